@@ -1,0 +1,32 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg Concurrent)
+find_package(CLI11 REQUIRED)
+
+add_library(smscope_app STATIC)
+smscope_subfolders(folders)
+smscope_sources(smscope_app ${folders})
+set_target_properties(smscope_app PROPERTIES AUTOMOC ON)
+target_compile_definitions(smscope_app PUBLIC QT_NO_KEYWORDS)
+target_link_libraries(smscope_app
+  PUBLIC smscope_analysis Qt6::Widgets Qt6::Charts Qt6::Svg Qt6::Concurrent
+  PRIVATE CLI11::CLI11)
+
+# Only painting is hot; the rest builds much faster with less optimisation.
+if(NOT MSVC AND SMSCOPE_UNITY STREQUAL "folder")
+  list(FILTER folders EXCLUDE REGEX "^timeline")
+  foreach(folder IN LISTS folders)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/smscope_app.dir/Unity/unity_${group}_cxx.cxx
+                 PROPERTY COMPILE_OPTIONS -Og)
+  endforeach()
+endif()
+
+# Everything under these folders is built in, as ":/fonts/...", ":/examples/..." and so on.
+set(resources ${PROJECT_SOURCE_DIR}/resources)
+file(GLOB_RECURSE built_in CONFIGURE_DEPENDS
+     ${resources}/fonts/* ${resources}/icons/* ${resources}/examples/* ${resources}/recordings/*)
+qt_add_resources(smscope_app built_in PREFIX / BASE ${resources} FILES ${built_in})
+
+add_executable(smscope main.cpp)
+smscope_options(smscope)
+target_link_libraries(smscope PRIVATE smscope_app)
+install(TARGETS smscope)

@@ -1,0 +1,28 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
+pkg_check_modules(muparser REQUIRED IMPORTED_TARGET GLOBAL muparser)
+
+# What the agent needs too.
+add_library(smscope_core STATIC)
+smscope_sources(smscope_core base device occupancy protocol scenario simulate trace)
+smscope_embed(smscope_core architectures_json ${PROJECT_SOURCE_DIR}/resources/devices/architectures.json)
+smscope_embed(smscope_core products_json ${PROJECT_SOURCE_DIR}/resources/devices/products.json)
+set_property(SOURCE base/version.cpp PROPERTY COMPILE_DEFINITIONS SMSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(smscope_core
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB
+  PRIVATE PkgConfig::zstd PkgConfig::muparser)
+
+# What only the viewer needs. The agent builds without it, and without its libraries.
+if(SMSCOPE_APP OR SMSCOPE_TESTS)
+  find_package(simdjson REQUIRED)
+  find_package(SQLite3 REQUIRED)
+  smscope_subfolders(folders)
+  list(FILTER folders INCLUDE REGEX "^(analysis|formats|timeline)")
+  add_library(smscope_analysis STATIC)
+  smscope_sources(smscope_analysis ${folders})
+  target_link_libraries(smscope_analysis PUBLIC smscope_core PRIVATE simdjson::simdjson SQLite::SQLite3)
+endif()

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/trace/trace.h"
+
+namespace smscope {
+
+enum class FindingKind {
+    tail,
+    small_grid,
+    low_occupancy,
+    near_cliff,
+    imbalance,
+    block_start_rate,
+    gpu_idle,
+    queued_behind,
+    carveout_conflict,
+    cluster_gaps,
+    probe_distortion,
+};
+std::string_view to_string(FindingKind kind);
+
+/// The arguments of one set_knob() call.
+struct KnobChange {
+    size_t launch = 0;
+    std::string key;
+    std::string value;
+};
+
+struct Finding {
+    FindingKind kind = FindingKind::tail;
+    std::optional<size_t> launch;
+    std::string title; ///< Leads with what could be won: "Tail: 63 µs could be won back".
+    std::string text;  ///< The evidence, in this trace's numbers.
+    std::optional<Ticks> lost;
+
+    TimeRange where;
+    std::vector<int> sms; ///< Empty for all.
+    std::string marker;   ///< A label for the timeline at `where.start`; may be empty.
+
+    std::vector<KnobChange> change; ///< What "Try it" applies; may be empty.
+    std::string change_label;       ///< "Try 37,888 B"
+};
+
+/// Ranked by time at stake. A healthy launch gets none.
+std::vector<Finding> findings_of(const Trace& trace, const Progress& progress = {});
+
+} // namespace smscope

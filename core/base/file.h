@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace smscope {
+
+/// The file's bytes as they are.
+std::string read_file(const std::filesystem::path& path);
+
+/// Writes beside the target and renames on commit(), so the target is replaced whole or not at all.
+class AtomicFile {
+public:
+    explicit AtomicFile(std::filesystem::path target);
+    ~AtomicFile();
+    AtomicFile(const AtomicFile&) = delete;
+    AtomicFile& operator=(const AtomicFile&) = delete;
+
+    void write(std::string_view bytes);
+    void commit();
+
+private:
+    [[noreturn]] void fail_with(const std::error_code& cause) const;
+
+    std::filesystem::path target_;
+    std::filesystem::path temporary_;
+    std::FILE* file_ = nullptr;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// Where the user's own devices and settings live; $SMSCOPE_CONFIG_DIR overrides the platform's place.
+std::filesystem::path config_directory();
+
+} // namespace smscope

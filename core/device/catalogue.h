@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/device/device.h"
+
+#include <filesystem>
+
+namespace smscope {
+
+const std::vector<Architecture>& architectures();
+/// Null when `name` is not in the catalogue.
+const Architecture* find_architecture(std::string_view name);
+
+/// The built-in products, then the user's own from user_device_directory().
+std::vector<Device> catalogue();
+std::filesystem::path user_device_directory();
+
+/// A product ("h200"), an architecture ("sm_90") or the path of a device file.
+Device find_device(std::string_view name);
+
+/// The best description of a GPU that a driver or a file reports. Timing and topology come from the
+/// catalogue's product of that name where there is one. An unknown `arch_name` gives an unknown architecture.
+Device describe_device(std::string_view name, std::string_view arch_name, int sm_count);
+
+Device load_device(const std::filesystem::path& path);
+void save_device(const Device& device, const std::filesystem::path& path);
+
+} // namespace smscope

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/occupancy/occupancy.h"
+
+namespace smscope {
+
+/// The smallest configuration of at least `bytes`, or the largest there is.
+int smem_config_covering(const Architecture& arch, int bytes);
+
+/// The least configuration that a busy SM must already have to take this block.
+int required_smem_config(const Architecture& arch, const BlockShape& shape);
+
+/// The configuration the driver is expected to run the launch with, unless `shape` states one.
+int predicted_smem_config(const Architecture& arch, const BlockShape& shape);
+
+/// Occupancy under predicted_smem_config().
+Occupancy predicted_occupancy(const Architecture& arch, BlockShape shape);
+
+} // namespace smscope

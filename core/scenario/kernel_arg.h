@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace smscope {
+
+/// One argument of a kernel file. Values and lengths are expressions of the knobs.
+///
+///     int=n                  a scalar
+///     float[n]=random        a buffer, filled with: an expression, random, iota, or a .npy path
+///     out float[n*n]         a buffer whose contents are compared with the reference launch's
+///     {int=n, float[n]=1}    a struct, laid out as in C
+struct KernelArg {
+    enum class Kind { scalar, buffer, structure };
+
+    Kind kind = Kind::scalar;
+    std::string type;   ///< One of kernel_arg_types().
+    std::string value;  ///< A scalar's value or a buffer's fill.
+    std::string length; ///< May be empty with a .npy fill.
+    bool output = false;
+    std::vector<KernelArg> fields;
+
+    bool operator==(const KernelArg&) const = default;
+};
+
+const std::vector<std::string>& kernel_arg_types();
+KernelArg parse_kernel_arg(std::string_view spec);
+std::string to_spec(const KernelArg& arg);
+
+/// A kernel that a file offers.
+struct KernelSignature {
+    std::string name;
+    std::vector<std::string> suggested_args; ///< One spec for each parameter, guessed from its type.
+};
+
+} // namespace smscope

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/scenario/scenario.h"
+
+namespace smscope {
+
+/// What the model knows of a built-in workload. Its kernels are in gpu/workloads.
+struct Workload {
+    std::string name;
+    std::string summary;
+    std::vector<std::string> variants; ///< Empty, or the default first.
+    std::int64_t default_size = 0;     ///< 0 when it has no problem size.
+    std::int64_t max_size = 0;
+    std::string size_unit;
+};
+
+const std::vector<Workload>& workloads();
+const Workload& find_workload(std::string_view name);
+
+/// The launch as it will run: expressions evaluated, `grid`, `size` and `variant` set, and the block's
+/// shape, registers and shared memory made what the workload needs.
+Launch resolve_launch(const Scenario& scenario, size_t index, const Device& device);
+
+/// Fails, naming the limit and the nearest value that works, unless the resolved launch can run.
+void check_launch_fits(const Launch& resolved, const Device& device);
+
+} // namespace smscope

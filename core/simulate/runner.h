@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/trace/trace.h"
+
+namespace smscope {
+
+struct RunOptions {
+    int gpu = 0;
+    double timeout_s = 20;
+    /// Also time each launch alone this many times, with the probe and without.
+    int timing_repeats = 0;
+    /// False leaves the blocks out of the result, for callers that only want times.
+    bool keep_blocks = true;
+    bool keep_clocks = false;
+};
+
+/// Whatever turns a scenario into a trace: the simulator, or a GPU behind an agent. Calls block; use
+/// each runner from one thread.
+class Runner {
+public:
+    virtual ~Runner() = default;
+    virtual Trace run(const Scenario& scenario, const RunOptions& options, const Progress& progress) = 0;
+};
+
+class SimulatorRunner final : public Runner {
+public:
+    Trace run(const Scenario& scenario, const RunOptions& options, const Progress& progress) override;
+};
+
+} // namespace smscope

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/trace/trace.h"
+
+namespace smscope {
+
+/// A scenario with more blocks than this is refused before anything is allocated.
+inline constexpr std::int64_t max_scenario_blocks = 200'000'000;
+
+/// Predicts the schedule on `device`. Deterministic, and linear in the number of blocks.
+Trace simulate(const Scenario& scenario, const Device& device, const Progress& progress = {});
+Trace simulate(const Scenario& scenario, const Progress& progress = {});
+
+/// Blocks of equal length for a launch of which only the span and shape are known, stretched to fill
+/// that span. Empty when the shape or the architecture is unknown, or nothing fits.
+std::vector<Block> estimate_layout(const Trace& trace, const LaunchTrace& launch,
+                                   const Progress& progress = {});
+
+} // namespace smscope

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/trace/trace.h"
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+
+namespace smscope {
+
+// The .smtrace format; docs/trace-format.md specifies it.
+
+bool looks_like_trace(std::string_view first_bytes);
+
+/// Hands `sink` the file's bytes, a header or a whole chunk at a time.
+void encode_trace(const Trace& trace, const std::function<void(std::string_view)>& sink,
+                  const Progress& progress = {});
+
+/// Takes a file's bytes in pieces of any size.
+class TraceDecoder {
+public:
+    /// `origin` names the input in messages.
+    explicit TraceDecoder(std::string origin);
+    ~TraceDecoder();
+    TraceDecoder(const TraceDecoder&) = delete;
+    TraceDecoder& operator=(const TraceDecoder&) = delete;
+
+    void feed(std::string_view bytes);
+    /// A file cut short or damaged gives the whole chunks before the break, with a note that says so.
+    Trace finish();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+Trace decode_trace(std::string_view bytes, std::string origin);
+Trace load_trace(const std::filesystem::path& path, const Progress& progress = {});
+void save_trace(const Trace& trace, const std::filesystem::path& path, const Progress& progress = {});
+
+} // namespace smscope
