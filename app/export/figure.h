@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/timeline/scene.h"
+
+#include <QImage>
+#include <QStringList>
+
+namespace smscope {
+
+/// A picture that stands alone: the scene under a title, device, launch parameters and source label.
+struct Figure {
+    Scene scene;
+    QString title;         ///< Empty for the trace's own.
+    QSize size{1600, 900}; ///< Of the layout, in which scene.fontPixels is measured.
+    double scale = 1;      ///< PNG pixels per unit of `size`.
+    double widthMm = 0;    ///< The printed width; 0 for 96 units an inch.
+    /// Rows of text under the chart, such as what changed. The first is the heading.
+    QList<QStringList> table;
+};
+
+/// The whole trace, in the light theme. Put findings in `scene.findings` to have them marked and listed.
+Figure figureOf(TimelinePtr timeline);
+/// Two traces on one time axis, with their occupancy overlaid and `changes` as the table.
+Figure comparisonFigure(TimelinePtr baseline, TimelinePtr current, QList<QStringList> changes);
+/// What a TimelineView shows.
+Figure figureOfView(const Scene& scene);
+
+// These work on any thread. They lay out on-demand launches that are wide enough to see, so they can be slow.
+
+QImage renderFigure(const Figure& figure, const Progress& progress = {});
+QByteArray figureSvg(const Figure& figure, const Progress& progress = {});
+QByteArray figurePdf(const Figure& figure, const Progress& progress = {});
+
+/// Whether the path ends in .png, .svg or .pdf.
+bool isFigurePath(const QString& path);
+/// Writes the format that the extension picks, whole or not at all. Throws Error.
+void saveFigure(const Figure& figure, const QString& path, const Progress& progress = {});
+
+} // namespace smscope

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "core/trace/trace.h"
+
+#include <span>
+
+namespace smscope {
+
+/// Equal columns of the time axis, usually pixels. Fractional, so that a view can zoom past one tick.
+struct Columns {
+    double start = 0;
+    double width = 1;
+    int count = 0;
+
+    [[nodiscard]] double edge(int column) const { return start + width * column; }
+    [[nodiscard]] double end() const { return edge(count); }
+    [[nodiscard]] double column_at(Ticks time) const { return (static_cast<double>(time) - start) / width; }
+    bool operator==(const Columns&) const = default;
+};
+
+/// What a step function did during one column.
+struct Sample {
+    float mean = 0;
+    std::uint32_t low : 12 = 0;   ///< The least level, however brief.
+    std::uint32_t owner : 20 = 0; ///< A launch that was resident; means nothing where `mean` is 0.
+};
+
+enum class Edges {
+    exact,
+    /// A column's edges may move by up to half a column to fall on a summary's. The columns still tile
+    /// the axis and each is exact for its own stretch, at a constant cost.
+    snapped,
+};
+
+/// A step function of time that is 0 before its first step and after its last, with a tree of summaries
+/// on top. About 11 bytes a step.
+class StepSeries {
+public:
+    static constexpr int max_level = (1 << 12) - 1;
+    static constexpr std::uint32_t max_owner = (1 << 20) - 1;
+
+    void reserve(size_t steps);
+    /// Times must not fall; a step replaces one at the same time. Level and owner saturate.
+    void append(Ticks time, int level, std::uint32_t owner);
+    /// Call once, after a last step of level 0.
+    void finish();
+
+    /// Fills `samples`, one per column. The cost follows the columns, not the steps. `edges_used`, if
+    /// given, receives each column's right edge.
+    void sample(const Columns& columns, Edges edges, std::span<Sample> samples,
+                std::span<double> edges_used = {}) const;
+
+    [[nodiscard]] int peak() const { return peak_; }
+    [[nodiscard]] bool empty() const { return peak_ == 0; }
+
+private:
+    static constexpr size_t leaf_steps = 8;
+    static constexpr size_t fanout = 4;
+
+    struct Step {
+        std::uint32_t offset = 0; ///< From the start of its leaf.
+        std::uint32_t level : 12 = 0;
+        std::uint32_t owner : 20 = 0;
+    };
+    /// Lasts until the next node of its tier starts; each tier ends in a sentinel.
+    struct Node {
+        Ticks start = 0;
+        Sample sample;
+    };
+    class Sampler;
+
+    void fill_leaf();
+
+    std::vector<Step> steps_;
+    std::vector<std::vector<Node>> tiers_{1}; ///< Leaves first.
+    Ticks last_time_ = 0;
+    int peak_ = 0;
+};
+
+} // namespace smscope

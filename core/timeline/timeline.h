@@ -1,0 +1,141 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/timeline/launch_profile.h"
+#include "core/timeline/tracks.h"
+
+#include <memory>
+
+namespace smscope {
+
+/// What residency counts.
+enum class Metric { warps, blocks, registers, shared_memory };
+
+/// A block, as Timeline::blocks(launch)[position].
+struct BlockRef {
+    size_t launch = 0;
+    size_t position = 0;
+
+    bool operator==(const BlockRef&) const = default;
+};
+
+/// Estimated blocks for launches whose detail is on demand, by launch.
+using Layouts = std::map<size_t, std::shared_ptr<const std::vector<Block>>>;
+
+/// A block's number over all launches.
+using BlockId = std::uint32_t;
+/// Blocks of one SM that never overlap, in order of time.
+using Slot = std::vector<BlockId>;
+
+/// One SM.
+struct Row {
+    int device = 0;
+    int sm = 0;
+    int gpc = -1; ///< Negative when unknown.
+    int cluster_group = -1;
+    std::vector<Slot> slots;
+    StepSeries residency; ///< Each block counts its launch's weight.
+};
+
+struct LaunchSummary {
+    TimeRange time;
+    int device = 0;
+    int kernel = 0;        ///< Launches of one name share a number, in order of first appearance.
+    int stream = 0;        ///< Likewise for the streams of all devices and processes.
+    int weight = 0;        ///< What one block holds of the metric, in Timeline::metric_unit().
+    int blocks_per_sm = 0; ///< In theory; 0 when unknown.
+    int slots = 0;         ///< The highest slot that it uses, plus one.
+    std::int64_t wave_size = 1;
+    Ticks first_end = 0; ///< Blocks that start before this are the first wave.
+    Ticks shortest = 0;
+    Ticks longest = 0;
+    double mean_duration = 0;
+    /// Resident blocks on the whole GPU, on average. Estimated from the shape for a launch not laid out.
+    double mean_resident = 0;
+    LaunchProfile profile;
+};
+
+struct DeviceSummary {
+    size_t first_row = 0;
+    size_t row_count = 0;
+    int capacity = 1;            ///< What an SM can hold of the metric...
+    bool capacity_known = false; ///< ...or the most that one was seen to hold.
+    int peak = 0;                ///< The most that any SM held.
+    int peak_slots = 0;
+    /// Above 0 while a launch runs that has no blocks to show.
+    StepSeries unplaced;
+};
+
+/// A trace indexed for drawing: each SM's blocks packed into slots, with summaries that answer range
+/// queries at a cost that follows pixels. Immutable, so any thread may read it. Building is O(n) for
+/// blocks roughly in order of time, and takes about 35 bytes a block.
+class Timeline {
+public:
+    /// Falls back to counting blocks when a launch's shape or architecture is unknown.
+    explicit Timeline(std::shared_ptr<const Trace> trace, Metric metric = Metric::warps,
+                      const Progress& progress = {}, Layouts layouts = {});
+
+    [[nodiscard]] const Trace& trace() const { return *trace_; }
+    [[nodiscard]] const std::shared_ptr<const Trace>& shared_trace() const { return trace_; }
+    [[nodiscard]] const Layouts& layouts() const { return layouts_; }
+    [[nodiscard]] Metric asked_metric() const { return asked_metric_; }
+    [[nodiscard]] Metric metric() const { return metric_; }
+    /// Registers or bytes per unit of weight; 1 for warps and blocks.
+    [[nodiscard]] int metric_unit() const;
+    /// All launches and copies. Never empty.
+    [[nodiscard]] TimeRange time() const { return time_; }
+    [[nodiscard]] Source source() const { return source_; }
+
+    /// By device, then by SM id.
+    [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+    [[nodiscard]] const std::vector<DeviceSummary>& devices() const { return devices_; }
+    [[nodiscard]] const std::vector<LaunchSummary>& launches() const { return launches_; }
+    [[nodiscard]] const std::vector<Track>& tracks() const { return tracks_; }
+    /// The first launch of each kernel, and of each stream.
+    [[nodiscard]] const std::vector<size_t>& kernels() const { return kernels_; }
+    [[nodiscard]] const std::vector<size_t>& streams() const { return streams_; }
+
+    /// The launch's own blocks, or its estimated layout.
+    [[nodiscard]] std::span<const Block> blocks(size_t launch) const { return blocks_[launch]; }
+    [[nodiscard]] const Block& block(BlockRef ref) const { return blocks_[ref.launch][ref.position]; }
+    [[nodiscard]] size_t block_count() const { return first_ids_.back(); }
+    [[nodiscard]] BlockId id_of(BlockRef ref) const {
+        return first_ids_[ref.launch] + static_cast<BlockId>(ref.position);
+    }
+    /// Constant time if the block belongs to `likely_launch`.
+    [[nodiscard]] BlockRef ref_of(BlockId id, size_t likely_launch = 0) const {
+        const bool likely = id >= first_ids_[likely_launch] && id < first_ids_[likely_launch + 1];
+        const size_t launch = likely ? likely_launch : launch_of(id);
+        return {launch, id - first_ids_[launch]};
+    }
+
+private:
+    [[nodiscard]] size_t launch_of(BlockId id) const;
+    void summarize_launches(const Progress& progress);
+    void weigh_launches();
+    void make_rows();
+    void fill_rows(const Progress& progress);
+    void summarize_devices();
+
+    std::shared_ptr<const Trace> trace_;
+    Layouts layouts_;
+    Metric asked_metric_;
+    Metric metric_;
+    TimeRange time_;
+    Source source_;
+    std::vector<std::span<const Block>> blocks_;
+    std::vector<BlockId> first_ids_;
+    std::vector<Row> rows_;
+    std::vector<DeviceSummary> devices_;
+    std::vector<LaunchSummary> launches_;
+    std::vector<Track> tracks_;
+    std::vector<size_t> kernels_;
+    std::vector<size_t> streams_;
+};
+
+using TimelinePtr = std::shared_ptr<const Timeline>;
+
+/// Slow for a large trace: call it off the UI thread.
+TimelinePtr make_timeline(Trace trace, Metric metric = Metric::warps, const Progress& progress = {});
+
+} // namespace smscope
