@@ -40,6 +40,14 @@ struct Finding {
 
     std::vector<KnobChange> change; ///< What "Try it" applies; may be empty.
     std::string change_label;       ///< "Try 37,888 B"
+    std::string change_note;        ///< What the change does to the work, and what it assumes.
+    bool change_keeps_work = true;
+    std::optional<Ticks> change_gain; ///< How much sooner the whole trace should end with the change.
+
+    std::optional<Ticks> waited; ///< How long the launch was held up, for the kinds that are waits.
+    /// Launches of the same kernel and shape that have this finding. `lost` is their sum, and `launch`
+    /// is the worst of them.
+    std::int64_t repeats = 1;
 };
 
 /// Ranked by time at stake. A healthy launch gets none.
