@@ -11,7 +11,7 @@ add_library(smscope_core STATIC)
 smscope_sources(smscope_core base device occupancy protocol scenario simulate trace)
 smscope_embed(smscope_core architectures_json ${PROJECT_SOURCE_DIR}/resources/devices/architectures.json)
 smscope_embed(smscope_core products_json ${PROJECT_SOURCE_DIR}/resources/devices/products.json)
-set_property(SOURCE base/version.cpp PROPERTY COMPILE_DEFINITIONS SMSCOPE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(smscope_core PRIVATE SMSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(smscope_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB
   PRIVATE PkgConfig::zstd PkgConfig::muparser)

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,11 @@ namespace smscope {
 
 /// The file's bytes as they are.
 std::string read_file(const std::filesystem::path& path);
+void read_file_in_pieces(const std::filesystem::path& path,
+                         const std::function<void(std::string_view)>& consume);
+/// UTF-8 without a byte order mark, from a file in UTF-8 or in UTF-16 with one.
+std::string read_text_file(const std::filesystem::path& path);
+std::string decode_text(std::string bytes);
 
 /// Writes beside the target and renames on commit(), so the target is replaced whole or not at all.
 class AtomicFile {

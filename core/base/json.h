@@ -17,6 +17,8 @@ using Json = nlohmann::json;
 Json parse_json(std::string_view text, std::string_view origin);
 /// Never throws: bytes that are not UTF-8 are replaced.
 std::string dump_json(const Json& json, int indent = -1);
+/// A string without its quotes; anything else as it is written.
+std::string text_of(const Json& json);
 
 /// A number, or a list of up to three, or a string such as "16x16".
 void from_json(const Json& json, Dim3& shape);

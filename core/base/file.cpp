@@ -1,0 +1,152 @@
+#include "core/base/file.h"
+
+#include "core/base/error.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <random>
+
+#ifndef _WIN32
+#include <unistd.h>
+#endif
+
+namespace smscope {
+namespace {
+
+std::error_code last_system_error() {
+    return {errno, std::generic_category()};
+}
+
+/// Without this, a power cut just after the rename can leave an empty file under the old name.
+bool flush_to_disk(std::FILE* file) {
+#ifdef _WIN32
+    return std::fflush(file) == 0;
+#else
+    return std::fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL);
+#endif
+}
+
+} // namespace
+
+void read_file_in_pieces(const std::filesystem::path& path,
+                         const std::function<void(std::string_view)>& consume) {
+    std::ifstream file(path, std::ios::binary);
+    std::string piece(size_t{1} << 20, '\0');
+    while (file) {
+        file.read(piece.data(), static_cast<std::streamsize>(piece.size()));
+        consume({piece.data(), static_cast<size_t>(file.gcount())});
+    }
+    if (!file.eof()) {
+        fail(ErrorKind::io, "Cannot read {}: {}.", path.string(), last_system_error().message());
+    }
+}
+
+std::string read_file(const std::filesystem::path& path) {
+    std::string bytes;
+    std::error_code unknown_size;
+    if (const auto size = std::filesystem::file_size(path, unknown_size); !unknown_size) {
+        bytes.reserve(size);
+    }
+    read_file_in_pieces(path, [&](std::string_view piece) { bytes.append(piece); });
+    return bytes;
+}
+
+std::string decode_text(std::string bytes) {
+    if (bytes.starts_with("\xEF\xBB\xBF")) {
+        return bytes.erase(0, 3);
+    }
+    const bool little_endian = bytes.starts_with("\xFF\xFE");
+    if (!little_endian && !bytes.starts_with("\xFE\xFF")) {
+        return bytes;
+    }
+    std::u16string units;
+    for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
+        const auto first = static_cast<unsigned char>(bytes[i]);
+        const auto second = static_cast<unsigned char>(bytes[i + 1]);
+        units.push_back(static_cast<char16_t>(little_endian ? first | second << 8 : first << 8 | second));
+    }
+    try {
+        // A path is the standard library's one converter that is not deprecated.
+        const std::u8string utf8 = std::filesystem::path(units).u8string();
+        return {utf8.begin(), utf8.end()};
+    } catch (const std::system_error&) {
+        fail(ErrorKind::bad_input, "The text is marked as UTF-16 but is not valid UTF-16.");
+    }
+}
+
+std::string read_text_file(const std::filesystem::path& path) {
+    return decode_text(read_file(path));
+}
+
+AtomicFile::AtomicFile(std::filesystem::path target) : target_(std::move(target)) {
+    std::error_code absent;
+    const auto status = std::filesystem::status(target_, absent);
+    if (std::filesystem::is_regular_file(status) && std::filesystem::is_symlink(target_, absent)) {
+        target_ = std::filesystem::canonical(target_);
+    }
+    // A pipe or a device is written in place: a rename would replace it with a plain file.
+    if (!std::filesystem::is_other(status)) {
+        temporary_ = target_;
+        temporary_ += fmt::format(".{:08x}.part", std::random_device{}());
+    }
+    file_ = std::fopen((temporary_.empty() ? target_ : temporary_).string().c_str(), "wb");
+    if (file_ == nullptr) {
+        fail_with(last_system_error());
+    }
+    if (std::filesystem::is_regular_file(status)) {
+        std::filesystem::permissions(temporary_, status.permissions(), absent);
+    }
+}
+
+AtomicFile::~AtomicFile() {
+    if (file_ != nullptr) {
+        std::fclose(file_);
+    }
+    std::error_code already_renamed;
+    std::filesystem::remove(temporary_, already_renamed);
+}
+
+void AtomicFile::write(std::string_view bytes) {
+    if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) {
+        fail_with(last_system_error());
+    }
+}
+
+void AtomicFile::commit() {
+    if (!flush_to_disk(file_) || std::fclose(std::exchange(file_, nullptr)) != 0) {
+        fail_with(last_system_error());
+    }
+    std::error_code error;
+    if (!temporary_.empty()) {
+        std::filesystem::rename(temporary_, target_, error);
+    }
+    if (error) {
+        fail_with(error);
+    }
+}
+
+void AtomicFile::fail_with(const std::error_code& cause) const {
+    fail(ErrorKind::io, "Cannot write {}: {}. Nothing there was changed.", target_.string(), cause.message());
+}
+
+void write_file(const std::filesystem::path& path, std::string_view bytes) {
+    AtomicFile file(path);
+    file.write(bytes);
+    file.commit();
+}
+
+std::filesystem::path config_directory() {
+    if (const char* chosen = std::getenv("SMSCOPE_CONFIG_DIR")) {
+        return chosen;
+    }
+    for (const char* variable : {"XDG_CONFIG_HOME", "APPDATA"}) {
+        if (const char* base = std::getenv(variable); base != nullptr && *base != '\0') {
+            return std::filesystem::path(base) / "smscope";
+        }
+    }
+    const char* home = std::getenv("HOME");
+    return std::filesystem::path(home != nullptr ? home : ".") / ".config" / "smscope";
+}
+
+} // namespace smscope

@@ -1,0 +1,9 @@
+#include "core/base/version.h"
+
+namespace smscope {
+
+std::string_view version() {
+    return SMSCOPE_VERSION;
+}
+
+} // namespace smscope
