@@ -11,7 +11,8 @@ const std::vector<Architecture>& architectures();
 const Architecture* find_architecture(std::string_view name);
 
 /// The built-in products, then the user's own from user_device_directory().
-std::vector<Device> catalogue();
+/// A file that cannot be read is left out, and its error added to `problems`.
+std::vector<Device> catalogue(std::vector<std::string>* problems = nullptr);
 std::filesystem::path user_device_directory();
 
 /// A product ("h200"), an architecture ("sm_90") or the path of a device file.

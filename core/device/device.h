@@ -31,8 +31,9 @@ struct Architecture {
     int smem_unit = 128;
     int smem_reserved = 0; ///< Added to every block by the driver.
 
-    int barriers = 0;    ///< Named barriers per SM; 0 where they never limit.
-    int max_cluster = 1; ///< Blocks per cluster, opt-in included.
+    int barriers = 0;             ///< Named barriers per SM; 0 where they never limit.
+    int max_clustered_blocks = 0; ///< Per SM, for launches with clusters; 0 for no limit of its own.
+    int max_cluster = 1;          ///< Blocks per cluster, opt-in included.
 
     enum class Agprs { none, separate, unified };
     Agprs agprs = Agprs::none;

@@ -11,7 +11,9 @@ Json device_to_json(const Device& device);
 enum class UnknownKeys { reject, skip };
 
 /// "architecture" is a catalogue name, or an object whose optional "like" names one to start from.
-Device device_from_json(const Json& json, std::string_view place, UnknownKeys unknown);
+/// `timing` supplies what "scheduling" leaves out.
+Device device_from_json(const Json& json, std::string_view place, UnknownKeys unknown,
+                        const Scheduling& timing = {});
 Architecture architecture_from_json(const Json& json, Architecture base, std::string_view place,
                                     UnknownKeys unknown);
 

@@ -26,6 +26,9 @@ struct BlockShape {
     bool operator==(const BlockShape&) const = default;
 };
 
+inline constexpr int max_agprs = 256;
+inline constexpr int max_barriers_per_block = 16;
+
 enum class Resource { warps, blocks, registers, scalar_registers, shared_memory, barriers };
 inline constexpr std::array all_resources{Resource::warps,         Resource::blocks,
                                           Resource::registers,     Resource::scalar_registers,

@@ -7,6 +7,9 @@ namespace smscope {
 /// The smallest configuration of at least `bytes`, or the largest there is.
 int smem_config_covering(const Architecture& arch, int bytes);
 
+/// The bytes that a carveout preference asks for.
+int preferred_smem(const Architecture& arch, int carveout_percent);
+
 /// The least configuration that a busy SM must already have to take this block.
 int required_smem_config(const Architecture& arch, const BlockShape& shape);
 
