@@ -28,6 +28,7 @@ struct KernelArg {
 const std::vector<std::string>& kernel_arg_types();
 KernelArg parse_kernel_arg(std::string_view spec);
 std::string to_spec(const KernelArg& arg);
+bool is_npy_fill(const KernelArg& arg);
 
 /// A kernel that a file offers.
 struct KernelSignature {

@@ -3,6 +3,7 @@
 #include "core/occupancy/occupancy.h"
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -66,6 +67,9 @@ Scenario default_scenario();
 Device device_of(const Scenario& scenario);
 
 bool is_kernel_file(const Launch& launch);
+
+/// Replaces every path that the scenario names: device and kernel files, include folders and .npy fills.
+void change_paths(Scenario& scenario, const std::function<std::string(const std::string&)>& change);
 
 /// How long block `index` of a `spin` launch lasts, on the GPU and in the simulator alike.
 inline double spin_duration_ns(const Launch& launch, std::uint32_t index) {

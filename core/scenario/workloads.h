@@ -12,10 +12,18 @@ struct Workload {
     std::int64_t default_size = 0;     ///< 0 when it has no problem size.
     std::int64_t max_size = 0;
     std::string size_unit;
+    /// Sets the grid, the block's shape and the least shared memory from the size and variant.
+    void (*lay_out)(Launch& launch, int sm_count) = nullptr;
 };
 
 const std::vector<Workload>& workloads();
 const Workload& find_workload(std::string_view name);
+
+/// The compiler takes no lower cap on registers per thread.
+inline constexpr int least_register_cap = 24;
+
+/// Whether the grid is the user's to choose, not derived from a problem size.
+bool takes_grid(const Launch& launch);
 
 /// The launch as it will run: expressions evaluated, `grid`, `size` and `variant` set, and the block's
 /// shape, registers and shared memory made what the workload needs.

@@ -1,0 +1,118 @@
+#include "core/base/error.h"
+#include "core/base/math.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/occupancy/advice.h"
+#include "core/scenario/expression.h"
+#include "core/scenario/workloads.h"
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+constexpr int default_regs = 32;
+
+/// The block comes first and the shared memory last, so that each may use those before it.
+void evaluate_expressions(const Scenario& scenario, Launch& launch, int sm_count) {
+    for (const std::string key : {"block", "grid", "smem"}) {
+        const auto found = launch.expressions.find(key);
+        if (found == launch.expressions.end()) {
+            continue;
+        }
+        const Variables variables = variables_of(scenario, launch, sm_count);
+        if (key == "block") {
+            launch.block.threads = evaluate_shape(found->second, variables);
+        } else if (key == "grid") {
+            launch.grid = evaluate_shape(found->second, variables);
+        } else {
+            const auto bytes = static_cast<int>(evaluate_whole(found->second, variables, 0, 1 << 30));
+            launch.block.smem_bytes = std::max(launch.block.smem_bytes, bytes);
+        }
+    }
+}
+
+void apply_workload(Launch& launch, const Workload& workload, int sm_count) {
+    if (launch.variant.empty() && !workload.variants.empty()) {
+        launch.variant = workload.variants.front();
+    }
+    if (!launch.variant.empty() &&
+        std::ranges::find(workload.variants, launch.variant) == workload.variants.end()) {
+        fail(ErrorKind::bad_input, "{} has no variant '{}'.{}", workload.name, launch.variant,
+             workload.variants.empty() ? "" : " It has: " + join(workload.variants, ", ") + ".");
+    }
+    if (workload.default_size > 0) {
+        launch.size = launch.size.value_or(workload.default_size);
+        if (*launch.size > workload.max_size) {
+            fail(ErrorKind::does_not_fit, "The size of {} is at most {}, not {}.", workload.name,
+                 format_count(workload.max_size), format_count(*launch.size));
+        }
+    }
+    if (launch.block.regs == 0) {
+        launch.block.regs = default_regs;
+    }
+    workload.lay_out(launch, sm_count);
+}
+
+std::string why_grid_does_not_fit(Dim3 grid, Dim3 threads) {
+    constexpr std::uint32_t most_in_y_and_z = 65535;
+    constexpr std::uint32_t most_threads_in_z = 64;
+    if (grid.y > most_in_y_and_z || grid.z > most_in_y_and_z) {
+        return fmt::format("The grid {} is over the limit of 65,535 in y and in z.", to_string(grid));
+    }
+    if (threads.z > most_threads_in_z) {
+        return fmt::format("The block {} is over the limit of {} in z.", to_string(threads),
+                           most_threads_in_z);
+    }
+    return {};
+}
+
+std::string why_cluster_does_not_fit(Dim3 cluster, Dim3 grid, const Device& device) {
+    if (cluster.count() == 1) {
+        return {};
+    }
+    if (device.arch.max_cluster == 1) {
+        return fmt::format("{} has no clusters. Use a cluster of 1.", device.arch.name);
+    }
+    size_t largest_group = device.cluster_groups.empty() ? static_cast<size_t>(device.sm_count) : 0;
+    for (const auto& group : device.cluster_groups) {
+        largest_group = std::max(largest_group, group.size());
+    }
+    const int most = std::min(device.arch.max_cluster, static_cast<int>(largest_group));
+    if (cluster.count() > most) {
+        return fmt::format("A cluster of {} is over the limit of {} on {}.",
+                           format_count(cluster.count(), "block"), most, device.name);
+    }
+    const Dim3 nearest{round_up(grid.x, cluster.x), round_up(grid.y, cluster.y), round_up(grid.z, cluster.z)};
+    if (nearest != grid) {
+        return fmt::format("The cluster {} does not divide the grid {}. A grid of {} works.",
+                           to_string(cluster), to_string(grid), to_string(nearest));
+    }
+    return {};
+}
+
+} // namespace
+
+Launch resolve_launch(const Scenario& scenario, size_t index, const Device& device) {
+    Launch launch = scenario.launches.at(index);
+    evaluate_expressions(scenario, launch, device.sm_count);
+    if (is_kernel_file(launch)) {
+        launch.grid = launch.grid.value_or(Dim3{});
+    } else {
+        apply_workload(launch, find_workload(launch.workload), device.sm_count);
+    }
+    return launch;
+}
+
+void check_launch_fits(const Launch& resolved, const Device& device) {
+    const Dim3 grid = resolved.grid.value_or(Dim3{});
+    for (const std::string& reason : {why_it_does_not_fit(device.arch, resolved.block),
+                                      why_grid_does_not_fit(grid, resolved.block.threads),
+                                      why_cluster_does_not_fit(resolved.cluster, grid, device)}) {
+        if (!reason.empty()) {
+            fail(ErrorKind::does_not_fit, "Launch '{}' does not fit. {}", resolved.name, reason);
+        }
+    }
+}
+
+} // namespace smscope
