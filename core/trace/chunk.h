@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace smscope {
+
+// The container of a .smtrace: a header, then checksummed, compressed chunks.
+
+inline constexpr std::string_view trace_magic = "\x89SMTRC\r\n";
+inline constexpr std::uint32_t trace_major_version = 1;
+inline constexpr std::uint32_t trace_minor_version = 0;
+inline constexpr size_t trace_header_size = 20;
+
+inline constexpr std::string_view metadata_tag = "META";
+inline constexpr std::string_view launches_tag = "LNCH";
+inline constexpr std::string_view spans_tag = "SPAN";
+inline constexpr std::string_view blocks_tag = "BLKS";
+inline constexpr std::string_view end_tag = "DONE";
+
+std::string encode_trace_header();
+/// Fails unless the first trace_header_size bytes are the header of a version that can be read.
+void check_trace_header(std::string_view bytes, std::string_view origin);
+
+struct Chunk {
+    std::string tag;
+    std::string content;
+    size_t stored_size = 0; ///< In the file, with its own header.
+};
+
+std::string encode_chunk(std::string_view tag, std::string_view content);
+/// Empty while `bytes` hold only part of the chunk. Fails if it is damaged.
+std::optional<Chunk> decode_chunk(std::string_view bytes);
+
+} // namespace smscope
