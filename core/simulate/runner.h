@@ -15,6 +15,9 @@ struct RunOptions {
     bool keep_clocks = false;
 };
 
+/// Keeps each launch's span and marks its blocks as unrecorded.
+void drop_blocks(Trace& trace);
+
 /// Whatever turns a scenario into a trace: the simulator, or a GPU behind an agent. Calls block; use
 /// each runner from one thread.
 class Runner {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/trace/trace.h"
+
+#include <functional>
+
+namespace smscope {
+
+/// How long a block of a launch lasts, in ns.
+using BlockDuration = std::function<double(size_t launch, std::uint32_t block)>;
+
+/// The block scheduler's model; docs/model.md states its rules. Fills in each launch's blocks and waits
+/// from its grid, shape, cluster, stream, priority and issue time. Every launch must fit the device.
+void schedule_blocks(const Device& device, std::vector<LaunchTrace>& launches, const BlockDuration& duration,
+                     const Progress& progress);
+
+} // namespace smscope

@@ -1,0 +1,205 @@
+#include "core/simulate/sm_pool.h"
+
+#include "core/base/math.h"
+#include "core/occupancy/smem_config.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace smscope {
+namespace {
+
+/// The device's own groups if they cover it; otherwise runs of 16, the usual size of a GPC.
+std::vector<std::vector<int>> cluster_groups_of(const Device& device) {
+    std::ptrdiff_t listed = 0;
+    for (const auto& group : device.cluster_groups) {
+        listed += std::ssize(group);
+    }
+    if (listed == device.sm_count) {
+        return device.cluster_groups;
+    }
+    const int size = std::max(16, device.arch.max_cluster);
+    std::vector<std::vector<int>> groups(static_cast<size_t>(ceil_div(device.sm_count, size)));
+    for (int sm = 0; sm < device.sm_count; ++sm) {
+        groups[static_cast<size_t>(sm / size)].push_back(sm);
+    }
+    return groups;
+}
+
+/// Lone pairs first, then round the groups a pair at a time.
+std::vector<int> tie_order(const std::vector<std::vector<int>>& groups, bool known) {
+    std::vector<std::pair<size_t, int>> turns;
+    for (const auto& group : groups) {
+        for (size_t i = 0; i < group.size(); ++i) {
+            turns.emplace_back(!known || group.size() <= 2 ? 0 : 1 + i / 2, group[i]);
+        }
+    }
+    std::ranges::sort(turns);
+    std::vector<int> order;
+    order.reserve(turns.size());
+    for (const auto& [turn, sm] : turns) {
+        order.push_back(sm);
+    }
+    return order;
+}
+
+} // namespace
+
+Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster) {
+    BlockShape roomiest = shape;
+    roomiest.smem_config = arch.max_smem();
+    const Occupancy fit = occupancy(arch, roomiest);
+    // In CU mode a block draws on half of the configured LDS.
+    const auto share = [&](int config) {
+        return static_cast<int>(std::int64_t{config} * fit.use(Resource::shared_memory).pool /
+                                arch.max_smem());
+    };
+    const bool capped = cluster > 1 && arch.max_clustered_blocks > 0;
+    return {.warps = fit.warps_per_block,
+            .registers = fit.use(Resource::registers).granted,
+            .smem = fit.use(Resource::shared_memory).granted,
+            .barriers = arch.barriers > 0 ? shape.barriers : 0,
+            .fit = fit,
+            .max_blocks = capped ? std::min(fit.blocks_per_sm, arch.max_clustered_blocks) : fit.blocks_per_sm,
+            .required_config = share(required_smem_config(arch, shape)),
+            .own_config = share(predicted_smem_config(arch, shape)),
+            .cluster = cluster};
+}
+
+SmPool::SmPool(const Device& device) : rank_of_id_(max_sm_count) {
+    const auto groups = cluster_groups_of(device);
+    for (const int id : tie_order(groups, groups == device.cluster_groups)) {
+        rank_of_id_[static_cast<size_t>(id)] = sms_.size();
+        sms_.push_back({.id = id});
+    }
+    for (const auto& group : groups) {
+        auto& ranks = groups_.emplace_back();
+        for (const int id : group) {
+            ranks.push_back(rank_of_id_[static_cast<size_t>(id)]);
+        }
+    }
+    words_ = ceil_div<size_t>(sms_.size(), 64);
+}
+
+void SmPool::select(const std::vector<Demand>& demands, int launch) {
+    demands_ = &demands;
+    demand_ = &demands[static_cast<size_t>(launch)];
+    launch_ = launch;
+    ranks_by_room_.assign(words_ * static_cast<size_t>(demand_->max_blocks + 1), 0);
+    most_room_ = 0;
+    for (size_t rank = 0; rank < sms_.size(); ++rank) {
+        sms_[rank].own_blocks = static_cast<int>(std::ranges::count(sms_[rank].residents, launch));
+        sms_[rank].room = 0;
+        update_room(rank);
+    }
+}
+
+int SmPool::room_on(const Sm& sm, int config) const {
+    const Demand& demand = *demand_;
+    int room = std::min(demand.max_blocks - sm.own_blocks, demand.fit.use(Resource::blocks).pool - sm.blocks);
+    const auto limit_by = [&](int free, int each) {
+        if (free < room * std::int64_t{each}) {
+            room = each > 0 ? free / each : room;
+        }
+    };
+    limit_by(demand.fit.max_warps - sm.warps, demand.warps);
+    limit_by(demand.fit.use(Resource::registers).pool - sm.registers, demand.registers);
+    limit_by(config - sm.smem, demand.smem);
+    limit_by(demand.fit.use(Resource::barriers).pool - sm.barriers, demand.barriers);
+    return std::max(room, 0);
+}
+
+void SmPool::update_room(size_t rank) {
+    Sm& sm = sms_[rank];
+    const auto word = [&]() -> std::uint64_t& {
+        return ranks_by_room_[static_cast<size_t>(sm.room) * words_ + rank / 64];
+    };
+    const std::uint64_t bit = std::uint64_t{1} << (rank % 64);
+    word() &= ~bit;
+    const int config = sm.blocks == 0 ? demand_->own_config : sm.config;
+    sm.room = config >= demand_->required_config ? room_on(sm, config) : 0;
+    word() |= bit;
+    most_room_ = std::max(most_room_, sm.room);
+}
+
+void SmPool::take(size_t rank, std::vector<int>& sms) {
+    Sm& sm = sms_[rank];
+    if (sm.blocks++ == 0) {
+        sm.config = demand_->own_config;
+    }
+    sm.warps += demand_->warps;
+    sm.registers += demand_->registers;
+    sm.smem += demand_->smem;
+    sm.barriers += demand_->barriers;
+    ++sm.own_blocks;
+    sm.residents.push_back(launch_);
+    update_room(rank);
+    sms.push_back(sm.id);
+}
+
+bool SmPool::place(std::vector<int>& sms) {
+    sms.clear();
+    if (demand_->cluster > 1) {
+        return place_cluster(sms);
+    }
+    for (; most_room_ > 0; --most_room_) {
+        for (size_t word = 0; word < words_; ++word) {
+            if (const std::uint64_t ranks = ranks_by_room_[static_cast<size_t>(most_room_) * words_ + word];
+                ranks != 0) {
+                take(word * 64 + static_cast<size_t>(std::countr_zero(ranks)), sms);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool SmPool::place_cluster(std::vector<int>& sms) {
+    const auto size = static_cast<size_t>(demand_->cluster);
+    const auto roomier = [&](size_t a, size_t b) {
+        return std::pair(-sms_[a].room, a) < std::pair(-sms_[b].room, b);
+    };
+    std::vector<size_t>* best = nullptr;
+    int best_room = 0;
+    for (size_t turn = 0; turn < groups_.size(); ++turn) {
+        auto& group = groups_[(next_group_ + turn) % groups_.size()];
+        if (std::ranges::count_if(group, [&](size_t rank) { return sms_[rank].room > best_room; }) >=
+            demand_->cluster) {
+            std::ranges::sort(group, roomier);
+            best_room = sms_[group[size - 1]].room;
+            best = &group;
+        }
+    }
+    if (best == nullptr) {
+        return false;
+    }
+    next_group_ = static_cast<size_t>(best - groups_.data()) + 1;
+    for (size_t i = 0; i < size; ++i) {
+        take((*best)[i], sms);
+    }
+    return true;
+}
+
+void SmPool::release(int sm_id, int launch) {
+    const size_t rank = rank_of_id_[static_cast<size_t>(sm_id)];
+    Sm& sm = sms_[rank];
+    const Demand& demand = (*demands_)[static_cast<size_t>(launch)];
+    --sm.blocks;
+    sm.warps -= demand.warps;
+    sm.registers -= demand.registers;
+    sm.smem -= demand.smem;
+    sm.barriers -= demand.barriers;
+    sm.own_blocks -= launch == launch_ ? 1 : 0;
+    *std::ranges::find(sm.residents, launch) = sm.residents.back();
+    sm.residents.pop_back();
+    update_room(rank);
+}
+
+bool SmPool::locked_out_by_config() const {
+    return std::ranges::any_of(sms_, [&](const Sm& sm) {
+        return sm.blocks > 0 && sm.room == 0 &&
+               room_on(sm, demand_->fit.use(Resource::shared_memory).pool) > 0;
+    });
+}
+
+} // namespace smscope

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "core/occupancy/occupancy.h"
+
+#include <cstdint>
+#include <vector>
+
+namespace smscope {
+
+/// What each block of one launch takes from an SM.
+struct Demand {
+    int warps = 0;
+    int registers = 0;
+    int smem = 0;
+    int barriers = 0;
+    Occupancy fit; ///< Alone on an SM with all its shared memory: the pools and the launch's own cap.
+    int max_blocks = 0;
+    int required_config = 0; ///< What a busy SM must already have.
+    int own_config = 0;      ///< What an idle SM is given.
+    int cluster = 1;
+};
+
+Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster);
+
+/// The SMs' free resources, ranked by room for the one launch being dispatched.
+class SmPool {
+public:
+    explicit SmPool(const Device& device);
+
+    /// O(SMs + resident blocks). `demands` must outlive the pool; `launch` indexes it.
+    void select(const std::vector<Demand>& demands, int launch);
+
+    /// Takes room for the next block, or cluster of blocks, and lists its SMs; false if there is none.
+    bool place(std::vector<int>& sms);
+    void release(int sm, int launch);
+
+    /// Whether some SM would have room if only its shared memory configuration were larger.
+    [[nodiscard]] bool locked_out_by_config() const;
+
+private:
+    struct Sm {
+        int id = 0;
+        int blocks = 0;
+        int warps = 0;
+        int registers = 0;
+        int smem = 0;
+        int barriers = 0;
+        int config = 0;
+        int own_blocks = 0; ///< Of the selected launch.
+        int room = 0;
+        std::vector<int> residents; ///< Their launches.
+    };
+
+    [[nodiscard]] int room_on(const Sm& sm, int config) const;
+    void update_room(size_t rank);
+    void take(size_t rank, std::vector<int>& sms);
+    bool place_cluster(std::vector<int>& sms);
+
+    std::vector<Sm> sms_; ///< In the order that breaks ties.
+    std::vector<size_t> rank_of_id_;
+    std::vector<std::vector<size_t>> groups_;
+    size_t next_group_ = 0;
+
+    const std::vector<Demand>* demands_ = nullptr;
+    const Demand* demand_ = nullptr;
+    int launch_ = -1;
+
+    /// A bit set of ranks for each amount of room, so that the roomiest SM is found in constant time.
+    std::vector<std::uint64_t> ranks_by_room_;
+    size_t words_ = 0;
+    int most_room_ = 0; ///< No SM has more.
+};
+
+} // namespace smscope
