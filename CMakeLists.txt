@@ -19,6 +19,7 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
+include(cmake/Cuda.cmake)
 
 add_subdirectory(core)
 if(SMSCOPE_AGENT)

@@ -30,6 +30,7 @@ private:
     std::string m_launch;
     std::string m_scenarioFile;
     std::string m_timeUnit;
+    double m_clockMhz = 0;
 };
 
 /// --gpu and --via.
@@ -39,5 +40,8 @@ struct TargetOptions {
 
     void addTo(CLI::App& parser);
 };
+
+void addOutputOption(CLI::App& parser, std::string& path);
+void addTimeoutOption(CLI::App& parser, double& seconds);
 
 } // namespace smscope

@@ -32,6 +32,9 @@ public:
     nlohmann::json request(const nlohmann::json& body, const std::function<void(const Frame&)>& onFrame,
                            const Progress& progress, const std::vector<std::string>& files = {});
 
+    /// Whether the next request goes to the same agent process as the last.
+    [[nodiscard]] bool isRunning() const;
+
 private:
     void start(const Progress& progress);
     void send(FrameType type, std::string_view payload);

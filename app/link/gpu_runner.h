@@ -1,28 +1,15 @@
 #pragma once
 
 #include "app/link/agent_link.h"
-#include "core/scenario/kernel_arg.h"
-#include "core/simulate/runner.h"
+#include "core/protocol/messages.h"
 
 namespace smscope {
-
-/// A library that the agent loads at run time.
-struct AgentComponent {
-    std::string name; ///< "driver", "CUPTI", "NVRTC", "Sanitizer API"
-    bool found = false;
-    std::string detail; ///< Its version; or what is lost without it, and how to get it.
-};
-
-struct AgentInventory {
-    std::vector<Device> gpus;
-    std::vector<AgentComponent> components;
-};
 
 /// Runs scenarios on a real GPU through an agent. It never falls back to the simulator. With
 /// $SMSCOPE_AGENT_SIMULATE set, the agent offers a simulated GPU instead, whose traces say so.
 class GpuRunner final : public Runner {
 public:
-    explicit GpuRunner(std::string via = {}) : m_link(std::move(via)) {}
+    explicit GpuRunner(std::string via = {}) : m_remote(!via.empty()), m_link(std::move(via)) {}
 
     /// With no driver this succeeds, with no GPUs and the reason among the components.
     AgentInventory inventory(const Progress& progress);
@@ -34,7 +21,14 @@ public:
                                          const Progress& progress);
 
 private:
+    nlohmann::json requestWithScenario(nlohmann::json body, const Scenario& scenario,
+                                       const std::function<void(const Frame&)>& onFrame,
+                                       const Progress& progress);
+
+    bool m_remote;
     AgentLink m_link;
+    /// What the agent already holds: each file's path, and a hash of its bytes.
+    std::map<std::string, size_t> m_sentFiles;
 };
 
 } // namespace smscope

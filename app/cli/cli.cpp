@@ -1,0 +1,89 @@
+#include "app/cli/cli.h"
+
+#include "app/cli/command.h"
+#include "core/base/text.h"
+#include "core/base/version.h"
+
+#include <QCoreApplication>
+
+#include <iostream>
+
+namespace smscope {
+namespace {
+
+constexpr const char* topLevelExamples = R"(Examples:
+  smscope                                          the window
+  smscope occupancy --block 128 --smem 44000       why only 5 blocks fit
+  smscope simulate --grid 1057 -o tail.png         predict, with no GPU
+  smscope run --workload gemm -o gemm.png          measure
+  smscope record -o t.smtrace -- python train.py   trace any CUDA program
+  smscope report t.smtrace                         what is slow, and what to try
+
+`smscope COMMAND --help` describes each command.)";
+
+/// "smscope simulat" would otherwise be taken for a file to open.
+void rejectMisspeltCommand(const std::vector<Command>& commands, const std::string& word) {
+    std::vector<std::string> names;
+    names.reserve(commands.size());
+    for (const Command& command : commands) {
+        names.push_back(command.parser->get_name());
+    }
+    std::error_code unreadable;
+    if (word.find_first_of("-./\\") == std::string::npos && std::ranges::find(names, word) == names.end() &&
+        !std::filesystem::exists(word, unreadable)) {
+        fail(ErrorKind::usage, "'{}' is neither a command nor a file.{} See `smscope --help`.", word,
+             suggestion(word, names));
+    }
+}
+
+int parseAndRun(int argc, char** argv) {
+    CLI::App app("smscope shows which GPU thread block ran on which SM, and when.", "smscope");
+    app.set_version_flag("--version", fmt::format("smscope {}", version()));
+    app.require_subcommand(0, 1);
+    std::vector<Command> commands;
+    for (const auto add : {addDevicesCommand, addOccupancyCommand, addSimulateCommand, addRunCommand,
+                           addRecordCommand, addSweepCommand, addValidateCommand, addReportCommand,
+                           addCompareCommand, addExportCommand, addAgentCommand}) {
+        commands.push_back(add(app));
+    }
+    const Command window = addWindowCommand(app);
+    app.footer(topLevelExamples);
+    if (argc > 1) {
+        rejectMisspeltCommand(commands, argv[1]);
+    }
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : 2;
+    }
+    const auto chosen =
+        std::ranges::find_if(commands, [](const Command& command) { return command.parser->parsed(); });
+    if (chosen == commands.end()) {
+        return window.run();
+    }
+    return chosen->run();
+}
+
+} // namespace
+
+int runCommandLine(int argc, char** argv) {
+    int status = 1;
+    try {
+        status = parseAndRun(argc, argv);
+    } catch (const Error& error) {
+        std::cerr << "smscope: " << error.what() << '\n';
+        status = error.kind() == ErrorKind::usage ? 2 : 1;
+    } catch (const std::bad_alloc&) {
+        std::cerr << "smscope: Out of memory.\n";
+    } catch (const std::exception& error) {
+        std::cerr << "smscope: " << error.what() << '\n';
+    }
+    delete QCoreApplication::instance();
+    if (std::fflush(stdout) != 0 && status == 0) {
+        std::perror("smscope: Cannot write the output");
+        return 1;
+    }
+    return status;
+}
+
+} // namespace smscope

@@ -1,0 +1,122 @@
+#include "app/cli/command.h"
+
+#include <QApplication>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <clocale>
+#include <csignal>
+#include <cstdio>
+#include <set>
+
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
+namespace smscope {
+namespace {
+
+std::atomic<bool> interruptedByUser{false};
+
+/// One line on stderr, redrawn in place and wiped when the work ends.
+class ProgressLine {
+public:
+    ProgressLine() = default;
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine() {
+        if (m_shown) {
+            std::fputs("\033[K", stderr);
+        }
+    }
+
+    void show(double fraction, std::string_view stage) {
+        const auto now = std::chrono::steady_clock::now();
+        if (now >= m_due) {
+            m_due = now + std::chrono::milliseconds(100);
+            m_shown = true;
+            // The cursor goes back to the start, so that whatever is printed next covers the line.
+            fmt::print(stderr, "\033[K{}{}\r", stage,
+                       fraction < 0 ? "..." : fmt::format(" {:.0f}%", 100 * fraction));
+        }
+    }
+
+private:
+    std::chrono::steady_clock::time_point m_due =
+        std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
+    bool m_shown = false;
+};
+
+void createApplication() {
+    static int argc = 1;
+    static char name[] = "smscope";
+    static char* argv[] = {name, nullptr};
+    if (QCoreApplication::instance() == nullptr) {
+        // runCommandLine() deletes it, before Qt's own statics go.
+        new QApplication(argc, argv);
+        QCoreApplication::setApplicationName(name);
+        // Qt adopts the user's locale, whose decimal comma must not reach files.
+        std::setlocale(LC_NUMERIC, "C");
+    }
+}
+
+} // namespace
+
+Progress terminalProgress() {
+    // A second Ctrl+C ends the program at once.
+    std::signal(SIGINT, [](int signal) {
+        interruptedByUser = true;
+        std::signal(signal, SIG_DFL);
+    });
+    Progress progress{.is_cancelled = [] { return interruptedByUser.load(); }};
+    if (isatty(fileno(stderr)) != 0) {
+        progress.on_step = [line = std::make_shared<ProgressLine>()](
+                               double fraction, std::string_view stage) { line->show(fraction, stage); };
+    }
+    return progress;
+}
+
+void ensureGui() {
+    if (QCoreApplication::instance() == nullptr) {
+        // Only for as long as Qt needs it: a recorded program's environment must stay its own.
+        const bool wasSet = qEnvironmentVariableIsSet("QT_QPA_PLATFORM");
+        const QByteArray chosen = qgetenv("QT_QPA_PLATFORM");
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        createApplication();
+        wasSet ? qputenv("QT_QPA_PLATFORM", chosen) : qunsetenv("QT_QPA_PLATFORM");
+    }
+}
+
+void ensureDisplay() {
+#if defined(Q_OS_UNIX) && !defined(Q_OS_DARWIN)
+    if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
+        qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+        fail(ErrorKind::io, "There is no display, so the window cannot open. Export an image instead:\n"
+                            "  smscope simulate --grid 1057 -o tail.png    predict, with no GPU\n"
+                            "  smscope run --workload gemm -o gemm.png     measure on this machine's GPU\n"
+                            "  smscope export FILE -o figure.png           draw a file\n"
+                            "In a checkout, write ./run for smscope.");
+    }
+#endif
+    createApplication();
+}
+
+void printNotes(const Trace& trace) {
+    std::set<std::string_view> printed;
+    const auto print = [&](const std::string& prefix, const std::vector<std::string>& notes) {
+        for (const std::string& note : notes) {
+            if (printed.insert(note).second) {
+                fmt::print(stderr, "{}{}\n", prefix, note);
+            }
+        }
+    };
+    print("Note: ", trace.notes);
+    for (const LaunchTrace& launch : trace.launches) {
+        print(launch.name + ": ", launch.notes);
+    }
+}
+
+} // namespace smscope

@@ -1,0 +1,53 @@
+#include "app/cli/command.h"
+#include "app/cli/knob_options.h"
+#include "app/cli/output.h"
+#include "app/link/gpu_runner.h"
+
+namespace smscope {
+namespace {
+
+struct RunArguments {
+    std::string scenarioFile;
+    std::string output;
+    KnobOptions knobs;
+    TargetOptions target;
+    RunOptions options;
+};
+
+int runOnGpu(RunArguments& arguments) {
+    checkOutputPath(arguments.output);
+    const Scenario scenario = arguments.knobs.scenario(arguments.scenarioFile);
+    ensureGui();
+    const Progress progress = terminalProgress();
+    arguments.options.gpu = arguments.target.gpu;
+    Trace trace = GpuRunner(arguments.target.via).run(scenario, arguments.options, progress);
+    printNotes(trace);
+    writeOutput(std::move(trace), arguments.output, progress);
+    return 0;
+}
+
+} // namespace
+
+Command addRunCommand(CLI::App& app) {
+    const auto arguments = std::make_shared<RunArguments>();
+    CLI::App* parser = app.add_subcommand("run", "Measure a schedule on a GPU");
+    parser->add_option("SCENARIO", arguments->scenarioFile, "A scenario file")->type_name("");
+    addOutputOption(*parser, arguments->output);
+    arguments->target.addTo(*parser);
+    addTimeoutOption(*parser, arguments->options.timeout_s);
+    parser
+        ->add_option("--repeats", arguments->options.timing_repeats,
+                     "Also time each launch this often, with the probe and without")
+        ->check(CLI::Range(0, 10000))
+        ->type_name("N");
+    parser->add_flag("--clocks", arguments->options.keep_clocks, "Keep each block's raw clock64 readings");
+    arguments->knobs.addTo(*parser);
+    parser->footer(
+        "Examples:\n"
+        "  smscope run --workload gemm --block 32x8 -o gemm.png\n"
+        "  smscope run --workload saxpy.cu --knob n=1048576 --grid 'ceil(n / block)' \\\n"
+        "      --arg int=n --arg float=2 --arg 'float[n]=random' --arg 'out float[n]' -o saxpy.smtrace");
+    return {parser, [arguments] { return runOnGpu(*arguments); }};
+}
+
+} // namespace smscope

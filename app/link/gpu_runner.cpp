@@ -1,0 +1,70 @@
+#include "app/link/gpu_runner.h"
+
+#include "core/base/file.h"
+#include "core/device/device_json.h"
+#include "core/scenario/kernel_sources.h"
+#include "core/scenario/scenario_file.h"
+#include "core/trace/trace_file.h"
+
+namespace smscope {
+
+AgentInventory GpuRunner::inventory(const Progress& progress) {
+    return inventory_from_json(m_link.request({{"op", "inventory"}}, {}, progress));
+}
+
+Device GpuRunner::measureDevice(int gpu, const Progress& progress) {
+    return device_from_json(m_link.request({{"op", "device"}, {"gpu", gpu}}, {}, progress), "The agent's GPU",
+                            UnknownKeys::skip);
+}
+
+Trace GpuRunner::run(const Scenario& scenario, const RunOptions& options, const Progress& progress) {
+    Json body = run_options_to_json(options);
+    body["op"] = "run";
+    TraceDecoder decoder("The agent's trace");
+    requestWithScenario(
+        std::move(body), scenario, [&](const Frame& frame) { decoder.feed(frame.payload); }, progress);
+    Trace trace = decoder.finish();
+    // The agent saw its own paths. The device is the one that ran, so that simulating this again compares.
+    trace.scenario = scenario;
+    if (const Device& gpu = trace.devices.at(0); !gpu.id.empty()) {
+        trace.scenario->device = gpu.id;
+        trace.scenario->sm_count = gpu.id == gpu.arch.name ? std::optional(gpu.sm_count) : std::nullopt;
+    }
+    return trace;
+}
+
+std::vector<KernelSignature> GpuRunner::kernels(const Scenario& scenario, size_t launch, int gpu,
+                                                const Progress& progress) {
+    return signatures_from_json(
+        requestWithScenario({{"op", "kernels"}, {"launch", launch}, {"gpu", gpu}}, scenario, {}, progress));
+}
+
+Json GpuRunner::requestWithScenario(Json body, const Scenario& scenario,
+                                    const std::function<void(const Frame&)>& onFrame,
+                                    const Progress& progress) {
+    Scenario sent = scenario;
+    change_paths(sent, [](const std::string& path) {
+        return std::filesystem::absolute(path).lexically_normal().generic_string();
+    });
+    body["scenario"] = scenario_to_json(sent);
+    body["files_sent"] = m_remote;
+
+    // Forgotten unless the request succeeds, since only then are the files known to have arrived.
+    auto known = std::exchange(m_sentFiles, {});
+    if (!m_link.isRunning()) {
+        known.clear();
+    }
+    std::vector<std::string> files;
+    for (const auto& path : m_remote ? files_needed_by(sent) : std::vector<std::filesystem::path>{}) {
+        const std::string bytes = read_file(path);
+        const size_t hash = std::hash<std::string>{}(bytes);
+        if (std::exchange(known[path.generic_string()], hash) != hash) {
+            files.push_back(path.generic_string() + '\0' + bytes);
+        }
+    }
+    Json result = m_link.request(body, onFrame, progress, files);
+    m_sentFiles = std::move(known);
+    return result;
+}
+
+} // namespace smscope

@@ -1,0 +1,47 @@
+#include "core/protocol/messages.h"
+
+#include "core/device/device_json.h"
+
+namespace smscope {
+
+// NOLINTBEGIN: the library's macro
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentComponent, name, found, detail)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunOptions, gpu, timeout_s, timing_repeats, keep_blocks,
+                                                keep_clocks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KernelSignature, name, suggested_args)
+// NOLINTEND
+
+Json inventory_to_json(const AgentInventory& inventory) {
+    Json json{{"gpus", Json::array()}, {"components", inventory.components}};
+    for (const Device& gpu : inventory.gpus) {
+        json["gpus"].push_back(device_to_json(gpu));
+    }
+    return json;
+}
+
+AgentInventory inventory_from_json(const Json& json) {
+    AgentInventory inventory;
+    read_key(json, "components", inventory.components);
+    for (const Json& gpu : json.value("gpus", Json::array())) {
+        inventory.gpus.push_back(device_from_json(gpu, "The agent's GPU", UnknownKeys::skip));
+    }
+    return inventory;
+}
+
+Json run_options_to_json(const RunOptions& options) {
+    return options;
+}
+
+RunOptions run_options_from_json(const Json& json) {
+    return json.get<RunOptions>();
+}
+
+Json signatures_to_json(const std::vector<KernelSignature>& kernels) {
+    return kernels;
+}
+
+std::vector<KernelSignature> signatures_from_json(const Json& json) {
+    return json.get<std::vector<KernelSignature>>();
+}
+
+} // namespace smscope

@@ -1,0 +1,17 @@
+add_library(smscope_gpu STATIC)
+smscope_sources(smscope_gpu agent probe system)
+target_link_libraries(smscope_gpu PUBLIC smscope_core ${CMAKE_DL_LIBS})
+target_compile_definitions(smscope_gpu PUBLIC SMSCOPE_HAVE_CUDA=$<BOOL:${SMSCOPE_HAVE_CUDA}>)
+
+if(SMSCOPE_HAVE_CUDA)
+  smscope_sources(smscope_gpu cuda launch workloads)
+  target_include_directories(smscope_gpu SYSTEM PUBLIC
+    ${SMSCOPE_CUDA_INCLUDE} ${SMSCOPE_CUPTI_INCLUDE} ${SMSCOPE_NVRTC_INCLUDE})
+endif()
+
+add_subdirectory(record)
+
+add_executable(smscope-agent main.cpp)
+smscope_options(smscope-agent)
+target_link_libraries(smscope-agent PRIVATE smscope_gpu)
+install(TARGETS smscope-agent)

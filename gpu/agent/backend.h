@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/protocol/messages.h"
+
+#include <memory>
+
+namespace smscope {
+
+/// What the worker's requests run on.
+class Backend : public Runner {
+public:
+    virtual AgentInventory inventory() = 0;
+    virtual Device measure_device(int gpu, const Progress& progress) = 0;
+    virtual std::vector<KernelSignature> kernels(const Scenario& scenario, size_t launch, int gpu) = 0;
+};
+
+inline Error timeout_error(double timeout_s) {
+    return {
+        ErrorKind::timeout,
+        fmt::format(
+            "The launches were still running after {} s, and were stopped. Shorten them, or raise --timeout.",
+            timeout_s)};
+}
+
+/// The real GPUs. Defined only in a build with CUDA.
+std::unique_ptr<Backend> make_cuda_backend();
+
+/// One simulated GPU, so that the whole link can be tested without a real one. Its traces say that they
+/// are simulated, and a run takes as long as the launches would.
+std::unique_ptr<Backend> make_simulated_backend();
+
+} // namespace smscope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "gpu/system/shared_library.h"
+
+#include <cuda.h>
+
+#include <string_view>
+
+namespace smscope {
+
+// clang-format off
+#define SMSCOPE_DRIVER_FUNCTIONS(X) \
+    X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) \
+    X(cuDeviceGet) X(cuDeviceGetCount) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceGetPCIBusId) \
+    X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuCtxGetStreamPriorityRange) \
+    X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal) \
+    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernelEx) \
+    X(cuMemAlloc) X(cuMemFree) X(cuMemGetInfo) X(cuMemAllocHost) X(cuMemFreeHost) \
+    X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemcpyDtoD) X(cuMemsetD8) \
+    X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamQuery) X(cuStreamWaitEvent) \
+    X(cuEventCreate) X(cuEventRecord) X(cuEventDestroy)
+// clang-format on
+
+/// The CUDA driver's functions, loaded at run time.
+struct Driver {
+#define SMSCOPE_DECLARE(name) decltype(&::name) name = nullptr; // NOLINT(bugprone-macro-parentheses)
+    SMSCOPE_DRIVER_FUNCTIONS(SMSCOPE_DECLARE)
+#undef SMSCOPE_DECLARE
+    int version = 0; ///< Of the CUDA that it supports: 13000 for 13.0.
+};
+
+/// Loads and initialises the driver on first use. Fails with ErrorKind::no_gpu, saying why.
+const Driver& cuda();
+
+/// Fails with the driver's own words for `result`, what was being done, and where.
+void check_cuda(CUresult result, std::string_view doing, const char* file = __builtin_FILE(),
+                int line = __builtin_LINE());
+
+} // namespace smscope

@@ -1,0 +1,48 @@
+#include "core/base/error.h"
+#include "core/base/version.h"
+#include "gpu/agent/supervisor.h"
+#include "gpu/agent/worker.h"
+#include "gpu/record/record_request.h"
+
+#include <cstdio>
+
+namespace {
+
+constexpr const char* usage =
+    R"(smscope-agent runs kernels on this machine's GPU for smscope, which starts it.
+
+  smscope-agent                                 serve smscope on stdin and stdout
+  smscope-agent record -o OUT -- PROGRAM ARGS   record a program, with no smscope here
+  smscope-agent --version
+)";
+
+int run_agent(const std::vector<std::string>& args) {
+    if (args.empty()) {
+        return smscope::supervise();
+    }
+    if (args[0] == smscope::worker_flag) {
+        return smscope::work();
+    }
+    if (args[0] == "record") {
+        return smscope::record_main({args.begin() + 1, args.end()});
+    }
+    if (args[0] == "--version") {
+        fmt::print("smscope-agent {}\n", smscope::version());
+        return 0;
+    }
+    const bool asked_for_help = args[0] == "--help" || args[0] == "-h";
+    std::fputs(usage, asked_for_help ? stdout : stderr);
+    return asked_for_help ? 0 : 2;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    try {
+        return run_agent({argv + 1, argv + argc});
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "smscope-agent: %s\n", error.what());
+        const auto* ours = dynamic_cast<const smscope::Error*>(&error);
+        return ours != nullptr && ours->kind() == smscope::ErrorKind::usage ? 2 : 1;
+    }
+}

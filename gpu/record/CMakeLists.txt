@@ -1,0 +1,1 @@
+smscope_sources(smscope_gpu .)

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/base/json.h"
+#include "gpu/agent/channel.h"
+
+namespace smscope {
+
+/// Serves the "record" op and returns its result.
+Json serve_record(const Json& request, Channel& channel);
+
+/// `smscope-agent record ARGS...`; returns the exit status.
+int record_main(const std::vector<std::string>& args);
+
+} // namespace smscope

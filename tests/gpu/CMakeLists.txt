@@ -1,0 +1,6 @@
+smscope_subfolders(folders)
+if(folders)
+  smscope_test(gpu_tests ${folders})
+  target_link_libraries(gpu_tests PRIVATE smscope_gpu GTest::gtest_main)
+  add_dependencies(gpu_tests smscope-agent)
+endif()
