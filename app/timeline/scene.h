@@ -55,6 +55,9 @@ struct TimeWindow {
     bool operator==(const TimeWindow&) const = default;
 };
 
+/// As Scene::rowHeight, shrinks the rows until all can be seen.
+inline constexpr double fitAllRows = -1;
+
 /// Everything that a picture of the timeline shows. Cheap to copy, and safe to hand to another thread.
 struct Scene {
     TimelinePtr timeline;
@@ -76,6 +79,15 @@ struct Scene {
 
     /// The timeline and its reference, with a little room after the end.
     [[nodiscard]] TimeWindow wholeWindow() const;
+    [[nodiscard]] bool hasBaseline() const {
+        return reference.timeline && reference.role == Reference::Role::baseline;
+    }
+    [[nodiscard]] bool hasPrediction() const { return reference.timeline && !hasBaseline(); }
 };
+
+/// Whether the timelines lack the metric, or the layouts, that a picture `width` pixels wide needs.
+bool needsRefining(const Scene& scene, int width);
+/// The scene with timelines that have them. Slow.
+Scene refined(Scene scene, int width, const Progress& progress);
 
 } // namespace smscope

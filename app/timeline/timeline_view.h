@@ -59,6 +59,8 @@ Q_SIGNALS:
     void timelineChanged();
     void selectionChanged();
     void optionsChanged();
+    /// The first picture of the timeline last set is on screen.
+    void painted();
 
 private:
     struct Parts;

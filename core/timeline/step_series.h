@@ -67,6 +67,7 @@ private:
         Ticks start = 0;
         Sample sample;
     };
+    struct SampleSum;
     class Sampler;
 
     void fill_leaf();

@@ -37,11 +37,15 @@ struct Row {
     StepSeries residency; ///< Each block counts its launch's weight.
 };
 
+/// Up to this many kernels are numbered in order of appearance, so that a knob never changes their colours.
+/// More are numbered by their total time, so that those that matter get colours of their own.
+inline constexpr size_t few_kernels = 8;
+
 struct LaunchSummary {
     TimeRange time;
     int device = 0;
-    int kernel = 0;        ///< Launches of one name share a number, in order of first appearance.
-    int stream = 0;        ///< Likewise for the streams of all devices and processes.
+    int kernel = 0;        ///< Launches of one name share a number: see few_kernels.
+    int stream = 0;        ///< Numbers the streams of all devices and processes, in order of appearance.
     int weight = 0;        ///< What one block holds of the metric, in Timeline::metric_unit().
     int blocks_per_sm = 0; ///< In theory; 0 when unknown.
     int slots = 0;         ///< The highest slot that it uses, plus one.
@@ -61,6 +65,7 @@ struct DeviceSummary {
     int capacity = 1;            ///< What an SM can hold of the metric...
     bool capacity_known = false; ///< ...or the most that one was seen to hold.
     int peak = 0;                ///< The most that any SM held.
+    int ceiling = 0;             ///< The most that any launch could hold alone.
     int peak_slots = 0;
     /// Above 0 while a launch runs that has no blocks to show.
     StepSeries unplaced;
@@ -78,7 +83,8 @@ public:
     [[nodiscard]] const Trace& trace() const { return *trace_; }
     [[nodiscard]] const std::shared_ptr<const Trace>& shared_trace() const { return trace_; }
     [[nodiscard]] const Layouts& layouts() const { return layouts_; }
-    [[nodiscard]] Metric asked_metric() const { return asked_metric_; }
+    /// False if metric() is the only one that the trace can tell.
+    [[nodiscard]] bool knows_shapes() const { return knows_shapes_; }
     [[nodiscard]] Metric metric() const { return metric_; }
     /// Registers or bytes per unit of weight; 1 for warps and blocks.
     [[nodiscard]] int metric_unit() const;
@@ -112,6 +118,7 @@ public:
 private:
     [[nodiscard]] size_t launch_of(BlockId id) const;
     void summarize_launches(const Progress& progress);
+    void rank_kernels();
     void weigh_launches();
     void make_rows();
     void fill_rows(const Progress& progress);
@@ -119,8 +126,8 @@ private:
 
     std::shared_ptr<const Trace> trace_;
     Layouts layouts_;
-    Metric asked_metric_;
     Metric metric_;
+    bool knows_shapes_ = true;
     TimeRange time_;
     Source source_;
     std::vector<std::span<const Block>> blocks_;

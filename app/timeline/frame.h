@@ -1,0 +1,70 @@
+#pragma once
+
+#include "app/timeline/canvas.h"
+#include "app/timeline/coloring.h"
+#include "app/timeline/ink.h"
+#include "app/timeline/paint.h"
+
+namespace smscope {
+
+/// What the parts of paintScene() share.
+struct Frame {
+    QPainter& painter;
+    const Scene& scene;
+    const Geometry& geometry;
+    const Theme& theme;
+    Canvas& canvas;
+    Ink ink;
+    std::vector<double> gridXs;
+
+    /// The level that fills a row, the same for the timeline and its reference.
+    [[nodiscard]] int peak() const;
+    [[nodiscard]] std::vector<QRgb> backdrop(int count) const {
+        return canvas.backdrop(count, theme.background.rgb(), theme.grid.rgb(), gridXs);
+    }
+    /// The space left of the plots, level with `rect`.
+    [[nodiscard]] QRectF gutter(const QRectF& rect) const;
+    /// "Baseline: name (measured)" and the like; empty when there is no reference.
+    [[nodiscard]] QString roleOf(const Pane& pane) const;
+    /// Sets `items` against the right of `rect`, dropping from the end what does not fit.
+    void legend(QRectF rect, std::vector<LegendItem> items) const;
+};
+
+inline Columns columnsOver(TimeWindow window, int count) {
+    return {window.start, window.length() / count, count};
+}
+
+/// Samples rows, filling in for launches that have no blocks to show.
+class RowSampler {
+public:
+    RowSampler(const Timeline& timeline, const Columns& columns);
+
+    /// A negative mean marks a launch of which nothing is known but that it ran.
+    std::span<const Sample> sample(size_t row);
+
+private:
+    struct Unplaced {
+        int column = 0;
+        Sample sample;
+        size_t rowsReached = 0;
+    };
+    void findUnplaced(int device);
+
+    const Timeline& m_timeline;
+    Columns m_columns;
+    std::vector<Sample> m_samples;
+    std::vector<Unplaced> m_unplaced;
+    int m_device = -1;
+};
+
+/// Sets each column that has something resident to a shade of its launch's colour.
+void shadeColumns(const Frame& frame, const Coloring& coloring, std::span<const Sample> samples,
+                  std::span<QRgb> colors);
+
+void paintStrip(const Frame& frame, const Pane& strip, std::pair<PaintCache::Key, QImage>* cached);
+void paintTracks(const Frame& frame, const Coloring& coloring);
+void paintRows(const Frame& frame, const Pane& pane);
+void paintOccupancy(const Frame& frame, const Coloring& coloring);
+void paintFindings(const Frame& frame);
+
+} // namespace smscope

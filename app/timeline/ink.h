@@ -1,0 +1,34 @@
+#pragma once
+
+#include "app/theme/theme.h"
+
+#include <QPainter>
+
+namespace smscope {
+
+/// Text and rules that come out alike on an image, in SVG and in PDF.
+class Ink {
+public:
+    enum Style { normal, small, strong, title };
+
+    Ink(QPainter& painter, int fontPixels);
+
+    [[nodiscard]] double widthOf(const QString& text, Style style = normal) const;
+    /// One line, centred vertically and elided to fit. Returns the width that it took.
+    double text(const QRectF& rect, Qt::Alignment alignment, const QString& text, const QColor& color,
+                Style style = normal) const;
+    /// As text(), on a rounded plate that keeps it readable over a chart. Returns the plate.
+    QRectF badge(const QRectF& rect, Qt::Alignment alignment, const QString& text, const QColor& color,
+                 const QColor& fill, Style style = small) const;
+    /// Snapped to whole pixels on an image.
+    void fill(const QRectF& rect, const QColor& color) const;
+    void frame(const QRectF& rect, const QColor& color, double thickness = 1) const;
+    void dashes(const QLineF& line, const QColor& color) const;
+
+private:
+    QPainter& m_painter;
+    std::array<int, 4> m_pixels;
+    bool m_onImage;
+};
+
+} // namespace smscope

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "app/timeline/geometry.h"
+
+#include <QImage>
+
+class QPainter;
+
+namespace smscope {
+
+/// What one frame leaves for the next: the strips' pixels, which do not change while the view moves.
+struct PaintCache {
+    struct Key {
+        TimelinePtr timeline;
+        TimelinePtr reference;
+        QRect pixels;
+        TimeWindow window;
+        QRgb background = 0;
+        bool byStream = false;
+        RowOrder order = RowOrder::sm;
+
+        bool operator==(const Key&) const = default;
+    };
+    std::array<std::pair<Key, QImage>, 2> strips;
+};
+
+/// Draws everything but the selection, over the theme's background, which the caller has filled in. Works
+/// on any painter and any thread, at a cost that follows pixels. It needs no clipping, which SVG lacks.
+void paintScene(QPainter& painter, const Scene& scene, const Geometry& geometry, PaintCache* cache = nullptr);
+
+/// Draws the selected block, launch and range, and the frame of the view on the minimap.
+void paintSelection(QPainter& painter, const Scene& scene, const Geometry& geometry);
+
+} // namespace smscope

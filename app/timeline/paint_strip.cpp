@@ -1,0 +1,141 @@
+#include "app/timeline/describe.h"
+#include "app/timeline/frame.h"
+
+#include <cstring>
+
+namespace smscope {
+namespace {
+
+/// Where there are more SMs than lines of pixels, a line is the mean of several.
+void paintHeat(const Frame& frame, const Pane& strip, const Coloring& coloring, int pixelLines) {
+    const size_t lines = std::min(strip.rows.size(), static_cast<size_t>(std::max(pixelLines, 1)));
+    const int count = frame.canvas.columns(lines * frame.geometry.strips.size());
+    RowSampler sampler(*strip.timeline, columnsOver(frame.geometry.stripWindow, count));
+    const std::vector<QRgb> backdrop = frame.canvas.backdrop(count, frame.theme.background.rgb(), 0, {});
+    std::vector<QRgb> colors;
+    std::vector<Sample> merged;
+    frame.canvas.setClip(strip.plot);
+    for (size_t line = 0; line < lines; ++line) {
+        const size_t first = line * strip.rows.size() / lines;
+        const size_t last = (line + 1) * strip.rows.size() / lines;
+        std::span<const Sample> samples = sampler.sample(strip.rows[first]);
+        if (last > first + 1) {
+            merged.assign(samples.begin(), samples.end());
+            for (size_t i = first + 1; i < last; ++i) {
+                samples = sampler.sample(strip.rows[i]);
+                for (int x = 0; x < count; ++x) {
+                    merged[x].owner = merged[x].mean > 0 ? merged[x].owner : samples[x].owner;
+                    merged[x].mean += (samples[x].mean - merged[x].mean) / static_cast<float>(i - first + 1);
+                }
+            }
+            samples = merged;
+        }
+        colors = backdrop;
+        shadeColumns(frame, coloring, samples, colors);
+        const double height = strip.plot.height() / static_cast<double>(lines);
+        frame.canvas.line({static_cast<double>(strip.plot.left()),
+                           strip.plot.top() + height * static_cast<double>(line),
+                           static_cast<double>(strip.plot.width()), height},
+                          colors);
+    }
+}
+
+void paintHeatOnce(const Frame& frame, const Pane& strip, const Coloring& coloring,
+                   std::pair<PaintCache::Key, QImage>* cached) {
+    QImage* image = writableImageOf(frame.painter);
+    const QRect pixels = frame.painter.deviceTransform().mapRect(QRectF(strip.plot)).toAlignedRect();
+    if (image == nullptr || cached == nullptr || !image->rect().contains(pixels)) {
+        paintHeat(frame, strip, coloring, image != nullptr ? pixels.height() : 2 * strip.plot.height());
+        return;
+    }
+    const Scene& scene = frame.scene;
+    const PaintCache::Key key{scene.timeline,
+                              scene.reference.timeline,
+                              pixels,
+                              frame.geometry.stripWindow,
+                              frame.theme.background.rgb(),
+                              scene.options.colorBy == ColorBy::stream,
+                              scene.options.rowOrder};
+    if (cached->first == key) {
+        for (int y = 0; y < pixels.height(); ++y) {
+            std::memcpy(image->scanLine(pixels.top() + y) + pixels.left() * sizeof(QRgb),
+                        cached->second.constScanLine(y), pixels.width() * sizeof(QRgb));
+        }
+        return;
+    }
+    paintHeat(frame, strip, coloring, pixels.height());
+    *cached = {key, image->copy(pixels)};
+}
+
+/// Names each GPU or group that is tall enough; with only one, the first and last SM.
+void paintStripLabels(const Frame& frame, const Pane& strip) {
+    const Timeline& timeline = *strip.timeline;
+    const RowOrder order = frame.scene.options.rowOrder;
+    const bool byDevice = timeline.devices().size() > 1;
+    const auto rowAt = [&](size_t position) -> const Row& { return timeline.rows()[strip.rows[position]]; };
+    const auto groupAt = [&](size_t position) {
+        return byDevice ? rowAt(position).device : groupOf(rowAt(position), order);
+    };
+    const QRectF plot = strip.plot;
+    const double em = frame.scene.fontPixels;
+    const auto label = [&](double top, double height, const QString& text) {
+        frame.ink.text(frame.gutter({0, top, 0, height}), Qt::AlignRight, text, frame.theme.mutedText,
+                       Ink::small);
+    };
+    if (groupAt(0) == groupAt(strip.rows.size() - 1)) {
+        label(plot.top(), em, smLabel(timeline, rowAt(0).device, rowAt(0).sm));
+        if (const Row& last = rowAt(strip.rows.size() - 1); plot.height() >= 2 * em) {
+            label(plot.bottom() - em, em, smLabel(timeline, last.device, last.sm));
+        }
+        return;
+    }
+    const double perRow = plot.height() / static_cast<double>(strip.rows.size());
+    for (size_t first = 0, last = 0; first < strip.rows.size(); first = last) {
+        const int group = groupAt(first);
+        while (last < strip.rows.size() && groupAt(last) == group) {
+            ++last;
+        }
+        const double top = plot.top() + perRow * static_cast<double>(first);
+        if (first > 0) {
+            frame.ink.fill({plot.left() - 0.5 * em, top, byDevice ? plot.width() + 0.5 * em : 0.5 * em, 1},
+                           frame.theme.mutedText);
+        }
+        if (const double height = perRow * static_cast<double>(last - first);
+            height >= 0.85 * em && group >= 0) {
+            label(top, height,
+                  byDevice ? deviceLabel(timeline.trace(), group) : groupLabel(timeline, order, group));
+        }
+    }
+}
+
+} // namespace
+
+void paintStrip(const Frame& frame, const Pane& strip, std::pair<PaintCache::Key, QImage>* cached) {
+    const Timeline& timeline = *strip.timeline;
+    const Coloring coloring(frame.scene, frame.geometry, timeline);
+    const QString sms = plainText(wordsOf(timeline).sm) + 's';
+    const QString role = frame.roleOf(strip);
+    QRectF heading = strip.heading;
+    heading.setLeft(heading.left() +
+                    frame.ink.text(heading, Qt::AlignLeft,
+                                   role.isEmpty() ? "All " + sms : "All " + sms + ": " + role,
+                                   frame.theme.text, Ink::strong));
+    if (strip.rows.empty()) {
+        frame.ink.text(heading, Qt::AlignRight, "the file does not tell the number of " + sms,
+                       frame.theme.mutedText, Ink::small);
+        return;
+    }
+    if (&strip == frame.geometry.strips.data()) {
+        LegendItem scale{
+            "resident " + metricName(timeline) + ": 0", {}, metricAmount(timeline, frame.peak())};
+        for (int level = 0; level <= Coloring::shades; level += 2) {
+            scale.colors.emplace_back(coloring.shade(0, std::max(level, 1)));
+        }
+        frame.legend(heading, {scale});
+    }
+    paintHeatOnce(frame, strip, coloring, cached);
+    frame.ink.frame(strip.plot, frame.theme.border);
+    paintStripLabels(frame, strip);
+}
+
+} // namespace smscope

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/timeline/timeline.h"
+
+#include <functional>
+
+namespace smscope {
+
+struct Place {
+    size_t row = 0;
+    size_t slot = 0;
+    size_t position = 0; ///< In the slot.
+};
+Place place_of(const Timeline& timeline, BlockRef ref);
+
+/// The slot's block that holds `time`, or else the nearest within `tolerance`.
+std::optional<BlockRef> block_near(const Timeline& timeline, const Slot& slot, double time, double tolerance);
+/// The block that starts next (direction 1) or last before (-1) on the same SM.
+std::optional<BlockRef> next_on_sm(const Timeline& timeline, BlockRef ref, int direction);
+/// By linear index. Constant time when the launch's blocks are in that order, else linear.
+std::optional<BlockRef> find_block(const Timeline& timeline, size_t launch, std::int64_t index);
+/// From 0: how many full waves of the launch had started before the block did.
+std::int64_t wave_of(const LaunchSummary& launch, const Block& block);
+
+/// SMs that an average over the device divides by.
+double sm_count_of(const Timeline& timeline, size_t device);
+
+/// The metric per SM of `device`, averaged over its SMs and each column, in layers: result[layer][column].
+/// `layer_of` takes a launch, and gives less than `layers`. Linear in columns and in launches.
+std::vector<std::vector<float>> occupancy_layers(const Timeline& timeline, size_t device,
+                                                 const Columns& columns, size_t layers,
+                                                 const std::function<size_t(size_t)>& layer_of);
+/// The most that any launch running in each column could hold alone, per SM; 0 where none is known.
+std::vector<float> occupancy_ceiling(const Timeline& timeline, size_t device, const Columns& columns);
+
+struct RangeStats {
+    std::int64_t launches = 0;
+    std::int64_t blocks_started = 0;
+    std::int64_t blocks_ended = 0;
+    int sms_used = 0;
+    double blocks_per_sm = 0;        ///< Resident, averaged over the range and all SMs.
+    std::optional<double> occupancy; ///< Of the timeline's metric, where the capacity is known.
+    bool estimated = false;          ///< Some launch in the range has no blocks of its own.
+};
+/// Linear in launches and rows, logarithmic in blocks.
+RangeStats range_stats(const Timeline& timeline, TimeRange range);
+
+} // namespace smscope

@@ -1,0 +1,198 @@
+// The part of Timeline's construction that deals blocks out to rows and slots.
+
+#include "core/timeline/timeline.h"
+
+#include <queue>
+
+#include <algorithm>
+#include <numeric>
+
+namespace smscope {
+namespace {
+
+struct RowBlock {
+    Ticks start = 0;
+    Ticks end = 0;
+    BlockId id = 0;
+    std::uint32_t launch = 0;
+};
+
+/// An SM's blocks are nearly always in order already, which insertion handles in linear time.
+void sort_by_start(std::vector<RowBlock>& blocks) {
+    size_t budget = 16 * blocks.size();
+    for (size_t i = 1; i < blocks.size(); ++i) {
+        const RowBlock block = blocks[i];
+        size_t place = i;
+        for (; place > 0 && blocks[place - 1].start > block.start; --place) {
+            blocks[place] = blocks[place - 1];
+        }
+        blocks[place] = block;
+        if (i - place > budget) {
+            std::ranges::stable_sort(blocks, {}, &RowBlock::start);
+            return;
+        }
+        budget -= i - place;
+    }
+}
+
+/// Gives each block the lowest free slot, and notes every change of residency.
+class RowPacker {
+public:
+    explicit RowPacker(std::vector<LaunchSummary>& launches)
+        : launches_(launches), counts_(launches.size()) {}
+
+    void pack(const std::vector<RowBlock>& blocks, Row& row) {
+        free_ = {};
+        slot_sizes_.clear();
+        slot_of_.resize(blocks.size());
+        row.residency.reserve(2 * blocks.size());
+        for (size_t i = 0; i < blocks.size(); ++i) {
+            retire_until(blocks[i].start, row);
+            slot_of_[i] = admit(blocks[i], row);
+        }
+        retire_until(INT64_MAX, row);
+        row.residency.finish();
+
+        row.slots.resize(slot_sizes_.size());
+        for (size_t slot = 0; slot < slot_sizes_.size(); ++slot) {
+            row.slots[slot].reserve(slot_sizes_[slot]);
+        }
+        for (size_t i = 0; i < blocks.size(); ++i) {
+            row.slots[slot_of_[i]].push_back(blocks[i].id);
+        }
+    }
+
+private:
+    struct Resident {
+        Ticks end = 0;
+        int slot = 0;
+        std::uint32_t launch = 0;
+
+        bool operator>(const Resident& other) const { return end > other.end; }
+    };
+
+    int admit(const RowBlock& block, Row& row) {
+        int slot = static_cast<int>(slot_sizes_.size());
+        if (free_.empty()) {
+            slot_sizes_.push_back(0);
+        } else {
+            slot = free_.top();
+            free_.pop();
+        }
+        ++slot_sizes_[slot];
+        residents_.push({std::max(block.start, block.end), slot, block.launch});
+        LaunchSummary& launch = launches_[block.launch];
+        launch.slots = std::max(launch.slots, slot + 1);
+        level_ += launch.weight;
+        if (++counts_[block.launch] > counts_[owner_]) {
+            owner_ = block.launch;
+        }
+        row.residency.append(block.start, level_, owner_);
+        return slot;
+    }
+
+    void retire_until(Ticks time, Row& row) {
+        while (!residents_.empty() && residents_.top().end <= time) {
+            const Resident leaving = residents_.top();
+            residents_.pop();
+            free_.push(leaving.slot);
+            level_ -= launches_[leaving.launch].weight;
+            --counts_[leaving.launch];
+            if (!residents_.empty() && counts_[residents_.top().launch] > counts_[owner_]) {
+                owner_ = residents_.top().launch;
+            }
+            row.residency.append(leaving.end, level_, owner_);
+        }
+    }
+
+    std::vector<LaunchSummary>& launches_;
+    std::vector<int> counts_; ///< Resident blocks by launch.
+    std::priority_queue<Resident, std::vector<Resident>, std::greater<>> residents_;
+    std::priority_queue<int, std::vector<int>, std::greater<>> free_;
+    std::vector<size_t> slot_sizes_;
+    std::vector<int> slot_of_;
+    int level_ = 0;
+    std::uint32_t owner_ = 0;
+};
+
+int group_of(const std::vector<std::vector<int>>& groups, int sm) {
+    const auto found =
+        std::ranges::find_if(groups, [&](const auto& group) { return std::ranges::count(group, sm) > 0; });
+    return found == groups.end() ? -1 : static_cast<int>(found - groups.begin());
+}
+
+} // namespace
+
+void Timeline::make_rows() {
+    std::vector<std::vector<char>> present(devices_.size());
+    for (size_t i = 0; i < launches_.size(); ++i) {
+        std::vector<char>& ids = present[launches_[i].device];
+        for (const Block& block : blocks_[i]) {
+            if (block.sm >= ids.size()) {
+                ids.resize(block.sm + 1U);
+            }
+            ids[block.sm] = 1;
+        }
+    }
+    for (size_t d = 0; d < devices_.size(); ++d) {
+        const Device& device = trace_->devices[d];
+        // Idle SMs get rows too, unless the ids are sparse: then nothing tells which ids exist.
+        if (const auto count = static_cast<size_t>(std::clamp(device.sm_count, 0, max_sm_count));
+            present[d].size() <= count) {
+            present[d].assign(count, 1);
+        }
+        devices_[d].first_row = rows_.size();
+        for (int sm = 0; sm < static_cast<int>(present[d].size()); ++sm) {
+            if (present[d][sm] != 0) {
+                rows_.push_back({static_cast<int>(d),
+                                 sm,
+                                 group_of(device.gpcs, sm),
+                                 group_of(device.cluster_groups, sm),
+                                 {},
+                                 {}});
+            }
+        }
+        devices_[d].row_count = rows_.size() - devices_[d].first_row;
+    }
+}
+
+void Timeline::fill_rows(const Progress& progress) {
+    std::vector<std::vector<std::uint32_t>> row_of(devices_.size());
+    for (std::uint32_t r = 0; r < rows_.size(); ++r) {
+        row_of[rows_[r].device].resize(rows_[r].sm + 1U);
+        row_of[rows_[r].device].back() = r;
+    }
+    const auto for_each_block = [&](auto visit) {
+        for (size_t i = 0; i < launches_.size(); ++i) {
+            const std::uint32_t* rows = row_of[launches_[i].device].data();
+            BlockId id = first_ids_[i];
+            for (const Block& block : blocks_[i]) {
+                visit(rows[block.sm], id++);
+            }
+        }
+    };
+    std::vector<size_t> sizes(rows_.size());
+    for_each_block([&](size_t row, BlockId) { ++sizes[row]; });
+    std::vector<std::vector<BlockId>> ids(rows_.size());
+    for (size_t r = 0; r < rows_.size(); ++r) {
+        ids[r].reserve(sizes[r]);
+    }
+    for_each_block([&](size_t row, BlockId id) { ids[row].push_back(id); });
+
+    RowPacker packer(launches_);
+    std::vector<RowBlock> blocks;
+    for (size_t r = 0; r < rows_.size(); ++r) {
+        progress.step(static_cast<double>(r) / static_cast<double>(rows_.size()), "Indexing blocks");
+        blocks.resize(ids[r].size());
+        BlockRef ref;
+        for (size_t i = 0; i < blocks.size(); ++i) {
+            ref = ref_of(ids[r][i], ref.launch);
+            blocks[i] = {block(ref).start, block(ref).end, ids[r][i], static_cast<std::uint32_t>(ref.launch)};
+        }
+        ids[r] = std::vector<BlockId>(); // Freed as we go, to keep the peak of memory down.
+        sort_by_start(blocks);
+        packer.pack(blocks, rows_[r]);
+    }
+}
+
+} // namespace smscope
