@@ -11,9 +11,10 @@ namespace smscope {
 struct Figure {
     Scene scene;
     QString title;         ///< Empty for the trace's own.
-    QSize size{1600, 900}; ///< Of the layout, in which scene.fontPixels is measured.
-    double scale = 1;      ///< PNG pixels per unit of `size`.
-    double widthMm = 0;    ///< The printed width; 0 for 96 units an inch.
+    QSize size{1600, 900}; ///< A PNG's pixels, and every format's proportions.
+    double widthMm = 0;    ///< The printed width; 0 for 96 pixels an inch.
+    double fontPoints = 0; ///< As printed; 0 to suit the size. It replaces scene.fontPixels.
+    bool showTitle = true; ///< The device, parameters and source show even without it.
     /// Rows of text under the chart, such as what changed. The first is the heading.
     QList<QStringList> table;
 };

@@ -245,10 +245,10 @@ Description describeRange(const Scene& scene, TimeRange range) {
     addTimes(description, scene, range);
     description.rows.back() = {"Launches", countText(stats.launches)};
     if (!stats.estimated) {
+        description.rows.append({blocks + " started", countText(stats.blocks_started)});
+        description.rows.append({blocks + " ended", countText(stats.blocks_ended)});
         description.rows.append(
-            {{blocks + " started", countText(stats.blocks_started)},
-             {blocks + " ended", countText(stats.blocks_ended)},
-             {sm + "s used", QStringLiteral("%1 of %2").arg(stats.sms_used).arg(timeline.rows().size())}});
+            {sm + "s used", QStringLiteral("%1 of %2").arg(stats.sms_used).arg(timeline.rows().size())});
     }
     description.rows.append({blocks + " per " + sm, QString::number(stats.blocks_per_sm, 'f', 2)});
     if (stats.occupancy && timeline.metric() != Metric::blocks) {
@@ -257,7 +257,7 @@ Description describeRange(const Scene& scene, TimeRange range) {
              QString::fromStdString(format_percent(*stats.occupancy))});
     }
     if (stats.estimated) {
-        description.rows.append({"Source", "estimated"});
+        description.rows.emplace_back("Source", "estimated");
     }
     return description;
 }

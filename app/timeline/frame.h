@@ -61,7 +61,7 @@ private:
 void shadeColumns(const Frame& frame, const Coloring& coloring, std::span<const Sample> samples,
                   std::span<QRgb> colors);
 
-void paintStrip(const Frame& frame, const Pane& strip, std::pair<PaintCache::Key, QImage>* cached);
+void paintStrip(const Frame& frame, const Pane& strip, PaintCache::Strip* cached);
 void paintTracks(const Frame& frame, const Coloring& coloring);
 void paintRows(const Frame& frame, const Pane& pane);
 void paintOccupancy(const Frame& frame, const Coloring& coloring);

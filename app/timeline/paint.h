@@ -21,7 +21,11 @@ struct PaintCache {
 
         bool operator==(const Key&) const = default;
     };
-    std::array<std::pair<Key, QImage>, 2> strips;
+    struct Strip {
+        Key key;
+        QImage pixels;
+    };
+    std::array<Strip, 2> strips;
 };
 
 /// Draws everything but the selection, over the theme's background, which the caller has filled in. Works

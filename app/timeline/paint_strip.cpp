@@ -41,7 +41,7 @@ void paintHeat(const Frame& frame, const Pane& strip, const Coloring& coloring, 
 }
 
 void paintHeatOnce(const Frame& frame, const Pane& strip, const Coloring& coloring,
-                   std::pair<PaintCache::Key, QImage>* cached) {
+                   PaintCache::Strip* cached) {
     QImage* image = writableImageOf(frame.painter);
     const QRect pixels = frame.painter.deviceTransform().mapRect(QRectF(strip.plot)).toAlignedRect();
     if (image == nullptr || cached == nullptr || !image->rect().contains(pixels)) {
@@ -56,10 +56,10 @@ void paintHeatOnce(const Frame& frame, const Pane& strip, const Coloring& colori
                               frame.theme.background.rgb(),
                               scene.options.colorBy == ColorBy::stream,
                               scene.options.rowOrder};
-    if (cached->first == key) {
+    if (cached->key == key) {
         for (int y = 0; y < pixels.height(); ++y) {
             std::memcpy(image->scanLine(pixels.top() + y) + pixels.left() * sizeof(QRgb),
-                        cached->second.constScanLine(y), pixels.width() * sizeof(QRgb));
+                        cached->pixels.constScanLine(y), pixels.width() * sizeof(QRgb));
         }
         return;
     }
@@ -110,7 +110,7 @@ void paintStripLabels(const Frame& frame, const Pane& strip) {
 
 } // namespace
 
-void paintStrip(const Frame& frame, const Pane& strip, std::pair<PaintCache::Key, QImage>* cached) {
+void paintStrip(const Frame& frame, const Pane& strip, PaintCache::Strip* cached) {
     const Timeline& timeline = *strip.timeline;
     const Coloring coloring(frame.scene, frame.geometry, timeline);
     const QString sms = plainText(wordsOf(timeline).sm) + 's';
