@@ -2,8 +2,6 @@
 
 #include <QWidget>
 
-#include <memory>
-
 namespace smscope {
 
 class TimelineView;
@@ -13,14 +11,6 @@ class GridMap : public QWidget {
 public:
     /// Follows `view` by itself, and does no work while hidden.
     explicit GridMap(TimelineView* view, QWidget* parent = nullptr);
-    ~GridMap() override;
-
-protected:
-    bool event(QEvent* event) override;
-
-private:
-    struct Parts;
-    std::unique_ptr<Parts> m_parts;
 };
 
 } // namespace smscope

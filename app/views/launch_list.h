@@ -15,9 +15,6 @@ public:
     explicit LaunchList(TimelineView* view, QWidget* parent = nullptr);
     ~LaunchList() override;
 
-protected:
-    bool event(QEvent* event) override;
-
 private:
     struct Parts;
     std::unique_ptr<Parts> m_parts;

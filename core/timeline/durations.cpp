@@ -1,0 +1,65 @@
+#include "core/timeline/durations.h"
+
+#include "core/base/math.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace smscope {
+
+std::optional<size_t> Durations::bin_of(Ticks duration) const {
+    if (duration < first || duration >= edge(bins.size())) {
+        return std::nullopt;
+    }
+    return static_cast<size_t>((duration - first) / bin_width);
+}
+
+Durations durations_of(const Timeline& timeline, std::span<const size_t> launches, TimeRange starts,
+                       size_t max_bins, const Progress& progress) {
+    const auto for_each_duration = [&](auto visit) {
+        for (const size_t launch : launches) {
+            progress.check();
+            const std::span<const Block> blocks = timeline.blocks(launch);
+            for (size_t i = 0; i < blocks.size(); ++i) {
+                if (blocks[i].start >= starts.start && blocks[i].start < starts.end) {
+                    visit(BlockRef{launch, i}, std::max<Ticks>(blocks[i].end - blocks[i].start, 0));
+                }
+            }
+        }
+    };
+    std::vector<Ticks> all;
+    for_each_duration([&](BlockRef, Ticks duration) { all.push_back(duration); });
+    if (all.empty()) {
+        return {};
+    }
+
+    Durations result;
+    result.count = std::ssize(all);
+    const auto [shortest, longest] = std::ranges::minmax(all);
+    result.first = result.shortest = shortest;
+    result.longest = longest;
+    // A coarse timer gives only multiples of its period; bins that ignored it would alternate in height.
+    Ticks period = 0;
+    for (size_t i = 0; i < all.size() && period != 1; ++i) {
+        period = std::gcd(period, all[i] - shortest);
+    }
+    period = std::max<Ticks>(period, 1);
+    result.bin_width = period * ceil_div((longest - shortest) / period + 1, static_cast<Ticks>(max_bins));
+    result.bins.resize(static_cast<size_t>((longest - shortest) / result.bin_width + 1));
+    const auto middle = all.begin() + result.count / 2;
+    std::ranges::nth_element(all, middle);
+    result.median = *middle;
+
+    std::vector<Ticks> longest_in(result.bins.size(), -1);
+    for_each_duration([&](BlockRef ref, Ticks duration) {
+        const auto bin = static_cast<size_t>((duration - shortest) / result.bin_width);
+        ++result.bins[bin].count;
+        if (duration > longest_in[bin]) {
+            longest_in[bin] = duration;
+            result.bins[bin].longest = ref;
+        }
+    });
+    return result;
+}
+
+} // namespace smscope
