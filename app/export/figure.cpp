@@ -48,6 +48,21 @@ QByteArray tidiedSvg(const QByteArray& svg) {
                                                fontFace("Inter-SemiBold.otf", 600) + "</style>");
 }
 
+QImage imageOf(const FigureLayout& layout, double reduction) {
+    const QSize size = (layout.figure.size * reduction).expandedTo({1, 1});
+    QImage image(size, QImage::Format_RGB32);
+    if (image.isNull()) {
+        fail(ErrorKind::io,
+             "There is not enough memory for an image of {}x{}. Choose a smaller size, or SVG or PDF.",
+             size.width(), size.height());
+    }
+    QPainter painter(&image);
+    painter.scale(layout.scale * reduction, layout.scale * reduction);
+    paintFigure(painter, layout);
+    painter.end();
+    return image;
+}
+
 } // namespace
 
 Figure figureOf(TimelinePtr timeline) {
@@ -76,21 +91,19 @@ Figure figureOfView(const Scene& scene) {
 
 QImage renderFigure(const Figure& figure, const Progress& progress) {
     const FigureLayout layout = layOutFigure(figure, progress);
-    QImage image(figure.size, QImage::Format_RGB32);
-    if (image.isNull()) {
-        fail(ErrorKind::io,
-             "There is not enough memory for an image of {}x{}. Choose a smaller size, or SVG or PDF.",
-             figure.size.width(), figure.size.height());
-    }
-    QPainter painter(&image);
-    painter.scale(layout.scale, layout.scale);
-    paintFigure(painter, layout);
-    painter.end();
+    QImage image = imageOf(layout, 1);
     const int dotsPerMeter = qRound(1000 * image.width() / layout.millimetres.width());
     image.setDotsPerMeterX(dotsPerMeter);
     image.setDotsPerMeterY(dotsPerMeter);
     image.setText(QStringLiteral("Title"), titleOf(figure));
     return image;
+}
+
+QImage renderPreview(const Figure& figure, QSize room, const Progress& progress) {
+    const double fit =
+        std::min(1.0 * room.width() / figure.size.width(), 1.0 * room.height() / figure.size.height());
+    // Twice as fine as it is shown, so that thin rows average out as they would on paper.
+    return imageOf(layOutFigure(figure, progress), std::min(1.0, 2 * fit));
 }
 
 QByteArray figureSvg(const Figure& figure, const Progress& progress) {

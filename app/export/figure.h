@@ -19,6 +19,14 @@ struct Figure {
     QList<QStringList> table;
 };
 
+/// How many findings a figure shows unless the user chooses.
+inline constexpr size_t defaultFindingCount = 3;
+
+/// The figure's title, or else the trace's, or else one made from its kernels.
+QString titleOf(const Figure& figure);
+/// "1600 × 900 pixels, 423 × 238 mm, 96 dpi"
+QString sizeText(const Figure& figure);
+
 /// The whole trace, in the light theme. Put findings in `scene.findings` to have them marked and listed.
 Figure figureOf(TimelinePtr timeline);
 /// Two traces on one time axis, with their occupancy overlaid and `changes` as the table.
@@ -29,6 +37,8 @@ Figure figureOfView(const Scene& scene);
 // These work on any thread. They lay out on-demand launches that are wide enough to see, so they can be slow.
 
 QImage renderFigure(const Figure& figure, const Progress& progress = {});
+/// The same picture, made small enough to keep however large the figure, but no smaller than `room`.
+QImage renderPreview(const Figure& figure, QSize room, const Progress& progress = {});
 QByteArray figureSvg(const Figure& figure, const Progress& progress = {});
 QByteArray figurePdf(const Figure& figure, const Progress& progress = {});
 

@@ -16,6 +16,10 @@ namespace {
 constexpr double mmPerInch = 25.4;
 constexpr size_t maxListedLaunches = 4;
 
+QSizeF millimetresOf(const Figure& figure) {
+    return QSizeF(figure.size) * (figure.widthMm > 0 ? figure.widthMm / figure.size.width() : mmPerInch / 96);
+}
+
 QString deviceSummary(const Timeline& timeline) {
     const Trace& trace = timeline.trace();
     QStringList kinds;
@@ -303,10 +307,18 @@ QString titleOf(const Figure& figure) {
                : schedule + " of " + names.join(", ");
 }
 
+QString sizeText(const Figure& figure) {
+    const QSizeF mm = millimetresOf(figure);
+    return QString::fromStdString(fmt::format("{} × {} pixels, {:.0f} × {:.0f} mm, {:.0f} dpi",
+                                              figure.size.width(), figure.size.height(), mm.width(),
+                                              mm.height(), figure.size.width() / mm.width() * mmPerInch));
+}
+
 FigureLayout layOutFigure(Figure figure, const Progress& progress) {
     constexpr double defaultPrintPoints = 8;
     const QSizeF pixels = figure.size;
-    const double widthMm = figure.widthMm > 0 ? figure.widthMm : pixels.width() / 96 * mmPerInch;
+    const QSizeF millimetres = millimetresOf(figure);
+    const double widthMm = millimetres.width();
     const double points = figure.fontPoints > 0 ? figure.fontPoints
                           : figure.widthMm > 0  ? std::clamp(widthMm / 16, defaultPrintPoints - 2,
                                                              std::max(defaultPrintPoints, widthMm / 30))
@@ -327,7 +339,7 @@ FigureLayout layOutFigure(Figure figure, const Progress& progress) {
         fail(ErrorKind::usage,
              "Text of {:.3g} pt leaves no room for the chart in a figure of {:.0f} x {:.0f} mm. Make the "
              "text smaller, or the figure larger.",
-             points, widthMm, widthMm * pixels.height() / pixels.width());
+             points, widthMm, millimetres.height());
     }
     if (size.width() > 40'000 || size.height() > 40'000) {
         fail(ErrorKind::usage,
@@ -335,7 +347,7 @@ FigureLayout layOutFigure(Figure figure, const Progress& progress) {
     }
     figure.scene.minimap = false;
     figure.scene = refined(std::move(figure.scene), static_cast<int>(size.width()), progress);
-    return {std::move(figure), scale, size, pixels * (widthMm / pixels.width())};
+    return {std::move(figure), scale, size, millimetres};
 }
 
 void paintFigure(QPainter& painter, const FigureLayout& layout) {

@@ -16,8 +16,6 @@ struct FigureLayout {
 
 /// Slow when launches must be laid out. Throws Error if the figure cannot be drawn at that size.
 FigureLayout layOutFigure(Figure figure, const Progress& progress);
-/// The trace's own title, or else one made from its kernels.
-QString titleOf(const Figure& figure);
 void paintFigure(QPainter& painter, const FigureLayout& layout);
 
 } // namespace smscope

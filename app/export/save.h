@@ -15,4 +15,9 @@ BlockFilter blockFilterOf(const Scene& scene);
 void saveData(const Trace& trace, const QString& path, const BlockFilter& filter = {},
               const Progress& progress = {});
 
+/// Throws a usage Error unless the extension names a format.
+void checkExportPath(const QString& path);
+/// The figure, or the blocks that it shows, as the extension says.
+void saveExport(const Figure& figure, const QString& path, const Progress& progress = {});
+
 } // namespace smscope

@@ -35,8 +35,6 @@ public:
     void pan(double pixels);
     void scrollRows(double rows);
     void scaleRows(double factor);
-    /// Shows `time` with a margin.
-    void fit(TimeRange time);
     void revealTime(TimeRange time);
     void revealRow(size_t row);
     void revealSelection();

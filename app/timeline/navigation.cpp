@@ -6,15 +6,6 @@
 namespace smscope {
 namespace {
 
-std::optional<TimeRange> selectedTime(const Scene& scene) {
-    const Selection& selection = scene.selection;
-    if (const auto ref = selection.block()) {
-        return TimeRange{scene.timeline->block(*ref).start, scene.timeline->block(*ref).end};
-    }
-    return selection.range || !selection.launch ? selection.range
-                                                : scene.timeline->launches()[*selection.launch].time;
-}
-
 /// The first block in view that is drawn as a bar.
 std::optional<BlockRef> firstBlockInView(const Geometry& g) {
     if (g.panes.empty() || g.panes.back().open.empty()) {
@@ -68,11 +59,6 @@ void TimelineChart::scaleRows(double factor) {
     }
 }
 
-void TimelineChart::fit(TimeRange time) {
-    const double margin = 0.04 * static_cast<double>(time.length());
-    setWindow({static_cast<double>(time.start) - margin, static_cast<double>(time.end) + margin});
-}
-
 void TimelineChart::revealTime(TimeRange time) {
     constexpr double leastPixels = 2 * minBarWidth;
     const TimeWindow window = m_scene.window;
@@ -100,7 +86,7 @@ void TimelineChart::revealRow(size_t row) {
 }
 
 void TimelineChart::revealSelection() {
-    const std::optional<TimeRange> time = selectedTime(m_scene);
+    const std::optional<TimeRange> time = m_scene.selectedTime();
     if (!time) {
         return;
     }
@@ -120,12 +106,8 @@ void TimelineChart::revealSelection() {
 }
 
 void TimelineChart::fitSelection() {
-    if (const auto time = selectedTime(m_scene)) {
-        fit(*time);
-        revealSelection();
-    } else {
-        setWindow(m_scene.wholeWindow());
-    }
+    setWindow(m_scene.selectedWindow());
+    revealSelection();
 }
 
 void TimelineChart::step(int direction) {

@@ -39,6 +39,24 @@ TimeWindow Scene::wholeWindow() const {
             static_cast<double>(time.end) + 0.01 * static_cast<double>(time.length())};
 }
 
+std::optional<TimeRange> Scene::selectedTime() const {
+    if (const auto ref = selection.block()) {
+        return TimeRange{timeline->block(*ref).start, timeline->block(*ref).end};
+    }
+    return selection.range || !selection.launch ? selection.range
+                                                : timeline->launches()[*selection.launch].time;
+}
+
+TimeWindow Scene::selectedWindow() const {
+    const std::optional<TimeRange> time = selectedTime();
+    if (!time) {
+        return wholeWindow();
+    }
+    const double margin = std::max(0.04 * static_cast<double>(time->length()), 1.0);
+    return {std::max(static_cast<double>(time->start) - margin, wholeWindow().start),
+            static_cast<double>(time->end) + margin};
+}
+
 bool needsRefining(const Scene& scene, int width) {
     const auto needs = [&](const TimelinePtr& timeline) {
         return timeline && (lacksMetric(*timeline, sharedMetric(scene)) ||

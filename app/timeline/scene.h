@@ -79,6 +79,10 @@ struct Scene {
 
     /// The timeline and its reference, with a little room after the end.
     [[nodiscard]] TimeWindow wholeWindow() const;
+    /// The selected block, else the range, else the launch.
+    [[nodiscard]] std::optional<TimeRange> selectedTime() const;
+    /// That with a margin, or the whole when nothing is selected.
+    [[nodiscard]] TimeWindow selectedWindow() const;
     [[nodiscard]] bool hasBaseline() const {
         return reference.timeline && reference.role == Reference::Role::baseline;
     }

@@ -1,0 +1,50 @@
+#include "app/export/save.h"
+
+#include "core/formats/block_csv.h"
+#include "core/formats/chrome_trace.h"
+#include "core/trace/trace_file.h"
+
+#include <QFileInfo>
+
+#include <cmath>
+
+namespace smscope {
+
+bool isDataPath(const QString& path) {
+    return QStringList{"smtrace", "csv", "json"}.contains(QFileInfo(path).suffix(), Qt::CaseInsensitive);
+}
+
+BlockFilter blockFilterOf(const Scene& scene) {
+    BlockFilter filter{.sms = scene.sms};
+    if (scene.window != scene.wholeWindow()) {
+        filter.time = {std::llround(std::floor(scene.window.start)),
+                       std::llround(std::ceil(scene.window.end))};
+    }
+    return filter;
+}
+
+void saveData(const Trace& trace, const QString& path, const BlockFilter& filter, const Progress& progress) {
+    if (!path.endsWith(".smtrace", Qt::CaseInsensitive) || filter.time || !filter.sms.empty()) {
+        fail(ErrorKind::usage, "Only whole traces can be saved, as .smtrace.");
+    }
+    save_trace(trace, path.toStdU16String(), progress);
+}
+
+void checkExportPath(const QString& path) {
+    if (!isDataPath(path) && !isFigurePath(path)) {
+        fail(ErrorKind::usage,
+             "Cannot tell the format of '{}': end its name in .smtrace, .png, .svg, .pdf, .csv or .json.",
+             path.toStdString());
+    }
+}
+
+void saveExport(const Figure& figure, const QString& path, const Progress& progress) {
+    checkExportPath(path);
+    if (isDataPath(path)) {
+        saveData(figure.scene.timeline->trace(), path, blockFilterOf(figure.scene), progress);
+    } else {
+        saveFigure(figure, path, progress);
+    }
+}
+
+} // namespace smscope
