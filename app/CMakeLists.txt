@@ -1,5 +1,6 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg Concurrent)
 find_package(CLI11 REQUIRED)
+set(SMSCOPE_QT_PLUGINS ${QT6_INSTALL_PREFIX}/${QT6_INSTALL_PLUGINS} CACHE INTERNAL "For scripts/package.py")
 
 add_library(smscope_app STATIC)
 smscope_subfolders(folders)

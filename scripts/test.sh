@@ -1,0 +1,93 @@
+#!/usr/bin/env bash
+# Runs every check, or the steps named, and prints what each cost.
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "$0")/setup.sh"
+cd "$root"
+
+all_steps=(format scripts layers unit docs sanitize tidy)
+
+# sources FIND-TEST... lists the project's own files, each ended by a NUL.
+sources() {
+    find run .ci app core gpu resources scripts tests -type f \( "$@" \) -not -path 'tests/data/*' -print0
+}
+
+check_format() {
+    sources -name '*.cpp' -o -name '*.cc' -o -name '*.h' -o -name '*.cu' -o -name '*.cuh' |
+        xargs -0 clang-format-19 --dry-run -Werror
+}
+
+check_scripts() {
+    private_pip install --requirement scripts/requirements.txt
+    sources -name '*.sh' -o -name '*.bash' -o -name run | xargs -0 shellcheck --external-sources
+    sources -name '*.py' | xargs -0 build/venv/bin/ruff check --quiet
+    sources -name '*.py' -not -path 'tests/*' | xargs -0 build/venv/bin/mypy --strict --cache-dir build/mypy
+}
+
+check_layers() {
+    python3 scripts/check_layers.py
+}
+
+run_tests() {
+    ctest --preset "$1" --parallel "$(job_count)" --no-tests=error
+}
+
+check_unit() {
+    build_release all test_programs
+    run_tests release
+}
+
+check_docs() {
+    build_release
+    python3 scripts/check_docs.py
+}
+
+check_sanitize() {
+    configure sanitize
+    build sanitize core_tests
+    run_tests sanitize
+}
+
+check_tidy() {
+    (lock_build && fetch_cuda && configure release)
+    nice python3 scripts/tidy.py --jobs "$(job_count)"
+}
+
+# Adds the step's line to the summary. A failed step does not stop the others.
+run_step() {
+    local TIMEFORMAT='%0R %0U %0S' timing=$results/$1.time status wall user system
+    printf '\n== %s\n' "$1"
+    set +e
+    { time (set -e && "check_$1") 2>&3; } 3>&2 2>"$timing"
+    status=$?
+    set -e
+    read -r wall user system <"$timing"
+    printf '%-9s %-7s %5d s %6d s\n' "$1" "$( ((status == 0)) && echo passed || echo FAILED)" \
+        "$wall" $((user + system)) >"$results/$1.line"
+}
+
+steps=("$@")
+((${#steps[@]} > 0)) || steps=("${all_steps[@]}")
+for step in "${steps[@]}"; do
+    if [[ " ${all_steps[*]} " != *" $step "* ]]; then
+        say "There is no step '$step'. The steps are: ${all_steps[*]}."
+        exit 2
+    fi
+done
+
+groups=(build test)
+# Where an init system runs, installing sshd would open a port. The tests that need it skip without it.
+[[ -d /run/systemd/system ]] || groups+=(sshd)
+install_packages "${groups[@]}"
+
+results=$(mktemp -d)
+trap 'rm -rf "$results"' EXIT
+for step in "${steps[@]}"; do
+    run_step "$step"
+done
+
+printf '\n%-9s %-7s %7s %8s\n' step result wall CPU
+for step in "${steps[@]}"; do
+    cat "$results/$step.line"
+done | tee "$results/summary"
+! grep -q FAILED "$results/summary"
