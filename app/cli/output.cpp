@@ -1,13 +1,29 @@
 #include "app/cli/output.h"
 
-#include "core/trace/trace_file.h"
+#include "app/cli/command.h"
+#include "app/export/save.h"
 
 namespace smscope {
 
-void checkOutputPath(const std::string& /*path*/) {}
+void checkOutputPath(const std::string& path) {
+    checkExportPath(QString::fromStdString(path));
+    std::error_code unreadable;
+    if (const auto folder = std::filesystem::path(path).parent_path();
+        !folder.empty() && !is_directory(folder, unreadable)) {
+        fail(ErrorKind::io, "Cannot write '{}': there is no folder '{}'.", path, folder.string());
+    }
+}
 
 void writeOutput(Trace trace, const std::string& path, const Progress& progress) {
-    save_trace(trace, path, progress);
+    const QString file = QString::fromStdString(path);
+    checkExportPath(file);
+    if (isDataPath(file)) {
+        saveData(trace, file, {}, progress);
+        return;
+    }
+    ensureGui();
+    Figure figure = figureOf(make_timeline(std::move(trace), Metric::warps, progress));
+    saveFigure(figure, file, progress);
 }
 
 } // namespace smscope
