@@ -8,6 +8,8 @@
 namespace smscope {
 
 using TextSink = std::function<void(std::string_view)>;
+/// Writers hand their sink about this much at a time.
+inline constexpr size_t export_piece_bytes = size_t{1} << 20;
 
 /// Which blocks an export keeps: those that touch `time` on one of `sms`. Blocks are never cut.
 struct BlockFilter {

@@ -1,0 +1,331 @@
+#include "core/formats/block_csv_reader.h"
+
+#include "core/base/text.h"
+#include "core/formats/block_table.h"
+#include "core/formats/csv_numbers.h"
+#include "core/formats/csv_records.h"
+#include "core/formats/decimal.h"
+#include "core/formats/input.h"
+#include "core/trace/clock_alignment.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace smscope {
+namespace {
+
+/// Undoes csv_text_cell()'s guard against formulas.
+std::string_view without_formula_guard(std::string_view name) {
+    const bool guarded = name.size() > 1 && name[0] == '\'' &&
+                         std::string_view("=+-@' \t\r\n").find(name[1]) != std::string_view::npos;
+    return name.substr(guarded ? 1 : 0);
+}
+
+class BlockCsvReader {
+public:
+    BlockCsvReader(const CsvHeader& header, const std::string& origin, std::string_view time_unit)
+        : header_(header), origin_(origin), table_(origin), numbers_(header, origin),
+          records_(header.body, header.separator, origin, header.line + 1) {
+        const std::string unit = plain_name(time_unit);
+        const bool cycles = unit == "cycles";
+        const std::optional<int> given = cycles ? 0 : power_of_time_unit(unit);
+        if (!unit.empty() && !given) {
+            fail(ErrorKind::usage, "The time unit is {}, but must be ns, us, ms, s or cycles.",
+                 excerpt(time_unit));
+        }
+        for (size_t i = 0; i < column_count; ++i) {
+            powers_[i] = header.places[i] && header.places[i]->power ? header.places[i]->power : given;
+        }
+        has_clocks_ = header.has_times(Column::start_clock);
+        if (header.has_times(Column::start)) {
+            times_ = Column::start;
+            raw_cycles_ = cycles && !header[Column::start]->power;
+        } else if (has_clocks_) {
+            times_ = Column::start_clock;
+            aligned_ = header[Column::start_timer].has_value();
+            raw_cycles_ = !aligned_;
+        }
+    }
+
+    Imported read(const Progress& progress) {
+        read_lines_above();
+        for (size_t row = 0; records_.next(); ++row) {
+            if (row % 65536 == 0) {
+                progress.step(double(records_.offset()) / double(header_.body.size()), "Reading blocks");
+            }
+            // A spreadsheet puts a comment that has a comma in quotes, and pads it with empty cells.
+            const auto& cells = records_.cells();
+            if (records_.is_comment() ||
+                (cells[0].starts_with('#') && std::ranges::count(cells, "") + 1 == std::ssize(cells))) {
+                read_comment(cells[0], records_.line());
+            } else if (!is_header_again() && !(row == 0 && read_unit_row())) {
+                read_block();
+            }
+        }
+        if (table_.launch_count() == 0) {
+            fail_at(origin_, header_.line, "there are no blocks under this header.");
+        }
+        const double clock_mhz = aligned_ ? align_to_timer() : raw_cycles_ ? 0 : measured_clock_mhz();
+        const bool per_sm = raw_cycles_ && table_.device_number("sharedclock") != 1;
+        if (per_sm) {
+            start_each_sm_at_zero();
+        }
+        Imported file = table_.finish(raw_cycles_ ? TimeUnit::cycles : TimeUnit::nanoseconds);
+        if (clock_mhz > 0 && file.trace.devices.size() == 1) {
+            file.trace.devices.front().clock_mhz = clock_mhz;
+        }
+        if (per_sm) {
+            file.trace.notes.emplace_back(
+                "The file has only clock64, which SMs do not share, so each SM's first block is drawn at 0. "
+                "Times "
+                "within an SM are exact; times across SMs are not. Record %globaltimer too to align them.");
+            for (LaunchTrace& launch : file.trace.launches) {
+                launch.source = launch.source == Source::measured ? Source::estimated : launch.source;
+            }
+        }
+        return file;
+    }
+
+private:
+    void read_lines_above() {
+        std::string_view rest = header_.above;
+        for (size_t line = 1; !rest.empty(); ++line) {
+            const std::string_view text = trim(take_line(rest));
+            if (text.starts_with('#') || text.starts_with("\"#")) {
+                read_comment(text, line);
+                continue;
+            }
+            const auto cells = split(text, header_.separator);
+            const auto is_number = [&](Column column) {
+                return header_[column]->index < cells.size() &&
+                       parse_number(trim(cells[header_[column]->index]));
+            };
+            if (cells.size() == header_.width && is_number(Column::sm) && is_number(times_)) {
+                fail_at(origin_, line,
+                        fmt::format("this row is above the header, which is on line {}. Move the "
+                                    "header to the top.",
+                                    header_.line));
+            }
+        }
+    }
+
+    void read_comment(std::string_view text, size_t line) {
+        text.remove_prefix(std::min(text.find_first_not_of("\"# \t"), text.size()));
+        text = text.substr(0, text.find_last_not_of(std::string("\" ") + header_.separator) + 1);
+        const size_t space = text.find(' ');
+        if (space == std::string_view::npos || text.find('=') == std::string_view::npos) {
+            return;
+        }
+        if (is_named(text.substr(0, space), "device")) {
+            table_.describe_device(parse_facts(text.substr(space)), line);
+        } else if (is_named(text.substr(0, space), "launch")) {
+            table_.describe_named_launch(parse_facts(text.substr(space)), line);
+        }
+    }
+
+    [[nodiscard]] std::string_view cell(Column column) const {
+        const auto& place = header_[column];
+        return place && place->index < records_.cells().size() ? records_.cells()[place->index] : "";
+    }
+
+    /// Files that were joined with `cat` repeat it.
+    [[nodiscard]] bool is_header_again() const {
+        return cell(Column::sm) == header_[Column::sm]->name && cell(times_) == header_[times_]->name;
+    }
+
+    bool read_unit_row() {
+        const auto unit_in = [&](Column column) { return power_of_time_unit(plain_name(cell(column))); };
+        if (!unit_in(Column::start)) {
+            return false;
+        }
+        for (const Column column : {Column::start, Column::end, Column::duration}) {
+            powers_[static_cast<size_t>(column)] = unit_in(column);
+        }
+        return true;
+    }
+
+    std::int64_t whole(Column column, std::int64_t most, std::int64_t least = 0) {
+        return header_[column] ? numbers_.whole(column, cell(column), least, most) : 0;
+    }
+
+    Ticks time(Column column) {
+        return numbers_.time(column, cell(column), powers_[static_cast<size_t>(column)]);
+    }
+
+    TimeRange times(Column start) {
+        const Ticks from = time(start);
+        return {from,
+                header_[end_column(start)] ? time(end_column(start)) : from + time(duration_column(start))};
+    }
+
+    std::optional<Dim3> position() {
+        const auto axis = [&](Column column) {
+            return static_cast<std::uint32_t>(whole(column, UINT32_MAX));
+        };
+        if (cell(Column::block).starts_with('(')) {
+            if (const auto tuple = parse_extents(cell(Column::block), 0)) {
+                return tuple;
+            }
+        }
+        if (header_[Column::block]) {
+            return Dim3{axis(Column::block), 0, 0};
+        }
+        if (header_[Column::block_x]) {
+            return Dim3{axis(Column::block_x), axis(Column::block_y), axis(Column::block_z)};
+        }
+        return {};
+    }
+
+    void check_width() const {
+        const auto& cells = records_.cells();
+        const auto is_beyond = [&](Column column) {
+            return header_[column] && header_[column]->index >= cells.size();
+        };
+        const bool too_many = cells.size() > header_.width &&
+                              std::any_of(cells.begin() + static_cast<std::ptrdiff_t>(header_.width),
+                                          cells.end(), [](std::string_view extra) { return !extra.empty(); });
+        if (too_many || is_beyond(Column::sm) || is_beyond(times_) || is_beyond(end_column(times_))) {
+            fail(ErrorKind::bad_input, "the row has {} cells, but the header has {}. {}", cells.size(),
+                 header_.width,
+                 too_many ? "Put a name or number that contains the separator in quotes."
+                          : "Is the file cut short, or is this line not a block?");
+        }
+    }
+
+    size_t launch_of_row() {
+        // A column named for the device may hold its name instead of its number.
+        const bool numbered = header_[Column::device] && parse_scaled(cell(Column::device), 0);
+        const size_t known = table_.launch_count();
+        const size_t handle = table_.launch_of(
+            header_[Column::launch_index] ? std::optional(whole(Column::launch_index, max_imported_number))
+                                          : std::nullopt,
+            without_formula_guard(cell(Column::launch)), numbered ? whole(Column::device, max_sm_count) : 0);
+        if (handle == known) {
+            if (!cell(Column::source).empty()) {
+                table_.launch(handle).source = parse_source(cell(Column::source));
+            }
+            table_.launch(handle).stream = whole(Column::stream, max_imported_number, -max_imported_number);
+        }
+        return handle;
+    }
+
+    void read_block() {
+        BlockTable::Row row;
+        row.line = records_.line();
+        size_t handle = 0;
+        try {
+            check_width();
+            row.sm = whole(Column::sm, max_sm_count - 1);
+            row.simd = whole(Column::simd, UINT16_MAX);
+            row.position = position();
+            row.time = times(times_);
+            if (has_clocks_ && !cell(Column::start_clock).empty()) {
+                row.clocks = times_ == Column::start_clock ? row.time : times(Column::start_clock);
+            }
+            handle = launch_of_row();
+            if (aligned_) {
+                add_clock_pairs(handle, row);
+            }
+        } catch (const Error& error) {
+            fail_at(origin_, row.line, error.what());
+        }
+        table_.add(handle, row);
+        if (const std::string_view details = cell(Column::launch_details); !details.empty()) {
+            table_.describe_launch(handle, parse_facts(details), row.line);
+        }
+        if (const std::string_view details = cell(Column::device_details); !details.empty()) {
+            table_.describe_device(parse_facts(details), row.line);
+        }
+    }
+
+    void add_clock_pairs(size_t handle, const BlockTable::Row& row) {
+        auto& by_sm = pairs_[table_.launch(handle).device];
+        by_sm.resize(std::max(by_sm.size(), static_cast<size_t>(row.sm) + 1));
+        auto& pairs = by_sm[static_cast<size_t>(row.sm)];
+        pairs.push_back({row.time.start, time(Column::start_timer)});
+        if (!cell(Column::end_timer).empty()) {
+            pairs.push_back({header_[Column::end_timer_clock] ? time(Column::end_timer_clock) : row.time.end,
+                             time(Column::end_timer)});
+        }
+        handles_[handle] = table_.launch(handle).device;
+    }
+
+    /// Returns the SM clock that the fit found.
+    double align_to_timer() {
+        std::map<int, ClockAlignment> alignments;
+        for (auto& [device, pairs] : pairs_) {
+            const std::int64_t step = table_.device_number("timerstepns").value_or(0);
+            const std::int64_t timer_step = step > 0 ? step : infer_timer_step(pairs);
+            alignments.try_emplace(device, std::move(pairs), timer_step);
+        }
+        for (const auto& [handle, device] : handles_) {
+            const ClockAlignment& alignment = alignments.at(device);
+            const auto to_ns = [&](size_t sm, Ticks clock) {
+                return std::clamp(alignment.to_ns(sm, clock), -max_imported_number, max_imported_number);
+            };
+            for (Block& block : table_.launch(handle).blocks) {
+                block.start = to_ns(block.sm, block.start);
+                block.end = std::max(block.start, to_ns(block.sm, block.end));
+            }
+        }
+        return alignments.begin()->second.clock_mhz();
+    }
+
+    double measured_clock_mhz() {
+        double cycles = 0;
+        double ns = 0;
+        double blocks = 0;
+        for (size_t handle = 0; handle < table_.launch_count(); ++handle) {
+            const LaunchTrace& launch = table_.launch(handle);
+            for (size_t i = 0; i < launch.clocks.size() && launch.clocks.size() == launch.blocks.size();
+                 ++i) {
+                cycles += double(launch.clocks[i].end) - double(launch.clocks[i].start);
+                ns += double(launch.blocks[i].end - launch.blocks[i].start);
+                ++blocks;
+            }
+        }
+        // Blocks not much longer than the timer's step tell nothing.
+        return ns > 1000 * blocks && cycles > 0 ? std::round(1000 * cycles / ns) : 0;
+    }
+
+    void start_each_sm_at_zero() {
+        std::map<std::pair<int, std::uint16_t>, Ticks> first;
+        for (size_t handle = 0; handle < table_.launch_count(); ++handle) {
+            const LaunchTrace& launch = table_.launch(handle);
+            for (const Block& block : launch.blocks) {
+                Ticks& earliest = first.try_emplace({launch.device, block.sm}, block.start).first->second;
+                earliest = std::min(earliest, block.start);
+            }
+        }
+        for (size_t handle = 0; handle < table_.launch_count(); ++handle) {
+            LaunchTrace& launch = table_.launch(handle);
+            for (Block& block : launch.blocks) {
+                const Ticks base = first[{launch.device, block.sm}];
+                block.start = std::min(block.start - base, max_imported_number);
+                block.end = std::min(block.end - base, max_imported_number);
+            }
+        }
+    }
+
+    const CsvHeader& header_;
+    const std::string& origin_;
+    BlockTable table_;
+    CsvNumbers numbers_;
+    CsvRecords records_;
+    std::array<std::optional<int>, column_count> powers_;
+    Column times_ = Column::start_timer; ///< The start column of the clock that places blocks.
+    bool has_clocks_ = false;
+    bool aligned_ = false;                                     ///< clock64 is fitted to %globaltimer.
+    bool raw_cycles_ = false;                                  ///< There is nothing but clock64.
+    std::map<int, std::vector<std::vector<ClockPair>>> pairs_; ///< By device, then by SM.
+    std::map<size_t, int> handles_;                            ///< Each launch's key in `pairs_`.
+};
+
+} // namespace
+
+Imported read_block_csv(const CsvHeader& header, const std::string& origin, std::string_view time_unit,
+                        const Progress& progress) {
+    return BlockCsvReader(header, origin, time_unit).read(progress);
+}
+
+} // namespace smscope
