@@ -1,9 +1,62 @@
 #include "app/cli/command.h"
+#include "app/cli/knob_options.h"
+#include "core/analysis/report.h"
 
 namespace smscope {
+namespace {
+
+struct ReportArguments {
+    std::vector<std::string> files;
+    bool json = false;
+    std::string grouping = "kernel";
+    ReportOptions options;
+    KnobOptions knobs;
+};
+
+int runReport(const ReportArguments& arguments) {
+    ReportOptions options = arguments.options;
+    options.grouping = parse_grouping(arguments.grouping);
+    std::string text;
+    {
+        const Progress progress = terminalProgress();
+        const Trace trace = open_trace({arguments.files.begin(), arguments.files.end()},
+                                       arguments.knobs.openOptions(), progress);
+        const Report report(trace, options, progress);
+        text = arguments.json ? report_json(report) : report_text(report);
+    } // The progress line is wiped here.
+    fmt::print("{}", text);
+    return 0;
+}
+
+} // namespace
 
 Command addReportCommand(CLI::App& app) {
-    return {app.add_subcommand("report"), [] { return 2; }};
+    const auto arguments = std::make_shared<ReportArguments>();
+    ReportOptions& options = arguments->options;
+    CLI::App* parser = app.add_subcommand("report", "Say where a trace's time went, and what to try");
+    parser->add_option("FILE", arguments->files, "A trace of any known kind, or the parts of one run")
+        ->type_name("")
+        ->required();
+    parser->add_flag("--json", arguments->json, "For programs: every launch, group and finding");
+    parser->add_flag("--launches", options.all_launches, "List a program's launches too");
+    parser->add_option("--top", options.top, "Rows of the ranking, and findings, to show; 10 by default")
+        ->check(CLI::Range(1, INT32_MAX).description(""))
+        ->type_name("N");
+    parser->add_option("--group-by", arguments->grouping, "Rank by kernel, operator, shapes or range")
+        ->type_name("WHAT");
+    const auto addFilter = [&](const char* name, std::string& text, const char* help) {
+        parser->add_option(name, text, help)->type_name("TEXT")->group("Filters");
+    };
+    addFilter("--only-kernel", options.filter.kernel, "Launches whose kernel's name has this in it");
+    addFilter("--only-operator", options.filter.op, "Launches of a PyTorch operator: aten::mm");
+    addFilter("--only-shapes", options.filter.input_shapes, "Launches with these input shapes: '[64, 512]'");
+    addFilter("--only-range", options.filter.range, "Launches inside this NVTX or record_function range");
+    arguments->knobs.addForFilesTo(*parser);
+    parser->footer("Examples:\n"
+                   "  smscope report gemm.smtrace\n"
+                   "  smscope report trace.json.gz --group-by operator\n"
+                   "  smscope report blocks.csv --device h200 --block 256 --regs 32 --json");
+    return {parser, [arguments] { return runReport(*arguments); }};
 }
 
 } // namespace smscope

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/base/progress.h"
-#include "core/trace/trace.h"
+#include "core/analysis/kernel_ranking.h"
 
 namespace smscope {
 
@@ -45,12 +44,14 @@ struct Finding {
     std::optional<Ticks> change_gain; ///< How much sooner the whole trace should end with the change.
 
     std::optional<Ticks> waited; ///< How long the launch was held up, for the kinds that are waits.
+    std::vector<size_t> behind;  ///< The launches that it waited for.
     /// Launches of the same kernel and shape that have this finding. `lost` is their sum, and `launch`
     /// is the worst of them.
     std::int64_t repeats = 1;
 };
 
-/// Ranked by time at stake. A healthy launch gets none.
-std::vector<Finding> findings_of(const Trace& trace, const Progress& progress = {});
+/// Ranked by time at stake. A healthy launch gets none. With a filter, only those of matching launches.
+std::vector<Finding> findings_of(const Trace& trace, const Progress& progress = {},
+                                 const LaunchFilter& filter = {});
 
 } // namespace smscope

@@ -1,8 +1,8 @@
 #include "core/formats/input.h"
 
+#include "core/base/file.h"
 #include "core/base/units.h"
 
-#include <simdjson.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -52,16 +52,6 @@ size_t unpacked_size_hint(std::string_view bytes) {
         size = size << 8 | static_cast<unsigned char>(bytes[bytes.size() - i]);
     }
     return std::min({size, bytes.size() * max_unpack_ratio, max_input_bytes});
-}
-
-std::string utf8_of(const std::u16string& units, std::string_view origin) {
-    try {
-        // A path is the standard library's one converter that is not deprecated.
-        const std::u8string text = std::filesystem::path(units).u8string();
-        return {text.begin(), text.end()};
-    } catch (const std::system_error&) {
-        fail(ErrorKind::bad_input, "{} is not valid UTF-16. Save it as UTF-8.", origin);
-    }
 }
 
 char plain_letter(char letter) {
@@ -169,35 +159,22 @@ std::string unpack_start(std::string bytes, size_t count) {
     return start;
 }
 
-std::string decode_text(std::string bytes, std::string_view origin) {
-    const auto byte = [&](size_t i) { return static_cast<unsigned char>(bytes[i]); };
-    if (const bool little = bytes.starts_with("\xff\xfe"); little || bytes.starts_with("\xfe\xff")) {
-        std::u16string units;
-        units.reserve(bytes.size() / 2);
-        for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
-            units += static_cast<char16_t>(byte(little ? i + 1 : i) << 8 | byte(little ? i : i + 1));
-        }
-        bytes = utf8_of(units, origin);
-    } else if (bytes.starts_with("\xef\xbb\xbf")) {
-        bytes.erase(0, 3);
+std::string text_of_input(std::string bytes, std::string_view origin) {
+    try {
+        bytes = decode_text(std::move(bytes));
+    } catch (const Error& error) {
+        fail(error.kind(), "{}: {}", origin, error.what());
     }
     if (bytes.find('\0') != std::string::npos) {
         fail(ErrorKind::bad_input,
              "{} is binary, and of no kind that smscope reads. If it is text, save it as UTF-8.", origin);
-    }
-    if (!simdjson::validate_utf8(bytes)) {
-        std::u16string units(bytes.size(), u' ');
-        for (size_t i = 0; i < bytes.size(); ++i) {
-            units[i] = byte(i);
-        }
-        return utf8_of(units, origin);
     }
     return bytes;
 }
 
 std::string read_text(const std::filesystem::path& path) {
     const std::string origin = origin_of(path);
-    return decode_text(unpack(read_input(path), origin), origin);
+    return text_of_input(unpack(read_input(path), origin), origin);
 }
 
 void fail_at(std::string_view origin, size_t line, std::string_view message) {
@@ -216,8 +193,8 @@ std::string excerpt(std::string_view text) {
 std::string plain_name(std::string_view name) {
     std::string plain;
     for (size_t i = 0; i < name.size(); ++i) {
-        const std::string_view pair = name.substr(i, 2);
-        if (pair == "\xc2\xb5" || pair == "\xce\xbc") { // The micro sign, and the Greek mu.
+        // The micro sign ends in this byte in UTF-8 and in Windows code pages; the other is the Greek mu.
+        if (name[i] == '\xb5' || name.substr(i, 2) == "\xce\xbc") {
             plain += 'u';
         } else if (const char letter = plain_letter(name[i])) {
             plain += letter;

@@ -33,8 +33,8 @@ std::string unpack(std::string bytes, std::string_view origin, const Progress& p
 /// As unpack(), but only the first `count` bytes, or as many as can be had.
 std::string unpack_start(std::string bytes, size_t count);
 
-/// UTF-8 without a byte-order mark, from UTF-8, UTF-16 with a mark, or Latin-1. Fails on binary data.
-std::string decode_text(std::string bytes, std::string_view origin);
+/// As decode_text(), but fails on binary data.
+std::string text_of_input(std::string bytes, std::string_view origin);
 
 /// A text file, gzipped or not, as UTF-8.
 std::string read_text(const std::filesystem::path& path);

@@ -44,7 +44,7 @@ Imported import_bytes(std::string bytes, const std::string& origin, const OpenOp
         return read_nsys_bytes(std::move(bytes), origin, progress);
     }
     refuse_known_containers(bytes, origin);
-    std::string text = decode_text(std::move(bytes), origin);
+    std::string text = text_of_input(std::move(bytes), origin);
     if (trim(text).empty()) {
         fail(ErrorKind::bad_input, "{} is empty.", origin);
     }
@@ -128,7 +128,7 @@ Trace finish_import(Imported file, const OpenOptions& options, const std::filesy
 FileKind kind_of_file(const std::filesystem::path& path) {
     constexpr size_t first_part = max_csv_row_bytes;
     try {
-        const std::string text = decode_text(unpack_start(read_head(path, first_part), first_part), "");
+        const std::string text = text_of_input(unpack_start(read_head(path, first_part), first_part), "");
         if (looks_like_json(text)) {
             return is_scenario_json(text) ? FileKind::scenario : FileKind::trace;
         }

@@ -32,8 +32,7 @@ void JsonValue::fail_here(std::string_view message) const {
 std::string_view JsonValue::text() {
     if (is_array() || is_object()) {
         std::string_view json;
-        check(is_array() ? value_.get_array().raw_json().get(json) : value_.get_object().raw_json().get(json),
-              "a value");
+        check(simdjson::to_json_string(value_).get(json), "a value");
         return json.substr(0, json.find_last_of("]}") + 1);
     }
     const std::string_view token = trim(token_);

@@ -1,0 +1,148 @@
+#include "core/analysis/gpu_use.h"
+
+#include "core/analysis/estimated_stats.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace smscope {
+namespace {
+
+/// The integral of a weight that is constant over each stretch.
+class StretchIntegral {
+public:
+    template <typename Weight>
+    StretchIntegral(const std::vector<Stretch>& stretches, Weight weight) : stretches_(stretches) {
+        sums_.reserve(stretches.size() + 1);
+        for (const Stretch& stretch : stretches) {
+            sums_.push_back(sums_.back() + weight(stretch) * static_cast<double>(stretch.time.length()));
+        }
+    }
+
+    [[nodiscard]] double over(TimeRange time) const {
+        return std::max(0.0, until(time.end) - until(time.start));
+    }
+
+private:
+    [[nodiscard]] double until(Ticks time) const {
+        const auto found =
+            std::ranges::upper_bound(stretches_, time, {}, [](const Stretch& one) { return one.time.end; });
+        if (found == stretches_.end()) {
+            return sums_.back();
+        }
+        const auto at = static_cast<size_t>(found - stretches_.begin());
+        const auto inside = static_cast<double>(std::max<Ticks>(0, time - found->time.start));
+        return sums_[at] + (sums_[at + 1] - sums_[at]) * inside / static_cast<double>(found->time.length());
+    }
+
+    const std::vector<Stretch>& stretches_;
+    std::vector<double> sums_{0};
+};
+
+LaunchUse use_of_launch(const Trace& trace, const LaunchTrace& launch) {
+    const LaunchStats stats = estimated_stats(trace, launch);
+    LaunchUse use{.last_start = launch.time.start};
+    if (!stats.sms_used || launch.dropped_blocks > 0) {
+        return use;
+    }
+    use.blocks = *stats.blocks;
+    use.sms = *stats.sms_used;
+    use.block_time = *stats.block_time;
+    use.sm_time = *stats.sm_busy_time;
+    // An SM can briefly hold one block more than theory allows, when warps leave early.
+    const int peak = *stats.peak_blocks_per_sm;
+    const bool one_over = stats.theory && peak > 1 && peak == stats.theory->blocks_per_sm + 1;
+    use.slots = std::min(use.blocks, std::int64_t{use.sms} * (one_over ? peak - 1 : peak));
+    use.last_start = launch.blocks.empty()
+                         ? std::max<Ticks>(launch.time.start,
+                                           launch.time.end -
+                                               std::llround(use.block_time / static_cast<double>(use.blocks)))
+                         : std::ranges::max(launch.blocks, {}, &Block::start).start;
+    return use;
+}
+
+std::vector<Stretch> stretches_of(const Trace& trace, const GpuUse& use,
+                                  const std::vector<size_t>& launches) {
+    struct Edge {
+        Ticks time;
+        std::uint32_t launch;
+        int step;
+    };
+    std::vector<Edge> edges;
+    edges.reserve(2 * launches.size());
+    for (const size_t index : launches) {
+        edges.push_back({trace.launches[index].time.start, static_cast<std::uint32_t>(index), 1});
+        edges.push_back({trace.launches[index].time.end, static_cast<std::uint32_t>(index), -1});
+    }
+    std::ranges::sort(edges, {}, &Edge::time);
+    std::vector<Stretch> stretches;
+    stretches.reserve(edges.size());
+    Stretch now;
+    for (size_t i = 0; i + 1 < edges.size(); ++i) {
+        const Edge& edge = edges[i];
+        const LaunchUse& launch = use.launches[edge.launch];
+        const Ticks length = std::max<Ticks>(1, trace.launches[edge.launch].time.length());
+        now.running += edge.step;
+        now.unknown += launch.known() ? 0 : edge.step;
+        now.sms += edge.step * launch.sms;
+        now.busy_sms += edge.step * launch.sm_time / static_cast<double>(length);
+        now.time = {edge.time, edges[i + 1].time};
+        if (now.time.length() > 0) {
+            stretches.push_back(now);
+        }
+    }
+    return stretches;
+}
+
+double drain_of(const LaunchTrace& launch, const LaunchUse& use, const StretchIntegral& alone) {
+    const double whole = alone.over({use.last_start, launch.time.end});
+    double held = launch.blocks.empty() ? whole * static_cast<double>((use.blocks - 1) % use.slots + 1) : 0;
+    for (const Block& block : launch.blocks) {
+        held += block.end > use.last_start ? alone.over({use.last_start, block.end}) : 0;
+    }
+    return std::max(0.0, whole - held / static_cast<double>(use.slots));
+}
+
+void add_losses(const Trace& trace, size_t device, GpuUse& use) {
+    const std::vector<Stretch>& stretches = use.devices[device].stretches;
+    const double sm_count = std::max(1, trace.devices[device].sm_count);
+    const StretchIntegral alone(stretches, [](const Stretch& one) { return one.running == 1 ? 1.0 : 0.0; });
+    const StretchIntegral unreached(stretches, [&](const Stretch& one) {
+        const double empty = std::max(0.0, 1 - static_cast<double>(one.sms) / sm_count);
+        return one.running > 0 && one.unknown == 0 ? empty / one.running : 0;
+    });
+    for (const size_t index : use.devices[device].launches) {
+        if (LaunchUse& launch = use.launches[index]; launch.known() && launch.slots > 0) {
+            launch.unreached = unreached.over(trace.launches[index].time);
+            launch.drain = drain_of(trace.launches[index], launch, alone);
+        }
+    }
+}
+
+} // namespace
+
+GpuUse gpu_use(const Trace& trace, const Progress& progress) {
+    GpuUse use;
+    use.launches.reserve(trace.launches.size());
+    use.devices.resize(trace.devices.size());
+    for (size_t index = 0; index < trace.launches.size(); ++index) {
+        progress.check();
+        use.launches.push_back(use_of_launch(trace, trace.launches[index]));
+        use.devices[static_cast<size_t>(trace.launches[index].device)].launches.push_back(index);
+    }
+    for (size_t device = 0; device < use.devices.size(); ++device) {
+        std::vector<size_t>& launches = use.devices[device].launches;
+        std::ranges::stable_sort(launches, {},
+                                 [&](size_t index) { return trace.launches[index].time.start; });
+        use.devices[device].stretches = stretches_of(trace, use, launches);
+        add_losses(trace, device, use);
+    }
+    return use;
+}
+
+const std::string& kernel_key(const LaunchTrace& launch) {
+    const auto full = launch.tags.find(tag_full_name);
+    return full != launch.tags.end() ? full->second : launch.name;
+}
+
+} // namespace smscope

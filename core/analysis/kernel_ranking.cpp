@@ -1,0 +1,109 @@
+#include "core/analysis/kernel_ranking.h"
+
+#include "core/analysis/gpu_use.h"
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace smscope {
+namespace {
+
+std::string_view tag_text(const LaunchTrace& launch, const char* tag) {
+    const auto found = launch.tags.find(tag);
+    return found != launch.tags.end() ? std::string_view(found->second) : std::string_view();
+}
+
+std::string group_name(const LaunchTrace& launch, GroupBy grouping) {
+    const std::string_view op = tag_text(launch, tag_operator);
+    const std::string_view shapes = tag_text(launch, tag_input_shapes);
+    switch (grouping) {
+    case GroupBy::kernel:
+        return launch.name;
+    case GroupBy::op:
+        return std::string(op);
+    case GroupBy::input_shapes:
+        return shapes.empty() ? "" : fmt::format("{} {}", op, shapes);
+    case GroupBy::range:
+        break;
+    }
+    return std::string(tag_text(launch, tag_range));
+}
+
+} // namespace
+
+std::string_view to_string(GroupBy grouping) {
+    constexpr std::array names{"kernel", "operator", "shapes", "range"};
+    return names.at(static_cast<size_t>(grouping));
+}
+
+GroupBy parse_grouping(std::string_view text) {
+    for (const GroupBy grouping : {GroupBy::kernel, GroupBy::op, GroupBy::input_shapes, GroupBy::range}) {
+        if (to_lower(text) == to_string(grouping)) {
+            return grouping;
+        }
+    }
+    fail(ErrorKind::usage, "Cannot group by '{}'. Use kernel, operator, shapes or range.", text);
+}
+
+bool LaunchFilter::empty() const {
+    return kernel.empty() && op.empty() && input_shapes.empty() && range.empty();
+}
+
+bool LaunchFilter::matches(const LaunchTrace& launch) const {
+    const auto within = [](const std::string& part, std::initializer_list<std::string_view> texts) {
+        return part.empty() || std::ranges::any_of(texts, [lower = to_lower(part)](std::string_view text) {
+                   return to_lower(text).find(lower) != std::string::npos;
+               });
+    };
+    return within(kernel, {launch.name, kernel_key(launch)}) &&
+           within(op, {tag_text(launch, tag_operator)}) &&
+           within(input_shapes, {tag_text(launch, tag_input_shapes)}) &&
+           within(range, {tag_text(launch, tag_range), tag_text(launch, tag_outer_ranges)});
+}
+
+std::vector<KernelGroup> rank_kernels(const Trace& trace, GroupBy grouping, const LaunchFilter& filter,
+                                      const Progress& progress) {
+    const GpuUse use = gpu_use(trace, progress);
+    std::vector<KernelGroup> groups;
+    std::vector<double> worst_waste;
+    std::unordered_map<std::string, size_t> places;
+    for (size_t index = 0; index < trace.launches.size(); ++index) {
+        const LaunchTrace& launch = trace.launches[index];
+        if (!filter.matches(launch)) {
+            continue;
+        }
+        const std::string name = group_name(launch, grouping);
+        const auto [place, is_new] =
+            places.try_emplace(grouping == GroupBy::kernel ? kernel_key(launch) : name, groups.size());
+        if (is_new) {
+            groups.push_back({.name = name, .worst_launch = index});
+            worst_waste.push_back(0);
+        }
+        KernelGroup& group = groups[place->second];
+        const LaunchUse& used = use.launches[index];
+        const bool distorted = launch.measurements.distorted;
+        ++group.launches;
+        group.time +=
+            distorted ? launch.measurements.unprobed_ns.value_or(launch.time.length()) : launch.time.length();
+        if (!used.known() || distorted) {
+            ++group.unranked;
+            continue;
+        }
+        const double tail =
+            used.drain * used.sms / std::max(1, trace.devices[static_cast<size_t>(launch.device)].sm_count);
+        group.small_grid += used.unreached;
+        group.tail += tail;
+        if (used.unreached + tail > worst_waste[place->second]) {
+            worst_waste[place->second] = used.unreached + tail;
+            group.worst_launch = index;
+        }
+    }
+    std::ranges::stable_sort(groups, std::greater{}, [&](const KernelGroup& group) {
+        const bool distorted = trace.launches[group.worst_launch].measurements.distorted;
+        return std::pair(group.wasted(), distorted ? 0 : group.time);
+    });
+    return groups;
+}
+
+} // namespace smscope

@@ -1,0 +1,119 @@
+#include "core/analysis/remedies.h"
+#include "core/scenario/knobs.h"
+#include "core/scenario/workloads.h"
+#include "core/simulate/prediction.h"
+#include "core/simulate/simulate.h"
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+/// Predicts how much sooner a trace would end with other knobs.
+class GainPredictor {
+public:
+    GainPredictor(const Trace& trace, const Progress& progress)
+        : trace_(trace), progress_(progress),
+          all_spin_(std::ranges::all_of(trace.scenario->launches,
+                                        [](const Launch& launch) { return launch.workload == "spin"; })) {}
+
+    /// Fails if the change gives a launch that cannot run.
+    std::optional<Ticks> gain_of(const Remedy& remedy) {
+        Scenario changed = *trace_.scenario;
+        for (const KnobChange& change : remedy.change) {
+            set_knob(changed, change.launch, change.key, change.value);
+        }
+        for (const KnobChange& change : remedy.change) {
+            check_launch_fits(resolve_launch(changed, change.launch, device()), device());
+        }
+        // A replay would keep the measured durations, and ignore a new one.
+        const bool retimes = std::ranges::count(remedy.change, "duration_us", &KnobChange::key) > 0;
+        if (!remedy.predictable || (retimes && !all_spin_) || !baseline()) {
+            return {};
+        }
+        const auto after = run(changed);
+        // Model against model, so that its bias cancels.
+        return after ? std::optional(*baseline_ - time_of(*after).length()) : std::nullopt;
+    }
+
+private:
+    [[nodiscard]] const Device& device() const { return trace_.devices.front(); }
+
+    /// Empty if the model does not reproduce the trace, since it then cannot speak for a change either.
+    bool baseline() {
+        constexpr double most_error = 0.10;
+        if (!std::exchange(tried_baseline_, true)) {
+            const auto before = run(*trace_.scenario);
+            if (before && schedule_error(launch_times(*before), launch_times(trace_)) <= most_error) {
+                baseline_ = time_of(*before).length();
+            }
+        }
+        return baseline_.has_value();
+    }
+
+    std::optional<Trace> run(const Scenario& scenario) {
+        std::int64_t blocks = 0;
+        for (size_t index = 0; index < scenario.launches.size() && blocks <= block_budget_; ++index) {
+            blocks += std::min(resolve_launch(scenario, index, device()).grid->count(), max_scenario_blocks) +
+                      launch_cost_in_blocks;
+        }
+        if (blocks > block_budget_) {
+            return {};
+        }
+        block_budget_ -= blocks;
+        return all_spin_ ? simulate(scenario, device(), progress_.quiet())
+                         : replay(trace_, scenario, device(), progress_.quiet());
+    }
+
+    static constexpr std::int64_t launch_cost_in_blocks = 50;
+
+    const Trace& trace_;
+    const Progress& progress_;
+    bool all_spin_;
+    bool tried_baseline_ = false;
+    std::optional<Ticks> baseline_;
+    /// Findings follow every turn of a knob, so their simulations must stay quick.
+    std::int64_t block_budget_ = 1'000'000;
+};
+
+void offer_best(Finding& finding, const Suspect& suspect, GainPredictor& predictor) {
+    // A later remedy is a larger change, and must earn that.
+    const auto margin = time_of(suspect.trace).length() / 50;
+    for (Remedy& remedy : remedies_for(finding, suspect)) {
+        std::optional<Ticks> gain;
+        try {
+            gain = predictor.gain_of(remedy);
+        } catch (const Error& error) {
+            if (error.kind() == ErrorKind::cancelled) {
+                throw;
+            }
+            continue;
+        }
+        const bool in_vain = gain && finding.lost && !finding.waited && *gain <= margin / 4;
+        const bool better =
+            finding.change.empty() || (gain && gain > finding.change_gain.value_or(0) + margin);
+        if (better && !in_vain) {
+            finding.change = std::move(remedy.change);
+            finding.change_label = std::move(remedy.label);
+            finding.change_note = std::move(remedy.note);
+            finding.change_keeps_work = remedy.keeps_work;
+            finding.change_gain = gain;
+        }
+    }
+}
+
+} // namespace
+
+void offer_changes(const Trace& trace, const GpuUse& use, std::vector<Finding>& findings,
+                   const Progress& progress) {
+    if (!trace.scenario || trace.scenario->launches.size() != trace.launches.size() ||
+        trace.devices.size() != 1 || !trace.devices.front().arch.known()) {
+        return;
+    }
+    GainPredictor predictor(trace, progress);
+    for (Finding& finding : findings) {
+        offer_best(finding, Suspect(trace, use, finding.launch.value()), predictor);
+    }
+}
+
+} // namespace smscope

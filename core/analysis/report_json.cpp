@@ -1,0 +1,199 @@
+#include "core/analysis/estimated_stats.h"
+#include "core/analysis/report.h"
+#include "core/base/json.h"
+
+#include <cmath>
+
+namespace smscope {
+namespace {
+
+/// Sets NAME_ns or, in a trace that counts cycles, NAME_cycles and a null NAME_ns.
+void put_ticks(Json& object, const Trace& trace, const std::string& name, std::optional<Ticks> ticks) {
+    object[name + "_ns"] = nullptr;
+    object[name + (trace.unit == TimeUnit::cycles ? "_cycles" : "_ns")] = json_or_null(ticks);
+}
+
+Json text_or_null(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+Json device_report(const Device& device) {
+    Json json;
+    json["name"] = device.name;
+    json["sms"] = device.sm_count > 0 ? Json(device.sm_count) : Json();
+    json["architecture"] = text_or_null(device.arch.name);
+    json["gpu"] = json_or_null(device.gpu_index);
+    return json;
+}
+
+Json launch_report(const Trace& trace, size_t index) {
+    const LaunchTrace& launch = trace.launches[index];
+    const LaunchStats stats = estimated_stats(trace, launch);
+    Json json;
+    json["index"] = index;
+    json["name"] = launch.name;
+    json["source"] = to_string(launch.source);
+    json["device"] = launch.device;
+    json["stream"] = launch.stream;
+    json["blocks"] = json_or_null(stats.blocks);
+    json["dropped_blocks"] = launch.dropped_blocks;
+    put_ticks(json, trace, "start", launch.time.start);
+    put_ticks(json, trace, "end", launch.time.end);
+    json["sms_used"] = json_or_null(stats.sms_used);
+    json["peak_blocks_per_sm"] = json_or_null(stats.peak_blocks_per_sm);
+    json["blocks_per_sm"] = stats.theory ? Json(stats.theory->blocks_per_sm) : Json();
+    json["smem_config"] = stats.theory   ? Json(stats.theory->smem_config)
+                          : launch.shape ? json_or_null(launch.shape->smem_config)
+                                         : Json();
+    json["waves"] = json_or_null(stats.waves);
+    json["achieved_occupancy"] = json_or_null(stats.achieved_occupancy);
+    json["active_occupancy"] = json_or_null(stats.active_occupancy);
+    const auto extents = [](Dim3 shape) { return Json(std::array{shape.x, shape.y, shape.z}); };
+    json["grid"] = launch.grid ? extents(*launch.grid) : Json();
+    json["block"] = launch.shape ? extents(launch.shape->threads) : Json();
+    json["cluster"] = extents(launch.cluster);
+    json["regs"] = launch.shape && launch.shape->regs > 0 ? Json(launch.shape->regs) : Json();
+    json["smem"] = launch.shape ? Json(launch.shape->smem_bytes) : Json();
+
+    const Measurements& measured = launch.measurements;
+    json["distorted"] = measured.distorted;
+    write_key(json, "cupti_ns", measured.cupti_ns);
+    write_key(json, "probed_ns", measured.probed_ns);
+    write_key(json, "unprobed_ns", measured.unprobed_ns);
+    write_key(json, "unprobed_regs", measured.unprobed_regs);
+    write_key(json, "unprobed_blocks_per_sm", measured.unprobed_blocks_per_sm);
+    write_key(json, "local_bytes", measured.local_bytes);
+    if (measured.result != ResultCheck::unchecked) {
+        json["result"] = measured.result == ResultCheck::right ? "right" : "wrong";
+    }
+    constexpr std::array details{"complete", "ends_inferred", "on_demand", "unrecorded"};
+    json["detail"] = details.at(static_cast<size_t>(launch.detail));
+    json["tags"] = launch.tags;
+    json["notes"] = launch.notes;
+    return json;
+}
+
+Json finding_report(const Trace& trace, const Finding& finding) {
+    Json json;
+    json["kind"] = to_string(finding.kind);
+    json["launch"] = json_or_null(finding.launch);
+    json["title"] = finding.title;
+    json["text"] = finding.text;
+    json["repeats"] = finding.repeats;
+    json["sms"] = finding.sms;
+    json["behind"] = finding.behind;
+    put_ticks(json, trace, "lost", finding.lost);
+    put_ticks(json, trace, "waited", finding.waited);
+    put_ticks(json, trace, "start", finding.where.start);
+    put_ticks(json, trace, "end", finding.where.end);
+    Json& change = json["change"];
+    for (const KnobChange& one : finding.change) {
+        Json& knob = change["knobs"].emplace_back();
+        knob["launch"] = one.launch;
+        knob["knob"] = one.key;
+        knob["value"] = one.value;
+    }
+    if (!finding.change.empty()) {
+        change["label"] = finding.change_label;
+        change["note"] = finding.change_note;
+        change["keeps_work"] = finding.change_keeps_work;
+        put_ticks(change, trace, "predicted_gain", finding.change_gain);
+    }
+    return json;
+}
+
+Json split_report(const Trace& trace, const TimeSplit& split) {
+    Json json;
+    json["device"] = split.device;
+    json["estimated"] = split.estimated;
+    put_ticks(json, trace, "elapsed", split.elapsed);
+    put_ticks(json, trace, "idle_gpu", std::llround(split.idle_gpu));
+    put_ticks(json, trace, "empty_sms", std::llround(split.empty_sms));
+    put_ticks(json, trace, "busy_sms", std::llround(split.busy_sms));
+    put_ticks(json, trace, "unknown", std::llround(split.unknown));
+    return json;
+}
+
+Json group_report(const Trace& trace, const KernelGroup& group) {
+    Json json;
+    json["name"] = text_or_null(group.name);
+    json["launches"] = group.launches;
+    json["unranked"] = group.unranked;
+    json["worst_launch"] = group.worst_launch;
+    put_ticks(json, trace, "time", group.time);
+    for (const auto& [name, ticks] :
+         {std::pair("wasted", group.wasted()), std::pair("small_grid", group.small_grid),
+          std::pair("tail", group.tail)}) {
+        put_ticks(json, trace, name,
+                  group.unranked < group.launches ? std::optional<Ticks>(std::llround(ticks)) : std::nullopt);
+    }
+    return json;
+}
+
+/// An object with a line for each member and each list item. No tree of a million launches is ever built.
+class JsonLines {
+public:
+    void add(std::string_view key, const Json& value) { start(key) += dump_json(value); }
+
+    template <typename Items, typename Convert>
+    void add_list(std::string_view key, const Items& items, Convert convert) {
+        start(key) += '[';
+        for (const auto& item : items) {
+            text_ += text_.back() == '[' ? "\n    " : ",\n    ";
+            text_ += dump_json(convert(item));
+        }
+        text_ += items.empty() ? "]" : "\n  ]";
+    }
+
+    std::string finish() { return std::move(text_ += "\n}\n"); }
+
+private:
+    std::string& start(std::string_view key) {
+        return text_ += fmt::format("{}\n  \"{}\": ", text_.empty() ? "{" : ",", key);
+    }
+
+    std::string text_;
+};
+
+} // namespace
+
+std::string report_json(const Report& report) {
+    const Trace& trace = report.trace;
+    JsonLines json;
+    json.add("title", trace.title);
+    json.add("source", to_string(source_of(trace)));
+    json.add("time_unit", trace.unit == TimeUnit::cycles ? "cycles" : "ns");
+    json.add("blocks_are_waves", trace.blocks_are_waves);
+    json.add("notes", trace.notes);
+    json.add_list("devices", trace.devices, device_report);
+    json.add_list("time_split", report.splits,
+                  [&](const TimeSplit& split) { return split_report(trace, split); });
+    json.add("group_by", to_string(report.options.grouping));
+    json.add_list("ranking", report.ranking,
+                  [&](const KernelGroup& group) { return group_report(trace, group); });
+    json.add_list("findings", report.findings,
+                  [&](const Finding& one) { return finding_report(trace, one); });
+    json.add_list("launches", report.launches, [&](size_t index) { return launch_report(trace, index); });
+    return json.finish();
+}
+
+std::string comparison_json(const Comparison& comparison) {
+    JsonLines json;
+    json.add("headline", comparison.headline);
+    json.add("notes", comparison.notes);
+    json.add_list("rows", comparison.rows, [](const ComparisonRow& row) {
+        Json item;
+        item["kernel"] = text_or_null(row.section);
+        item["key"] = row.key;
+        item["a"] = row.a_value ? Json(*row.a_value) : text_or_null(row.a);
+        item["b"] = row.b_value ? Json(*row.b_value) : text_or_null(row.b);
+        item["changed"] = row.changed;
+        item["verdict"] = text_or_null(row.verdict == ComparisonRow::Verdict::better  ? "better"
+                                       : row.verdict == ComparisonRow::Verdict::worse ? "worse"
+                                                                                      : "");
+        return item;
+    });
+    return json.finish();
+}
+
+} // namespace smscope

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace smscope {
+
+/// Rows as indented, aligned columns. `alignment` has an 'l' or an 'r' for each column.
+std::string text_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
+
+/// `text` broken between words, with each line indented.
+std::string wrapped_text(std::string_view text, size_t indent);
+
+/// `text` without the control characters through which a file could command the terminal.
+std::string printable(std::string_view text);
+
+} // namespace smscope

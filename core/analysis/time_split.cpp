@@ -1,0 +1,80 @@
+#include "core/analysis/time_split.h"
+
+#include "core/analysis/gpu_use.h"
+#include "core/trace/launch_stats.h"
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+/// The time that SMs held a block of any of the launches. Empty unless all of their blocks are stored.
+std::optional<double> shared_sm_time(const Trace& trace, const GpuUse& use,
+                                     std::span<const size_t> launches) {
+    const auto has_blocks = [&](size_t index) {
+        return use.launches[index].known() && !trace.launches[index].blocks.empty();
+    };
+    if (launches.size() < 2 || !std::ranges::all_of(launches, has_blocks)) {
+        return {};
+    }
+    std::vector<Block> blocks;
+    for (const size_t index : launches) {
+        blocks.insert(blocks.end(), trace.launches[index].blocks.begin(), trace.launches[index].blocks.end());
+    }
+    return launch_stats(trace, trace.launches[launches.front()], blocks).sm_busy_time;
+}
+
+TimeSplit split_of_device(const Trace& trace, const GpuUse& use, size_t device) {
+    const auto& [launches, stretches] = use.devices[device];
+    const double sm_count = std::max(1, trace.devices[device].sm_count);
+    TimeSplit split{.device = static_cast<int>(device)};
+    split.estimated = std::ranges::any_of(launches, [&](size_t index) {
+        const LaunchTrace& launch = trace.launches[index];
+        return launch.source == Source::estimated || launch.measurements.distorted;
+    });
+    auto stretch = stretches.begin();
+    // Launches that overlap may share SMs, so they are counted together.
+    for (size_t first = 0, last = 0; first < launches.size(); first = last) {
+        Ticks end = trace.launches[launches[last++]].time.end;
+        for (; last < launches.size() && trace.launches[launches[last]].time.start < end; ++last) {
+            end = std::max(end, trace.launches[launches[last]].time.end);
+        }
+        double busy = 0;
+        for (; stretch != stretches.end() && stretch->time.start < end; ++stretch) {
+            const auto length = static_cast<double>(stretch->time.length());
+            split.elapsed += stretch->time.length();
+            if (stretch->running == 0) {
+                split.idle_gpu += length;
+            } else if (stretch->unknown > 0) {
+                split.unknown += length;
+            } else {
+                busy += length * std::min(1.0, stretch->busy_sms / sm_count);
+            }
+        }
+        const auto exact = shared_sm_time(trace, use, std::span(launches).subspan(first, last - first));
+        split.busy_sms += exact ? *exact / sm_count : busy;
+    }
+    split.empty_sms =
+        std::max(0.0, static_cast<double>(split.elapsed) - split.idle_gpu - split.unknown - split.busy_sms);
+    return split;
+}
+
+} // namespace
+
+std::vector<TimeSplit> split_time(const Trace& trace, const Progress& progress) {
+    const GpuUse use = gpu_use(trace, progress);
+    std::vector<TimeSplit> splits;
+    for (size_t device = 0; device < use.devices.size(); ++device) {
+        if (!use.devices[device].launches.empty()) {
+            splits.push_back(split_of_device(trace, use, device));
+        }
+    }
+    return splits;
+}
+
+bool is_program(const Trace& trace) {
+    constexpr size_t few_launches = 12;
+    return trace.launches.size() > few_launches || (!trace.scenario && !trace.processes.empty());
+}
+
+} // namespace smscope
