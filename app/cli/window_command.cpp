@@ -1,9 +1,111 @@
 #include "app/cli/command.h"
+#include "app/cli/knob_options.h"
+#include "app/window/main_window.h"
+#include "app/window/script.h"
+#include "core/base/file.h"
+
+#include <QApplication>
+
+#include <iostream>
+#include <span>
 
 namespace smscope {
+namespace {
+
+struct WindowArguments {
+    std::vector<std::string> files;
+    std::string script;
+    KnobOptions knobs;
+    TargetOptions target;
+    std::vector<const CLI::Option*> knobOptions;
+    std::vector<const CLI::Option*> targetOptions;
+};
+
+bool anyGiven(const std::vector<const CLI::Option*>& options) {
+    return std::ranges::any_of(options, [](const CLI::Option* option) { return option->count() > 0; });
+}
+
+/// The options that `add` declares.
+std::vector<const CLI::Option*> declareOptions(CLI::App& app, bool listed, const std::function<void()>& add) {
+    const size_t before = app.get_options().size();
+    add();
+    std::vector<const CLI::Option*> added;
+    const std::vector<CLI::Option*> all = app.get_options();
+    for (CLI::Option* option : std::span(all).subspan(before)) {
+        added.push_back(listed ? option : option->group(""));
+    }
+    return added;
+}
+
+MainWindow::Opening openingOf(const WindowArguments& arguments) {
+    MainWindow::Opening opening;
+    if (anyGiven(arguments.targetOptions)) {
+        opening.target = {Target::Kind::gpu, toQt(arguments.target.via), arguments.target.gpu};
+    }
+    const std::vector<std::string>& files = arguments.files;
+    if (anyGiven(arguments.knobOptions)) {
+        if (files.empty() || (files.size() == 1 && kind_of_file(files[0]) == FileKind::scenario)) {
+            opening.scenario = arguments.knobs.scenario(files.empty() ? "" : files[0]);
+            if (arguments.knobs.has("workload")) {
+                opening.ownLaunch = arguments.knobs.launchIn(*opening.scenario);
+            }
+            opening.needsItsDevice = arguments.knobs.has("device") || arguments.knobs.has("sm_count");
+            return opening;
+        }
+        opening.options = arguments.knobs.openOptions();
+    }
+    std::ranges::transform(files, std::back_inserter(opening.files), toQt);
+    return opening;
+}
+
+int runWindowScript(const std::string& path, const MainWindow::Opening& opening) {
+    const std::string script =
+        path == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : read_text_file(path);
+    qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") ? ensureGui() : ensureDisplay();
+    // Without settings, so that a script does the same for everyone and changes nothing of theirs.
+    MainWindow window;
+    window.resize(MainWindow::usualSize);
+    window.show();
+    window.start(opening);
+    runScript(window, toQt(script), path == "-" ? "The script" : toQt(path), std::cout);
+    return 0;
+}
+
+int showWindow(const WindowArguments& arguments) {
+    const MainWindow::Opening opening = openingOf(arguments);
+    if (!arguments.script.empty()) {
+        return runWindowScript(arguments.script, opening);
+    }
+    ensureDisplay();
+    QGuiApplication::setDesktopFileName("smscope");
+    MainWindow window(defaultWindowSettingsPath());
+    window.show();
+    window.start(opening);
+    return QApplication::exec();
+}
+
+} // namespace
 
 Command addWindowCommand(CLI::App& app) {
-    return {&app, [] { return 2; }};
+    const auto arguments = std::make_shared<WindowArguments>();
+    const auto own = declareOptions(app, true, [&] {
+        app.add_option("FILE", arguments->files,
+                       "For the window: a trace, scenario, kernel file or compiler log. It also takes the "
+                       "knobs of `smscope report --help`")
+            ->type_name("");
+        app.add_option("--script", arguments->script,
+                       "Work the window by a script, - for stdin; needs no display")
+            ->type_name("FILE");
+    });
+    arguments->targetOptions = declareOptions(app, true, [&] { arguments->target.addTo(app); });
+    arguments->knobOptions = declareOptions(app, false, [&] { arguments->knobs.addForFilesTo(app); });
+    app.parse_complete_callback([&app, arguments, own] {
+        if (!app.get_subcommands().empty() &&
+            (anyGiven(own) || anyGiven(arguments->targetOptions) || anyGiven(arguments->knobOptions))) {
+            throw CLI::ValidationError("The command's name must come first, before its files and options.");
+        }
+    });
+    return {&app, [arguments] { return showWindow(*arguments); }};
 }
 
 } // namespace smscope

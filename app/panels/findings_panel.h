@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/analysis/findings.h"
+
+#include <QWidget>
+
+class QLabel;
+class QPushButton;
+class QVBoxLayout;
+
+namespace smscope {
+
+/// A card for each finding, with its place on the timeline and the change that it offers.
+class FindingsPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    FindingsPanel();
+
+    /// Without `canTry` there are no knobs to apply a change to.
+    void setFindings(std::vector<Finding> findings, bool canTry);
+    /// Shows no cards, and says why.
+    void setMessage(const QString& message);
+    [[nodiscard]] const std::vector<Finding>& findings() const { return m_findings; }
+
+Q_SIGNALS:
+    /// Empty to take the highlight away.
+    void highlightAsked(const std::optional<smscope::Finding>& finding);
+    void changeAsked(const std::vector<smscope::KnobChange>& change);
+
+private:
+    struct Card {
+        QWidget* frame;
+        QLabel* title;
+        QLabel* text;
+        QPushButton* show;
+        QPushButton* change;
+        QLabel* note;
+    };
+
+    void addCard();
+    void fillCards();
+
+    std::vector<Finding> m_findings;
+    bool m_canTry = false;
+    size_t m_limit = 0;
+    std::optional<size_t> m_highlighted;
+
+    std::vector<Card> m_cards;
+    QVBoxLayout* m_cardColumn;
+    QLabel* m_message;
+    QPushButton* m_more;
+};
+
+} // namespace smscope

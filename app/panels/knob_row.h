@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/scenario/knobs.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QLabel;
+class QLineEdit;
+
+namespace smscope {
+
+class TickSlider;
+
+/// One knob: a slider with its exact number, a check box or a list. Its objectName() is "knob:KEY".
+class KnobRow : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit KnobRow(const Knob& knob);
+
+    /// Whether this row's controls suit `knob`.
+    [[nodiscard]] bool suits(const Knob& knob) const;
+    void setKnob(const Knob& knob, const std::vector<double>& ticks);
+    [[nodiscard]] const Knob& knob() const { return m_knob; }
+    /// The value at each position of the slider.
+    [[nodiscard]] const std::vector<double>& stops() const { return m_stops; }
+
+Q_SIGNALS:
+    /// `continuesDrag` is set for every change of one drag but its first.
+    void turned(const QString& text, bool continuesDrag);
+    void touched();
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void addSlider();
+    void showNumber(const std::vector<double>& ticks);
+    void commitField();
+    bool handleKey(const QObject* watched, int key);
+
+    Knob m_knob;
+    std::vector<double> m_stops;
+    std::vector<double> m_ticks;
+    bool m_dragMoved = false;
+
+    QLabel* m_label = nullptr;
+    QLineEdit* m_field = nullptr;
+    TickSlider* m_slider = nullptr;
+    QCheckBox* m_check = nullptr;
+    QComboBox* m_list = nullptr;
+};
+
+} // namespace smscope

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/scenario/knobs.h"
+
+#include <QWidget>
+
+class QLabel;
+class QPushButton;
+class QVBoxLayout;
+
+namespace smscope {
+
+class LimiterBars;
+class OccupancyChart;
+
+/// How many blocks fit an SM, what stops more, and what would gain one.
+class OccupancyReadout : public QWidget {
+    Q_OBJECT
+
+public:
+    OccupancyReadout();
+
+    /// `ran` is the block as it runs. `asked` lacks the shared memory configuration unless the user fixed
+    /// it, since the driver chooses anew as a knob turns.
+    void setBlock(const Architecture& arch, const BlockShape& ran, const BlockShape& asked,
+                  const std::vector<Knob>& knobs);
+    void setUnknown(const QString& why);
+    /// Shows this knob's curve from now on, if occupancy depends on it.
+    void followKnob(const QString& key);
+
+Q_SIGNALS:
+    void turned(const QString& key, const QString& text);
+
+private:
+    void showGains();
+    void showCurve();
+    [[nodiscard]] const Knob* findKnob(std::string_view key) const;
+
+    Architecture m_arch;
+    BlockShape m_shape;
+    double m_occupancy = 0;
+    std::vector<Knob> m_knobs;
+    std::string m_followed = "smem";
+
+    QLabel* m_headline;
+    QLabel* m_limiter;
+    QWidget* m_details;
+    LimiterBars* m_bars;
+    QLabel* m_curveTitle;
+    OccupancyChart* m_chart;
+    QLabel* m_waste;
+    QVBoxLayout* m_gainColumn;
+    std::vector<QPushButton*> m_gains;
+};
+
+} // namespace smscope

@@ -1,0 +1,35 @@
+#include "app/panels/summary_panel.h"
+
+#include <QVBoxLayout>
+
+namespace smscope {
+
+SummaryPanel::SummaryPanel()
+    : m_whole(new FactList), m_launchName(new ElidedLabel(Tone::strong)), m_launch(new FactList),
+      m_timeProbe(makeLink("Measure the probe's cost")), m_notes(makeParagraph({}, Tone::footnote)) {
+    m_notes->setObjectName("notes");
+    m_launchName->setMinimumHeight(24);
+    m_launchName->setAlignment(Qt::AlignBottom);
+    QVBoxLayout* column = makeColumn(this, 6);
+    column->addWidget(makeLabel("Summary", Tone::heading));
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_whole, m_launchName, m_launch, m_timeProbe, m_notes}) {
+        column->addWidget(part);
+    }
+    connect(m_timeProbe, &QPushButton::clicked, this, &SummaryPanel::probeTimingAsked);
+    setSummary({});
+}
+
+void SummaryPanel::setSummary(const Summary& summary) {
+    m_summary = summary;
+    m_whole->setFacts(summary.whole);
+    m_whole->setVisible(!summary.whole.isEmpty());
+    m_launchName->setText(summary.launchName);
+    m_launchName->setVisible(!summary.whole.isEmpty());
+    m_launch->setFacts(summary.launch);
+    m_timeProbe->setVisible(summary.canTimeProbe);
+    m_notes->setText(summary.notes.join('\n'));
+    m_notes->setVisible(!summary.notes.isEmpty());
+}
+
+} // namespace smscope

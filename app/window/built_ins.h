@@ -1,0 +1,27 @@
+#pragma once
+
+#include <QList>
+#include <QString>
+
+#include <string>
+
+namespace smscope {
+
+/// An example or a recording that ships inside the program.
+struct BuiltIn {
+    QString path; ///< ":/examples/tail.json"
+    QString title;
+    QString description;
+};
+
+/// In the order of their file names.
+QList<BuiltIn> builtInExamples();
+QList<BuiltIn> builtInRecordings();
+
+inline bool isBuiltIn(const QString& path) {
+    return path.startsWith(":/");
+}
+/// Throws Error if there is none at `path`.
+std::string readBuiltIn(const QString& path);
+
+} // namespace smscope

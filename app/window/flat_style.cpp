@@ -1,0 +1,111 @@
+#include "app/window/flat_style.h"
+
+#include "app/theme/theme.h"
+
+#include <QApplication>
+#include <QPainter>
+#include <QProxyStyle>
+#include <QStyleOption>
+#include <QWidget>
+
+namespace smscope {
+namespace {
+
+/// A style and not a style sheet, which would keep palette changes from reaching the widgets.
+class FlatStyle : public QProxyStyle {
+public:
+    FlatStyle() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        const auto* frame = qstyleoption_cast<const QStyleOptionFrame*>(option);
+        if (element == PE_PanelButtonCommand ||
+            (element == PE_PanelLineEdit && frame != nullptr && frame->lineWidth > 0)) {
+            drawBox(*option, *painter, element == PE_PanelButtonCommand);
+        } else if (element != PE_FrameStatusBarItem) {
+            QProxyStyle::drawPrimitive(element, option, painter, widget);
+        }
+    }
+
+    void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override {
+        if (element == CE_Splitter) {
+            painter->fillRect(option->rect, currentTheme().border);
+        } else {
+            QProxyStyle::drawControl(element, option, painter, widget);
+        }
+    }
+
+    void drawComplexControl(ComplexControl control, const QStyleOptionComplex* option, QPainter* painter,
+                            const QWidget* widget) const override {
+        if (control != CC_ScrollBar) {
+            QProxyStyle::drawComplexControl(control, option, painter, widget);
+            return;
+        }
+        painter->save();
+        painter->fillRect(option->rect, option->palette.window());
+        painter->setRenderHint(QPainter::Antialiasing);
+        painter->setPen(Qt::NoPen);
+        painter->setBrush(option->state.testFlag(State_MouseOver) ? currentTheme().mutedText
+                                                                  : currentTheme().neutral);
+        painter->drawRoundedRect(
+            subControlRect(control, option, SC_ScrollBarSlider, widget).adjusted(2, 2, -2, -2), 3, 3);
+        painter->restore();
+    }
+
+    [[nodiscard]] QSize sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& contents,
+                                         const QWidget* widget) const override {
+        QSize size = QProxyStyle::sizeFromContents(type, option, contents, widget);
+        if (type == CT_PushButton) {
+            size.setWidth(std::max(56, contents.width() + 24));
+        }
+        if (type == CT_PushButton || type == CT_ComboBox || type == CT_LineEdit) {
+            size.setHeight(std::max(size.height(), type == CT_PushButton ? 28 : 25));
+        }
+        return size;
+    }
+
+    [[nodiscard]] QRect subElementRect(SubElement element, const QStyleOption* option,
+                                       const QWidget* widget) const override {
+        const QRect rect = QProxyStyle::subElementRect(element, option, widget);
+        return element == SE_LineEditContents ? rect.adjusted(3, 0, -3, 0) : rect;
+    }
+
+    [[nodiscard]] int pixelMetric(PixelMetric metric, const QStyleOption* option,
+                                  const QWidget* widget) const override {
+        return metric == PM_ScrollBarExtent ? 10 : QProxyStyle::pixelMetric(metric, option, widget);
+    }
+
+    [[nodiscard]] int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                                QStyleHintReturn* data) const override {
+        if (hint == SH_ComboBox_Popup || hint == SH_DialogButtonBox_ButtonsHaveIcons) {
+            return 0;
+        }
+        return QProxyStyle::styleHint(hint, option, widget, data);
+    }
+
+private:
+    static void drawBox(const QStyleOption& option, QPainter& painter, bool button) {
+        const Theme& theme = currentTheme();
+        const bool down = button && option.state.testAnyFlags(State_Sunken | State_On);
+        const bool hovered = button && option.state.testFlags(State_MouseOver | State_Enabled);
+        const bool focused = option.state.testFlag(State_HasFocus);
+        const double hoverStrength = hovered ? 0.07 : 0;
+        painter.save();
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(focused || down ? theme.accent : theme.border);
+        painter.setBrush(theme.tint(theme.accent, down ? 0.18 : hoverStrength));
+        painter.drawRoundedRect(QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
+        painter.restore();
+    }
+};
+
+} // namespace
+
+void useFlatStyle() {
+    if (dynamic_cast<FlatStyle*>(QApplication::style()) == nullptr) {
+        QApplication::setStyle(new FlatStyle);
+    }
+}
+
+} // namespace smscope

@@ -1,0 +1,126 @@
+#include "app/panels/kernel_dialog.h"
+#include "app/window/activity_bar.h"
+#include "core/device/catalogue.h"
+#include "tests/app/window/window_fixture.h"
+
+#include <QComboBox>
+#include <QPlainTextEdit>
+
+#include <csignal>
+
+namespace smscope::test {
+namespace {
+
+/// One wave of blocks that last 10 s: long enough to be interrupted on any machine.
+void startLongRun(MainWindow& window, WindowDriver& driver) {
+    driver.setKnob("grid", "100");
+    window.session().turnKnob("duration_us", "10000000");
+    driver.waitUntil([&] { return window.activityBar().isVisible(); });
+}
+
+TEST_F(WindowWithAgent, MovesToTheGpuOnceItIsFound) {
+    EXPECT_TRUE(session().target().isGpu());
+    EXPECT_EQ(shown().devices.at(0).name, "Simulated NVIDIA H200");
+    EXPECT_THAT(find<QComboBox>("target").currentText().toStdString(), mentions("GPU 0", "132 SMs"));
+    EXPECT_EQ(label("source"), "Simulated") << "The badge follows the trace, not the target.";
+    play("target simulator\ndevice toy");
+    EXPECT_EQ(shown().devices.at(0).sm_count, 4);
+}
+
+TEST_F(WindowWithAgent, OpensItsFileWhileItLooksForTheGpu) {
+    play("set grid 300000\nsave " + scratch / "t.smtrace");
+    restart({.files = {toQt(scratch / "t.smtrace")}});
+    EXPECT_EQ(notice(), "");
+    EXPECT_EQ(stored_block_count(shown()), 300000);
+}
+
+TEST_F(WindowWithAgent, KeepsThePictureWhenTheAgentIsKilledMidRun) {
+    startLongRun(window(), driver());
+    const int killed = agentPid();
+    ASSERT_EQ(kill(killed, SIGKILL), 0);
+    driver().waitUntilIdle();
+    EXPECT_THAT(notice(), mentions("agent", "last one that worked"));
+    EXPECT_EQ(stored_block_count(shown()), 100);
+    driver().setKnob("duration_us", "5");
+    EXPECT_TRUE(session().pictureIsCurrent());
+    EXPECT_EQ(notice(), "");
+    EXPECT_NE(agentPid(), killed);
+}
+
+TEST_F(WindowWithAgent, ClosesDuringARunAndLeavesNoAgent) {
+    startLongRun(window(), driver());
+    close();
+    EXPECT_NE(kill(agentPid(), 0), 0);
+}
+
+TEST_F(WindowWithAgent, CancelsARunAndCarriesOn) {
+    startLongRun(window(), driver());
+    find<QPushButton>("cancelActivity").click();
+    EXPECT_THAT(notice(), mentions("cancelled"));
+    play("set duration_us 5\nexpect source simulated");
+}
+
+TEST_F(WindowWithAgent, RunsThroughARemoteTargetsPrefix) {
+    writeProgram("hop", fmt::format("PATH='{}':$PATH SMSCOPE_AGENT_SIMULATE=1 exec \"$@\"",
+                                    std::filesystem::path(realAgent).parent_path().string()));
+    play("press Remote GPUs");
+    find<QDialog>().findChild<QPlainTextEdit*>()->setPlainText(toQt(scratch / "hop"));
+    play("press Save\nset grid 77");
+    EXPECT_EQ(session().target().via, toQt(scratch / "hop"));
+    EXPECT_EQ(stored_block_count(shown()), 77);
+    restart();
+    EXPECT_THAT(window().settings().remoteTargets, testing::ElementsAre(toQt(scratch / "hop")));
+}
+
+TEST_F(WindowWithAgent, SavesTheGpuAsADevice) {
+    window().documents().saveGpuAsDevice(toQt(scratch / "mine.json"));
+    driver().waitUntilIdle();
+    EXPECT_EQ(load_device(scratch / "mine.json").sm_count, 132);
+}
+
+TEST_F(WindowWithAgent, SetsUpAKernelFileAndRunsItAgainWhenAnIncludeIsSaved) {
+    write_file(scratch / "scale.cu", "#include \"factor.h\"\n__global__ void scale(int n, float* x) {}\n");
+    write_file(scratch / "factor.h", "");
+    open(scratch / "scale.cu");
+    EXPECT_THAT(find<QPlainTextEdit>("compileErrors").toPlainText().toStdString(),
+                mentions("compiles nothing"));
+    find<KernelDialog>().setKernels({{"scale", {"int=n", "out float[n]=random"}}});
+    find<QPushButton>("confirm").click();
+    play("set n 4096");
+    const Launch& launch = session().scenario().launches.at(0);
+    EXPECT_EQ(launch.kernel, "scale");
+    EXPECT_THAT(launch.args, testing::ElementsAre("int=n", "out float[n]=random"));
+    EXPECT_EQ(shown().launches.at(0).grid, Dim3{16});
+
+    // Twice, since replacing a file ends its watch.
+    for (const char* text : {"// one", "// two"}) {
+        const TimelinePtr before = session().picture();
+        write_file(scratch / "factor.h", text);
+        driver().waitUntil([&] { return session().picture() != before; });
+    }
+}
+
+TEST_F(WindowWithAgent, AsksBeforeRunningAKernelThatAFileNames) {
+    write_file(scratch / "k.cu", "__global__ void k() {}\n");
+    write_file(scratch / "s.json", R"({"launches": [{"workload": "k.cu", "grid": 3}]})");
+    open(scratch / "s.json");
+    EXPECT_THAT(notice(), mentions("k.cu", "trust"));
+    EXPECT_EQ(stored_block_count(shown()), 1188);
+    play("press Compile and run\nsave " + scratch / "t.smtrace");
+    EXPECT_EQ(stored_block_count(shown()), 3);
+
+    open(scratch / "t.smtrace");
+    EXPECT_EQ(notice(), "");
+    driver().setKnob("grid", "4");
+    EXPECT_THAT(notice(), mentions("k.cu", "trust"));
+    EXPECT_EQ(stored_block_count(shown()), 3);
+}
+
+TEST_F(Window, SaysThatAKernelFileNeedsAGpu) {
+    write_file(scratch / "k.cu", "");
+    open(scratch / "k.cu");
+    EXPECT_THAT(notice(), mentions("k.cu", "needs a GPU"));
+}
+
+} // namespace
+} // namespace smscope::test

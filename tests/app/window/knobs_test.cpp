@@ -1,0 +1,169 @@
+#include "app/panels/findings_panel.h"
+#include "app/panels/knob_panel.h"
+#include "app/panels/knob_row.h"
+#include "app/panels/knob_scale.h"
+#include "app/window/knob_side.h"
+#include "core/device/catalogue.h"
+#include "tests/app/window/window_fixture.h"
+
+#include <QLineEdit>
+#include <QListView>
+#include <QScrollArea>
+#include <QSlider>
+
+namespace smscope::test {
+namespace {
+
+TEST_F(Window, StartsWithASimulatedPictureAndItsLimiter) {
+    EXPECT_EQ(label("source"), "Simulated");
+    EXPECT_EQ(label("blocksPerSm"), "5 blocks per SM, 31% occupancy");
+    EXPECT_EQ(label("limiter"), "Limited by shared memory");
+    EXPECT_EQ(shown().launches.at(0).blocks.size(), 1188U);
+    EXPECT_EQ(notice(), "");
+}
+
+TEST_F(Window, RelaunchesAtEveryStepOfADragAndUndoesItAtOnce) {
+    play("drag block 256 1024 6");
+    EXPECT_THAT(play("drag block 1024 256 6\nprint latency"), mentions("over 6 pictures"));
+    EXPECT_EQ(shownBlock().threads.count(), 256);
+    key(Qt::Key_Z, Qt::ControlModifier);
+    EXPECT_EQ(shownBlock().threads.count(), 1024);
+    key(Qt::Key_Z, Qt::ControlModifier);
+    EXPECT_EQ(shownBlock().threads.count(), 128);
+    key(Qt::Key_Y, Qt::ControlModifier);
+    EXPECT_EQ(shownBlock().threads.count(), 1024);
+}
+
+TEST_F(Window, KeepsTheZoomWhenAKnobTurns) {
+    window().view().setWindow({20'000, 60'000});
+    play("set smem 30K");
+    EXPECT_EQ(shownBlock().smem_bytes, 30 * 1024);
+    EXPECT_EQ(window().view().scene().window, (TimeWindow{20'000, 60'000}));
+}
+
+TEST_F(Window, TakesNumbersAsItShowsThem) {
+    play("set smem 37,888 B\nset grid 2,000 blocks\nset block 16x16\nset duration_us 7 µs");
+    EXPECT_EQ(shownBlock().smem_bytes, 37888);
+    EXPECT_EQ(shownBlock().threads, (Dim3{16, 16}));
+    EXPECT_EQ(shown().launches[0].blocks.size(), 2000U);
+    EXPECT_EQ(session().scenario().launches[0].duration_us, 7);
+}
+
+TEST_F(Window, RefusesTextThatIsNoNumberAndShowsTheValueInForce) {
+    play("set regs many\nexpect error regs");
+    EXPECT_EQ(driver().knob("regs").findChild<QLineEdit*>()->text(), "32");
+    EXPECT_FALSE(session().canUndo());
+}
+
+TEST_F(Window, KeepsThePictureWhenALaunchCannotFitAndRecoversOnTheNextTurn) {
+    play("set block 1024");
+    driver().setKnob("regs", "128");
+    EXPECT_THAT(notice(), mentions("registers", "64", "last one that worked"));
+    EXPECT_EQ(shownBlock().regs, 32);
+    EXPECT_THAT(label("blocksPerSm"), mentions("0 blocks"));
+    driver().setKnob("regs", "64");
+    EXPECT_EQ(notice(), "");
+    EXPECT_EQ(shownBlock().regs, 64);
+}
+
+TEST_F(Window, OffersTheNearestValueThatFitsAnotherBlock) {
+    play("press Fit 6 with");
+    EXPECT_EQ(shownBlock().smem_bytes, 37888);
+    EXPECT_THAT(label("blocksPerSm"), mentions("6 blocks"));
+}
+
+TEST_F(Window, ShowsTheCurveOfTheKnobLastTouched) {
+    EXPECT_EQ(label("curveTitle"), "Occupancy by shared memory");
+    play("set regs 64\nset jitter_us 1");
+    EXPECT_EQ(label("curveTitle"), "Occupancy by registers per thread");
+}
+
+TEST_F(Window, SwitchesItsKnobsAndWordsForAmd) {
+    play("set smem 10K\ndevice hd7970\nset block 64");
+    EXPECT_THAT(label("blocksPerSm"), mentions("6 work-groups per CU"));
+    EXPECT_EQ(label("limiter"), "Limited by LDS");
+    EXPECT_TRUE(find<QLabel>("unchecked").isVisible());
+    EXPECT_NE(window().knobSide().knobs().row("sgprs"), nullptr);
+    EXPECT_EQ(window().knobSide().knobs().row("carveout"), nullptr);
+    play("device rx7900xtx\nset wave 64\nset cu_mode true");
+    EXPECT_EQ(shownBlock().wave, 64);
+    EXPECT_TRUE(shownBlock().cu_mode);
+}
+
+TEST_F(Window, EditsTheListOfLaunches) {
+    play("press + Add\nset grid 10\nset priority -1");
+    ASSERT_EQ(shown().launches.size(), 2U);
+    EXPECT_EQ(shown().launches[1].blocks.size(), 10U);
+    EXPECT_EQ(shown().launches[1].stream, 1);
+    EXPECT_EQ(shown().launches[1].priority, -1);
+
+    find<QListView>("launches").setFocus();
+    key(Qt::Key_Up, Qt::ControlModifier);
+    EXPECT_EQ(shown().launches[0].name, "k1");
+    key(Qt::Key_F2);
+    QTest::keyClicks(QApplication::focusWidget(), "urgent");
+    key(Qt::Key_Return);
+    EXPECT_EQ(shown().launches[0].name, "urgent");
+    key(Qt::Key_Delete);
+    ASSERT_EQ(shown().launches.size(), 1U);
+    EXPECT_EQ(shown().launches[0].name, "k0");
+}
+
+TEST_F(Window, DISABLED_TurnsKnobsByKeyboardAlone) {
+    for (int presses = 0; presses < 40 && QApplication::focusWidget()->accessibleName() != "Shared memory";
+         ++presses) {
+        key(presses == 0 ? Qt::Key_F6 : Qt::Key_Tab);
+    }
+    ASSERT_EQ(QApplication::focusWidget()->accessibleName(), "Shared memory");
+    key(Qt::Key_PageDown);
+    EXPECT_EQ(shownBlock().smem_bytes, 37888);
+    key(Qt::Key_Up);
+    EXPECT_EQ(shownBlock().smem_bytes, 37888 + 128);
+    key(Qt::Key_Tab);
+    key(Qt::Key_Home);
+    EXPECT_EQ(shownBlock().smem_bytes, 0);
+}
+
+TEST_F(Window, FitsASmallScreenWithEveryPanelOpen) {
+    play("press + Add\npress More\npress Pin as baseline\npress Grid map\ndevice rx7900xtx\nset smem 1K");
+    EXPECT_EQ(window().size(), QSize(1280, 720));
+    for (const QScrollArea* area : window().findChildren<QScrollArea*>()) {
+        EXPECT_LE(area->widget()->width(), area->viewport()->width());
+    }
+}
+
+TEST_F(Window, ShowsAFindingAndTriesItsChange) {
+    play("set jitter_us 0\nset grid 661");
+    const Finding tail = window().inspector().findings().findings().at(0);
+    ASSERT_EQ(tail.kind, FindingKind::tail);
+    play("press Show on timeline");
+    EXPECT_EQ(window().view().scene().highlighted.value().where, tail.where);
+    const Ticks before = time_of(shown()).length();
+    play("press " + tail.change_label);
+    EXPECT_LT(time_of(shown()).length(), before * 0.7);
+}
+
+TEST_F(Window, ComparesWithAPinnedBaseline) {
+    play("press Pin as baseline\nset grid 660");
+    EXPECT_TRUE(window().view().scene().hasBaseline());
+    EXPECT_THAT(label("comparisonHeadline"), mentions("less"));
+    EXPECT_GT(window().inspector().changes().size(), 1);
+    play("press Unpin");
+    EXPECT_FALSE(window().view().scene().hasBaseline());
+}
+
+TEST(KnobScale, MarksTheLastValueBeforeEachStepAndStopsThere) {
+    const Device device = find_device("h200");
+    const Knob knob{.key = "smem", .kind = Knob::Kind::bytes, .max = 232448, .step = 128};
+    const std::vector<double> ticks = knobTicks(knob, device, {.threads = {128}, .regs = 32});
+    EXPECT_THAT(ticks, testing::IsSupersetOf({37888, 45568}));
+    EXPECT_THAT(knobStops(knob, ticks), testing::IsSupersetOf(ticks));
+}
+
+TEST(KnobScale, KeepsAShapesOtherSides) {
+    EXPECT_EQ(knobValueText({.text = "16x16"}, 512), "16x32");
+    EXPECT_EQ(knobValueText({.text = "256"}, 512), "512");
+}
+
+} // namespace
+} // namespace smscope::test

@@ -1,0 +1,131 @@
+#pragma once
+
+#include "app/timeline/timeline_view.h"
+#include "app/window/inspector.h"
+#include "app/window/main_window.h"
+#include "app/window/script.h"
+#include "app/window/window_driver.h"
+#include "core/base/file.h"
+#include "tests/support/error_message.h"
+#include "tests/support/scratch_directory.h"
+
+#include <QApplication>
+#include <QTest>
+
+#include <sstream>
+
+namespace smscope::test {
+
+/// Sets an environment variable for as long as it lives.
+class WindowEnvironment {
+public:
+    WindowEnvironment(const char* name, const std::string& value) : m_name(name), m_before(qgetenv(name)) {
+        qputenv(name, value.c_str());
+    }
+    ~WindowEnvironment() { m_before.isNull() ? qunsetenv(m_name) : qputenv(m_name, m_before); }
+    WindowEnvironment(const WindowEnvironment&) = delete;
+    WindowEnvironment& operator=(const WindowEnvironment&) = delete;
+
+private:
+    const char* m_name;
+    QByteArray m_before;
+};
+
+/// The real window on a machine without a GPU, whatever this machine has.
+class Window : public testing::Test {
+protected:
+    void SetUp() override { restart(); }
+
+    void restart(const MainWindow::Opening& opening = {}) {
+        close();
+        m_window = std::make_unique<MainWindow>(toQt(scratch / "window.json"));
+        m_driver = std::make_unique<WindowDriver>(*m_window);
+        m_window->resize(1280, 720);
+        m_window->show();
+        m_window->activateWindow();
+        m_window->start(opening);
+        m_driver->waitUntilIdle();
+    }
+
+    void close() {
+        m_driver.reset();
+        if (m_window) {
+            m_window->close();
+        }
+        m_window.reset();
+    }
+
+    /// Fails the test if a line does. Returns what the script printed.
+    std::string play(const std::string& script) {
+        std::ostringstream out;
+        EXPECT_EQ(error_message([&] { runScript(window(), toQt(script), "script", out); }), "");
+        return out.str();
+    }
+
+    void open(const std::string& path, const OpenOptions& options = {}) {
+        window().documents().open({toQt(path)}, options);
+        driver().waitUntilIdle();
+    }
+
+    /// Nine blocks an SM where five fit, recorded on an H200.
+    void openRecording() {
+        open("tests/data/h200/blocks/nine_on_five.csv.gz",
+             {.device = "h200", .knobs = {{"block", "128"}, {"smem", "44000"}, {"regs", "32"}}});
+    }
+
+    /// Throws if the window has no such widget.
+    template <typename Widget>
+    Widget& find(const QString& name = {}) {
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        auto* found = window().findChild<Widget*>(name);
+        if (found == nullptr) {
+            throw std::logic_error("No widget named " + name.toStdString());
+        }
+        return *found;
+    }
+
+    void key(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) {
+        QTest::keyClick(QApplication::focusWidget(), key, modifiers);
+        driver().waitUntilIdle();
+    }
+
+    MainWindow& window() { return *m_window; }
+    WindowDriver& driver() { return *m_driver; }
+    Session& session() { return m_window->session(); }
+    /// What the timeline widget shows.
+    const Trace& shown() { return window().view().scene().timeline->trace(); }
+    const BlockShape& shownBlock() { return *shown().launches.at(0).shape; }
+    std::string label(const QString& name) { return find<QLabel>(name).text().toStdString(); }
+    std::string notice() { return window().noticeBar().notice().text.toStdString(); }
+
+    ScratchDirectory scratch;
+    const std::string realAgent = localAgentPath();
+
+private:
+    WindowEnvironment m_agent{"SMSCOPE_AGENT", scratch / "agent"};
+    WindowEnvironment m_config{"SMSCOPE_CONFIG_DIR", scratch / "config"};
+    std::unique_ptr<MainWindow> m_window;
+    std::unique_ptr<WindowDriver> m_driver;
+};
+
+/// The window with a real agent process, which offers a simulated GPU.
+class WindowWithAgent : public Window {
+protected:
+    void SetUp() override {
+        if (!std::filesystem::exists(realAgent)) {
+            GTEST_SKIP() << "The agent was not built.";
+        }
+        writeProgram("agent", fmt::format("echo $$ > '{}'\nSMSCOPE_AGENT_SIMULATE=1 exec '{}' \"$@\"",
+                                          scratch / "agent.pid", realAgent));
+        restart();
+    }
+
+    void writeProgram(const std::string& name, const std::string& commands) {
+        write_file(scratch / name, "#!/bin/sh\n" + commands + "\n");
+        std::filesystem::permissions(scratch / name, std::filesystem::perms::owner_all);
+    }
+
+    int agentPid() { return std::stoi(read_file(scratch / "agent.pid")); }
+};
+
+} // namespace smscope::test
