@@ -158,9 +158,7 @@ void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
         m_pictureIsStale = true;
     }
     if (std::exchange(m_pictureIsStale, false)) {
-        m_picture.fill(m_scene.theme.background);
-        QPainter painter(&m_picture);
-        paintScene(painter, m_scene, g, &m_cache);
+        paintFrame(m_picture, m_scene, g, m_cache);
         QMetaObject::invokeMethod(this, &TimelineChart::placeScrollBar, Qt::QueuedConnection);
     }
 

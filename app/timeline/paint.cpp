@@ -76,4 +76,10 @@ void paintScene(QPainter& painter, const Scene& scene, const Geometry& geometry,
     paintFindings(frame);
 }
 
+void paintFrame(QImage& picture, const Scene& scene, const Geometry& geometry, PaintCache& cache) {
+    picture.fill(scene.theme.background);
+    QPainter painter(&picture);
+    paintScene(painter, scene, geometry, &cache);
+}
+
 } // namespace smscope

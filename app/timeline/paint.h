@@ -32,6 +32,9 @@ struct PaintCache {
 /// on any painter and any thread, at a cost that follows pixels. It needs no clipping, which SVG lacks.
 void paintScene(QPainter& painter, const Scene& scene, const Geometry& geometry, PaintCache* cache = nullptr);
 
+/// The window's picture: the background and the scene, over all of `picture`.
+void paintFrame(QImage& picture, const Scene& scene, const Geometry& geometry, PaintCache& cache);
+
 /// Draws the selected block, launch and range, and the frame of the view on the minimap.
 void paintSelection(QPainter& painter, const Scene& scene, const Geometry& geometry);
 

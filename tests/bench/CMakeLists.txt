@@ -1,0 +1,7 @@
+find_package(benchmark)
+if(benchmark_FOUND)
+  find_package(Qt6 REQUIRED COMPONENTS Widgets)
+  add_executable(benchmarks EXCLUDE_FROM_ALL)
+  smscope_sources(benchmarks .)
+  target_link_libraries(benchmarks PRIVATE smscope_app benchmark::benchmark)
+endif()

@@ -1,0 +1,76 @@
+#include "core/formats/open.h"
+#include "core/timeline/timeline.h"
+#include "core/trace/trace_file.h"
+#include "tests/bench/measure.h"
+#include "tests/support/scratch_directory.h"
+
+#include <benchmark/benchmark.h>
+
+#include <fstream>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+namespace smscope::bench {
+namespace {
+
+/// A line of Linux's account of this process, such as "VmRSS:"; 0 elsewhere.
+double process_bytes(const std::string& key) {
+    std::ifstream status("/proc/self/status");
+    double kilobytes = 0;
+    for (std::string word; status >> word;) {
+        if (word == key) {
+            status >> kilobytes;
+        }
+    }
+    return 1024 * kilobytes;
+}
+
+/// Gives freed memory back, as a fresh process would have none, and starts the peak again.
+void reset_peak_memory() {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+    std::ofstream("/proc/self/clear_refs") << 5;
+}
+
+struct Opening {
+    double milliseconds = 0;
+    double peak_bytes = 0;
+    double file_bytes = 0;
+};
+
+/// From a .smtrace to a timeline that is ready to paint.
+Opening open_blocks(std::int64_t blocks) {
+    const test::ScratchDirectory scratch;
+    const std::string path = scratch / "uneven.smtrace";
+    save_trace(uneven_trace(blocks), path);
+    std::vector<double> times;
+    double peak = 0;
+    for (int run = 0; run < 5; ++run) {
+        reset_peak_memory();
+        const double before = process_bytes("VmRSS:");
+        TimelinePtr timeline;
+        times.push_back(milliseconds_for([&] { timeline = make_timeline(open_trace({path})); }));
+        peak = std::max(peak, process_bytes("VmHWM:") - before);
+    }
+    return {median_of(times), peak, static_cast<double>(std::filesystem::file_size(path))};
+}
+
+void open_file(benchmark::State& state) {
+    constexpr std::int64_t blocks = 10'000'000;
+    for ([[maybe_unused]] auto iteration : state) {
+        const Opening small = open_blocks(blocks / 10);
+        const Opening large = open_blocks(blocks);
+        state.SetIterationTime(large.milliseconds / 1000);
+        state.counters = {{"1M_ms", small.milliseconds},
+                          {"x_1M", large.milliseconds / small.milliseconds},
+                          {"peak_bytes_a_block", large.peak_bytes / blocks},
+                          {"file_bytes_a_block", large.file_bytes / blocks}};
+    }
+}
+BENCHMARK(open_file)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
+
+} // namespace
+} // namespace smscope::bench
