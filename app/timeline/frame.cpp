@@ -99,8 +99,8 @@ void Frame::legend(QRectF rect, std::vector<LegendItem> items) const {
     }
 }
 
-RowSampler::RowSampler(const Timeline& timeline, const Columns& columns)
-    : m_timeline(timeline), m_columns(columns), m_samples(columns.count) {}
+RowSampler::RowSampler(const Timeline& timeline, const Columns& columns, size_t rows)
+    : m_timeline(timeline), m_columns(columns), m_blur(rows > manyRows ? 2 : 1), m_samples(columns.count) {}
 
 void RowSampler::findUnplaced(int device) {
     m_device = device;
@@ -109,7 +109,7 @@ void RowSampler::findUnplaced(int device) {
     if (series.empty()) {
         return;
     }
-    series.sample(m_columns, Edges::snapped, m_samples);
+    series.sample(m_columns, m_blur, m_samples);
     for (int x = 0; x < m_columns.count; ++x) {
         const Sample running = m_samples[x];
         if (running.mean <= 0) {
@@ -134,7 +134,7 @@ std::span<const Sample> RowSampler::sample(size_t index) {
     if (row.device != m_device) {
         findUnplaced(row.device);
     }
-    row.residency.sample(m_columns, Edges::snapped, m_samples);
+    row.residency.sample(m_columns, m_blur, m_samples);
     const size_t place = index - m_timeline.devices()[row.device].first_row;
     for (const Unplaced& unplaced : m_unplaced) {
         if (m_samples[unplaced.column].mean == 0 && place < unplaced.rowsReached) {

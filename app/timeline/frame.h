@@ -37,12 +37,16 @@ inline Columns columnsOver(TimeWindow window, int count) {
 /// Samples rows, filling in for launches that have no blocks to show.
 class RowSampler {
 public:
-    RowSampler(const Timeline& timeline, const Columns& columns);
+    /// `rows` is how many will be sampled.
+    RowSampler(const Timeline& timeline, const Columns& columns, size_t rows);
 
     /// A negative mean marks a launch of which nothing is known but that it ran.
     std::span<const Sample> sample(size_t row);
 
 private:
+    /// More rows than this are so thin that dense stretches may blur over two columns instead of one.
+    static constexpr size_t manyRows = 48;
+
     struct Unplaced {
         int column = 0;
         Sample sample;
@@ -52,6 +56,7 @@ private:
 
     const Timeline& m_timeline;
     Columns m_columns;
+    double m_blur;
     std::vector<Sample> m_samples;
     std::vector<Unplaced> m_unplaced;
     int m_device = -1;

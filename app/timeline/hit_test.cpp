@@ -12,7 +12,7 @@ constexpr double reachInPixels = 2;
 
 Sample sampleOver(const StepSeries& series, TimeWindow time) {
     Sample sample;
-    series.sample({time.start, time.length(), 1}, Edges::exact, {&sample, 1});
+    series.sample({time.start, time.length(), 1}, 0, {&sample, 1});
     return sample;
 }
 

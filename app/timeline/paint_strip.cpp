@@ -10,7 +10,7 @@ namespace {
 void paintHeat(const Frame& frame, const Pane& strip, const Coloring& coloring, int pixelLines) {
     const size_t lines = std::min(strip.rows.size(), static_cast<size_t>(std::max(pixelLines, 1)));
     const int count = frame.canvas.columns(lines * frame.geometry.strips.size());
-    RowSampler sampler(*strip.timeline, columnsOver(frame.geometry.stripWindow, count));
+    RowSampler sampler(*strip.timeline, columnsOver(frame.geometry.stripWindow, count), strip.rows.size());
     const std::vector<QRgb> backdrop = frame.canvas.backdrop(count, frame.theme.background.rgb(), 0, {});
     std::vector<QRgb> colors;
     std::vector<Sample> merged;

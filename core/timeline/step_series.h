@@ -25,13 +25,6 @@ struct Sample {
     std::uint32_t owner : 20 = 0; ///< A launch that was resident; means nothing where `mean` is 0.
 };
 
-enum class Edges {
-    exact,
-    /// A column's edges may move by up to half a column to fall on a summary's. The columns still tile
-    /// the axis and each is exact for its own stretch, at a constant cost.
-    snapped,
-};
-
 /// A step function of time that is 0 before its first step and after its last, with a tree of summaries
 /// on top. About 11 bytes a step.
 class StepSeries {
@@ -45,10 +38,10 @@ public:
     /// Call once, after a last step of level 0.
     void finish();
 
-    /// Fills `samples`, one per column. The cost follows the columns, not the steps. `edges_used`, if
-    /// given, receives each column's right edge.
-    void sample(const Columns& columns, Edges edges, std::span<Sample> samples,
-                std::span<double> edges_used = {}) const;
+    /// Fills `samples`, one per column, at a cost that follows the columns and not the steps. With a `blur`
+    /// of 0 each is exact. Otherwise a run of steps that spans fewer than `blur` columns is spread evenly
+    /// over its own stretch, which is faster and still loses no area and no gap.
+    void sample(const Columns& columns, double blur, std::span<Sample> samples) const;
 
     [[nodiscard]] int peak() const { return peak_; }
     [[nodiscard]] bool empty() const { return peak_ == 0; }
@@ -67,7 +60,6 @@ private:
         Ticks start = 0;
         Sample sample;
     };
-    struct SampleSum;
     class Sampler;
 
     void fill_leaf();
