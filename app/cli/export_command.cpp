@@ -1,9 +1,78 @@
 #include "app/cli/command.h"
+#include "app/cli/figure_options.h"
+#include "app/cli/knob_options.h"
+#include "app/cli/output.h"
+#include "app/export/save.h"
+#include "core/simulate/prediction.h"
 
 namespace smscope {
+namespace {
+
+struct ExportArguments {
+    std::vector<std::string> files;
+    std::string output;
+    bool prediction = false;
+    KnobOptions knobs;
+    FigureOptions figure;
+};
+
+int runExport(const ExportArguments& arguments) {
+    const QString output = QString::fromStdString(arguments.output);
+    checkOutputPath(arguments.output);
+    arguments.figure.check();
+    if (arguments.figure.filters() && output.endsWith(".smtrace", Qt::CaseInsensitive)) {
+        fail(ErrorKind::usage,
+             "A .smtrace always holds the whole trace: leave out --range and --sms, or write .csv or .json.");
+    }
+    if (arguments.prediction && isDataPath(output)) {
+        fail(ErrorKind::usage, "--prediction is drawn, so it needs a .png, .svg or .pdf.");
+    }
+    const Progress progress = terminalProgress();
+    Trace trace =
+        open_trace({arguments.files.begin(), arguments.files.end()}, arguments.knobs.openOptions(), progress);
+    printNotes(trace);
+    if (isDataPath(output) && !arguments.figure.filters()) {
+        saveData(trace, output, {}, progress);
+        return 0;
+    }
+
+    Figure figure = figureOf(make_timeline(std::move(trace), arguments.figure.metric(), progress));
+    Scene& scene = figure.scene;
+    if (arguments.prediction) {
+        Prediction prediction = predict(scene.timeline->trace(), progress);
+        scene.reference = {make_timeline(std::move(prediction.trace), scene.timeline->metric(), progress),
+                           Reference::Role::prediction, prediction.error};
+        scene.window = scene.wholeWindow();
+    }
+    arguments.figure.applyTo(figure);
+    if (isFigurePath(output)) {
+        ensureGui();
+        scene.findings = arguments.figure.findingsOf(scene.timeline->trace(), progress);
+    }
+    saveExport(figure, output, progress);
+    return 0;
+}
+
+} // namespace
 
 Command addExportCommand(CLI::App& app) {
-    return {app.add_subcommand("export"), [] { return 2; }};
+    const auto arguments = std::make_shared<ExportArguments>();
+    CLI::App* parser = app.add_subcommand("export", "Draw a file as a figure, or convert it");
+    parser->add_option("FILE", arguments->files, "A trace or a profile; several if they are parts of one run")
+        ->type_name("")
+        ->required();
+    addOutputOption(*parser, arguments->output);
+    arguments->figure.addTo(*parser);
+    parser
+        ->add_flag("--prediction", arguments->prediction,
+                   "Overlay what the simulator predicts, with its error")
+        ->group("Figure");
+    arguments->knobs.addForFilesTo(*parser);
+    parser->footer("Examples:\n"
+                   "  smscope export t.smtrace -o t.png --range 10us:50us --sms 0-15\n"
+                   "  smscope export t.smtrace -o t.pdf --width 85mm --size 1000x900 --theme greyscale\n"
+                   "  smscope export t.smtrace -o t.json    for ui.perfetto.dev");
+    return {parser, [arguments] { return runExport(*arguments); }};
 }
 
 } // namespace smscope

@@ -23,6 +23,8 @@ void writeOutput(Trace trace, const std::string& path, const Progress& progress)
     }
     ensureGui();
     Figure figure = figureOf(make_timeline(std::move(trace), Metric::warps, progress));
+    figure.scene.findings = findings_of(figure.scene.timeline->trace(), progress);
+    figure.scene.findings.resize(std::min(figure.scene.findings.size(), defaultFindingCount));
     saveFigure(figure, file, progress);
 }
 

@@ -68,6 +68,7 @@ QImage imageOf(const FigureLayout& layout, double reduction) {
 Figure figureOf(TimelinePtr timeline) {
     Figure figure;
     figure.scene.options.metric = timeline->metric();
+    figure.scene.findsTail = timeline->launches().size() <= few_kernels;
     figure.scene.timeline = std::move(timeline);
     figure.scene.window = figure.scene.wholeWindow();
     return figure;

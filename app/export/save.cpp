@@ -24,10 +24,15 @@ BlockFilter blockFilterOf(const Scene& scene) {
 }
 
 void saveData(const Trace& trace, const QString& path, const BlockFilter& filter, const Progress& progress) {
-    if (!path.endsWith(".smtrace", Qt::CaseInsensitive) || filter.time || !filter.sms.empty()) {
-        fail(ErrorKind::usage, "Only whole traces can be saved, as .smtrace.");
+    const QString suffix = QFileInfo(path).suffix().toLower();
+    const std::filesystem::path file = path.toStdU16String();
+    if (suffix == "csv") {
+        save_block_csv(trace, file, progress, filter);
+    } else if (suffix == "json") {
+        save_chrome_trace(trace, file, progress, filter);
+    } else {
+        save_trace(trace, file, progress);
     }
-    save_trace(trace, path.toStdU16String(), progress);
 }
 
 void checkExportPath(const QString& path) {

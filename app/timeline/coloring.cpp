@@ -179,7 +179,7 @@ std::vector<LegendItem> Coloring::legend() const {
         }
         if (pane != nullptr && !hasBars && m_timeline.block_count() > 0) {
             items.push_back(
-                {QStringLiteral("pale: above the least"), {QColor(shade(layer, firstWaveShade))}, {}});
+                {QStringLiteral("pale: mean, solid: minimum"), {QColor(shade(layer, firstWaveShade))}, {}});
         }
         break;
     case ColorBy::wave: {
@@ -213,6 +213,9 @@ std::vector<LegendItem> Coloring::legend() const {
         return items;
     }
     addLayersTo(items);
+    if (hasBars && m_geometry.bandHeight > 0) {
+        items.push_back({"thin band: resident " + metricName(m_timeline), {}, {}});
+    }
     return items;
 }
 

@@ -100,7 +100,8 @@ void Frame::legend(QRectF rect, std::vector<LegendItem> items) const {
 }
 
 RowSampler::RowSampler(const Timeline& timeline, const Columns& columns, size_t rows)
-    : m_timeline(timeline), m_columns(columns), m_blur(rows > manyRows ? 2 : 1), m_samples(columns.count) {}
+    : m_timeline(timeline), m_columns(columns),
+      m_blur(std::clamp(static_cast<double>(rows) / rowsPerBlur, 1.0, 4.0)), m_samples(columns.count) {}
 
 void RowSampler::findUnplaced(int device) {
     m_device = device;

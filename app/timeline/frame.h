@@ -44,8 +44,8 @@ public:
     std::span<const Sample> sample(size_t row);
 
 private:
-    /// More rows than this are so thin that dense stretches may blur over two columns instead of one.
-    static constexpr size_t manyRows = 48;
+    /// The more rows, the thinner each is, and the wider the summaries that may stand in for dense steps.
+    static constexpr double rowsPerBlur = 36;
 
     struct Unplaced {
         int column = 0;

@@ -11,9 +11,7 @@ namespace {
 constexpr double reachInPixels = 2;
 
 Sample sampleOver(const StepSeries& series, TimeWindow time) {
-    Sample sample;
-    series.sample({time.start, time.length(), 1}, 0, {&sample, 1});
-    return sample;
+    return series.over(time.start, time.length());
 }
 
 void hitTrack(const Timeline& timeline, const Geometry& g, QPointF point, Hit& hit) {

@@ -38,6 +38,12 @@ std::vector<size_t> launchesIn(const Timeline& timeline, TimeWindow window) {
     return found;
 }
 
+bool hasWideBlocks(const Timeline& timeline, TimeWindow window, int width) {
+    return std::ranges::any_of(launchesIn(timeline, window), [&](size_t i) {
+        return timeline.launches()[i].mean_duration >= minBarWidth * window.length() / width;
+    });
+}
+
 /// Tall enough to label the longest launch's bars, and to tell any launch's slots apart.
 double naturalLanesHeight(const Timeline& timeline, double laneHeight) {
     const auto longest = std::ranges::max_element(
@@ -167,7 +173,7 @@ private:
         const int fixed = strips * (heading + gap) + heading + (firstAxis ? g.line : 0) +
                           (m_trackRoom > 0 ? trackHeight + gap : 0) + (panes > 1 ? panes * heading : 0) +
                           (panels > 0 ? heading + (panels + 1) * gap : 0) +
-                          (secondAxis || !firstAxis ? g.line : 0);
+                          (secondAxis || !firstAxis ? g.line + 3 : 0);
         const int room = std::max(height - fixed, 0);
         const double stripShare = strips == 0   ? 0
                                   : panes == 0  ? (panels == 0 ? 1 : 0.6)
@@ -216,6 +222,7 @@ private:
             g.occupancy.push_back({plot(panelHeight), static_cast<size_t>(i), panels == 1 ? devices : 1});
         }
         if (secondAxis || !firstAxis) {
+            y += 3; // Clear of the label of zero.
             g.axes.push_back(plot(g.line));
         }
     }
@@ -227,7 +234,9 @@ private:
         double lanes = 0;
         for (const Pane& pane : g.panes) {
             rows = std::max(rows, static_cast<double>(pane.rows.size()));
-            lanes = std::max(lanes, naturalLanesHeight(*pane.timeline, lane));
+            // A figure cannot be zoomed, so it keeps no room for bars that are too narrow to draw.
+            const bool needsLanes = m_scene.minimap || hasWideBlocks(*pane.timeline, g.window, g.width);
+            lanes = std::max(lanes, needsLanes ? naturalLanesHeight(*pane.timeline, lane) : 1.5 * lane);
         }
         const double natural = lanes + (lanes >= 2 * lane && m_scene.options.shadeRows ? 9 : 4);
         const double fitted = room / rows;
@@ -239,9 +248,23 @@ private:
             g.rowHeight = room / std::max(1.0, std::floor(room / natural + 0.25));
         }
         g.visibleRows = room / g.rowHeight;
-        g.firstRow = std::clamp(m_scene.firstRow, 0.0, g.maxFirstRow());
+        g.firstRow =
+            std::clamp(m_scene.findsTail ? firstRowForTail() : m_scene.firstRow, 0.0, g.maxFirstRow());
         g.rowPadding = g.rowHeight >= 18 ? 2 : g.rowHeight >= 8 ? 1 : 0;
         g.bandHeight = m_scene.options.shadeRows && g.rowHeight >= 2.4 * lane ? 4 : 0;
+    }
+
+    [[nodiscard]] double firstRowForTail() const {
+        const double end = std::min(g.window.end, static_cast<double>(m_timeline.time().end));
+        const double length = 0.05 * (end - g.window.start);
+        const std::vector<size_t>& rows = g.panes.back().rows;
+        const auto busy = std::ranges::find_if(rows, [&](size_t row) {
+            return length > 0 && m_timeline.rows()[row].residency.over(end - length, length).mean > 0;
+        });
+        const auto position = static_cast<double>(busy - rows.begin());
+        return busy == rows.end() || position + 1 <= g.visibleRows
+                   ? 0
+                   : position - std::floor((g.visibleRows - 1) / 2);
     }
 
     void chooseDetail(Pane& pane, double maxBars) const {

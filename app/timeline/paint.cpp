@@ -29,7 +29,9 @@ QString rowsTitle(const Frame& frame) {
     const Words words = wordsOf(*pane.timeline);
     const QString sm = plainText(words.sm);
     const QString what =
-        pane.open.empty() ? "Resident " + metricName(*pane.timeline) : capitalized(words.block) + 's';
+        pane.open.empty() ? QStringLiteral("Resident %1 (0 to %2)")
+                                .arg(metricName(*pane.timeline), metricAmount(*pane.timeline, frame.peak()))
+                          : capitalized(words.block) + 's';
     const auto [first, last] = g.rowsInView(pane);
     const size_t all = pane.timeline->rows().size();
     // A figure has no scroll bar to tell that there is more.

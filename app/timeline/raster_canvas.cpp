@@ -124,8 +124,26 @@ public:
     void band(const QRectF& rect, std::span<const float> from, std::span<const float> to,
               QRgb color) override {
         const Heights heights = heightsIn(rect);
-        for (size_t x = 0; x < to.size(); ++x) {
-            fillColumn(x, heights.y(to[x]), heights.y(from[x]), color);
+        // Where neighbours share a run of lines it is filled across, since going down a column misses the
+        // cache.
+        constexpr size_t tile = 16;
+        for (size_t first = 0; first < to.size(); first += tile) {
+            const size_t count = std::min(tile, to.size() - first);
+            const float top =
+                std::max(0.0F, std::ceil(heights.y(std::ranges::min(to.subspan(first, count)))));
+            const float bottom =
+                std::min(static_cast<float>(m_height - 1),
+                         std::floor(heights.y(std::ranges::max(from.subspan(first, count)))));
+            const bool shared = count == tile && top < bottom;
+            for (int y = static_cast<int>(top); shared && y < static_cast<int>(bottom); ++y) {
+                std::fill_n(scanLine(y) + first, tile, color);
+            }
+            for (size_t x = first; x < first + count; ++x) {
+                fillColumn(x, heights.y(to[x]), shared ? top : heights.y(from[x]), color);
+                if (shared) {
+                    fillColumn(x, bottom, heights.y(from[x]), color);
+                }
+            }
         }
     }
 

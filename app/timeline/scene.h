@@ -67,9 +67,10 @@ struct Scene {
     int fontPixels = 12;
 
     TimeWindow window;
-    std::vector<int> sms; ///< The SM ids that get rows of blocks; empty for all.
-    double firstRow = 0;  ///< The scroll position.
-    double rowHeight = 0; ///< 0 to choose one.
+    std::vector<int> sms;   ///< The SM ids that get rows of blocks; empty for all.
+    double firstRow = 0;    ///< The scroll position.
+    bool findsTail = false; ///< Scrolls, if need be, to an SM that is among the last to finish.
+    double rowHeight = 0;   ///< 0 to choose one.
     /// The strip shows the whole trace with the view framed on it; otherwise it shows `window`.
     bool minimap = false;
 

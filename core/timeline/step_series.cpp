@@ -49,7 +49,7 @@ public:
     void run(std::span<Sample> samples) {
         walk(series_.tiers_.size() - 1, 0);
         const Step last = series_.steps_.back();
-        pen_.add(cells_, column_at(series_.last_time_), count_, 0, 0, last.owner);
+        pen_.add(cells_, column_at(series_.last_time_), count_, 0, 0, last.owner());
 
         Cell* cell = cells_;
         std::uint32_t mean = cell->last_mean;
@@ -90,25 +90,30 @@ private:
         std::uint32_t low = 0;
 
         /// From column `x` on, the function is as given.
-        void add(Cell* cells, double x, double count, float new_mean, std::uint32_t new_low, std::uint32_t owner) {
+        void add(Cell* cells, double x, double count, float new_mean, std::uint32_t new_low,
+                 std::uint32_t owner) {
             // Whatever lies outside the view lands in a spare cell at that end.
             x = std::min(std::max(x + 1, 0.5), count + 1.5);
             const auto index = static_cast<std::ptrdiff_t>(x);
             const double before = x - static_cast<double>(index);
             const std::uint64_t same = std::exchange(cell, index) == index ? ~0ULL : 0ULL;
-            sum = std::bit_cast<double>(std::bit_cast<std::uint64_t>(sum) & same) + (mean - new_mean) * before;
+            sum =
+                std::bit_cast<double>(std::bit_cast<std::uint64_t>(sum) & same) + (mean - new_mean) * before;
             least = std::min(static_cast<std::uint32_t>((least & same) | (low & ~same)), new_low);
             if (before <= 0) [[unlikely]] {
                 least = new_low;
             }
             mean = new_mean;
             low = new_low;
-            cells[index] = {static_cast<float>(mean + sum), static_cast<std::uint16_t>(least), static_cast<std::uint16_t>(low),
-                            std::bit_cast<std::uint32_t>(new_mean), owner | (max_owner + 1)};
+            cells[index] = {static_cast<float>(mean + sum), static_cast<std::uint16_t>(least),
+                            static_cast<std::uint16_t>(low), std::bit_cast<std::uint32_t>(new_mean),
+                            owner | (max_owner + 1)};
         }
     };
 
-    [[nodiscard]] double column_at(Ticks time) const { return (static_cast<double>(time) - start_) * per_tick_; }
+    [[nodiscard]] double column_at(Ticks time) const {
+        return (static_cast<double>(time) - start_) * per_tick_;
+    }
 
     void walk(size_t tier, size_t first) {
         const std::vector<Node>& nodes = series_.tiers_[tier];
@@ -127,7 +132,8 @@ private:
             } else {
                 Pen pen = pen_; // A local stays in registers.
                 for (const Step step : std::span(series_.steps_).subspan(i * leaf_steps, leaf_steps)) {
-                    pen.add(cells_, column_at(nodes[i].start + step.offset), count_, static_cast<float>(step.level), step.level, step.owner);
+                    pen.add(cells_, column_at(nodes[i].start + step.offset), count_,
+                            static_cast<float>(step.level()), step.level(), step.owner());
                 }
                 pen_ = pen;
             }
@@ -154,7 +160,7 @@ void StepSeries::append(Ticks time, int level, std::uint32_t owner) {
         steps_.pop_back();
     } else {
         if (!steps_.empty()) {
-            peak_ = std::max<int>(peak_, steps_.back().level);
+            peak_ = std::max(peak_, static_cast<int>(steps_.back().level()));
             if (time - leaves.back().start > Ticks{UINT32_MAX}) {
                 fill_leaf();
             }
@@ -164,8 +170,8 @@ void StepSeries::append(Ticks time, int level, std::uint32_t owner) {
         }
     }
     steps_.push_back({static_cast<std::uint32_t>(time - leaves.back().start),
-                      static_cast<std::uint32_t>(std::clamp(level, 0, max_level)),
-                      std::min(owner, max_owner)});
+                      static_cast<std::uint32_t>(std::clamp(level, 0, max_level)) +
+                          std::min(owner, max_owner) * (max_level + 1)});
     last_time_ = time;
 }
 
@@ -184,12 +190,13 @@ void StepSeries::finish() {
     for (size_t i = 0; i + 1 < leaves.size(); ++i) {
         const Step* steps = &steps_[i * leaf_steps];
         const Ticks length = leaves[i + 1].start - leaves[i].start;
-        SampleSum sum{.owner = steps[0].owner};
+        SampleSum sum{.owner = steps[0].owner()};
         for (size_t s = 0; s < leaf_steps; ++s) {
             const Ticks step_length =
                 (s + 1 < leaf_steps ? Ticks{steps[s + 1].offset} : length) - steps[s].offset;
             if (step_length > 0) {
-                sum.add(static_cast<double>(step_length), steps[s].level, steps[s].level, steps[s].owner);
+                sum.add(static_cast<double>(step_length), steps[s].level(), steps[s].level(),
+                        steps[s].owner());
             }
         }
         leaves[i].sample = sum.over(static_cast<double>(length));
@@ -223,6 +230,12 @@ void StepSeries::sample(const Columns& columns, double blur, std::span<Sample> s
     } else {
         Sampler(*this, columns, blur).run(samples.first(columns.count));
     }
+}
+
+Sample StepSeries::over(double start, double length) const {
+    Sample result;
+    sample({start, length, 1}, 0, {&result, 1});
+    return result;
 }
 
 } // namespace smscope

@@ -43,6 +43,9 @@ public:
     /// over its own stretch, which is faster and still loses no area and no gap.
     void sample(const Columns& columns, double blur, std::span<Sample> samples) const;
 
+    /// Exactly what happened during one stretch.
+    [[nodiscard]] Sample over(double start, double length) const;
+
     [[nodiscard]] int peak() const { return peak_; }
     [[nodiscard]] bool empty() const { return peak_ == 0; }
 
@@ -52,8 +55,10 @@ private:
 
     struct Step {
         std::uint32_t offset = 0; ///< From the start of its leaf.
-        std::uint32_t level : 12 = 0;
-        std::uint32_t owner : 20 = 0;
+        std::uint32_t packed = 0; ///< Not bit fields, which compilers write piece by piece.
+
+        [[nodiscard]] std::uint32_t level() const { return packed & max_level; }
+        [[nodiscard]] std::uint32_t owner() const { return packed / (max_level + 1); }
     };
     /// Lasts until the next node of its tier starts; each tier ends in a sentinel.
     struct Node {

@@ -1,0 +1,124 @@
+#include "app/cli/figure_options.h"
+
+#include "app/timeline/option_names.h"
+#include "app/timeline/time_axis.h"
+#include "core/base/text.h"
+
+namespace smscope {
+namespace {
+
+template <typename Value, size_t count>
+std::vector<std::string> keysOf(const std::array<Named<Value>, count>& names) {
+    std::vector<std::string> keys(count);
+    std::ranges::transform(names, keys.begin(), &Named<Value>::key);
+    return keys;
+}
+
+std::vector<std::string> findingChoices() {
+    std::vector<std::string> choices{"none"};
+    for (int kind = 0; kind <= static_cast<int>(FindingKind::probe_distortion); ++kind) {
+        choices.emplace_back(to_string(static_cast<FindingKind>(kind)));
+    }
+    return choices;
+}
+
+} // namespace
+
+void FigureOptions::addTo(CLI::App& parser) {
+    const auto add = [&](const char* name, auto& value, const char* type, const std::string& help) {
+        return parser.add_option(name, value, help)->type_name(type)->group("Figure");
+    };
+    const auto addChoice = [&](const char* name, auto& value, const char* type, const std::string& help,
+                               const std::vector<std::string>& keys) {
+        return add(name, value, type, help + ": " + join(keys, ", "))
+            ->check(CLI::IsMember(keys).description(""));
+    };
+    add("--range", m_settings.range, "FROM:TO",
+        "10us:50us; one range gives several figures the same time axis");
+    add("--sms", m_settings.sms, "LIST", "The SMs that get a row: 0-15,20 or all");
+    add("--size", m_settings.size, "WxH",
+        "A PNG's pixels, and the proportions of SVG and PDF; 1600x900 by default");
+    add("--width", m_settings.width, "LENGTH", "The printed width: 85mm, 3.3in or 240pt");
+    add("--font-size", m_settings.fontSize, "POINTS", "The size of the text as printed");
+    add("--theme", m_settings.theme, "NAME", "light, dark or greyscale");
+    parser
+        .add_option_function<std::string>(
+            "--title", [this](const std::string& title) { m_title = title; },
+            "Replaces the title; '' leaves it out")
+        ->type_name("TEXT")
+        ->group("Figure");
+    addChoice("--panels", m_panels, "LIST", "What to draw", keysOf(panelNames))
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add("--findings", m_findings, "LIST", "The kinds to mark and explain, such as tail,near_cliff, or none")
+        ->check(CLI::IsMember(findingChoices()).description(""))
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    addChoice("--color-by", m_colorBy, "NAME", "What colours a bar", keysOf(colorByNames));
+    addChoice("--overlay", m_overlay, "NAME", "What occupancy counts", keysOf(metricNames));
+    addChoice("--order", m_order, "NAME", "The order of rows", keysOf(rowOrderNames));
+    addChoice("--axis", m_axis, "NAME", "The time axis", keysOf(timeUnitNames));
+}
+
+void FigureOptions::check() const {
+    m_settings.check();
+}
+
+Metric FigureOptions::metric() const {
+    Metric metric = Metric::warps;
+    readNamed(metricNames, QString::fromStdString(m_overlay), metric);
+    return metric;
+}
+
+void FigureOptions::applyTo(Figure& figure) const {
+    ViewOptions& options = figure.scene.options;
+    readNamed(colorByNames, QString::fromStdString(m_colorBy), options.colorBy);
+    readNamed(metricNames, QString::fromStdString(m_overlay), options.metric);
+    readNamed(rowOrderNames, QString::fromStdString(m_order), options.rowOrder);
+    readNamed(timeUnitNames, QString::fromStdString(m_axis), options.cycles);
+    for (const auto& panel : panelNames) {
+        options.*panel.value = m_panels.empty() || std::ranges::count(m_panels, panel.key) > 0;
+    }
+    if (m_title) {
+        figure.title = QString::fromStdString(*m_title);
+        figure.showTitle = !m_title->empty();
+    }
+    m_settings.applyTo(figure);
+
+    // The window greys out what a trace cannot show; a command must not quietly draw something else.
+    const Timeline& timeline = *figure.scene.timeline;
+    if (!m_overlay.empty() && !timeline.knows_shapes() && timeline.metric() != options.metric) {
+        fail(ErrorKind::usage,
+             "--overlay {} needs the launches' shapes, which this file lacks: give --device and --block, or "
+             "--scenario.",
+             m_overlay);
+    }
+    if (options.rowOrder != RowOrder::sm && std::ranges::none_of(timeline.rows(), [&](const Row& row) {
+            return (options.rowOrder == RowOrder::gpc ? row.gpc : row.cluster_group) >= 0;
+        })) {
+        fail(ErrorKind::usage,
+             "--order {} needs the device's topology, which this trace lacks. `smscope run` measures it.",
+             m_order);
+    }
+    if (!m_axis.empty() && !canShowCycles(figure.scene) &&
+        options.cycles != (timeline.trace().unit == TimeUnit::cycles)) {
+        fail(ErrorKind::usage, "--axis {} needs the SM clock, which this trace lacks.", m_axis);
+    }
+}
+
+std::vector<Finding> FigureOptions::findingsOf(const Trace& trace, const Progress& progress) const {
+    if (m_findings == std::vector<std::string>{"none"}) {
+        return {};
+    }
+    std::vector<Finding> findings = findings_of(trace, progress);
+    if (m_findings.empty()) {
+        findings.resize(std::min(findings.size(), defaultFindingCount));
+    } else {
+        std::erase_if(findings, [&](const Finding& finding) {
+            return std::ranges::count(m_findings, to_string(finding.kind)) == 0;
+        });
+    }
+    return findings;
+}
+
+} // namespace smscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/export/figure_settings.h"
+
+#include <CLI/CLI.hpp>
+
+namespace smscope {
+
+/// The options that shape a figure. It must outlive the parser that it was added to.
+class FigureOptions {
+public:
+    void addTo(CLI::App& parser);
+
+    /// Throws a usage Error for whatever can be checked before a file is read.
+    void check() const;
+    /// The metric to build the timeline with, so that it need not be built twice.
+    [[nodiscard]] Metric metric() const;
+    /// Whether --range or --sms was given.
+    [[nodiscard]] bool filters() const { return !m_settings.range.empty() || !m_settings.sms.empty(); }
+    /// Set the figure's reference first, since that widens the whole range.
+    void applyTo(Figure& figure) const;
+    /// Those of the trace's findings that --findings asks for.
+    [[nodiscard]] std::vector<Finding> findingsOf(const Trace& trace, const Progress& progress) const;
+
+private:
+    FigureSettings m_settings;
+    std::optional<std::string> m_title;
+    std::string m_colorBy;
+    std::string m_overlay;
+    std::string m_order;
+    std::string m_axis;
+    std::vector<std::string> m_panels;
+    std::vector<std::string> m_findings;
+};
+
+} // namespace smscope
