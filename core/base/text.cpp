@@ -65,7 +65,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 
 std::optional<double> parse_number(std::string_view text) {
     text = trim(text);
-    if (text.starts_with('+')) {
+    if (text.starts_with('+') && !text.starts_with("+-")) {
         text.remove_prefix(1);
     }
     double value = 0;

@@ -59,7 +59,7 @@ double parse_time_ns(std::string_view text) {
     // The micro sign and the Greek letter look alike, and keyboards give either.
     const auto ns = parse_with_unit(
         text, {{"ns", 1}, {"us", 1e3}, {"\u00b5s", 1e3}, {"\u03bcs", 1e3}, {"ms", 1e6}, {"s", 1e9}});
-    if (!ns) {
+    if (!ns || !std::isfinite(*ns)) {
         fail(ErrorKind::bad_input,
              "'{}' is not a time: give a number and a unit, as in 300ns, 10us or 1.5ms.", text);
     }
@@ -95,7 +95,7 @@ std::string format_ns(double ns) {
     if (std::abs(ns) < 999.5) {
         return fmt::format("{:.0f} ns", ns);
     }
-    double value = ns / 1000;
+    double value = std::round(ns) / 1000;
     const char* unit = "µs";
     for (const char* larger : {"ms", "s"}) {
         if (std::abs(value) >= 999.95) {

@@ -56,6 +56,25 @@ std::string letters_and_digits(std::string_view name) {
     return key;
 }
 
+/// Whether whole words of the name spell the id: "NVIDIA L40S" names the l40s, but not the l4.
+bool names_product(std::string_view name, const std::string& id) {
+    const auto splits_at = [&](size_t at) {
+        return at == 0 || at == name.size() || letters_and_digits(name.substr(at - 1, 2)).size() < 2;
+    };
+    for (size_t first = 0; first < name.size(); ++first) {
+        for (size_t end = first + id.size(); splits_at(first) && end <= name.size(); ++end) {
+            const std::string words = letters_and_digits(name.substr(first, end - first));
+            if (words == id && splits_at(end)) {
+                return true;
+            }
+            if (words.size() > id.size()) {
+                break;
+            }
+        }
+    }
+    return false;
+}
+
 Device device_of_architecture(const Architecture& arch) {
     const auto& products = built_in_products();
     const auto product =
@@ -109,6 +128,10 @@ std::vector<Device> catalogue(std::vector<std::string>* problems) {
     std::vector<Device> devices = built_in_products().devices;
     for (const auto& file : user_device_files()) {
         try {
+            if (is_built_in_device(file.stem().string())) {
+                fail(ErrorKind::bad_input, "{}: a built-in device has this name. Rename the file.",
+                     file.string());
+            }
             devices.push_back(load_device(file));
             devices.back().id = file.stem().string();
         } catch (const Error& error) {
@@ -118,6 +141,11 @@ std::vector<Device> catalogue(std::vector<std::string>* problems) {
         }
     }
     return devices;
+}
+
+bool is_built_in_device(std::string_view name) {
+    return find_architecture(name) != nullptr ||
+           std::ranges::count(built_in_products().devices, letters_and_digits(name), &Device::id) > 0;
 }
 
 Device find_device(std::string_view name) {
@@ -152,10 +180,13 @@ Device find_device(std::string_view name) {
 
 Device describe_device(std::string_view name, std::string_view arch_name, int sm_count) {
     const Architecture* arch = find_architecture(arch_name);
-    const std::string key = letters_and_digits(name);
-    for (Device product : built_in_products().devices) {
+    constexpr size_t longest_name = 128;
+    std::vector<Device> products = built_in_products().devices;
+    // Last first, since a variant such as h100pcie follows the product whose name it contains.
+    std::ranges::reverse(products);
+    for (Device& product : products) {
         const bool same_arch = arch_name.empty() || (arch != nullptr && product.arch.name == arch->name);
-        if (same_arch && key.find(product.id) != std::string::npos &&
+        if (same_arch && names_product(name.substr(0, longest_name), product.id) &&
             (sm_count == 0 || sm_count == product.sm_count)) {
             product.name = name;
             // Each card has other SMs fused off, so the catalogue's GPC map is not this card's.

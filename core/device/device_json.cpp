@@ -81,6 +81,11 @@ void read_fields(const Json& json, T& value, Fields fields, std::vector<std::str
         other_keys.emplace_back(key);
         try {
             read_key(json, key, field);
+            // The library would read 1.5 as 1, and a misspelt choice as the first one.
+            if (unknown == UnknownKeys::reject && json.contains(key) && !json[key].is_null() &&
+                json[key] != Json(field)) {
+                fail(ErrorKind::bad_input, "{}: '{}' cannot be {:.40}.", place, key, dump_json(json[key]));
+            }
         } catch (const Json::exception&) {
             fail(ErrorKind::bad_input, "{}: '{}' cannot be {:.40}; it takes a value like {}.", place, key,
                  dump_json(json[key]), dump_json(Json(field)));

@@ -78,8 +78,9 @@ std::optional<Gain> nearest_gain(const Architecture& arch, BlockShape shape, con
                 fmt::format("{} fit{}", format_count(blocks, words_for(arch).block), blocks == 1 ? "s" : "");
             return Gain{std::string(knob.key), value, blocks,
                         more_is_better ? fmt::format("With a carveout of {}% or more, {}.", value, fit)
+                        : value == 0   ? fmt::format("At {}, {}.", amount_of(knob, value), fit)
                                        : fmt::format("At {} or {}, {}.", amount_of(knob, value),
-                                                     knob.key == "smem" ? "less" : "fewer", fit)};
+                                                   knob.key == "smem" ? "less" : "fewer", fit)};
         }
     }
     return std::nullopt;

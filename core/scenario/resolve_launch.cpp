@@ -104,14 +104,21 @@ Launch resolve_launch(const Scenario& scenario, size_t index, const Device& devi
     return launch;
 }
 
-void check_launch_fits(const Launch& resolved, const Device& device) {
+std::string why_launch_does_not_fit(const Launch& resolved, const Device& device) {
     const Dim3 grid = resolved.grid.value_or(Dim3{});
     for (const std::string& reason : {why_it_does_not_fit(device.arch, resolved.block),
                                       why_grid_does_not_fit(grid, resolved.block.threads),
                                       why_cluster_does_not_fit(resolved.cluster, grid, device)}) {
         if (!reason.empty()) {
-            fail(ErrorKind::does_not_fit, "Launch '{}' does not fit. {}", resolved.name, reason);
+            return reason;
         }
+    }
+    return {};
+}
+
+void check_launch_fits(const Launch& resolved, const Device& device) {
+    if (const std::string reason = why_launch_does_not_fit(resolved, device); !reason.empty()) {
+        fail(ErrorKind::does_not_fit, "Launch '{}' does not fit. {}", resolved.name, reason);
     }
 }
 

@@ -17,9 +17,14 @@ namespace {
 constexpr int scenario_version = 1;
 
 /// A shape's list becomes "16x16", or "a;b" when a part is an expression.
-std::string knob_text(const Json& value) {
+std::string knob_text(const Json& value, const std::string& key) {
+    const bool is_shape = key == "grid" || key == "block" || key == "cluster";
+    const bool is_text = key == "name" || key == "variant" || key == "kernel";
+    if (value.is_object() || (value.is_array() && !is_shape) || (value == "" && !is_text)) {
+        fail(ErrorKind::bad_input, "{}: {:.40} is not one of its values.", key, dump_json(value));
+    }
     if (!value.is_array()) {
-        return value.is_null() ? "" : text_of(value);
+        return text_of(value);
     }
     std::vector<std::string> parts;
     std::ranges::transform(value, std::back_inserter(parts), text_of);
@@ -40,6 +45,12 @@ public:
     ScenarioReader(std::string_view text, std::string_view origin) : text_(text), origin_(origin) {}
 
     Scenario read(const Json& json) {
+        // First, since a newer version's keys would be reported as unknown.
+        if (json.contains("version") && json["version"] != scenario_version) {
+            fail(ErrorKind::bad_input,
+                 "{} is a version {} scenario, and this smscope reads version {}. Update smscope.", origin_,
+                 dump_json(json["version"]), scenario_version);
+        }
         read_object(json, "", {"version", "title", "description", "device", "sm_count", "knobs", "launches"},
                     [&](const std::string& key, const Json& value) { read_scenario_key(key, value); });
         const Json launches = json.value("launches", Json::array({Json::object()}));
@@ -102,11 +113,7 @@ private:
     }
 
     void read_scenario_key(const std::string& key, const Json& value) {
-        if (key == "version" && value != scenario_version) {
-            fail(ErrorKind::bad_input,
-                 "this is a version {} scenario, and this smscope reads version {}. Update smscope.",
-                 text_of(value), scenario_version);
-        } else if (key == "title") {
+        if (key == "title") {
             scenario_.title = text_of(value);
         } else if (key == "description") {
             scenario_.description = value.is_array() ? join(string_list(value, key), " ") : text_of(value);
@@ -137,7 +144,7 @@ private:
                 launch.defines[item.key()] = text_of(item.value());
             }
         } else {
-            set_knob(scenario_, index, key, knob_text(value));
+            set_knob(scenario_, index, key, knob_text(value, key));
         }
     }
 

@@ -29,7 +29,9 @@ bool takes_grid(const Launch& launch);
 /// shape, registers and shared memory made what the workload needs.
 Launch resolve_launch(const Scenario& scenario, size_t index, const Device& device);
 
-/// Fails, naming the limit and the nearest value that works, unless the resolved launch can run.
+/// The limit that the resolved launch breaks and the nearest value that works; empty when it can run.
+std::string why_launch_does_not_fit(const Launch& resolved, const Device& device);
+/// Fails with that reason, if there is one.
 void check_launch_fits(const Launch& resolved, const Device& device);
 
 } // namespace smscope

@@ -1,0 +1,114 @@
+#include "core/base/file.h"
+#include "core/device/catalogue.h"
+#include "core/device/device_json.h"
+#include "tests/support/error_message.h"
+#include "tests/support/scratch_directory.h"
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+
+namespace smscope {
+namespace {
+
+class Catalogue : public testing::Test {
+protected:
+    Catalogue() {
+        setenv("SMSCOPE_CONFIG_DIR", folder.path().c_str(), 1);
+        std::filesystem::create_directories(user_device_directory());
+    }
+    ~Catalogue() override { unsetenv("SMSCOPE_CONFIG_DIR"); }
+
+    test::ScratchDirectory folder;
+};
+
+TEST_F(Catalogue, HasTheProductsPeopleOwnEachWithItsSource) {
+    for (const char* name :
+         {"h100", "h200", "a100", "rtx4090", "gtx280", "hd7970", "mi300x", "v100", "t4", "l4", "rtx3090",
+          "rtx5090", "b200", "c2050", "mi250x", "mi350x", "rx7900xtx", "toy"}) {
+        const Device device = find_device(name);
+        EXPECT_TRUE(device.arch.known() && device.sm_count > 0 && !device.source.empty()) << name;
+        EXPECT_EQ(device.scheduling.checked, device.id == "h100" || device.id == "h200") << name;
+    }
+}
+
+TEST_F(Catalogue, TakesNamesAsPeopleWriteThem) {
+    EXPECT_EQ(find_device("RTX 4090").id, "rtx4090");
+    EXPECT_EQ(find_device("sm_90a").arch.name, "sm_90");
+    EXPECT_EQ(find_device("gfx90a").arch.name, "gfx90a");
+    EXPECT_THAT(test::error_message([] { find_device("rtx409"); }), test::mentions("'rtx409'", "'rtx4090'"));
+}
+
+TEST_F(Catalogue, RecognisesAProductByWholeWordsOfTheDriversName) {
+    EXPECT_EQ(describe_device("NVIDIA H100 80GB HBM3", "sm_90", 132).id, "h100");
+    EXPECT_EQ(describe_device("NVIDIA H100 PCIe", "", 0).sm_count, 114);
+    EXPECT_EQ(describe_device("NVIDIA A100-SXM4-40GB", "", 0).id, "a100");
+    EXPECT_EQ(describe_device("NVIDIA L40S", "sm_89", 0).id, "l40s");
+    EXPECT_EQ(describe_device("NVIDIA L40", "sm_89", 0).id, "sm_89");
+    EXPECT_FALSE(describe_device("NVIDIA H100 80GB HBM3 MIG 1g.10gb", "sm_90", 16).scheduling.checked);
+    EXPECT_FALSE(describe_device("Future", "sm_990", 500).arch.known());
+}
+
+TEST_F(Catalogue, EveryDeviceAndArchitectureSurvivesJson) {
+    std::vector<Device> devices = catalogue();
+    for (const Architecture& arch : architectures()) {
+        devices.push_back({.arch = arch});
+    }
+    for (const Device& device : devices) {
+        EXPECT_TRUE(device_from_json(device_to_json(device), "d", UnknownKeys::reject) == device)
+            << device.arch.name;
+    }
+}
+
+TEST_F(Catalogue, AVersion1DeviceFileStillOpens) {
+    const Device device = find_device("tests/data/versions/device-1.json");
+    EXPECT_EQ(device.name, "Half an A100");
+    EXPECT_EQ(device.sm_count, 54);
+    EXPECT_EQ(device.arch.max_blocks, 16);
+    EXPECT_EQ(device.arch.max_smem(), 167936);
+    EXPECT_EQ(device.scheduling.refill_ns, 300);
+    EXPECT_GT(device.scheduling.stream_gap_ns, 0);
+}
+
+TEST_F(Catalogue, ListsTheUsersDevicesAndSaysWhichItLeftOut) {
+    save_device(find_device("h200"), user_device_directory() / "mine.json");
+    save_device(find_device("toy"), user_device_directory() / "h100.json");
+    write_file(user_device_directory() / "broken.json", "{");
+    std::vector<std::string> problems;
+    EXPECT_EQ(catalogue(&problems).back().id, "mine");
+    EXPECT_EQ(find_device("mine").cluster_groups, find_device("h200").cluster_groups);
+    ASSERT_EQ(problems.size(), 2U);
+    EXPECT_THAT(problems[0], test::mentions("broken.json", "line 1"));
+    EXPECT_THAT(problems[1], test::mentions("h100.json", "built-in"));
+}
+
+TEST_F(Catalogue, ABadDeviceFileNamesItsKey) {
+    const std::pair<const char*, const char*> cases[] = {
+        {R"({"architecture": "sm_90"})", R"(needs "architecture" and "sms")"},
+        {R"({"architecture": "sm_99", "sms": 4})", "unknown architecture 'sm_99'"},
+        {R"({"architecture": "sm_90", "smss": 4})", "Did you mean 'sms'?"},
+        {R"({"architecture": "sm_90", "sms": "many"})", "'sms' cannot be"},
+        {R"({"architecture": "sm_90", "sms": 4.5})", "'sms' cannot be 4.5"},
+        {R"({"architecture": "sm_90", "sms": 4294967300})", "'sms' cannot be 4294967300"},
+        {R"({"architecture": "sm_90", "sms": 5000})", "'sms' must be from 0 to 4096"},
+        {R"({"architecture": {"like": "sm_90", "vendor": "AMD"}, "sms": 4})", "'vendor' cannot be"},
+        {R"({"architecture": {"like": "sm_90", "smem_unit": 0}, "sms": 4})", "'smem_unit' must be"},
+        {R"({"architecture": {"like": "sm_90", "smem_configs": []}, "sms": 4})", "'smem_configs' must"},
+        {R"({"architecture": "sm_90", "sms": 4, "gpcs": [[0, 1], [1]]})", "'gpcs' lists SM 1 twice"},
+        {R"({"architecture": "sm_90", "sms": 4, "scheduling": {"refill_ns": -1}})", "'refill_ns' must be"},
+        {"[]", "expected an object"}};
+    for (const auto& [text, expected] : cases) {
+        write_file(folder / "d.json", text);
+        EXPECT_THAT(test::error_message([&] { find_device(folder / "d.json"); }),
+                    test::mentions("d.json", expected));
+    }
+}
+
+TEST_F(Catalogue, AnotherSmCountDropsWhatWasMeasured) {
+    const Device smaller = with_sm_count(find_device("h200"), 8);
+    EXPECT_TRUE(smaller.cluster_groups.empty());
+    EXPECT_FALSE(smaller.scheduling.checked);
+}
+
+} // namespace
+} // namespace smscope

@@ -1,0 +1,71 @@
+#include "core/base/json.h"
+#include "core/device/catalogue.h"
+#include "core/protocol/frame.h"
+#include "core/protocol/messages.h"
+#include "tests/support/error_message.h"
+
+#include <gtest/gtest.h>
+
+namespace smscope {
+namespace {
+
+TEST(Frames, HaveAFixedLayout) {
+    EXPECT_EQ(encode_frame(FrameType::result, 0x0102, "{}"),
+              std::string("\x89SMF\6\0\0\0\2\1\0\0\2\0\0\0{}", 18));
+}
+
+TEST(Frames, ArriveWholeAfterABannerHoweverTheBytesAreCut) {
+    const std::string banner = "Welcome \x89SM\n";
+    const std::string nested = encode_frame(FrameType::error, 9, "a frame's bytes as data");
+    const std::string stream =
+        banner + encode_frame(FrameType::trace, 1, nested) + encode_frame(FrameType::cancel, 2, "");
+    for (size_t piece = 1; piece <= stream.size(); ++piece) {
+        FrameReader reader;
+        std::vector<Frame> frames;
+        for (size_t at = 0; at < stream.size(); at += piece) {
+            reader.feed(stream.substr(at, piece));
+            while (auto frame = reader.next()) {
+                frames.push_back(*frame);
+            }
+        }
+        ASSERT_EQ(frames.size(), 2U) << piece;
+        EXPECT_TRUE(frames[0].type == FrameType::trace && frames[0].request == 1 &&
+                    frames[0].payload == nested);
+        EXPECT_TRUE(frames[1].type == FrameType::cancel && frames[1].request == 2 &&
+                    frames[1].payload.empty());
+        EXPECT_EQ(reader.noise(), banner);
+    }
+}
+
+TEST(Frames, EndlessNoiseKeepsOnlyItsEnd) {
+    FrameReader reader;
+    reader.feed(std::string(1 << 20, 'x') + "the end");
+    EXPECT_FALSE(reader.next());
+    EXPECT_LE(reader.noise().size(), 4096U);
+    EXPECT_TRUE(reader.noise().ends_with("the end"));
+}
+
+TEST(Frames, AnAbsurdLengthIsRefusedWithoutWaitingForIt) {
+    FrameReader reader;
+    reader.feed(encode_frame(FrameType::trace, 1, "").replace(12, 4, "\xFF\xFF\xFF\xFF"));
+    EXPECT_THAT(test::error_message([&] { reader.next(); }), test::mentions("garbled", "4294967295"));
+}
+
+TEST(Messages, AnErrorKeepsItsKindAndItsWords) {
+    for (int kind = 0; kind <= static_cast<int>(ErrorKind::cancelled); ++kind) {
+        const Error error = decode_error(encode_error({static_cast<ErrorKind>(kind), "It \"broke\"."}));
+        EXPECT_EQ(static_cast<int>(error.kind()), kind);
+        EXPECT_STREQ(error.what(), "It \"broke\".");
+    }
+    EXPECT_EQ(decode_error(R"({"kind": "novel"})").kind(), ErrorKind::link);
+}
+
+TEST(Messages, AnInventoryCrossesTheLinkIntact) {
+    const AgentInventory read =
+        inventory_from_json(inventory_to_json({{find_device("h200")}, {{"CUPTI", false, "Install it."}}}));
+    EXPECT_TRUE(read.gpus.at(0) == find_device("h200"));
+    EXPECT_EQ(read.components.at(0).detail, "Install it.");
+}
+
+} // namespace
+} // namespace smscope
