@@ -36,10 +36,35 @@ void rejectMisspeltCommand(const std::vector<Command>& commands, const std::stri
     }
 }
 
+/// What is wrong with the arguments, the option that was probably meant, and where to read more.
+std::string describeUsageError(const CLI::App* top, const CLI::Error& error) {
+    const CLI::App* command = top;
+    std::string path = top->get_name();
+    while (!command->get_subcommands().empty()) {
+        command = command->get_subcommands().front();
+        path += " " + command->get_name();
+    }
+    std::vector<std::string> options;
+    for (const CLI::Option* option : command->get_options()) {
+        for (const std::string& name : option->get_lnames()) {
+            options.push_back("--" + name);
+        }
+    }
+    for (const std::string& word : top->remaining(true)) {
+        if (word.starts_with("--") && word != "--") {
+            const std::string name = word.substr(0, word.find('='));
+            return fmt::format("smscope: There is no option {}.{} See `{} --help`.\n", name,
+                               suggestion(name, options), path);
+        }
+    }
+    return fmt::format("smscope: {}. See `{} --help`.\n", error.what(), path);
+}
+
 int parseAndRun(int argc, char** argv) {
     CLI::App app("smscope shows which GPU thread block ran on which SM, and when.", "smscope");
     app.set_version_flag("--version", fmt::format("smscope {}", version()));
     app.require_subcommand(0, 1);
+    app.failure_message(describeUsageError);
     std::vector<Command> commands;
     for (const auto add : {addDevicesCommand, addOccupancyCommand, addSimulateCommand, addRunCommand,
                            addRecordCommand, addSweepCommand, addValidateCommand, addReportCommand,
@@ -48,6 +73,10 @@ int parseAndRun(int argc, char** argv) {
     }
     const Command window = addWindowCommand(app);
     app.footer(topLevelExamples);
+    if (argc == 2 && std::string_view(argv[1]) == "help") {
+        std::cout << app.help();
+        return 0;
+    }
     if (argc > 1) {
         rejectMisspeltCommand(commands, argv[1]);
     }

@@ -1,6 +1,8 @@
 #include "app/cli/command.h"
 
 #include <QApplication>
+#include <QFile>
+#include <QFontDatabase>
 
 #include <algorithm>
 #include <atomic>
@@ -50,14 +52,56 @@ private:
     bool m_shown = false;
 };
 
+/// Sets a variable only for as long as Qt needs it: a recorded program's environment must stay its own.
+class ScopedVariable {
+public:
+    ScopedVariable(const char* name, const QByteArray& value)
+        : m_name(name), m_wasSet(qEnvironmentVariableIsSet(name)), m_before(qgetenv(name)) {
+        qputenv(name, value);
+    }
+    ~ScopedVariable() { m_wasSet ? qputenv(m_name, m_before) : qunsetenv(m_name); }
+    ScopedVariable(const ScopedVariable&) = delete;
+    ScopedVariable& operator=(const ScopedVariable&) = delete;
+
+private:
+    const char* m_name;
+    bool m_wasSet;
+    QByteArray m_before;
+};
+
+/// Qt warns of everything that a server lacks and a desktop has. None of it matters here.
+void dropDesktopWarnings() {
+    qInstallMessageHandler([](QtMsgType type, const QMessageLogContext& context, const QString& message) {
+        for (const char* start : {"QStandardPaths: ", "Detected locale ", "This plugin does not support "}) {
+            if (message.startsWith(QLatin1String(start))) {
+                return;
+            }
+        }
+        fmt::print(stderr, "{}\n", qFormatLogMessage(type, context, message).toStdString());
+    });
+}
+
+/// The tarball brings a configuration for servers that have none, where fontconfig would complain.
+void useBundledFontConfiguration() {
+    const QString bundled = QCoreApplication::applicationDirPath() + "/../share/smscope/fonts.conf";
+    if (QFile::exists(bundled) && !QFile::exists("/etc/fonts/fonts.conf") &&
+        !qEnvironmentVariableIsSet("FONTCONFIG_FILE")) {
+        const ScopedVariable file("FONTCONFIG_FILE", QFile::encodeName(bundled));
+        QFontDatabase::families();
+    }
+}
+
 void createApplication() {
     static int argc = 1;
     static char name[] = "smscope";
     static char* argv[] = {name, nullptr};
     if (QCoreApplication::instance() == nullptr) {
+        dropDesktopWarnings();
         // runCommandLine() deletes it, before Qt's own statics go.
         new QApplication(argc, argv);
         QCoreApplication::setApplicationName(name);
+        QGuiApplication::setDesktopFileName(name);
+        useBundledFontConfiguration();
         // Qt adopts the user's locale, whose decimal comma must not reach files.
         std::setlocale(LC_NUMERIC, "C");
     }
@@ -67,10 +111,12 @@ void createApplication() {
 
 Progress terminalProgress() {
     // A second Ctrl+C ends the program at once.
-    std::signal(SIGINT, [](int signal) {
-        interruptedByUser = true;
-        std::signal(signal, SIG_DFL);
-    });
+    for (const int request : {SIGINT, SIGTERM}) {
+        std::signal(request, [](int signal) {
+            interruptedByUser = true;
+            std::signal(signal, SIG_DFL);
+        });
+    }
     Progress progress{.is_cancelled = [] { return interruptedByUser.load(); }};
     if (isatty(fileno(stderr)) != 0) {
         progress.on_step = [line = std::make_shared<ProgressLine>()](
@@ -81,12 +127,10 @@ Progress terminalProgress() {
 
 void ensureGui() {
     if (QCoreApplication::instance() == nullptr) {
-        // Only for as long as Qt needs it: a recorded program's environment must stay its own.
-        const bool wasSet = qEnvironmentVariableIsSet("QT_QPA_PLATFORM");
-        const QByteArray chosen = qgetenv("QT_QPA_PLATFORM");
-        qputenv("QT_QPA_PLATFORM", "offscreen");
+        const ScopedVariable platform("QT_QPA_PLATFORM", "offscreen");
+        // A desktop's theme, such as gtk3, would look for a display.
+        const ScopedVariable theme("QT_QPA_PLATFORMTHEME", "");
         createApplication();
-        wasSet ? qputenv("QT_QPA_PLATFORM", chosen) : qunsetenv("QT_QPA_PLATFORM");
     }
 }
 

@@ -29,7 +29,7 @@ Command addAgentCommand(CLI::App& app);
 /// Adds the options of `smscope [FILE...]` to the top-level parser, which it returns as `parser`.
 Command addWindowCommand(CLI::App& app);
 
-/// Cancels on Ctrl+C, and shows progress on stderr when that is a terminal.
+/// Cancels on Ctrl+C or SIGTERM, and shows progress on stderr when that is a terminal.
 Progress terminalProgress();
 
 /// Makes fonts and images usable, with or without a display. Commands that draw, or that start an

@@ -1,6 +1,7 @@
 #include "app/cli/knob_options.h"
 
 #include "core/base/text.h"
+#include "core/device/catalogue.h"
 #include "core/scenario/custom_knobs.h"
 #include "core/scenario/kernel_arg.h"
 #include "core/scenario/knobs.h"
@@ -115,6 +116,9 @@ void KnobOptions::applyTo(Scenario& scenario) const {
         }
         for (const auto& [key, text] : m_knobs) {
             set_knob(scenario, index, key, text);
+            if (key == "device" && !to_lower(text).ends_with(".json")) {
+                find_device(scenario.device); // A misspelt name is wrong usage, like any other bad knob.
+            }
         }
         Launch& launch = scenario.launches[index];
         std::ranges::for_each(m_args, parse_kernel_arg);
