@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/trace/trace.h"
+
+namespace smscope {
+
+/// Under the home folder of the agent's machine: where a trace is kept if the link drops before it arrives.
+inline constexpr const char* rescued_recordings_folder = ".cache/smscope/rescued";
+
+/// What to tell whoever made a recording: the trace's notes, then a sentence such as "Recorded 1,188 blocks
+/// in 12 launches: 9 measured, 3 with ends inferred."
+std::vector<std::string> recording_report(const Trace& trace);
+
+} // namespace smscope
