@@ -1,0 +1,392 @@
+// smscope's one-header probe: which block ran on which SM, and when. MIT licence.
+//
+//     __global__ void saxpy(...) {
+//         SMSCOPE_PROBE();
+//         ...
+//     }
+//
+//     smscope::Probe probe(saxpy);
+//     saxpy<<<grid, block>>>(...);
+//     probe.save("saxpy.csv");          // then: smscope saxpy.csv
+//
+// Needs C++17 and CUDA 12.4 or later. Define SMSCOPE_DISABLE to compile it all out.
+
+#pragma once
+
+#include <cstddef>
+
+namespace smscope {
+
+struct ProbeLimits {
+    std::size_t blocks = 1 << 20; ///< Over all launches; each takes 48 bytes of GPU memory.
+    std::size_t launches = 4096;
+};
+
+} // namespace smscope
+
+#ifdef SMSCOPE_DISABLE
+
+#define SMSCOPE_PROBE() static_cast<void>(0)
+
+namespace smscope {
+
+class Probe {
+public:
+    template <typename... Arguments>
+    explicit Probe(const Arguments&...) {}
+    template <typename Path>
+    void save(const Path&) {}
+};
+
+} // namespace smscope
+
+#else
+
+#include <cuda_runtime.h>
+
+#include <algorithm>
+#include <fstream>
+#include <locale>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+/// Put this first in a kernel. It holds six registers, and adds no barrier and no shared memory.
+#define SMSCOPE_PROBE()                                                                                      \
+    const ::smscope::probe_detail::Scope smscope_probe_scope(__func__, sizeof(__func__) - 1)
+
+namespace smscope {
+namespace probe_detail {
+
+using Word = unsigned long long;
+constexpr unsigned no_room = ~0U;
+
+struct alignas(16) Record {
+    Word start_clock, start_timer;
+    Word pair_clock, pair_timer; ///< Both clocks as thread 0 left.
+    Word end_clock;              ///< As the last warp left.
+    Word sm;
+};
+
+/// One launch, in a table keyed by %gridid.
+struct Slot {
+    /// The key in the high half; 0 while free. In the low half the launch's first record + 1, or no_room;
+    /// 0 until the block that took the slot knows.
+    Word place;
+    const char* name;
+    unsigned name_length, dynamic_smem;
+    unsigned runs; ///< A graph's node keeps its %gridid when it is replayed.
+    unsigned grid[3], block[3], cluster[3];
+};
+
+struct Buffers {
+    Slot* slots; ///< Null while no Probe is alive.
+    Record* records;
+    Word* counts; ///< Records handed out, and launches that found no slot.
+    Word most_records;
+    unsigned last_slot;
+};
+
+/// Each source file has its own `buffers`, since it is its own module. This lists how to set them all.
+inline std::vector<cudaError_t (*)(const Buffers&)>& setters() {
+    static std::vector<cudaError_t (*)(const Buffers&)> all;
+    return all;
+}
+
+static __constant__ Buffers buffers;
+static cudaError_t set_buffers(const Buffers& value) {
+    return cudaMemcpyToSymbol(buffers, &value, sizeof value);
+}
+[[maybe_unused]] static const bool is_listed = (setters().push_back(set_buffers), true);
+
+#define SMSCOPE_READ(variable, type, constraint, name)                                                       \
+    asm volatile("mov." type " %0, %%" name ";" : constraint(variable))
+
+static __device__ __forceinline__ unsigned launch_key() {
+    Word id;
+    SMSCOPE_READ(id, "u64", "=l", "gridid");
+    return static_cast<unsigned>(id) | 1U << 31;
+}
+
+static __device__ __forceinline__ bool is_first_thread() {
+    return (threadIdx.x | threadIdx.y | threadIdx.z) == 0;
+}
+
+/// A launch that has records has fewer than 2^32 blocks.
+static __device__ __forceinline__ unsigned block_index() {
+    return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
+}
+
+/// Written a word at a time, which keeps the kernel's register count down.
+static __device__ __forceinline__ void describe_launch(volatile Slot& slot, const char* name,
+                                                       unsigned name_length) {
+    unsigned value;
+    slot.runs = slot.runs + 1;
+    slot.name = name;
+    slot.name_length = name_length;
+#define SMSCOPE_COPY(field, name)                                                                            \
+    SMSCOPE_READ(value, "u32", "=r", name);                                                                  \
+    slot.field = value
+#define SMSCOPE_COPY_SHAPE(field, name)                                                                      \
+    SMSCOPE_COPY(field[0], name ".x");                                                                       \
+    SMSCOPE_COPY(field[1], name ".y");                                                                       \
+    SMSCOPE_COPY(field[2], name ".z")
+    SMSCOPE_COPY(dynamic_smem, "dynamic_smem_size");
+    SMSCOPE_COPY_SHAPE(grid, "nctaid");
+    SMSCOPE_COPY_SHAPE(block, "ntid");
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    SMSCOPE_COPY_SHAPE(cluster, "cluster_nctaid");
+#endif
+#undef SMSCOPE_COPY_SHAPE
+#undef SMSCOPE_COPY
+}
+
+/// The launch's slot, which this warp takes if it is the first to ask. Null if the table is too full.
+static __device__ __forceinline__ volatile Slot* find_slot() {
+    const Word key = launch_key();
+#pragma unroll 1
+    for (unsigned step = 0; step < 64; ++step) {
+        Slot* slot = buffers.slots + ((key + step) & buffers.last_slot);
+        Word place = *static_cast<volatile Word*>(&slot->place);
+        if (place == 0 && (place = atomicCAS(&slot->place, Word{0}, key << 32)) == 0) {
+            const Word blocks = Word{gridDim.x} * (gridDim.y * gridDim.z);
+            const Word first = blocks <= buffers.most_records ? atomicAdd(buffers.counts, blocks) : 0;
+            atomicOr(&slot->place, first + blocks <= buffers.most_records ? first + 1 : no_room);
+            return slot;
+        }
+        if (place >> 32 == key) {
+            return slot;
+        }
+    }
+    return nullptr;
+}
+
+static __device__ __forceinline__ unsigned find_first_record() {
+    volatile Slot* slot = find_slot();
+    if (slot == nullptr) {
+        return no_room;
+    }
+    Word place = 0;
+    while (static_cast<unsigned>(place) == 0) {
+        place = slot->place;
+    }
+    // This changes nothing but the SM's cached copy, which would otherwise stay stale for the whole launch.
+    __stwb(const_cast<Word*>(&slot->place), place);
+    return static_cast<unsigned>(place);
+}
+
+namespace {
+
+/// In a kernel bound by memory, even a cached load waits behind the kernel's own. So the one load that
+/// finds the block's record is issued first, and nothing waits for it until the warp leaves.
+struct Scope {
+    __device__ __forceinline__ Scope(const char* name, unsigned name_length) {
+        if (buffers.slots == nullptr) {
+            return;
+        }
+        SMSCOPE_READ(start.x, "u64", "=l", "clock64");
+        if (is_first_thread()) {
+            SMSCOPE_READ(start.y, "u64", "=l", "globaltimer");
+            if ((blockIdx.x | blockIdx.y | blockIdx.z) == 0) {
+                if (volatile Slot* slot = find_slot()) {
+                    describe_launch(*slot, name, name_length);
+                } else {
+                    atomicAdd(buffers.counts + 1, Word{1});
+                }
+            }
+        }
+        asm volatile("ld.global.ca.u64 %0, [%1];"
+                     : "=l"(place)
+                     : "l"(__cvta_generic_to_global(buffers.slots + (launch_key() & buffers.last_slot))));
+    }
+
+    __device__ __forceinline__ ~Scope() {
+        unsigned lower_lanes;
+        SMSCOPE_READ(lower_lanes, "u32", "=r", "lanemask_lt");
+        if ((__activemask() & lower_lanes) != 0 || buffers.slots == nullptr) {
+            return;
+        }
+        auto first = static_cast<unsigned>(place);
+        if (place >> 32 != launch_key() || first == 0) {
+            first = find_first_record();
+        }
+        if (first == no_room) {
+            return;
+        }
+        Record* record = buffers.records + (first - 1 + block_index());
+        ulonglong2 end;
+        SMSCOPE_READ(end.x, "u64", "=l", "clock64");
+        if (is_first_thread()) {
+            unsigned sm;
+            SMSCOPE_READ(end.y, "u64", "=l", "globaltimer");
+            SMSCOPE_READ(sm, "u32", "=r", "smid");
+            *reinterpret_cast<ulonglong2*>(&record->start_clock) = start;
+            *reinterpret_cast<ulonglong2*>(&record->pair_clock) = end;
+            record->sm = sm;
+        }
+        atomicMax(&record->end_clock, end.x);
+    }
+
+    ulonglong2 start{};
+    Word place = 0;
+
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+};
+
+} // namespace
+
+#undef SMSCOPE_READ
+
+inline void check(cudaError_t status) {
+    if (status != cudaSuccess) {
+        throw std::runtime_error(std::string("smscope::Probe: ") + cudaGetErrorString(status));
+    }
+}
+
+template <typename T>
+std::vector<T> download(const T* from, std::size_t count) {
+    std::vector<T> copy(count);
+    check(cudaMemcpy(copy.data(), from, count * sizeof(T), cudaMemcpyDeviceToHost));
+    return copy;
+}
+
+inline std::string shape_of(const unsigned (&sides)[3]) {
+    const auto side = [&](int axis) { return std::to_string(std::max(1U, sides[axis])); };
+    return side(0) + "x" + side(1) + "x" + side(2);
+}
+
+} // namespace probe_detail
+
+/// While it lives, every launch of a kernel with SMSCOPE_PROBE() on the current GPU is recorded. Keep one
+/// at a time for each GPU. A failure throws std::runtime_error.
+class Probe {
+public:
+    /// The GPU cannot tell a kernel's registers and static shared memory; name the kernels to have them.
+    template <typename... Kernels>
+    explicit Probe(Kernels*... kernels) : Probe(ProbeLimits{}, kernels...) {}
+
+    template <typename... Kernels>
+    explicit Probe(ProbeLimits limits, Kernels*... kernels)
+        : kernels_{reinterpret_cast<const void*>(kernels)...} {
+        using namespace probe_detail;
+        std::size_t slots = 2;
+        while (slots < 2 * limits.launches) {
+            slots *= 2;
+        }
+        const std::size_t bytes = slots * sizeof(Slot) + limits.blocks * sizeof(Record) + 2 * sizeof(Word);
+        check(cudaGetDevice(&gpu_));
+        check(cudaMalloc(&buffers_.slots, bytes));
+        buffers_.records = reinterpret_cast<Record*>(buffers_.slots + slots);
+        buffers_.counts = reinterpret_cast<Word*>(buffers_.records + limits.blocks);
+        buffers_.most_records = std::min<Word>(limits.blocks, no_room - 1);
+        buffers_.last_slot = static_cast<unsigned>(slots - 1);
+        check(cudaMemset(buffers_.slots, 0, bytes));
+        check(publish(buffers_));
+    }
+
+    ~Probe() {
+        publish({});
+        cudaFree(buffers_.slots);
+    }
+
+    Probe(const Probe&) = delete;
+    Probe& operator=(const Probe&) = delete;
+
+    /// Waits for the GPU, and writes all launches so far as a CSV file that smscope opens.
+    void save(const std::string& path) const {
+        using namespace probe_detail;
+        check(cudaDeviceSynchronize());
+        const auto counts = download(buffers_.counts, 2);
+        const auto records = download(buffers_.records, std::min(counts[0], buffers_.most_records));
+        auto slots = download(buffers_.slots, buffers_.last_slot + std::size_t{1});
+        slots.erase(
+            std::remove_if(slots.begin(), slots.end(), [](const Slot& slot) { return slot.place == 0; }),
+            slots.end());
+        std::sort(slots.begin(), slots.end(), [](const Slot& a, const Slot& b) { return a.place < b.place; });
+        cudaDeviceProp gpu{};
+        check(cudaGetDeviceProperties(&gpu, gpu_));
+
+        std::ofstream file(path);
+        file.imbue(std::locale::classic());
+        file << "launch_index,block,sm,start_clock,end_clock,"
+             << "start_globaltimer,end_globaltimer,end_globaltimer_clock\n"
+             << "# device arch=sm_" << gpu.major << gpu.minor << " sms=" << gpu.multiProcessorCount
+             << " gpu=" << gpu_ << " name=" << gpu.name << '\n';
+        for (std::size_t index = 0; index < slots.size(); ++index) {
+            write_launch(file, index, slots[index], records);
+        }
+        file.close();
+        if (!file) {
+            throw std::runtime_error("smscope::Probe: could not write " + path);
+        }
+        if (counts[1] > 0) {
+            throw std::runtime_error("smscope::Probe: " + path + " lacks " + std::to_string(counts[1]) +
+                                     " launches; raise ProbeLimits::launches");
+        }
+    }
+
+private:
+    /// The buffers change only while no kernel runs.
+    static cudaError_t publish(const probe_detail::Buffers& buffers) {
+        cudaError_t status = cudaDeviceSynchronize();
+        for (const auto set : probe_detail::setters()) {
+            status = status == cudaSuccess ? set(buffers) : status;
+        }
+        return status == cudaSuccess ? cudaDeviceSynchronize() : status;
+    }
+
+    /// Empty unless the named kernels that are called `name`, such as a template's instances, agree.
+    [[nodiscard]] std::string resources_of(const std::string& name, unsigned dynamic_smem) const {
+        std::string agreed;
+        for (const void* kernel : kernels_) {
+            const char* symbol = nullptr;
+            cudaFuncAttributes attributes{};
+            probe_detail::check(cudaFuncGetName(&symbol, kernel));
+            probe_detail::check(cudaFuncGetAttributes(&attributes, kernel));
+            if (symbol != name &&
+                std::string(symbol).find(std::to_string(name.size()) + name) == std::string::npos) {
+                continue;
+            }
+            std::string text = " regs=" + std::to_string(attributes.numRegs) +
+                               " smem=" + std::to_string(attributes.sharedSizeBytes + dynamic_smem);
+            if (attributes.preferredShmemCarveout >= 0) {
+                text += " carveout=" + std::to_string(attributes.preferredShmemCarveout);
+            }
+            if (!agreed.empty() && agreed != text) {
+                return {};
+            }
+            agreed = text;
+        }
+        return agreed;
+    }
+
+    void write_launch(std::ostream& file, std::size_t index, const probe_detail::Slot& slot,
+                      const std::vector<probe_detail::Record>& records) const {
+        using namespace probe_detail;
+        const auto letters = download(slot.name, slot.name_length);
+        const std::string name(letters.begin(), letters.end());
+        const Word blocks = Word{slot.grid[0]} * slot.grid[1] * slot.grid[2];
+        const auto first = static_cast<unsigned>(slot.place);
+        // Replays write over each other, with the clocks of different SMs.
+        const Word kept = first == no_room || slot.runs > 1 ? 0 : blocks;
+        file << "# launch index=" << index << " grid=" << shape_of(slot.grid)
+             << " block=" << shape_of(slot.block) << " cluster=" << shape_of(slot.cluster)
+             << resources_of(name, slot.dynamic_smem) << " dropped=" << blocks - kept << " name=" << name
+             << '\n';
+        for (Word block = 0; block < kept; ++block) {
+            const Record& record = records[first - 1 + block];
+            file << index << ',' << block << ',' << record.sm << ',' << record.start_clock << ','
+                 << record.end_clock << ',' << record.start_timer << ',' << record.pair_timer << ','
+                 << record.pair_clock << '\n';
+        }
+    }
+
+    std::vector<const void*> kernels_;
+    probe_detail::Buffers buffers_{};
+    int gpu_ = 0;
+};
+
+} // namespace smscope
+
+#endif
