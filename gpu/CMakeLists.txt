@@ -14,4 +14,7 @@ add_subdirectory(record)
 add_executable(smscope-agent main.cpp)
 smscope_options(smscope-agent)
 target_link_libraries(smscope-agent PRIVATE smscope_gpu)
+# `smscope agent install` sends the agent's libraries along. An RPATH, unlike a RUNPATH, serves theirs too.
+set_target_properties(smscope-agent PROPERTIES BUILD_RPATH $ORIGIN/../lib INSTALL_RPATH $ORIGIN/../lib)
+target_link_options(smscope-agent PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS smscope-agent)

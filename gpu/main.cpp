@@ -2,6 +2,7 @@
 #include "core/base/version.h"
 #include "gpu/agent/supervisor.h"
 #include "gpu/agent/worker.h"
+#include "gpu/record/agent_files.h"
 #include "gpu/record/record_request.h"
 
 #include <cstdio>
@@ -13,6 +14,7 @@ constexpr const char* usage =
 
   smscope-agent                                 serve smscope on stdin and stdout
   smscope-agent record -o OUT -- PROGRAM ARGS   record a program, with no smscope here
+  smscope-agent --files                         list what a copy of this agent needs
   smscope-agent --version
 )";
 
@@ -25,6 +27,10 @@ int run_agent(const std::vector<std::string>& args) {
     }
     if (args[0] == "record") {
         return smscope::record_main({args.begin() + 1, args.end()});
+    }
+    if (args[0] == "--files") {
+        smscope::print_agent_files();
+        return 0;
     }
     if (args[0] == "--version") {
         fmt::print("smscope-agent {}\n", smscope::version());

@@ -67,7 +67,7 @@ private:
             if (request.value("op", "") == "record") {
                 // The worker's context would count as another process on the GPU, and holds memory.
                 worker_.reset();
-                client_.send_json(FrameType::result, serve_record(request, client_));
+                serve_record(request, client_);
                 return;
             }
             if (request.value("files_sent", false)) {

@@ -1,1 +1,26 @@
-smscope_sources(smscope_gpu .)
+# The agent's side of `record`. It needs no CUDA, which only the injected library touches.
+add_library(smscope_spool STATIC)
+smscope_sources(smscope_spool spool)
+
+add_library(smscope_record OBJECT)
+smscope_sources(smscope_record .)
+target_link_libraries(smscope_record PRIVATE smscope_core)
+target_sources(smscope_gpu PRIVATE $<TARGET_OBJECTS:smscope_record>)
+target_link_libraries(smscope_gpu PUBLIC smscope_spool)
+
+set(have_sanitizer 0)
+if(SMSCOPE_HAVE_CUDA AND SMSCOPE_SANITIZER_INCLUDE)
+  set(have_sanitizer 1)
+endif()
+target_compile_definitions(smscope_record PRIVATE SMSCOPE_HAVE_SANITIZER=${have_sanitizer})
+
+# Prints a trace as JSON for tests/gpu/record/device/check.py, on machines with no Qt.
+add_executable(smscope-summarize EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/gpu/record/device/summarize.cc)
+smscope_options(smscope-summarize)
+target_link_libraries(smscope-summarize PRIVATE smscope_core)
+
+add_subdirectory(../include include)
+if(SMSCOPE_HAVE_CUDA)
+  add_subdirectory(inject)
+  add_dependencies(smscope_gpu smscope-inject)
+endif()

@@ -1,13 +1,156 @@
 #include "gpu/record/record_request.h"
 
-namespace smscope {
+#include "core/base/file.h"
+#include "core/protocol/recording_summary.h"
+#include "core/trace/trace_file.h"
+#include "gpu/record/recorder.h"
 
-Json serve_record(const Json& /*request*/, Channel& /*channel*/) {
-    fail(ErrorKind::usage, "This agent cannot record programs.");
+#include <chrono>
+#include <csignal>
+#include <deque>
+
+namespace smscope {
+namespace {
+
+/// The client's side of a program that runs here.
+class RemoteUser {
+public:
+    explicit RemoteUser(Channel& channel) : channel_(channel) {}
+
+    ProgramEnd run(const ProgramSpec& spec, bool is_baseline) {
+        const auto send_output = [&](int stream, std::string_view bytes) {
+            if (!is_baseline) {
+                channel_.send(stream == 1 ? FrameType::stdout_data : FrameType::stderr_data, bytes);
+            }
+        };
+        const auto input = [&] { return is_baseline ? std::optional(std::string()) : next_input(); };
+        return run_on_pipes(spec, {send_output, input, [&] { return wants_stop(); }});
+    }
+
+    void report(double fraction, std::string_view stage) {
+        const auto now = std::chrono::steady_clock::now();
+        if (fraction < 0 || now - last_report_ > std::chrono::milliseconds(100)) {
+            last_report_ = now;
+            channel_.send_progress(fraction, stage);
+        }
+    }
+
+    /// Whether the client says, before the link ends, that it has everything.
+    bool confirms_receipt() {
+        while (!received_ && !channel_.closed()) {
+            listen(100);
+        }
+        return received_;
+    }
+
+private:
+    void listen(int timeout_ms) {
+        // What follows the receipt is the client's next request, which is not ours to read.
+        for (std::optional<Frame> frame;
+             !received_ && (frame = channel_.receive(std::exchange(timeout_ms, 0)));) {
+            if (frame->request != channel_.request()) {
+                continue;
+            }
+            cancelled_ = cancelled_ || frame->type == FrameType::cancel;
+            received_ = received_ || frame->type == FrameType::result;
+            if (frame->type == FrameType::stdin_data) {
+                input_.push_back(std::move(frame->payload));
+            }
+        }
+    }
+
+    bool wants_stop() {
+        listen(0);
+        return cancelled_ || channel_.closed();
+    }
+
+    std::optional<std::string> next_input() {
+        listen(0);
+        if (input_.empty()) {
+            return std::nullopt;
+        }
+        std::string bytes = std::move(input_.front());
+        input_.pop_front();
+        // The client sends the next piece only now, so a program that reads slowly holds its source back.
+        channel_.send(FrameType::stdin_data, "");
+        return bytes;
+    }
+
+    Channel& channel_;
+    std::deque<std::string> input_;
+    bool cancelled_ = false;
+    bool received_ = false;
+    std::chrono::steady_clock::time_point last_report_;
+};
+
+void keep_for_later(const Trace& trace, const std::string& name) {
+    const char* home = std::getenv("HOME");
+    const auto folder = std::filesystem::path(home != nullptr ? home : ".") / rescued_recordings_folder;
+    std::filesystem::create_directories(folder);
+    save_trace(trace, folder / std::filesystem::path(name).filename());
 }
 
-int record_main(const std::vector<std::string>& /*args*/) {
-    fail(ErrorKind::usage, "This agent cannot record programs.");
+void print_record_help() {
+    fmt::print("Usage: smscope-agent record -o OUT.smtrace [OPTIONS] -- PROGRAM ARGS...\n\n");
+    for (const RecordFlag& flag : record_flags()) {
+        fmt::print("  {:<20}{}\n", fmt::format("{} {}", flag.name, flag.value), flag.help);
+    }
+}
+
+} // namespace
+
+void serve_record(const Json& request, Channel& channel) {
+    const RecordOptions options =
+        parse_record_arguments(request.at("arguments").get<std::vector<std::string>>());
+    // A dropped link must stop the program in good order, not kill us with its trace unsaved.
+    std::signal(SIGHUP, [](int) {});
+    RemoteUser user(channel);
+    const RecordedRun run = record_program(
+        options, {[&](const ProgramSpec& spec, bool is_baseline) { return user.run(spec, is_baseline); },
+                  [&](std::string_view sentence) {
+                      channel.send(FrameType::stderr_data, fmt::format("smscope: {}\n", sentence));
+                  },
+                  {{}, [&](double fraction, std::string_view stage) { user.report(fraction, stage); }}});
+    user.report(-1, "Sending the trace");
+    channel.send_trace(run.trace);
+    channel.send_json(FrameType::result, {{"exit_status", run.end.exit_status}});
+    if (!user.confirms_receipt() && !run.trace.launches.empty()) {
+        keep_for_later(run.trace, request.value("rescue_name", "recording.smtrace"));
+    }
+}
+
+int record_main(const std::vector<std::string>& args) {
+    if (!args.empty() && (args.front() == "--help" || args.front() == "-h")) {
+        print_record_help();
+        return 0;
+    }
+    std::string output;
+    const RecordOptions options = parse_record_arguments(args, &output);
+    if (!output.ends_with(".smtrace")) {
+        fail(ErrorKind::usage,
+             "Name the trace to write, as in: -o run.smtrace. smscope converts it to other formats.");
+    }
+    {
+        // Better to learn now than after the run that the trace cannot be written.
+        const AtomicFile trial(output);
+    }
+    std::vector<std::string> told;
+    const auto tell = [&](std::string_view sentence) {
+        if (std::ranges::find(told, sentence) == told.end()) {
+            fmt::print(stderr, "smscope: {}\n", told.emplace_back(sentence));
+        }
+    };
+    // A second Ctrl+C, meant for a program that was slow to leave, must not cost the trace.
+    const auto run_program = [](const ProgramSpec& spec, bool is_baseline) {
+        std::signal(SIGINT, SIG_IGN);
+        return run_on_terminal(spec, is_baseline);
+    };
+    const RecordedRun run = record_program(options, {run_program, tell, {}});
+    if (!run.trace.launches.empty()) {
+        save_trace(run.trace, output);
+    }
+    std::ranges::for_each(recording_report(run.trace), tell);
+    return run.end.exit_status;
 }
 
 } // namespace smscope

@@ -5,8 +5,8 @@
 
 namespace smscope {
 
-/// Serves the "record" op and returns its result.
-Json serve_record(const Json& request, Channel& channel);
+/// Serves the "record" op, and sends its result.
+void serve_record(const Json& request, Channel& channel);
 
 /// `smscope-agent record ARGS...`; returns the exit status.
 int record_main(const std::vector<std::string>& args);

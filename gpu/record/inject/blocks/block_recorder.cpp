@@ -1,0 +1,340 @@
+#include "gpu/record/inject/blocks/block_recorder.h"
+
+#include "gpu/record/inject/session.h"
+#include "gpu/record/spool/hook_cost.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace smscope::inject {
+namespace {
+
+using spool::Hooks;
+
+void hand_over(const Sanitizer_LaunchData& launch, std::uint64_t argument) {
+    check(sanitizer().sanitizerSetLaunchCallbackData(launch.hLaunch, launch.function, launch.hStream,
+                                                     reinterpret_cast<const void*>(argument)),
+          "handing a launch its buffer");
+}
+
+bool is_too_large_for_ends(const LaunchRequest& request) {
+    return spool::warps_in(request.blocks, request.threads) > spool::most_warps_with_ends;
+}
+
+int attribute_of(CUfunction function, CUfunction_attribute attribute) {
+    int value = -1;
+    driver().cuFuncGetAttribute(&value, attribute, function);
+    return value;
+}
+
+} // namespace
+
+Collector* BlockRecorder::collector_of(CUcontext context) {
+    const auto existing = [&]() -> std::optional<Collector*> {
+        const std::lock_guard lock(mutex_);
+        const auto found = collectors_.find(context);
+        return found != collectors_.end() ? std::optional(found->second) : std::nullopt;
+    };
+    if (const auto collector = existing()) {
+        return *collector;
+    }
+    const std::lock_guard setting_up(setting_up_);
+    if (const auto collector = existing()) {
+        return *collector;
+    }
+    Collector* created = nullptr;
+    guarded([&] { created = new Collector(context); });
+    const std::lock_guard lock(mutex_);
+    return collectors_[context] = created;
+}
+
+std::vector<Collector*> BlockRecorder::collectors() {
+    const std::lock_guard lock(mutex_);
+    std::vector<Collector*> all;
+    for (const auto& [context, collector] : collectors_) {
+        if (collector != nullptr) {
+            all.push_back(collector);
+        }
+    }
+    return all;
+}
+
+void BlockRecorder::on_context_destroy(CUcontext context) {
+    patcher.forget(context);
+    std::unique_lock lock(mutex_);
+    const auto entry = collectors_.extract(context);
+    lock.unlock();
+    if (entry && entry.mapped() != nullptr) {
+        entry.mapped()->stop();
+    }
+}
+
+void BlockRecorder::on_graph_destroy(CUgraphExec graph) {
+    const std::lock_guard lock(mutex_);
+    nodes_by_graph_.erase(graph);
+}
+
+void BlockRecorder::prepare_launch(const HostCall& call) {
+    // A module is patched anew only while none of its kernels runs. Waiting for them changes the schedule,
+    // so that is left until a kernel proves to be launched repeatedly, and is done once for each module.
+    const auto kernel = kernels.launched_as(call.context, call.request.function);
+    if (!kernel) {
+        if (is_too_large_for_ends(call.request)) {
+            call.collector->catch_up();
+        }
+    } else if (Module* module = kernel->module.get()) {
+        if (is_too_large_for_ends(call.request)) {
+            module->exit_hook_too_costly = true;
+        }
+        if (module->wants_change() && module->running > 0 && !module->waited_for.exchange(true)) {
+            call.collector->wait_until_idle(*module);
+        }
+    }
+}
+
+void BlockRecorder::prepare_graph(CUcontext context, CUgraph graph) {
+    std::vector<std::shared_ptr<Module>> modules;
+    for (std::vector<CUgraph> graphs{graph}; !graphs.empty();) {
+        CUgraph next = graphs.back();
+        graphs.pop_back();
+        size_t count = 0;
+        driver().cuGraphGetNodes(next, nullptr, &count);
+        std::vector<CUgraphNode> nodes(count);
+        if (count == 0 || driver().cuGraphGetNodes(next, nodes.data(), &count) != CUDA_SUCCESS) {
+            continue;
+        }
+        for (CUgraphNode node : nodes) {
+            CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
+            driver().cuGraphNodeGetType(node, &type);
+            CUDA_KERNEL_NODE_PARAMS params{};
+            if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
+                driver().cuGraphChildGraphNodeGetGraph(node, &graphs.emplace_back());
+            } else if (type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
+                writer().note("A graph has a conditional node. Of kernels that it repeats, only the last run "
+                              "is shown.");
+            } else if (type == CU_GRAPH_NODE_TYPE_KERNEL &&
+                       driver().cuGraphKernelNodeGetParams(node, &params) == CUDA_SUCCESS) {
+                const LaunchRequest request{
+                    .function =
+                        params.func != nullptr ? params.func : reinterpret_cast<CUfunction>(params.kern),
+                    .blocks = Dim3{params.gridDimX, params.gridDimY, params.gridDimZ}.count(),
+                    .threads = Dim3{params.blockDimX, params.blockDimY, params.blockDimZ}.count()};
+                if (const auto kernel = kernels.resolve(request.function); kernel && kernel->module) {
+                    if (is_too_large_for_ends(request)) {
+                        kernel->module->exit_hook_too_costly = true;
+                    }
+                    kernels.note_dynamic_smem(*kernel, request.blocks, request.threads,
+                                              static_cast<int>(params.sharedMemBytes));
+                    modules.push_back(kernel->module);
+                }
+            }
+        }
+    }
+    Collector* collector = context != nullptr && !modules.empty() ? collector_of(context) : nullptr;
+    if (collector != nullptr) {
+        collector->catch_up();
+    }
+    for (const auto& module : modules) {
+        if (module->wants_change() && collector != nullptr) {
+            collector->wait_until_idle(*module);
+        }
+        patcher.update(*module);
+        module->may_change = false;
+    }
+}
+
+HostCall BlockRecorder::begin_call(CUcontext context, const LaunchRequest& request) {
+    HostCall call{.context = context, .request = request};
+    if (context != nullptr) {
+        call.collector = collector_of(context);
+    }
+    if (call.collector != nullptr && request.function != nullptr &&
+        settings()->mode == spool::Mode::automatic) {
+        prepare_launch(call);
+    }
+    call.host_ns = spool::host_now_ns();
+    return call;
+}
+
+Hooks BlockRecorder::make_room(HostCall& call, const spool::Launch& launch,
+                               const std::shared_ptr<Module>& module) {
+    const std::int64_t blocks = launch.grid.count();
+    Hooks hooks = launch.exit_hooked ? Hooks::starts_and_ends : Hooks::starts;
+    std::optional<spool::Region> region;
+    if (blocks > settings()->max_blocks - blocks_) {
+        writer().note("The limit on blocks was reached, and later launches keep only their times. Raise "
+                      "--max-blocks, or narrow the recording with --kernel, --skip or --count.");
+    } else if (!(region = call.collector->take(blocks * (launch.exit_hooked ? sizeof(spool::BlockStartAndEnd)
+                                                                            : sizeof(spool::BlockStart))))) {
+        writer().note(
+            "The GPU buffer had no room for some launches, which keep only their times. Raise --buffer.");
+    } else {
+        blocks_ += blocks;
+    }
+    if (!region) {
+        hooks = Hooks::first_block;
+        region = call.collector->take(sizeof(spool::BlockStart));
+    }
+    if (!region) {
+        return Hooks::none;
+    }
+    const bool on_trial = hooks == Hooks::starts_and_ends && module->may_change;
+    call.batch.claims.push_back(
+        {*region, launch.id, on_trial ? module : nullptr, spool::warps_in(blocks, launch.block.count())});
+    call.batch.needs_end_time |= hooks != Hooks::starts_and_ends;
+    return hooks;
+}
+
+std::uint64_t BlockRecorder::claim(HostCall& call, const Sanitizer_LaunchData& data,
+                                   const std::shared_ptr<Kernel>& kernel) {
+    const auto name = kernels.select(*kernel, data.functionName);
+    if (!name) {
+        return spool::record_nothing;
+    }
+    spool::Launch launch{.id = ++last_id_,
+                         .name = *name,
+                         .gpu = data.device,
+                         .grid = {data.gridDim_x, data.gridDim_y, data.gridDim_z},
+                         .block = {data.blockDim_x, data.blockDim_y, data.blockDim_z},
+                         .cluster = {std::max(1U, data.clusterDim_x), std::max(1U, data.clusterDim_y),
+                                     std::max(1U, data.clusterDim_z)},
+                         .exit_hooked = kernel->module && kernel->module->has_exit_hook,
+                         .in_graph = call.graph != nullptr};
+    // A kernel of another context may be unable to reach this one's buffer.
+    const bool reachable = call.collector != nullptr && data.context == call.context && kernel->module &&
+                           kernel->module->has_entry_hook &&
+                           (!launch.in_graph || 2 * call.table.nodes <= call.table.entries.size());
+    launch.hooks = reachable ? make_room(call, launch, kernel->module) : Hooks::none;
+    call.launches.emplace_back(launch, kernel);
+    static_assert(static_cast<int>(Hooks::first_block) == static_cast<int>(spool::Target::first_block) &&
+                  static_cast<int>(Hooks::starts_and_ends) ==
+                      static_cast<int>(spool::Target::starts_and_ends));
+    return launch.hooks == Hooks::none ? spool::record_nothing
+                                       : call.collector->address_of(call.batch.claims.back().region) |
+                                             static_cast<unsigned>(launch.hooks);
+}
+
+void BlockRecorder::on_launch(HostCall& call, const Sanitizer_LaunchData& launch) {
+    const auto kernel = kernels.find(launch.function, launch.module);
+    if (settings()->mode == spool::Mode::automatic && kernel->module) {
+        kernels.note_launched_as(call.context, call.request.function, kernel);
+        if (is_too_large_for_ends(call.request)) {
+            kernel->module->exit_hook_too_costly = true;
+        }
+        guarded([&] { patcher.update(*kernel->module); });
+        if (kernel->module->may_change && call.collector != nullptr && !call.batch.running) {
+            call.batch.running = kernel->module;
+            ++kernel->module->running;
+        }
+    }
+    hand_over(launch, claim(call, launch, kernel) | launch.gridId << spool::grid_id_shift);
+}
+
+void BlockRecorder::open_table(HostCall& call, CUgraphExec graph) {
+    call.graph = graph;
+    NodeTable& table = call.table;
+    {
+        const std::lock_guard lock(mutex_);
+        table.expected_nodes = nodes_by_graph_[graph];
+    }
+    if (call.collector == nullptr || !kernels.is_selecting()) {
+        return;
+    }
+    const size_t most_entries = settings()->buffer_bytes / 16 / sizeof(spool::NodeEntry);
+    const size_t wanted =
+        table.expected_nodes > 0 ? std::bit_ceil(2 * table.expected_nodes) : size_t{1} << 17;
+    const size_t entries = std::min(wanted, std::bit_floor(most_entries));
+    if (const auto region = call.collector->take(entries * sizeof(spool::NodeEntry))) {
+        call.batch.claims.push_back({*region});
+        table.region = *region;
+        table.entries.resize(entries);
+        table.argument = call.collector->address_of(*region) | std::countr_zero(entries) << 2;
+    }
+}
+
+void BlockRecorder::on_graph_node(HostCall& call, CUgraphExec graph, const Sanitizer_LaunchData& launch) {
+    if (call.graph == nullptr) {
+        open_table(call, graph);
+    }
+    NodeTable& table = call.table;
+    ++table.nodes;
+    hand_over(launch, table.argument);
+    const auto kernel = kernels.find(launch.function, launch.module);
+    if (kernel->module) {
+        kernel->module->may_change = false;
+    }
+    const std::uint64_t argument = claim(call, launch, kernel);
+    const auto upload = [&](size_t first, size_t count) {
+        call.collector->upload(table.region.offset + first * sizeof(spool::NodeEntry), &table.entries[first],
+                               count * sizeof(spool::NodeEntry));
+    };
+    if (argument != spool::record_nothing) {
+        size_t at = launch.gridId % table.entries.size();
+        while (table.entries[at].key != 0) {
+            at = (at + 1) % table.entries.size();
+        }
+        table.entries[at] = {launch.gridId + 1, argument};
+        if (table.nodes > table.expected_nodes) {
+            upload(at, 1);
+        }
+    }
+    // Every node is announced before the first one runs, so one copy at the last serves them all.
+    if (table.nodes == table.expected_nodes && !table.entries.empty()) {
+        upload(0, table.entries.size());
+    }
+}
+
+void BlockRecorder::describe(HostCall& call, std::uint64_t stream_id) {
+    int priority = 0;
+    driver().cuStreamGetPriority(call.request.stream, &priority);
+    for (auto& [launch, kernel] : call.launches) {
+        if (kernel->static_smem < 0) {
+            kernel->regs = attribute_of(kernel->handle, CU_FUNC_ATTRIBUTE_NUM_REGS);
+            kernel->static_smem = attribute_of(kernel->handle, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+        }
+        const std::optional<int> dynamic_smem =
+            launch.in_graph ? kernels.dynamic_smem(*kernel, launch.grid.count(), launch.block.count())
+                            : call.request.dynamic_smem;
+        launch.stream = static_cast<std::int64_t>(stream_id);
+        launch.priority = priority;
+        launch.regs = std::max(0, kernel->regs.load());
+        launch.smem_bytes =
+            dynamic_smem && kernel->static_smem >= 0 ? kernel->static_smem + *dynamic_smem : -1;
+        launch.carveout = attribute_of(kernel->handle, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+    }
+}
+
+void BlockRecorder::log(HostCall& call) {
+    if (call.launches.empty()) {
+        return;
+    }
+    const std::uint64_t id = call.launches.front().first.id;
+    writer().write(spool::Call{id, thread_id(), call.host_ns});
+    for (auto& [launch, kernel] : call.launches) {
+        launch.call = id;
+        writer().write(launch);
+    }
+}
+
+void BlockRecorder::end_call(HostCall& call, bool succeeded) {
+    if (call.graph != nullptr) {
+        const std::lock_guard lock(mutex_);
+        nodes_by_graph_[call.graph] = call.table.nodes;
+    }
+    if (call.launches.empty() && call.batch.claims.empty() && !call.batch.running) {
+        return;
+    }
+    CUstream stream = succeeded ? call.request.stream : CU_STREAM_PER_THREAD;
+    unsigned long long stream_id = 0;
+    driver().cuStreamGetId(stream, &stream_id);
+    if (succeeded) {
+        describe(call, stream_id);
+        log(call);
+    }
+    if (call.collector != nullptr) {
+        call.collector->submit(std::move(call.batch), stream, stream_id);
+        call.collector->wait_for_headroom();
+    }
+}
+
+} // namespace smscope::inject

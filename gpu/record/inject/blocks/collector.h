@@ -1,0 +1,98 @@
+#pragma once
+
+#include "gpu/record/inject/blocks/gpu_clock.h"
+#include "gpu/record/inject/blocks/patcher.h"
+#include "gpu/record/spool/arena.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <vector>
+
+namespace smscope::inject {
+
+/// Part of the GPU buffer that a launch will write.
+struct Claim {
+    spool::Region region;
+    std::uint64_t launch = 0; ///< 0 if the contents are not wanted.
+    /// Set if the launch's records should decide whether its module keeps the exit hook.
+    std::shared_ptr<Module> on_trial;
+    std::int64_t warps = 0;
+};
+
+/// What one call of the host set going.
+struct Batch {
+    std::vector<Claim> claims;
+    std::shared_ptr<Module> running; ///< Counted in Module::running until the batch has ended.
+    bool needs_end_time = false;
+    CUevent marker = nullptr;
+};
+
+/// One context's GPU buffer, and the thread that empties it into the spool while the program runs.
+/// Its lock is never held while calling CUDA, so take() is safe inside any callback.
+class Collector {
+public:
+    /// The context must be current. A collector is never destroyed.
+    explicit Collector(CUcontext context);
+
+    [[nodiscard]] CUdevice device() const { return device_; }
+    [[nodiscard]] CUdeviceptr address_of(spool::Region region) const { return buffer_ + region.offset; }
+    /// The region is zero.
+    std::optional<spool::Region> take(std::uint64_t bytes);
+
+    /// Writes to the buffer at once, through the Sanitizer API. A copy in the program's stream would not do
+    /// for a graph, only one of whose branches waits for it.
+    void upload(std::uint64_t offset, void* bytes, size_t size);
+
+    /// Puts a marker into the stream, and collects the batch once the GPU has passed that.
+    void submit(Batch batch, CUstream stream, std::uint64_t stream_id);
+
+    /// Holds the host back while the buffer is over half full and still draining. The GPU has work
+    /// queued meanwhile, so this costs it nothing.
+    void wait_for_headroom();
+    /// Collects what has ended by now, and waits for no kernel.
+    void catch_up();
+    void wait_until_idle(const Module& module);
+    void flush(std::chrono::milliseconds patience);
+    /// Looks for ended launches now.
+    void wake();
+    /// Returns once the thread has made its last call to CUDA.
+    void stop();
+
+private:
+    using Lock = std::unique_lock<std::mutex>;
+
+    void run();
+    std::vector<Batch> take_ended();
+    void collect(std::vector<Batch>& batches);
+    bool fetch(spool::Region run, std::uint64_t file_offset, const std::vector<const Claim*>& claims);
+    void wait_until(std::chrono::milliseconds patience, const std::function<bool()>& done);
+
+    CUcontext context_;
+    CUdevice device_ = 0;
+    CUstream stream_ = nullptr;
+    Sanitizer_StreamHandle upload_stream_ = nullptr;
+    CUdeviceptr buffer_ = 0;
+    char* staging_ = nullptr;
+    char* zeros_ = nullptr;
+    std::optional<GpuClock> clock_;
+
+    std::mutex submitting_; ///< Keeps each stream's batches in the order of their markers.
+    std::mutex mutex_;
+    std::condition_variable woken_;
+    std::condition_variable progressed_;
+    spool::Arena arena_;
+    std::map<std::uint64_t, std::deque<Batch>> pending_by_stream_;
+    std::array<std::vector<CUevent>, 2> spare_markers_; ///< Without and with timing.
+    std::int64_t submitted_ = 0;
+    std::int64_t collected_ = 0;
+    std::int64_t passes_begun_ = 0;
+    std::int64_t passes_ended_ = 0;
+    std::int64_t stalled_at_ = -1; ///< `collected_` when waiting for headroom last proved useless.
+    bool urgent_ = false;
+    bool stopping_ = false;
+    bool stopped_ = false;
+};
+
+} // namespace smscope::inject

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <cstdint>
+
+namespace smscope::inject {
+
+/// Tells the %globaltimer time of a context's events, and logs how that timer relates to the host's.
+/// Use it from one thread at a time, with the context current.
+class GpuClock {
+public:
+    /// Runs a one-thread kernel on `stream`.
+    GpuClock(CUdevice device, CUstream stream);
+
+    /// When the kernel before `event` ended; 0 if the driver cannot tell.
+    [[nodiscard]] std::int64_t time_of(CUevent event) const;
+
+    /// Call this often. The clocks drift apart, and the driver gives intervals only as a float.
+    void keep_up();
+
+private:
+    CUdevice device_;
+    CUstream stream_;
+    CUevent reference_ = nullptr;
+    CUevent spare_ = nullptr;
+    std::int64_t reference_ns_ = 0;
+    std::int32_t timer_step_ns_ = 0;
+    std::int64_t last_reading_ns_ = 0;
+};
+
+} // namespace smscope::inject

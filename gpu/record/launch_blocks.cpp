@@ -1,0 +1,152 @@
+#include "gpu/record/launch_blocks.h"
+
+#include "core/occupancy/smem_config.h"
+#include "gpu/record/baseline.h"
+#include "gpu/record/block_decoding.h"
+#include "gpu/record/inferred_ends.h"
+#include "gpu/record/spool/hook_cost.h"
+
+#include <algorithm>
+#include <atomic>
+#include <fstream>
+#include <future>
+#include <thread>
+
+namespace smscope {
+namespace {
+
+/// Calls `work` with each index below `count`, on several threads; only this one reports progress.
+void for_each_index(size_t count, std::string_view stage, const Progress& progress,
+                    const std::function<void(size_t)>& work) {
+    std::atomic<size_t> next = 0;
+    const auto run = [&](const Progress& reporter) {
+        try {
+            for (size_t index = next++; index < count; index = next++) {
+                reporter.step(double(index) / double(count), stage);
+                work(index);
+            }
+        } catch (...) {
+            next = count;
+            throw;
+        }
+    };
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 < std::min<size_t>({std::thread::hardware_concurrency(), 16, count})) {
+        helpers.push_back(std::async(std::launch::async, run, Progress{}));
+    }
+    run(progress);
+    for (auto& helper : helpers) {
+        helper.get();
+    }
+}
+
+DecodedBlocks read_blocks(const ProcessLog& log, const spool::Launch& launch) {
+    const auto drained = log.drained.find(launch.id);
+    const auto clock = std::ranges::find(log.clocks, launch.gpu, &spool::Clock::gpu);
+    if (drained == log.drained.end() || clock == log.clocks.end()) {
+        return {};
+    }
+    std::string records(record_bytes(launch.hooks, launch.grid.count()), '\0');
+    std::ifstream file(log.blocks_file, std::ios::binary);
+    file.seekg(static_cast<std::streamoff>(drained->second.offset));
+    file.read(records.data(), std::ssize(records));
+    return decode_blocks(records, launch.hooks, *clock);
+}
+
+/// A graph has one marker, at its end. Before that, a node is taken to end when the next one starts.
+class GraphStarts {
+public:
+    GraphStarts(const ProcessLog& log, std::span<const LaunchTrace> launches) {
+        for (size_t at = 0; at < launches.size(); ++at) {
+            if (log.launches[at].in_graph && !launches[at].blocks.empty()) {
+                starts_.emplace_back(log.launches[at].call, launches[at].time.start);
+            }
+        }
+        std::ranges::sort(starts_);
+    }
+
+    [[nodiscard]] std::optional<Ticks> next_after(std::uint64_t call, Ticks time) const {
+        const auto next = std::ranges::upper_bound(starts_, std::pair(call, time));
+        return next != starts_.end() && next->first == call ? std::optional(next->second) : std::nullopt;
+    }
+
+private:
+    std::vector<std::pair<std::uint64_t, Ticks>> starts_;
+};
+
+void set_time_from_blocks(LaunchTrace& launch) {
+    launch.time = {std::ranges::min(launch.blocks, {}, &Block::start).start,
+                   std::ranges::max(launch.blocks, {}, &Block::end).end};
+}
+
+EndClues clues_for(const ProcessLog& log, const spool::Launch& logged, const LaunchTrace& launch,
+                   const Device& device, const GraphStarts& graphs) {
+    EndClues clues{.warps_per_block = spool::warps_in(1, logged.block.count()),
+                   .refill_ns = device.scheduling.refill_ns};
+    if (device.arch.known()) {
+        clues.blocks_per_sm = predicted_occupancy(device.arch, *launch.shape).blocks_per_sm;
+    }
+    if (const Ticks marker = log.drained.at(logged.id).marker_ns; marker != 0) {
+        clues.launch_end = marker;
+    }
+    const Ticks last_start = std::ranges::max(launch.blocks, {}, &Block::start).start;
+    if (const auto next = graphs.next_after(logged.call, last_start)) {
+        const auto gap = static_cast<Ticks>(device.scheduling.stream_gap_ns);
+        clues.launch_end = *next - std::min(gap, (*next - last_start) / 2);
+    }
+    return clues;
+}
+
+} // namespace
+
+void load_launch_blocks(const ProcessLog& log, std::span<LaunchTrace> launches, std::vector<Device>& devices,
+                        const Progress& progress) {
+    std::vector<double> clock_mhz(launches.size());
+    for_each_index(launches.size(), "Reading blocks", progress, [&](size_t at) {
+        LaunchTrace& launch = launches[at];
+        DecodedBlocks decoded = read_blocks(log, log.launches[at]);
+        if (!decoded.blocks.empty()) {
+            launch.blocks = std::move(decoded.blocks);
+            launch.detail = decoded.has_ends ? BlockDetail::complete : BlockDetail::ends_inferred;
+            launch.source = decoded.has_ends ? Source::measured : Source::estimated;
+            clock_mhz[at] = decoded.clock_mhz;
+            set_time_from_blocks(launch);
+        }
+    });
+
+    const GraphStarts graphs(log, launches);
+    for_each_index(launches.size(), "Inferring ends", progress, [&](size_t at) {
+        LaunchTrace& launch = launches[at];
+        const spool::Launch& logged = log.launches[at];
+        if (launch.blocks.empty()) {
+            return;
+        }
+        if (launch.detail == BlockDetail::ends_inferred) {
+            infer_ends(launch.blocks, clues_for(log, logged, launch, devices[launch.device], graphs));
+            set_time_from_blocks(launch);
+        }
+        for (Block& block : launch.blocks) {
+            block.lane = 0;
+        }
+        if (logged.hooks == spool::Hooks::first_block) {
+            launch.blocks.clear();
+            launch.detail = BlockDetail::on_demand;
+        }
+        launch.dropped_blocks = logged.grid.count() - std::ssize(launch.blocks);
+        if (logged.exit_hooked) {
+            flag_if_distorted(launch);
+        }
+    });
+
+    // The longest launch tells the rate best.
+    std::vector<Ticks> longest(devices.size());
+    for (size_t at = 0; at < launches.size(); ++at) {
+        const LaunchTrace& launch = launches[at];
+        if (clock_mhz[at] > 0 && launch.time.length() > longest[launch.device]) {
+            longest[launch.device] = launch.time.length();
+            devices[launch.device].clock_mhz = clock_mhz[at];
+        }
+    }
+}
+
+} // namespace smscope

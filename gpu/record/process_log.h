@@ -1,0 +1,45 @@
+#pragma once
+
+#include "gpu/record/spool/format.h"
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace smscope {
+
+template <typename Entry>
+struct Named : Entry {
+    std::string name;
+};
+
+struct LoggedRange : Named<spool::RangeStart> {
+    std::optional<std::int64_t> end_ns; ///< Empty if the process ended inside it.
+};
+
+/// What one recorded process left in the spool.
+struct ProcessLog {
+    Named<spool::Process> process;
+    std::filesystem::path blocks_file;
+    std::map<std::int32_t, Named<spool::Gpu>> gpus;
+    std::unordered_map<std::uint32_t, std::string> symbols;
+    std::vector<spool::Launch> launches;
+    std::unordered_map<std::uint64_t, spool::Drained> drained;
+    std::unordered_map<std::uint64_t, spool::Call> calls;
+    std::vector<spool::Clock> clocks;
+    std::vector<Named<spool::Copy>> copies;
+    std::vector<LoggedRange> ranges;
+    std::vector<spool::Profiling> profiling;
+    std::vector<std::string> notes;
+};
+
+/// Reads every whole entry, so the log of a process that was killed opens too.
+ProcessLog parse_process_log(std::string_view bytes);
+
+/// The folder's processes, oldest first.
+std::vector<ProcessLog> read_spool(const std::filesystem::path& folder);
+
+} // namespace smscope

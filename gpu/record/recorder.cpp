@@ -1,0 +1,128 @@
+#include "gpu/record/recorder.h"
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/protocol/command_words.h"
+#include "gpu/record/assemble.h"
+#include "gpu/record/baseline.h"
+#include "gpu/record/injection.h"
+#include "gpu/system/other_processes.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace smscope {
+namespace {
+
+using WarningsByBusId = std::map<std::string, std::string>;
+
+/// Which GPUs the program will use is not known yet, so all are asked.
+WarningsByBusId gpus_in_use_by_others() {
+    WarningsByBusId warnings;
+    std::error_code no_driver;
+    for (const auto& gpu : std::filesystem::directory_iterator("/proc/driver/nvidia/gpus", no_driver)) {
+        const std::string bus_id = gpu.path().filename();
+        warnings[to_lower(bus_id)] = shared_gpu_warning(bus_id, 0);
+    }
+    return warnings;
+}
+
+std::vector<std::string> sharing_warnings(const std::vector<ProcessLog>& logs, WarningsByBusId before) {
+    std::vector<std::string> warnings;
+    for (const ProcessLog& log : logs) {
+        for (const auto& [ordinal, gpu] : log.gpus) {
+            std::string& warning = before[to_lower(gpu.pci_bus_id.data())];
+            warning = warning.empty() ? shared_gpu_warning(gpu.pci_bus_id.data(), 0) : warning;
+            if (!warning.empty() && std::ranges::find(warnings, warning) == warnings.end()) {
+                warnings.push_back(warning);
+            }
+        }
+    }
+    return warnings;
+}
+
+std::string why_nothing(const RecordOptions& options, const std::vector<ProcessLog>& logs) {
+    if (std::ranges::all_of(logs, [](const ProcessLog& log) { return log.symbols.empty(); })) {
+        return "Nothing was recorded: the program was not seen to launch any CUDA kernel.";
+    }
+    if (options.profiler_range &&
+        std::ranges::all_of(logs, [](const ProcessLog& log) { return log.profiling.empty(); })) {
+        return "Nothing was recorded: the program never called cudaProfilerStart, which --profiler-range "
+               "waits for.";
+    }
+    return "Nothing was recorded: the program launched kernels, but none passed the filters.";
+}
+
+RecordedRun record_once(const RecordOptions& options, const RecordingHost& host, bool is_baseline) {
+    Injection injection = plan_injection(options);
+    std::ranges::for_each(injection.warnings, host.tell);
+    const SpoolFolder folder(injection.settings);
+    injection.environment.push_back(fmt::format("{}={}", spool::folder_variable, folder.path().string()));
+
+    WarningsByBusId before = gpus_in_use_by_others();
+    host.progress.step(-1, is_baseline ? "Running the baseline" : "Running the program");
+    const ProgramEnd end = host.run({options.command, options.directory, injection.environment}, is_baseline);
+
+    host.progress.step(-1, "Reading the recording");
+    std::vector<ProcessLog> logs = read_spool(folder.path());
+    std::vector<std::string> notes = sharing_warnings(logs, std::move(before));
+    const std::string reason = why_nothing(options, logs);
+    Trace trace = assemble_trace(std::move(logs), injection.settings, host.progress);
+    if (trace.launches.empty() && trace.notes.empty()) {
+        notes.push_back(reason);
+    }
+    notes.insert(notes.end(), injection.warnings.begin(), injection.warnings.end());
+    trace.notes.insert(trace.notes.begin(), notes.begin(), notes.end());
+    return {std::move(trace), end};
+}
+
+void add_baseline(RecordedRun& run, RecordOptions options, const RecordingHost& host) {
+    if (run.end.exit_status != 0 || run.end.interrupted) {
+        run.trace.notes.emplace_back("No baseline was run, since the program did not finish well.");
+        return;
+    }
+    host.tell("Running the program again, silently, for the baseline.");
+    options.detail = RecordDetail::kernels;
+    try {
+        const RecordedRun baseline = record_once(options, host, true);
+        for (const std::string& note : baseline.trace.notes) {
+            run.trace.notes.push_back("In the baseline run: " + note);
+        }
+        if (baseline.end.exit_status != 0) {
+            run.trace.notes.push_back(
+                fmt::format("The baseline run ended with status {}.", baseline.end.exit_status));
+        }
+        apply_baseline(run.trace, baseline.trace);
+    } catch (const Error& error) {
+        run.trace.notes.push_back(fmt::format("The baseline run failed: {}", error.what()));
+    }
+}
+
+} // namespace
+
+RecordedRun record_program(const RecordOptions& options, const RecordingHost& host) {
+    if (options.baseline && options.detail == RecordDetail::kernels) {
+        fail(ErrorKind::usage, "--baseline compares with --detail kernels, so it needs another detail.");
+    }
+    RecordedRun run = record_once(options, host, false);
+    Trace& trace = run.trace;
+    trace.title = options.title.empty() ? quote_command(options.command) : options.title;
+    if (options.baseline && !trace.launches.empty()) {
+        add_baseline(run, options, host);
+    }
+    const auto distorted = std::ranges::count_if(
+        trace.launches, [](const LaunchTrace& launch) { return launch.measurements.distorted; });
+    if (distorted > 0) {
+        trace.notes.push_back(fmt::format(
+            "Recording slowed {} of the launches, which are flagged as distorted.", format_count(distorted)));
+    }
+    if (run.end.signal != 0 || run.end.interrupted) {
+        trace.notes.push_back(fmt::format(
+            "The program was {}. This is what had been recorded by then.",
+            run.end.interrupted ? std::string("interrupted")
+                                : fmt::format("ended by a signal ({})", strsignal(run.end.signal))));
+    }
+    return run;
+}
+
+} // namespace smscope

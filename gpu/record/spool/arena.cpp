@@ -1,0 +1,52 @@
+#include "gpu/record/spool/arena.h"
+
+#include "core/base/math.h"
+#include "gpu/record/spool/hook_records.h"
+
+#include <algorithm>
+
+namespace smscope::spool {
+
+Arena::Arena(std::uint64_t bytes) : bytes_(round_down<std::uint64_t>(bytes, address_unit)) {
+    if (bytes_ > 0) {
+        free_[0] = bytes_;
+    }
+}
+
+std::optional<Region> Arena::take(std::uint64_t bytes) {
+    if (bytes == 0 || bytes > bytes_) {
+        return std::nullopt;
+    }
+    bytes = round_up<std::uint64_t>(bytes, address_unit);
+    const auto piece = std::ranges::find_if(free_, [&](const auto& free) { return free.second >= bytes; });
+    if (piece == free_.end()) {
+        return std::nullopt;
+    }
+    const Region region{piece->first, bytes};
+    if (piece->second > bytes) {
+        free_[region.end()] = piece->second - bytes;
+    }
+    free_.erase(piece);
+    return region;
+}
+
+void Arena::give_back(Region region) {
+    if (const auto after = free_.find(region.end()); after != free_.end()) {
+        region.bytes += after->second;
+        free_.erase(after);
+    }
+    const auto next = free_.lower_bound(region.offset);
+    if (next != free_.begin()) {
+        if (auto& before = *std::prev(next); before.first + before.second == region.offset) {
+            before.second += region.bytes;
+            return;
+        }
+    }
+    free_[region.offset] = region.bytes;
+}
+
+bool Arena::has_headroom() const {
+    return std::ranges::any_of(free_, [&](const auto& free) { return free.second >= bytes_ / 2; });
+}
+
+} // namespace smscope::spool

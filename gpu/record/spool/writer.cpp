@@ -1,0 +1,126 @@
+#include "gpu/record/spool/writer.h"
+
+#include "core/base/math.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstring>
+#include <ctime>
+#include <utility>
+
+namespace smscope::spool {
+namespace {
+
+constexpr size_t page_bytes = size_t{1} << 20;
+constexpr size_t longest_text = size_t{1} << 16;
+/// Kept free on each page, for its padding or for the news that there is no further page.
+constexpr size_t page_reserve = 256;
+constexpr std::string_view disk_full =
+    "The disk filled up while recording, and the rest is lost. Set TMPDIR to a folder with more room.";
+
+} // namespace
+
+std::int64_t host_now_ns() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    return now.tv_sec * std::int64_t{1'000'000'000} + now.tv_nsec;
+}
+
+Writer::Writer(const std::string& folder) {
+    const Process process{.pid = getpid(), .started_ns = host_now_ns()};
+    // A process keeps its id over exec, so the id alone is not unique.
+    const std::string stem =
+        folder + "/" + std::to_string(process.pid) + "-" + std::to_string(process.started_ns);
+    events_ = open((stem + events_extension).c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    blocks_ = open((stem + blocks_extension).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    write(process, program_invocation_short_name);
+}
+
+Writer::~Writer() {
+    if (page_ != nullptr) {
+        munmap(page_, page_bytes);
+    }
+    close(events_);
+    close(blocks_);
+}
+
+void Writer::note(const std::string& sentence) {
+    {
+        const std::lock_guard lock(mutex_);
+        if (!said_.insert(sentence).second) {
+            return;
+        }
+    }
+    write(Note{}, sentence);
+}
+
+std::uint64_t Writer::reserve_blocks(std::uint64_t bytes) {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(blocks_bytes_, blocks_bytes_ + bytes);
+}
+
+bool Writer::write_blocks(std::uint64_t offset, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = pwrite(blocks_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        if (written < 0 && errno == EINTR) {
+            continue;
+        }
+        if (written <= 0) {
+            note(std::string(disk_full));
+            return false;
+        }
+        bytes.remove_prefix(static_cast<size_t>(written));
+        offset += static_cast<size_t>(written);
+    }
+    return true;
+}
+
+void Writer::append(Kind kind, std::string_view entry, std::string_view text) {
+    text = text.substr(0, longest_text);
+    const std::lock_guard lock(mutex_);
+    const bool fits = page_ != nullptr && used_ + entry.size() + text.size() + page_reserve <= page_bytes;
+    if (!full_ && (fits || map_next_page())) {
+        put(kind, entry, text);
+    }
+}
+
+void Writer::put(Kind kind, std::string_view entry, std::string_view text) {
+    auto* header = reinterpret_cast<EntryHeader*>(page_ + used_);
+    std::ranges::copy(text, std::ranges::copy(entry, page_ + used_ + sizeof(EntryHeader)).out);
+    header->bytes = static_cast<std::uint32_t>(entry.size() + text.size());
+    // The kind goes last: an entry cut short by a crash reads as the end of the file.
+    std::atomic_ref(header->kind).store(kind, std::memory_order_release);
+    used_ += sizeof(EntryHeader) + round_up<size_t>(header->bytes, 8);
+}
+
+bool Writer::map_next_page() {
+    // Allocated first, since storing into a hole on a full disk would kill the program.
+    const off_t offset = pages_ * static_cast<off_t>(page_bytes);
+    void* next = posix_fallocate(events_, offset, page_bytes) == 0
+                     ? mmap(nullptr, page_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, events_, offset)
+                     : MAP_FAILED;
+    if (next == MAP_FAILED) {
+        full_ = true;
+        if (page_ != nullptr) {
+            put(Kind::note, std::string(sizeof(Note), '\0'), disk_full);
+        }
+        return false;
+    }
+    if (page_ != nullptr) {
+        const EntryHeader padding{Kind::padding,
+                                  static_cast<std::uint32_t>(page_bytes - used_ - sizeof(EntryHeader))};
+        std::memcpy(page_ + used_, &padding, sizeof padding);
+        munmap(page_, page_bytes);
+    }
+    page_ = static_cast<char*>(next);
+    used_ = 0;
+    ++pages_;
+    return true;
+}
+
+} // namespace smscope::spool

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "gpu/record/spool/format.h"
+
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace smscope::spool {
+
+std::int64_t host_now_ns();
+
+/// One process's files. Entries go into a shared mapping, so they cost no system call and outlive a
+/// crash. Thread-safe. A failure to write never reaches the recorded program.
+class Writer {
+public:
+    explicit Writer(const std::string& folder);
+    ~Writer();
+    Writer(const Writer&) = delete;
+    Writer& operator=(const Writer&) = delete;
+
+    template <typename Entry>
+    void write(const Entry& entry, std::string_view text = {}) {
+        append(Entry::kind, {reinterpret_cast<const char*>(&entry), sizeof entry}, text);
+    }
+
+    /// Says each sentence once.
+    void note(const std::string& sentence);
+
+    /// Makes room in the .blocks file, and returns where.
+    std::uint64_t reserve_blocks(std::uint64_t bytes);
+    [[nodiscard]] bool write_blocks(std::uint64_t offset, std::string_view bytes);
+
+private:
+    void append(Kind kind, std::string_view entry, std::string_view text);
+    void put(Kind kind, std::string_view entry, std::string_view text);
+    bool map_next_page();
+
+    std::mutex mutex_;
+    int events_ = -1;
+    int blocks_ = -1;
+    char* page_ = nullptr;
+    size_t used_ = 0;
+    std::int64_t pages_ = 0;
+    bool full_ = false;
+    std::uint64_t blocks_bytes_ = 0;
+    std::set<std::string> said_;
+};
+
+} // namespace smscope::spool
