@@ -1,5 +1,6 @@
 #include "app/cli/cli.h"
+#include "app/link/askpass.h"
 
 int main(int argc, char** argv) {
-    return smscope::runCommandLine(argc, argv);
+    return smscope::isAskpassCall() ? smscope::askForSsh(argc, argv) : smscope::runCommandLine(argc, argv);
 }

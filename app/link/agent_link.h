@@ -35,10 +35,21 @@ public:
     /// Whether the next request goes to the same agent process as the last.
     [[nodiscard]] bool isRunning() const;
 
+    [[nodiscard]] bool isConnected() const { return m_greeted; }
+    [[nodiscard]] const std::string& via() const { return m_via; }
+
+    // The steps of request(), for a conversation in which the client has more to say.
+    void begin(const nlohmann::json& body, const Progress& progress,
+               const std::vector<std::string>& files = {});
+    void send(FrameType type, std::string_view payload);
+    /// Waits some milliseconds for one frame, and hands it on. Gives the result once that has come.
+    std::optional<nlohmann::json> advance(const std::function<void(const Frame&)>& onFrame,
+                                          const Progress& progress);
+
 private:
     void start(const Progress& progress);
-    void send(FrameType type, std::string_view payload);
-    Frame receive(const Progress& progress);
+    void checkGreeting(const Frame& greeting);
+    std::optional<Frame> receive(const Progress& progress);
     [[noreturn]] void failWithDeadAgent();
     void stop();
 
