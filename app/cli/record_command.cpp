@@ -1,9 +1,103 @@
 #include "app/cli/command.h"
+#include "app/cli/knob_options.h"
+#include "app/cli/output.h"
+#include "app/link/record_on_terminal.h"
+#include "core/base/file.h"
+#include "core/protocol/recording_summary.h"
+#include "core/trace/trace_file.h"
+
+#include <QTemporaryDir>
 
 namespace smscope {
+namespace {
+
+struct RecordArguments {
+    std::string output;
+    std::string via;
+    RecordOptions options;
+};
+
+int recordHere(const RecordArguments& arguments) {
+    // Taken before Qt starts, which changes ours.
+    const auto environment = QProcessEnvironment::systemEnvironment();
+    ensureGui();
+    if (arguments.output.ends_with(".smtrace")) {
+        return recordOnTerminal(arguments.options, arguments.output, environment);
+    }
+    QTemporaryDir scratch;
+    const std::string recording = scratch.filePath("recording.smtrace").toStdString();
+    const int status = recordOnTerminal(arguments.options, recording, environment);
+    if (std::filesystem::exists(recording)) {
+        try {
+            const Progress progress = terminalProgress();
+            writeOutput(load_trace(recording, progress), arguments.output, progress);
+        } catch (const Error& error) {
+            scratch.setAutoRemove(false);
+            fail(error.kind(), "{} The recording is kept as {}.", error.what(), recording);
+        }
+    }
+    return status;
+}
+
+int recordElsewhere(const RecordArguments& arguments) {
+    ensureGui();
+    AgentLink link(arguments.via);
+    const Progress progress = terminalProgress();
+    // While the program runs, a progress line would garble its output.
+    const auto step = [&](double fraction, std::string_view stage) {
+        if (progress.on_step && (fraction >= 0 || !link.isConnected())) {
+            progress.on_step(fraction, stage);
+        }
+    };
+    RecordedProgram recorded =
+        recordProgram(link, arguments.options, terminalIo(), {progress.is_cancelled, step});
+    for (const std::string& sentence : recording_report(recorded.trace)) {
+        fmt::print(stderr, "smscope: {}\n", sentence);
+    }
+    if (!recorded.trace.launches.empty()) {
+        writeOutput(std::move(recorded.trace), arguments.output, {});
+    }
+    return recorded.exitStatus;
+}
+
+int record(const RecordArguments& arguments) {
+    checkOutputPath(arguments.output);
+    {
+        // Better to learn now than after the run that the file cannot be written.
+        const AtomicFile trial(arguments.output);
+    }
+    return arguments.via.empty() ? recordHere(arguments) : recordElsewhere(arguments);
+}
+
+} // namespace
 
 Command addRecordCommand(CLI::App& app) {
-    return {app.add_subcommand("record"), [] { return 2; }};
+    const auto arguments = std::make_shared<RecordArguments>();
+    CLI::App* parser = app.add_subcommand("record", "Trace an unchanged CUDA program");
+    parser->positionals_at_end();
+    parser->add_option("PROGRAM", arguments->options.command, "The program and its arguments, after --")
+        ->type_name("")
+        ->required();
+    addOutputOption(*parser, arguments->output);
+    parser->add_option("--via", arguments->via, "A command that reaches the GPU's machine: 'ssh host'")
+        ->type_name("PREFIX");
+    for (const RecordFlag& flag : record_flags()) {
+        const auto set = [arguments, flag](const std::string& value) {
+            set_record_flag(arguments->options, flag.name, value);
+        };
+        if (flag.value.empty()) {
+            parser->add_flag_callback(std::string(flag.name), [set] { set({}); }, std::string(flag.help));
+        } else {
+            parser->add_option_function<std::string>(std::string(flag.name), set, std::string(flag.help))
+                ->trigger_on_parse()
+                ->type_name(std::string(flag.value));
+        }
+    }
+    parser->footer("Examples:\n"
+                   "  smscope record -o t.smtrace -- python train.py\n"
+                   "  smscope record -o gemm.png --kernel gemm --skip 10 --count 1 -- ./bench\n"
+                   "  smscope record -o t.smtrace --via 'ssh host' --dir work -- python train.py");
+    return {parser, [arguments] { return record(*arguments); }};
 }
 
 } // namespace smscope
