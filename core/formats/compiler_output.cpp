@@ -6,7 +6,7 @@
 #include "core/formats/csv_records.h"
 #include "core/formats/decimal.h"
 #include "core/formats/input.h"
-#include "core/formats/kernel_name.h"
+#include "core/trace/kernel_name.h"
 
 #include <algorithm>
 #include <cctype>

@@ -3,7 +3,7 @@
 #include "core/analysis/kernel_ranking.h"
 #include "core/base/units.h"
 #include "core/formats/facts.h"
-#include "core/formats/kernel_name.h"
+#include "core/trace/kernel_name.h"
 
 #include <algorithm>
 #include <numeric>

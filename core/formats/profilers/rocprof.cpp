@@ -1,8 +1,8 @@
 #include "core/base/units.h"
 #include "core/formats/decimal.h"
 #include "core/formats/facts.h"
-#include "core/formats/kernel_name.h"
 #include "core/formats/profilers/json_formats.h"
+#include "core/trace/kernel_name.h"
 
 #include <algorithm>
 
