@@ -61,6 +61,13 @@ MainWindow::Opening openingOf(const WindowArguments& arguments) {
 int runWindowScript(const std::string& path, const MainWindow::Opening& opening) {
     const std::string script =
         path == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : read_text_file(path);
+    // Without a display, Qt remarks on each thing that it has no use for.
+    qInstallMessageHandler(
+        [](QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& text) {
+            if (!text.startsWith("This plugin does not support") && !text.contains("XDG_RUNTIME_DIR")) {
+                std::cerr << text.toStdString() << '\n';
+            }
+        });
     qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") ? ensureGui() : ensureDisplay();
     // Without settings, so that a script does the same for everyone and changes nothing of theirs.
     MainWindow window;

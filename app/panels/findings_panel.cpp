@@ -42,15 +42,22 @@ void FindingsPanel::setMessage(const QString& message) {
 
 void FindingsPanel::addCard() {
     const size_t index = m_cards.size();
-    const Card card{
-        makeCard(),   makeParagraph({}, Tone::strong),  makeParagraph({}, Tone::footnote), makeLink({}),
-        makeLink({}), makeParagraph({}, Tone::footnote)};
+    const FindingCard card{makeCard(),
+                           makeParagraph({}, Tone::strong),
+                           makeParagraph({}, Tone::footnote),
+                           new QHBoxLayout,
+                           makeLink({}),
+                           makeLink({}),
+                           makeParagraph({}, Tone::footnote)};
     card.show->setObjectName(QString("show:%1").arg(index));
     card.change->setObjectName(QString("try:%1").arg(index));
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{card.title, card.text, card.show, card.change, card.note}) {
-        card.frame->layout()->addWidget(part);
-    }
+    auto* column = static_cast<QVBoxLayout*>(card.frame->layout());
+    column->addWidget(card.title);
+    column->addWidget(card.text);
+    column->addLayout(card.links);
+    column->addWidget(card.note);
+    card.links->addWidget(card.show, 0, Qt::AlignLeft);
+    card.links->addWidget(card.change, 1, Qt::AlignLeft);
     m_cardColumn->addWidget(card.frame);
     m_cards.push_back(card);
     connect(card.show, &QPushButton::clicked, this, [this, index] {
@@ -68,7 +75,7 @@ void FindingsPanel::fillCards() {
         addCard();
     }
     for (size_t i = 0; i < m_cards.size(); ++i) {
-        const Card& card = m_cards[i];
+        const FindingCard& card = m_cards[i];
         if (i < shown) {
             const Finding& finding = m_findings[i];
             const bool offers = m_canTry && !finding.change.empty();
@@ -77,6 +84,10 @@ void FindingsPanel::fillCards() {
             card.show->setText(m_highlighted == i ? "Clear highlight" : "Show on timeline");
             setLiteralText(card.change, finding.change_label.empty() ? "Try it" : toQt(finding.change_label));
             card.change->setVisible(offers);
+            const bool sideBySide =
+                card.show->sizeHint().width() + card.change->sizeHint().width() + 40 < width();
+            card.links->setDirection(sideBySide ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+            card.links->setSpacing(sideBySide ? 16 : 2);
             card.note->setText(toQt(finding.change_note));
             card.note->setVisible(offers && !finding.change_note.empty());
         }

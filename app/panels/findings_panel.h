@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+class QBoxLayout;
 class QLabel;
 class QPushButton;
 class QVBoxLayout;
@@ -29,10 +30,11 @@ Q_SIGNALS:
     void changeAsked(const std::vector<smscope::KnobChange>& change);
 
 private:
-    struct Card {
+    struct FindingCard {
         QWidget* frame;
         QLabel* title;
         QLabel* text;
+        QBoxLayout* links;
         QPushButton* show;
         QPushButton* change;
         QLabel* note;
@@ -46,7 +48,7 @@ private:
     size_t m_limit = 0;
     std::optional<size_t> m_highlighted;
 
-    std::vector<Card> m_cards;
+    std::vector<FindingCard> m_cards;
     QVBoxLayout* m_cardColumn;
     QLabel* m_message;
     QPushButton* m_more;

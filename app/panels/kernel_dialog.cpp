@@ -200,8 +200,7 @@ void KernelDialog::suggestArguments() {
 }
 
 bool KernelDialog::focusNextPrevChild(bool next) {
-    orderTabsByLayout(this);
-    return FormDialog::focusNextPrevChild(next);
+    return tabByLayout(this, next);
 }
 
 Scenario KernelDialog::scenarioToCompile() const {

@@ -12,8 +12,8 @@ namespace smscope {
 
 KnobPanel::KnobPanel()
     : m_common(new QVBoxLayout), m_moreLink(makeLink({})), m_more(new QWidget),
-      m_advanced(makeColumn(m_more, 4)) {
-    QVBoxLayout* column = makeColumn(this, 4);
+      m_advanced(makeColumn(m_more, 3)) {
+    QVBoxLayout* column = makeColumn(this, 3);
     column->addLayout(m_common);
     column->addWidget(m_moreLink);
     column->addWidget(m_more);
@@ -46,6 +46,11 @@ bool KnobPanel::showsMore() const {
 void KnobPanel::showMore(bool show) {
     m_more->setVisible(show);
     labelMoreLink();
+}
+
+void KnobPanel::setRowSpacing(int pixels) {
+    layout()->setSpacing(pixels);
+    m_advanced->setSpacing(pixels);
 }
 
 void KnobPanel::arrangeRows(const std::vector<Knob>& knobs) {

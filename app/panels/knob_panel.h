@@ -26,6 +26,7 @@ public:
     [[nodiscard]] const std::vector<KnobRow*>& rows() const { return m_rows; }
     [[nodiscard]] bool showsMore() const;
     void showMore(bool show);
+    void setRowSpacing(int pixels);
 
 Q_SIGNALS:
     void turned(const QString& key, const QString& text, bool continuesDrag);

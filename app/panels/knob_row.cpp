@@ -15,13 +15,13 @@
 namespace smscope {
 namespace {
 
-constexpr int knobFieldWidth = 124;
+constexpr int knobFieldWidth = 120;
 
 } // namespace
 
 KnobRow::KnobRow(const Knob& knob) : m_knob(knob) {
     setObjectName("knob:" + toQt(knob.key));
-    QVBoxLayout* column = makeColumn(this, 1);
+    QVBoxLayout* column = makeColumn(this, 0);
     if (knob.kind == Knob::Kind::flag) {
         m_check = new QCheckBox;
         column->addWidget(m_check);
@@ -100,6 +100,7 @@ void KnobRow::showNumber(const std::vector<double>& ticks) {
     if (const QString text = knobDisplayText(m_knob); !m_field->isModified() && m_field->text() != text) {
         m_field->setText(text);
         m_field->setCursorPosition(0);
+        m_field->setFixedWidth(std::clamp(fontMetrics().horizontalAdvance(text) + 18, knobFieldWidth, 170));
     }
     m_field->setPlaceholderText(m_knob.optional ? "default" : "");
     // The scale must not move under the pointer.

@@ -14,7 +14,7 @@
 namespace smscope {
 namespace {
 
-constexpr int limiterRowHeight = 20;
+constexpr int limiterRowHeight = 18;
 
 QString resourceAmount(Resource resource, int amount, const Architecture& arch) {
     switch (resource) {
@@ -105,7 +105,7 @@ void LimiterBars::paintEvent(QPaintEvent* /*event*/) {
         const double length = std::max(2.0, room * std::min(bar.limit, fullScale) / fullScale);
         painter.setPen(Qt::NoPen);
         painter.setBrush(bar.limiting ? theme.warning : theme.neutral);
-        painter.drawRoundedRect(QRectF(labelWidth, row.top() + 5, length, limiterRowHeight - 10), 2, 2);
+        painter.drawRoundedRect(QRectF(labelWidth, row.top() + 4, length, limiterRowHeight - 8), 2, 2);
         painter.setPen(theme.text);
         painter.drawText(row, Qt::AlignLeft | Qt::AlignVCenter, bar.label);
         painter.drawText(row, Qt::AlignRight | Qt::AlignVCenter, QString::number(bar.limit));

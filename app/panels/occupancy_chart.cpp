@@ -46,7 +46,7 @@ struct OccupancyChart::Parts {
 OccupancyChart::OccupancyChart() : m_parts(std::make_unique<Parts>()) {
     const Parts& parts = *m_parts;
     parts.chart->legend()->hide();
-    parts.chart->setMargins({});
+    parts.chart->setMargins({4, 2, 2, 0});
     parts.chart->layout()->setContentsMargins(0, 0, 0, 0);
     parts.chart->setBackgroundRoundness(6);
     parts.chart->addAxis(parts.x, Qt::AlignBottom);
@@ -75,7 +75,7 @@ OccupancyChart::OccupancyChart() : m_parts(std::make_unique<Parts>()) {
     parts.view->viewport()->installEventFilter(this);
     parts.view->viewport()->setCursor(Qt::PointingHandCursor);
     makeColumn(this, 0)->addWidget(parts.view);
-    setFixedHeight(124);
+    parts.view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     applyColors();
 }
 

@@ -30,15 +30,15 @@ OccupancyReadout::OccupancyReadout()
     m_limiter->setObjectName("limiter");
     m_curveTitle->setObjectName("curveTitle");
     m_waste->setObjectName("waste");
-    QVBoxLayout* column = makeColumn(this, 4);
+    QVBoxLayout* column = makeColumn(this, 3);
     column->addWidget(m_headline);
     column->addWidget(m_limiter);
     column->addWidget(m_details);
-    QVBoxLayout* details = makeColumn(m_details, 6);
+    QVBoxLayout* details = makeColumn(m_details, 4);
     details->addWidget(m_bars);
+    details->addLayout(m_gainColumn);
     details->addWidget(m_curveTitle);
     details->addWidget(m_chart);
-    details->addLayout(m_gainColumn);
     details->addWidget(m_waste);
     m_gainColumn->setSpacing(2);
     connect(m_chart, &OccupancyChart::valueChosen, this, [this](double value) {
@@ -94,6 +94,14 @@ void OccupancyReadout::followKnob(const QString& key) {
     }
 }
 
+void OccupancyReadout::fitHeight(int pixels) {
+    constexpr int textHeight = 250;
+    const bool roomy = pixels > 380;
+    m_chart->setFixedHeight(std::clamp(pixels - textHeight, 92, 200));
+    m_details->layout()->setSpacing(roomy ? 8 : 4);
+    layout()->setSpacing(roomy ? 5 : 2);
+}
+
 const Knob* OccupancyReadout::findKnob(std::string_view key) const {
     const auto found = std::ranges::find(m_knobs, key, &Knob::key);
     return found != m_knobs.end() ? &*found : nullptr;
@@ -123,7 +131,7 @@ void OccupancyReadout::showGains() {
         link->setToolTip(plainToolTip(toQt(gain.text)));
         const bool bare = knob->unit.empty() && knob->kind == Knob::Kind::count;
         setLiteralText(link, QString("Fit %1 with %2")
-                                 .arg(gain.blocks_per_sm)
+                                 .arg(toQt(format_count(gain.blocks_per_sm, words_for(m_arch).block)))
                                  .arg(bare ? amount + ' ' + knobNameInSentence(*knob) : amount));
         link->show();
     }

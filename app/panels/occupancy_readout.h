@@ -27,6 +27,8 @@ public:
     void setUnknown(const QString& why);
     /// Shows this knob's curve from now on, if occupancy depends on it.
     void followKnob(const QString& key);
+    /// Sizes the curve for a panel of this height.
+    void fitHeight(int pixels);
 
 Q_SIGNALS:
     void turned(const QString& key, const QString& text);

@@ -5,6 +5,7 @@
 #include <QHelpEvent>
 #include <QPainter>
 #include <QScrollArea>
+#include <QScrollBar>
 #include <QToolTip>
 #include <QVBoxLayout>
 
@@ -45,17 +46,6 @@ public:
             color(static_cast<QWidget*>(watched));
         }
         return false;
-    }
-};
-
-class CardBox : public QWidget {
-protected:
-    void paintEvent(QPaintEvent* /*event*/) override {
-        QPainter painter(this);
-        painter.setRenderHint(QPainter::Antialiasing);
-        painter.setPen(currentTheme().border);
-        painter.setBrush(currentTheme().background);
-        painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
     }
 };
 
@@ -118,7 +108,7 @@ QWidget* makeRule() {
 }
 
 QWidget* makeCard() {
-    auto* card = new CardBox;
+    auto* card = new Card;
     makeColumn(card, 4)->setContentsMargins(10, 9, 10, 9);
     return card;
 }
@@ -165,11 +155,10 @@ QVBoxLayout* makeColumn(QWidget* owner, int spacing) {
 QWidget* makeScrollingPage(std::initializer_list<QWidget*> parts, int spacing) {
     auto* page = new QWidget;
     QVBoxLayout* column = makeColumn(page, spacing);
-    column->setContentsMargins(14, 10, 14, 10);
     for (QWidget* part : parts) {
         column->addWidget(part);
     }
-    column->addStretch(1);
+    column->addStretch();
     auto* scroller = new QScrollArea;
     scroller->setFrameShape(QFrame::NoFrame);
     scroller->setFocusPolicy(Qt::NoFocus);
@@ -177,6 +166,12 @@ QWidget* makeScrollingPage(std::initializer_list<QWidget*> parts, int spacing) {
     scroller->setWidgetResizable(true);
     scroller->setMinimumWidth(250);
     scroller->setWidget(page);
+    // The scroll bar takes its room from the margin, so that nothing moves when it appears.
+    const auto setMargins = [column, bar = scroller->verticalScrollBar()] {
+        column->setContentsMargins(14, 8, 14 - (bar->maximum() > 0 ? bar->sizeHint().width() : 0), 8);
+    };
+    QObject::connect(scroller->verticalScrollBar(), &QScrollBar::rangeChanged, column, setMargins);
+    setMargins();
     return scroller;
 }
 
@@ -193,6 +188,14 @@ void clearLayout(QLayout* layout) {
 void ignoreWheelUnlessFocused(QWidget* control) {
     control->setFocusPolicy(Qt::StrongFocus);
     control->installEventFilter(new WheelGuard(control));
+}
+
+void Card::paintEvent(QPaintEvent* /*event*/) {
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(currentTheme().border);
+    painter.setBrush(currentTheme().background);
+    painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6);
 }
 
 ElidedLabel::ElidedLabel(Tone tone) {
@@ -220,7 +223,7 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
                      fits ? text() : fontMetrics().elidedText(text(), Qt::ElideRight, width()));
 }
 
-FactList::FactList() : m_column(makeColumn(this, 6)) {}
+FactList::FactList() : m_column(makeColumn(this, 4)) {}
 
 void FactList::setFacts(const QList<Fact>& facts) {
     m_facts = facts;

@@ -52,6 +52,12 @@ void clearLayout(QLayout* layout);
 /// Keeps a scrolling panel from turning `control` as the pointer passes over it.
 void ignoreWheelUnlessFocused(QWidget* control);
 
+/// The box of makeCard(), with no layout.
+class Card : public QWidget {
+protected:
+    void paintEvent(QPaintEvent* event) override;
+};
+
 /// One line that ends in an ellipsis when it is too long; text() stays whole.
 class ElidedLabel : public QLabel {
 public:

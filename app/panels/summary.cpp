@@ -52,24 +52,32 @@ void addScheduleFacts(QList<Fact>& facts, const Trace& trace, const LaunchTrace&
     }
 }
 
-void addKernelFacts(QList<Fact>& facts, const Trace& trace, const LaunchTrace& launch) {
+void addKernelFacts(Summary& summary, const Trace& trace, size_t index) {
+    const LaunchTrace& launch = trace.launches[index];
+    const bool hasKnobs = trace.scenario && index < trace.scenario->launches.size();
+    const BlockShape asked = hasKnobs ? trace.scenario->launches[index].block : BlockShape{};
+    // What only repeats a knob, or says that all is well, is a detail.
+    const auto facts = [&](bool news) -> QList<Fact>& { return news ? summary.launch : summary.details; };
     const Architecture& arch = trace.devices.at(static_cast<size_t>(launch.device)).arch;
     const Words words = words_for(arch);
     if (launch.shape && launch.shape->regs > 0) {
-        facts.append({capitalized(words.registers), QString::number(launch.shape->regs), Tone::plain,
-                      "What each " + toQt(words.thread) + " ran with, any probe included."});
+        facts(launch.shape->regs != asked.regs && launch.source != Source::simulated)
+            .append({capitalized(words.registers), QString::number(launch.shape->regs), Tone::plain,
+                     "What each " + toQt(words.thread) + " ran with, any probe included."});
     }
     if (const auto local = launch.measurements.local_bytes) {
-        facts.append({"Spills and stack", *local > 0 ? toQt(format_bytes(*local)) + " a thread" : "none",
-                      *local > 0 ? Tone::warning : Tone::plain});
+        facts(*local > 0)
+            .append({"Spills and stack", *local > 0 ? toQt(format_bytes(*local)) + " a thread" : "none",
+                     *local > 0 ? Tone::warning : Tone::plain});
     }
     if (launch.shape && launch.shape->smem_bytes > 0) {
-        facts.append({capitalized(words.smem), toQt(format_bytes(launch.shape->smem_bytes))});
+        facts(launch.shape->smem_bytes != asked.smem_bytes)
+            .append({capitalized(words.smem), toQt(format_bytes(launch.shape->smem_bytes))});
     }
     if (launch.shape && launch.shape->smem_config && arch.smem_configs.size() > 1) {
-        facts.append({toQt(words.sm) + " configured with", toQt(format_bytes(*launch.shape->smem_config)),
-                      Tone::plain,
-                      "The shared memory configuration that the launch ran with; the rest is L1 cache."});
+        summary.details.append(
+            {toQt(words.sm) + " configured with", toQt(format_bytes(*launch.shape->smem_config)), Tone::plain,
+             "The shared memory configuration that the launch ran with; the rest is L1 cache."});
     }
 }
 
@@ -81,9 +89,6 @@ void addProbeFacts(QList<Fact>& facts, const Measurements& measured, const Launc
                       QString("Median kernel time: %1 with the probe, %2 without.")
                           .arg(toQt(format_ns(double(*measured.probed_ns))),
                                toQt(format_ns(double(*measured.unprobed_ns))))});
-    }
-    if (measured.unprobed_regs) {
-        facts.append({"Registers without probe", QString::number(*measured.unprobed_regs)});
     }
     if (measured.unprobed_blocks_per_sm && stats.theory &&
         *measured.unprobed_blocks_per_sm != stats.theory->blocks_per_sm) {
@@ -123,7 +128,9 @@ Summary summaryOf(const Trace& trace, size_t launch, const LaunchStats& stats) {
     const Device& device = trace.devices.at(static_cast<size_t>(shown.device));
     const Measurements& measured = shown.measurements;
     const bool several = trace.launches.size() > 1;
-    (several ? summary.whole : summary.launch)
+    (trace.scenario ? summary.details
+     : several      ? summary.whole
+                    : summary.launch)
         .append({"Device", device.name.empty() ? "unknown" : toQt(device.name)});
     if (several) {
         summary.whole.append({"Launches", toQt(format_count(std::ssize(trace.launches)))});
@@ -140,11 +147,14 @@ Summary summaryOf(const Trace& trace, size_t launch, const LaunchStats& stats) {
     }
     summary.launch.append({"Duration", ticksText(trace, shown.time.length())});
     if (measured.cupti_ns) {
-        summary.launch.append({"CUPTI's duration", toQt(format_ns(double(*measured.cupti_ns))), Tone::plain,
-                               "An independent measurement of the same launch."});
+        summary.details.append({"CUPTI's duration", toQt(format_ns(double(*measured.cupti_ns))), Tone::plain,
+                                "An independent measurement of the same launch."});
     }
     addScheduleFacts(summary.launch, trace, shown, stats);
-    addKernelFacts(summary.launch, trace, shown);
+    addKernelFacts(summary, trace, launch);
+    if (measured.unprobed_regs) {
+        summary.details.append({"Registers without probe", QString::number(*measured.unprobed_regs)});
+    }
     addProbeFacts(summary.launch, measured, stats);
 
     for (const std::string& note : shown.notes) {

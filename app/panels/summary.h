@@ -12,6 +12,7 @@ struct Summary {
     QList<Fact> whole; ///< Empty for a trace of one launch.
     QString launchName;
     QList<Fact> launch;
+    QList<Fact> details; ///< Of the launch, and folded away at first.
     QStringList notes;
     bool canTimeProbe = false; ///< The launch was measured here, but never timed without its probe.
 };

@@ -20,6 +20,7 @@ private:
     FactList* m_whole;
     QLabel* m_launchName;
     FactList* m_launch;
+    FactList* m_details;
     QPushButton* m_timeProbe;
     QLabel* m_notes;
 };

@@ -6,6 +6,8 @@
 #include <QTabBar>
 #include <QTabWidget>
 
+#include <algorithm>
+
 namespace smscope {
 namespace {
 
@@ -22,7 +24,7 @@ void collectTabStops(const QLayout* layout, QWidgetList& stops) {
 }
 
 void collectTabStops(QWidget* widget, QWidgetList& stops) {
-    if (widget == nullptr || widget->isHidden()) {
+    if (widget == nullptr || widget->isHidden() || !widget->isEnabled()) {
         return;
     }
     if (const auto* scroller = qobject_cast<QScrollArea*>(widget)) {
@@ -53,11 +55,29 @@ QWidgetList tabStopsIn(QWidget* root) {
     return stops;
 }
 
-void orderTabsByLayout(QWidget* window) {
-    const QWidgetList stops = tabStopsIn(window);
-    for (qsizetype i = 1; i < stops.size(); ++i) {
-        QWidget::setTabOrder(stops[i - 1], stops[i]);
+void tabTo(QWidget* stop) {
+    stop->setFocus(Qt::TabFocusReason);
+    for (QWidget* around = stop; around != nullptr; around = around->parentWidget()) {
+        if (auto* scroller = qobject_cast<QScrollArea*>(around)) {
+            scroller->ensureWidgetVisible(stop);
+        }
     }
+}
+
+bool tabByLayout(QWidget* root, bool forward) {
+    QWidgetList stops = tabStopsIn(root);
+    if (stops.isEmpty()) {
+        return false;
+    }
+    if (!forward) {
+        std::ranges::reverse(stops);
+    }
+    qsizetype current = -1;
+    for (QWidget* focused = root->window()->focusWidget(); focused != nullptr && current < 0; focused = focused->parentWidget()) {
+        current = stops.indexOf(focused);
+    }
+    tabTo(stops[(current + 1) % stops.size()]);
+    return true;
 }
 
 } // namespace smscope

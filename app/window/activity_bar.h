@@ -1,10 +1,10 @@
 #pragma once
 
+#include "app/panels/parts.h"
+
 #include <QPointer>
 #include <QTimer>
-#include <QWidget>
 
-class QLabel;
 class QProgressBar;
 
 namespace smscope {
@@ -12,26 +12,37 @@ namespace smscope {
 class Worker;
 class Workers;
 
-/// Shows the background work that takes long enough to notice, and lets the user cancel it.
-class ActivityBar : public QWidget {
+/// Floats over the foot of its parent. It shows the background work that takes long enough to notice, lets
+/// the user cancel it, and otherwise shows passing messages.
+class ActivityBar : public Card {
     Q_OBJECT
 
 public:
-    explicit ActivityBar(Workers& workers);
+    ActivityBar(Workers& workers, QWidget* parent);
+
+    void tell(const QString& message);
+    [[nodiscard]] bool showsWork() const { return !m_shown.isNull(); }
     /// Cancels the work that is shown, if any.
     void cancel();
 
 Q_SIGNALS:
     void cancelled(const QString& what);
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     void poll();
+    void place();
 
     Workers& m_workers;
     QPointer<Worker> m_shown;
+    QString m_message;
     QTimer m_timer;
+    QTimer m_messageTimer;
     QLabel* m_text;
     QProgressBar* m_progress;
+    QPushButton* m_cancel;
 };
 
 } // namespace smscope

@@ -22,7 +22,7 @@ public:
         if (element == PE_PanelButtonCommand ||
             (element == PE_PanelLineEdit && frame != nullptr && frame->lineWidth > 0)) {
             drawBox(*option, *painter, element == PE_PanelButtonCommand);
-        } else if (element != PE_FrameStatusBarItem) {
+        } else {
             QProxyStyle::drawPrimitive(element, option, painter, widget);
         }
     }
@@ -31,6 +31,12 @@ public:
                      const QWidget* widget) const override {
         if (element == CE_Splitter) {
             painter->fillRect(option->rect, currentTheme().border);
+        } else if (element == CE_MenuBarEmptyArea) {
+            painter->fillRect(option->rect, currentTheme().panel);
+        } else if (element == CE_MenuBarItem && !option->state.testFlag(State_Selected)) {
+            // Fusion would draw a rule under it.
+            painter->fillRect(option->rect, currentTheme().panel);
+            QCommonStyle::drawControl(element, option, painter, widget); // NOLINT(bugprone-parent-virtual-call)
         } else {
             QProxyStyle::drawControl(element, option, painter, widget);
         }
@@ -60,7 +66,7 @@ public:
             size.setWidth(std::max(56, contents.width() + 24));
         }
         if (type == CT_PushButton || type == CT_ComboBox || type == CT_LineEdit) {
-            size.setHeight(std::max(size.height(), type == CT_PushButton ? 28 : 25));
+            size.setHeight(std::max(size.height(), type == CT_PushButton ? 28 : 24));
         }
         return size;
     }

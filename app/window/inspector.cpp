@@ -33,8 +33,8 @@ Inspector::Inspector(Session& session, TimelineView& view, Workers& workers)
     m_about->layout()->addWidget(m_title);
     m_about->layout()->addWidget(m_description);
     auto* selected = new QWidget;
-    QVBoxLayout* selectedColumn = makeColumn(selected, 6);
-    selectedColumn->setContentsMargins(14, 10, 14, 10);
+    QVBoxLayout* selectedColumn = makeColumn(selected, 4);
+    selectedColumn->setContentsMargins(14, 8, 14, 8);
     selectedColumn->addWidget(m_selectionTitle);
     selectedColumn->addWidget(m_selectionFacts);
     makeColumn(m_selection, 0)->addWidget(makeRule());
@@ -42,7 +42,7 @@ Inspector::Inspector(Session& session, TimelineView& view, Workers& workers)
     // The selection stays in sight, however long the rest is.
     QVBoxLayout* column = makeColumn(this, 0);
     column->addWidget(
-        makeScrollingPage({m_about, m_comparison, m_prediction, m_program, m_summary, m_findings}, 16), 1);
+        makeScrollingPage({m_about, m_comparison, m_prediction, m_program, m_summary, m_findings}, 14), 1);
     column->addWidget(m_selection);
     for (QWidget* part :
          std::initializer_list<QWidget*>{m_about, m_comparison, m_prediction, m_program, m_selection}) {

@@ -7,6 +7,7 @@
 #include "app/window/session.h"
 #include "core/scenario/workloads.h"
 
+#include <QEvent>
 #include <QVBoxLayout>
 
 #include <algorithm>
@@ -85,7 +86,7 @@ KnobSide::KnobSide(Session& session)
     column->addWidget(makeLabel("No knobs for this file", Tone::heading));
     column->addWidget(m_whyNoKnobs);
     column->addWidget(complete);
-    addWidget(makeScrollingPage({m_launches, m_kernelLink, m_knobs, m_noKnobs}, 6));
+    addWidget(makeScrollingPage({m_launches, m_kernelLink, m_knobs, m_noKnobs}, 4));
     addWidget(makeScrollingPage({m_occupancy}, 0));
     setHandleWidth(1);
     setChildrenCollapsible(false);
@@ -94,7 +95,7 @@ KnobSide::KnobSide(Session& session)
     connectLaunchEditor();
     connect(editKernel, &QPushButton::clicked, this, &KnobSide::kernelEditAsked);
     connect(complete, &QPushButton::clicked, this, &KnobSide::completeFileAsked);
-    connect(this, &QSplitter::splitterMoved, this, [this] { m_splitByUser = true; });
+    connect(this, &QSplitter::splitterMoved, this, [this] { m_splitByUser = true; shareHeight(); });
     connect(m_knobs, &KnobPanel::touched, m_occupancy, &OccupancyReadout::followKnob);
     connect(m_knobs, &KnobPanel::turned, &session, &Session::turnKnob);
     connect(m_knobs, &KnobPanel::turned, m_occupancy, &OccupancyReadout::followKnob);
@@ -105,10 +106,13 @@ KnobSide::KnobSide(Session& session)
     connect(&session, &Session::setupChanged, this, &KnobSide::refresh);
     connect(&session, &Session::pictureChanged, this, [this] {
         m_runFailed = false;
-        if (m_session.target().isGpu()) {
-            refresh();
+        if (m_session.target().isGpu() && !m_afterPaint.isActive()) {
+            m_afterPaint.start(1);
         }
     });
+    m_afterPaint.setSingleShot(true);
+    connect(&m_afterPaint, &QTimer::timeout, this, &KnobSide::refresh);
+    m_knobs->parentWidget()->installEventFilter(this);
     connect(&session, &Session::runFailed, this, [this] {
         m_runFailed = true;
         refresh();
@@ -143,11 +147,25 @@ void KnobSide::connectLaunchEditor() {
 
 void KnobSide::resizeEvent(QResizeEvent* event) {
     QSplitter::resizeEvent(event);
-    if (!m_splitByUser) {
-        constexpr int occupancyHeight = 372;
-        const int lower = std::min(occupancyHeight, height() * 2 / 5);
-        setSizes({height() - lower, lower});
+    shareHeight();
+}
+
+bool KnobSide::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() == QEvent::LayoutRequest) {
+        shareHeight();
     }
+    return false;
+}
+
+void KnobSide::shareHeight() {
+    // The readout gives way to the knobs only down to what its bars and curve need.
+    constexpr int leastReadout = 256;
+    m_knobs->setRowSpacing(height() > 800 ? 9 : 2);
+    const int lower = std::max(leastReadout, height() - m_knobs->parentWidget()->sizeHint().height() - 1);
+    if (const QList<int> wanted{height() - lower - 1, lower}; !m_splitByUser && wanted != sizes()) {
+        setSizes(wanted);
+    }
+    m_occupancy->fitHeight(sizes().back());
 }
 
 const BlockShape* KnobSide::pictureShape() const {

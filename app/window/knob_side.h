@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QSplitter>
+#include <QTimer>
 
 class QLabel;
 
@@ -19,6 +20,8 @@ class KnobSide : public QSplitter {
 public:
     explicit KnobSide(Session& session);
     [[nodiscard]] KnobPanel& knobs() const { return *m_knobs; }
+    /// True between a GPU's new picture and showing the registers and shared memory that it ran with.
+    [[nodiscard]] bool waiting() const { return m_afterPaint.isActive(); }
 
 Q_SIGNALS:
     void launchPicked(size_t launch);
@@ -27,9 +30,11 @@ Q_SIGNALS:
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     void connectLaunchEditor();
+    void shareHeight();
     void refresh();
     void showWithoutKnobs();
     /// The current launch's block as the picture has it; null if the picture cannot tell.
@@ -42,6 +47,7 @@ private:
     QWidget* m_noKnobs;
     QLabel* m_whyNoKnobs;
     OccupancyReadout* m_occupancy;
+    QTimer m_afterPaint;
     bool m_runFailed = false;
     bool m_splitByUser = false;
 };

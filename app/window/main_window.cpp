@@ -20,7 +20,6 @@
 #include <QFileInfo>
 #include <QMimeData>
 #include <QScreen>
-#include <QStatusBar>
 #include <QTabWidget>
 #include <QVBoxLayout>
 
@@ -30,7 +29,7 @@ namespace {
 /// Nine uneven blocks an SM where five fit: a limiter, refills and a tail, all in the first picture.
 Scenario firstScenario() {
     return parse_scenario(
-        R"({"launches": [{"name": "k0", "grid": 1188, "block": 128, "smem": 44000, "duration_us": 50, "jitter_us": 60}]})",
+        R"({"launches": [{"name": "spin", "grid": 1188, "block": 128, "smem": 44000, "duration_us": 50, "jitter_us": 60}]})",
         "the first scenario");
 }
 
@@ -75,7 +74,6 @@ MainWindow::~MainWindow() {
     delete m_inspector;
     qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
     delete centralWidget();
-    delete statusBar();
 }
 
 void MainWindow::layOut() {
@@ -84,7 +82,6 @@ void MainWindow::layOut() {
     m_inspector = new Inspector(m_session, *m_view, m_workers);
     m_targetBar = new TargetBar(m_session, m_hosts);
     m_noticeBar = new NoticeBar;
-    m_activityBar = new ActivityBar(m_workers);
     m_actions = std::make_unique<WindowActions>(*this);
 
     m_views = new QTabWidget;
@@ -104,6 +101,7 @@ void MainWindow::layOut() {
     auto* picture = new QWidget;
     makeColumn(picture, 0)->addWidget(m_noticeBar);
     static_cast<QVBoxLayout*>(picture->layout())->addWidget(m_view, 1);
+    m_activityBar = new ActivityBar(m_workers, picture);
     m_centre = new QSplitter(Qt::Vertical);
     m_centre->addWidget(picture);
     m_centre->addWidget(m_views);
@@ -127,7 +125,7 @@ void MainWindow::layOut() {
             [this] { m_settings.viewsHeight = m_views->height(); });
 
     auto* top = new QHBoxLayout;
-    top->setContentsMargins(14, 4, 14, 7);
+    top->setContentsMargins(14, 4, 14, 6);
     top->addWidget(m_actions->makeButtons());
     top->addWidget(m_targetBar, 1);
     setCentralWidget(new QWidget);
@@ -135,11 +133,6 @@ void MainWindow::layOut() {
     column->addLayout(top);
     column->addWidget(makeRule());
     column->addWidget(m_columns, 1);
-    column->addWidget(makeRule());
-    statusBar()->setSizeGripEnabled(false);
-    statusBar()->addPermanentWidget(m_activityBar);
-    statusBar()->setFixedHeight(24);
-    m_activityBar->hide();
 }
 
 void MainWindow::connectSession() {
@@ -151,6 +144,8 @@ void MainWindow::connectSession() {
         }
     });
     connect(&m_session, &Session::refused, this, [this](const QString& message) { post({message}); });
+    connect(&m_session, &Session::adjusted, this,
+            [this](const QString& message) { post({message, Tone::plain}); });
     connect(&m_session, &Session::runFailed, this, [this](const QString& message, ErrorKind kind) {
         Notice failure{message};
         if (m_session.picture()) {
@@ -254,7 +249,7 @@ void MainWindow::startNewScenario() {
 }
 
 bool MainWindow::idle() const {
-    return !m_workers.busy() && !m_inspector->waiting();
+    return !m_workers.busy() && !m_inspector->waiting() && !m_knobSide->waiting();
 }
 
 void MainWindow::post(const Notice& notice) {
@@ -263,8 +258,7 @@ void MainWindow::post(const Notice& notice) {
 }
 
 void MainWindow::tell(const QString& message) {
-    constexpr int shownMs = 6000;
-    statusBar()->showMessage(message, shownMs);
+    m_activityBar->tell(message);
 }
 
 void MainWindow::focusNextPanel() {
@@ -275,7 +269,7 @@ void MainWindow::focusNextPanel() {
     std::rotate(panels.begin(), focused == panels.end() ? panels.begin() : focused + 1, panels.end());
     for (QWidget* panel : std::as_const(panels)) {
         if (const QWidgetList stops = tabStopsIn(panel); !stops.isEmpty()) {
-            (panel == m_view ? panel : stops.front())->setFocus(Qt::TabFocusReason);
+            tabTo(panel == m_view ? panel : stops.front());
             return;
         }
     }
@@ -352,8 +346,7 @@ bool MainWindow::event(QEvent* event) {
 }
 
 bool MainWindow::focusNextPrevChild(bool next) {
-    orderTabsByLayout(centralWidget());
-    return QMainWindow::focusNextPrevChild(next);
+    return tabByLayout(centralWidget(), next);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -59,7 +59,7 @@ public:
     /// Applies the changed settings, and remembers them.
     void changeSettings(const std::function<void(WindowSettings&)>& change);
     void post(const Notice& notice);
-    /// Shows a passing message in the status bar.
+    /// Shows a passing message.
     void tell(const QString& message);
     void focusNextPanel();
     void editRemoteTargets();

@@ -179,28 +179,31 @@ private:
         m_window.noticeBar().dismiss();
     }
 
-    [[nodiscard]] std::vector<double> sortedLatencies() const {
-        std::vector<double> times = m_driver.latenciesMs();
-        if (times.empty()) {
+    using Latency = WindowDriver::Latency;
+
+    [[nodiscard]] double quantile(double Latency::* part, double share = 0.5) const {
+        std::vector<Latency> sorted = m_driver.latencies();
+        if (sorted.empty()) {
             fail(ErrorKind::bad_input, "No knob has given a new picture yet.");
         }
-        std::ranges::sort(times);
-        return times;
+        std::ranges::sort(sorted, {}, part);
+        return sorted[std::min(sorted.size() - 1, static_cast<size_t>(share * double(sorted.size())))].*part;
     }
 
     void expectLatency(double mostMs) const {
-        const std::vector<double> times = sortedLatencies();
-        if (const double median = times[times.size() / 2]; median > mostMs) {
+        if (const double median = quantile(&Latency::totalMs); median > mostMs) {
             fail(ErrorKind::timeout, "Knob to picture took {:.1f} ms (median), more than {} ms.", median,
                  mostMs);
         }
     }
 
     void printLatency() {
-        const std::vector<double> times = sortedLatencies();
         m_out << fmt::format(
-            "Knob to painted picture: median {:.1f} ms, least {:.1f} ms, most {:.1f} ms, over {}\n",
-            times[times.size() / 2], times.front(), times.back(), format_count(std::ssize(times), "picture"));
+            "Knob to painted picture: median {:.1f} ms (run {:.1f}, index {:.1f}, paint {:.1f}), "
+            "least {:.1f} ms, most {:.1f} ms, over {}\n",
+            quantile(&Latency::totalMs), quantile(&Latency::runMs), quantile(&Latency::indexMs),
+            quantile(&Latency::restMs), quantile(&Latency::totalMs, 0), quantile(&Latency::totalMs, 1),
+            format_count(std::ssize(m_driver.latencies()), "picture"));
     }
 
     void printSummary() {
@@ -208,7 +211,7 @@ private:
         if (const TimelinePtr& picture = m_window.session().picture()) {
             m_out << "Source: " << to_string(picture->source()) << '\n';
         }
-        for (const Fact& fact : summary.whole + summary.launch) {
+        for (const Fact& fact : summary.whole + summary.launch + summary.details) {
             m_out << fact.name.toStdString() << ": " << fact.value.toStdString() << '\n';
         }
         for (const QString& note : summary.notes) {

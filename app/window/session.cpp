@@ -1,8 +1,11 @@
 #include "app/window/session.h"
 
 #include "app/panels/parts.h"
+#include "core/base/text.h"
 #include "core/device/catalogue.h"
 #include "core/scenario/knobs.h"
+
+#include <QElapsedTimer>
 
 #include <algorithm>
 
@@ -124,6 +127,7 @@ void Session::setHome(const Target& target) {
 
 void Session::setDevice(const std::string& name) {
     try {
+        const Device before = device();
         const Device named = find_device(name);
         if (!hasKnobs()) {
             fail(ErrorKind::bad_input, "{}", m_whyNoKnobs.toStdString());
@@ -134,7 +138,12 @@ void Session::setDevice(const std::string& name) {
         }
         m_needsItsDevice = true;
         m_targetChosen = true;
-        commit(withDevice(setup(), named));
+        Scenario fitted = scenario();
+        const std::vector<std::string> changes = fitKnobsTo(fitted, before, named);
+        commit(withDevice(withScenario(setup(), std::move(fitted)), named));
+        if (!changes.empty()) {
+            Q_EMIT adjusted(toQt(fmt::format("For {}: {}.", named.name, join(changes, "; "))));
+        }
     } catch (const Error& error) {
         Q_EMIT refused(error.what());
     }
@@ -164,9 +173,15 @@ void Session::edit(const std::function<void(Scenario&)>& change, bool continuesD
 }
 
 void Session::turnKnob(const QString& key, const QString& text, bool continuesDrag) {
-    edit(
-        [&](Scenario& changed) { set_knob(changed, currentLaunch(), key.toStdString(), text.toStdString()); },
-        continuesDrag);
+    const auto turn = [&](Scenario& changed) {
+        Launch& launch = changed.launches[currentLaunch()];
+        const bool namedAfterWorkload = launch.name == launch.workload;
+        set_knob(changed, currentLaunch(), key.toStdString(), text.toStdString());
+        if (namedAfterWorkload) {
+            launch.name = launch.workload;
+        }
+    };
+    edit(turn, continuesDrag);
 }
 
 void Session::apply(const std::vector<KnobChange>& changes) {
@@ -245,7 +260,14 @@ void Session::run(int timingRepeats) {
     const auto job = [&](const QString& title, std::function<Trace(const Progress&)> makeTrace) {
         auto work = [this, makeTrace = std::move(makeTrace), metric = m_metric, request, asked,
                      onGpu = m_target.isGpu()](const Progress& progress) {
-            return [=, this, picture = make_timeline(makeTrace(progress), metric, progress)] {
+            QElapsedTimer clock;
+            clock.start();
+            Trace trace = makeTrace(progress);
+            const double runMs = static_cast<double>(clock.nsecsElapsed()) / 1e6;
+            const TimelinePtr picture = make_timeline(std::move(trace), metric, progress);
+            const Cost cost{runMs, static_cast<double>(clock.nsecsElapsed()) / 1e6 - runMs};
+            return [=, this] {
+                m_cost = cost;
                 if (onGpu && picture->source() == Source::measured) {
                     m_measured = Setup{asked.scenario, picture->trace().devices.at(0), asked.launch, picture};
                 }

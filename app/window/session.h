@@ -14,6 +14,12 @@ class Session : public QObject {
     Q_OBJECT
 
 public:
+    /// What the last run's picture took, before painting.
+    struct Cost {
+        double runMs = 0;
+        double indexMs = 0;
+    };
+
     Session(Workers& workers, GpuHosts& hosts);
 
     [[nodiscard]] const Setup& setup() const { return m_history.current(); }
@@ -30,6 +36,7 @@ public:
     [[nodiscard]] const TimelinePtr& picture() const { return m_picture; }
     /// False while the knobs say something that the picture does not show.
     [[nodiscard]] bool pictureIsCurrent() const { return m_shownRequest == m_request; }
+    [[nodiscard]] const Cost& cost() const { return m_cost; }
     /// Whether there is a measurement for "what if" to replay.
     [[nodiscard]] bool canReplay() const { return m_measured.has_value(); }
     /// Makes, on any thread, a runner of its own for the present target.
@@ -73,6 +80,8 @@ Q_SIGNALS:
     void pictureChanged(bool sameSubject);
     /// An edit was refused; nothing changed.
     void refused(const QString& message);
+    /// Other knobs had to follow the user's change.
+    void adjusted(const QString& message);
     void runFailed(const QString& message, smscope::ErrorKind kind);
     void approvalNeeded(const QStringList& files);
 
@@ -99,6 +108,7 @@ private:
     Metric m_metric = Metric::warps;
 
     TimelinePtr m_picture;
+    Cost m_cost;
     bool m_newSubject = true;
     std::uint64_t m_request = 0;
     std::uint64_t m_shownRequest = 0;

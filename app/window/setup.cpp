@@ -1,10 +1,13 @@
 #include "app/window/setup.h"
 
+#include "app/panels/knob_scale.h"
 #include "core/device/catalogue.h"
+#include "core/scenario/knobs.h"
 #include "core/simulate/prediction.h"
 #include "core/simulate/simulate.h"
 
 #include <algorithm>
+#include <set>
 
 namespace smscope {
 namespace {
@@ -64,6 +67,29 @@ Setup withDevice(const Setup& setup, const Device& device) {
     Scenario scenario = *setup.scenario;
     nameDeviceIn(scenario, device);
     return {std::make_shared<const Scenario>(std::move(scenario)), device, setup.launch};
+}
+
+std::vector<std::string> fitKnobsTo(Scenario& scenario, const Device& before, const Device& after) {
+    std::set<std::string> changes;
+    for (size_t launch = 0; launch < scenario.launches.size(); ++launch) {
+        const std::vector<Knob> offered = knobs_of(scenario, launch, after, true);
+        for (const Knob& knob : knobs_of(scenario, launch, before, true)) {
+            const Launch was = scenario.launches[launch];
+            const auto same = std::ranges::find(offered, knob.key, &Knob::key);
+            if (same == offered.end()) {
+                set_knob(scenario, launch, knob.key, "");
+                if (scenario.launches[launch] != was) {
+                    changes.insert(knob.label + " does not apply");
+                }
+            } else if (same->max < knob.max && knob.value > same->max) {
+                Knob most = *same;
+                most.text = knobValueText(knob, same->max).toStdString();
+                set_knob(scenario, launch, knob.key, most.text);
+                changes.insert(most.label + " is cut to " + knobDisplayText(most).toStdString());
+            }
+        }
+    }
+    return {changes.begin(), changes.end()};
 }
 
 std::vector<std::string> kernelFilesOf(const Scenario& scenario) {

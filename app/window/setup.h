@@ -24,6 +24,9 @@ Setup withScenario(const Setup& setup, Scenario scenario);
 /// `setup` on a device that need not be in the catalogue.
 Setup withDevice(const Setup& setup, const Device& device);
 
+/// Brings the knobs that were set for `before` within the limits of `after`, and says what it changed.
+std::vector<std::string> fitKnobsTo(Scenario& scenario, const Device& before, const Device& after);
+
 /// The paths of the scenario's kernel files, without repeats.
 std::vector<std::string> kernelFilesOf(const Scenario& scenario);
 /// Appends a copy of the launch, under a new name and in a new stream.

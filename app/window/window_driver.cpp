@@ -55,7 +55,9 @@ void collectMenuEntries(const QWidget& menu, std::vector<Pressable>& entries) {
 WindowDriver::WindowDriver(MainWindow& window) : m_window(window) {
     connect(&window, &MainWindow::picturePainted, this, [this] {
         if (m_window.session().pictureIsCurrent() && std::exchange(m_awaitsPicture, false)) {
-            m_latenciesMs.push_back(static_cast<double>(m_sinceInput.nsecsElapsed()) / 1e6);
+            const double totalMs = static_cast<double>(m_sinceInput.nsecsElapsed()) / 1e6;
+            const auto [runMs, indexMs] = m_window.session().cost();
+            m_latencies.push_back({totalMs, runMs, indexMs, totalMs - runMs - indexMs});
         }
     });
     connect(&window.session(), &Session::runFailed, this, [this] { m_awaitsPicture = false; });

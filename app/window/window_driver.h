@@ -15,6 +15,14 @@ class MainWindow;
 /// window has no such control.
 class WindowDriver : public QObject {
 public:
+    /// From a knob's event to the end of its picture's paint, and the parts of that.
+    struct Latency {
+        double totalMs = 0;
+        double runMs = 0;
+        double indexMs = 0;
+        double restMs = 0; ///< Painting, and waiting for the threads.
+    };
+
     explicit WindowDriver(MainWindow& window);
 
     /// Types or picks the value, and waits until its picture is painted or the change has failed.
@@ -30,9 +38,8 @@ public:
     [[nodiscard]] KnobRow& knob(const QString& key) const;
     /// The text of every label and button that is not hidden.
     [[nodiscard]] QStringList visibleTexts() const;
-    /// From each knob's event to the end of its picture's paint.
-    [[nodiscard]] const std::vector<double>& latenciesMs() const { return m_latenciesMs; }
-    void forgetLatencies() { m_latenciesMs.clear(); }
+    [[nodiscard]] const std::vector<Latency>& latencies() const { return m_latencies; }
+    void forgetLatencies() { m_latencies.clear(); }
     void setTimeout(double seconds) { m_timeoutS = seconds; }
 
 private:
@@ -42,7 +49,7 @@ private:
     double m_timeoutS = 120;
     QElapsedTimer m_sinceInput;
     bool m_awaitsPicture = false;
-    std::vector<double> m_latenciesMs;
+    std::vector<Latency> m_latencies;
 };
 
 } // namespace smscope

@@ -13,7 +13,7 @@ struct WindowSettings {
 
     ThemeChoice theme = ThemeChoice::system;
     QByteArray geometry;
-    int knobsWidth = 280;
+    int knobsWidth = 288;
     int summaryWidth = 304;
     int viewsHeight = 220;
     bool showKnobs = true;

@@ -15,7 +15,7 @@ namespace {
 void startLongRun(MainWindow& window, WindowDriver& driver) {
     driver.setKnob("grid", "100");
     window.session().turnKnob("duration_us", "10000000");
-    driver.waitUntil([&] { return window.activityBar().isVisible(); });
+    driver.waitUntil([&] { return window.activityBar().showsWork(); });
 }
 
 TEST_F(WindowWithAgent, MovesToTheGpuOnceItIsFound) {

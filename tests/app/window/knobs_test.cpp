@@ -67,7 +67,7 @@ TEST_F(Window, KeepsThePictureWhenALaunchCannotFitAndRecoversOnTheNextTurn) {
 }
 
 TEST_F(Window, OffersTheNearestValueThatFitsAnotherBlock) {
-    play("press Fit 6 with");
+    play("press Fit 6 blocks with");
     EXPECT_EQ(shownBlock().smem_bytes, 37888);
     EXPECT_THAT(label("blocksPerSm"), mentions("6 blocks"));
 }
@@ -90,6 +90,20 @@ TEST_F(Window, SwitchesItsKnobsAndWordsForAmd) {
     EXPECT_TRUE(shownBlock().cu_mode);
 }
 
+TEST_F(Window, BringsKnobsWithinANewDevicesLimitsAndSaysSo) {
+    play("set cluster 2\nset block 1024\nset regs 16\ndevice gtx280");
+    EXPECT_THAT(notice(), mentions("Block size", "512", "Cluster"));
+    EXPECT_EQ(shown().devices.at(0).id, "gtx280");
+    play("press Undo");
+    EXPECT_EQ(shownBlock().smem_bytes, 44000);
+    EXPECT_EQ(shown().launches.at(0).cluster, Dim3{2});
+}
+
+TEST_F(Window, NamesALaunchAfterItsWorkload) {
+    play("set workload gemm");
+    EXPECT_EQ(shown().launches.at(0).name, "gemm");
+}
+
 TEST_F(Window, EditsTheListOfLaunches) {
     play("press + Add\nset grid 10\nset priority -1");
     ASSERT_EQ(shown().launches.size(), 2U);
@@ -106,10 +120,10 @@ TEST_F(Window, EditsTheListOfLaunches) {
     EXPECT_EQ(shown().launches[0].name, "urgent");
     key(Qt::Key_Delete);
     ASSERT_EQ(shown().launches.size(), 1U);
-    EXPECT_EQ(shown().launches[0].name, "k0");
+    EXPECT_EQ(shown().launches[0].name, "spin");
 }
 
-TEST_F(Window, DISABLED_TurnsKnobsByKeyboardAlone) {
+TEST_F(Window, TurnsKnobsByKeyboardAlone) {
     for (int presses = 0; presses < 40 && QApplication::focusWidget()->accessibleName() != "Shared memory";
          ++presses) {
         key(presses == 0 ? Qt::Key_F6 : Qt::Key_Tab);

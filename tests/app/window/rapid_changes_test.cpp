@@ -1,4 +1,5 @@
 #include "app/panels/knob_row.h"
+#include "app/window/activity_bar.h"
 #include "tests/app/window/window_fixture.h"
 
 #include <QSlider>
@@ -57,7 +58,7 @@ TEST_F(WindowWithAgent, ShowsTheLastOfAThousandRapidChangesInFlatMemory) {
 TEST_F(Window, ClosesDuringALongSimulation) {
     const std::weak_ptr<const Timeline> picture = session().picture();
     session().turnKnob("grid", "100000000");
-    driver().waitUntil([&] { return find<QWidget>("activity").isVisible(); });
+    driver().waitUntil([&] { return window().activityBar().showsWork(); });
     close();
     EXPECT_TRUE(picture.expired());
 }
