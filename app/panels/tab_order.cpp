@@ -73,7 +73,8 @@ bool tabByLayout(QWidget* root, bool forward) {
         std::ranges::reverse(stops);
     }
     qsizetype current = -1;
-    for (QWidget* focused = root->window()->focusWidget(); focused != nullptr && current < 0; focused = focused->parentWidget()) {
+    for (QWidget* focused = root->window()->focusWidget(); focused != nullptr && current < 0;
+         focused = focused->parentWidget()) {
         current = stops.indexOf(focused);
     }
     tabTo(stops[(current + 1) % stops.size()]);

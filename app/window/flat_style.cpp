@@ -36,7 +36,8 @@ public:
         } else if (element == CE_MenuBarItem && !option->state.testFlag(State_Selected)) {
             // Fusion would draw a rule under it.
             painter->fillRect(option->rect, currentTheme().panel);
-            QCommonStyle::drawControl(element, option, painter, widget); // NOLINT(bugprone-parent-virtual-call)
+            QCommonStyle::drawControl(element, option, painter,
+                                      widget); // NOLINT(bugprone-parent-virtual-call)
         } else {
             QProxyStyle::drawControl(element, option, painter, widget);
         }

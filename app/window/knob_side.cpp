@@ -95,7 +95,10 @@ KnobSide::KnobSide(Session& session)
     connectLaunchEditor();
     connect(editKernel, &QPushButton::clicked, this, &KnobSide::kernelEditAsked);
     connect(complete, &QPushButton::clicked, this, &KnobSide::completeFileAsked);
-    connect(this, &QSplitter::splitterMoved, this, [this] { m_splitByUser = true; shareHeight(); });
+    connect(this, &QSplitter::splitterMoved, this, [this] {
+        m_splitByUser = true;
+        shareHeight();
+    });
     connect(m_knobs, &KnobPanel::touched, m_occupancy, &OccupancyReadout::followKnob);
     connect(m_knobs, &KnobPanel::turned, &session, &Session::turnKnob);
     connect(m_knobs, &KnobPanel::turned, m_occupancy, &OccupancyReadout::followKnob);
