@@ -5,6 +5,7 @@ option(SMSCOPE_APP "Build the smscope program (needs Qt)" ON)
 option(SMSCOPE_AGENT "Build smscope-agent" ON)
 option(SMSCOPE_CUDA "Build the CUDA code when a toolkit is found" ON)
 option(SMSCOPE_TESTS "Build the tests" ON)
+option(SMSCOPE_FUZZ "Build the libFuzzer targets; tests/fuzz/run.sh sets this" OFF)
 option(SMSCOPE_WERROR "Treat warnings as errors" OFF)
 set(SMSCOPE_UNITY folder CACHE STRING "Compile sources together by: folder, target or none")
 

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/analysis/report.h"
+#include "core/formats/block_csv.h"
+#include "core/formats/chrome_trace.h"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace smscope::fuzz {
+
+inline std::string as_text(const std::uint8_t* data, size_t size) {
+    return {reinterpret_cast<const char*>(data), size};
+}
+
+/// An Error is the right answer to bad input. Anything else that is thrown ends the run.
+template <typename Work>
+void allowing_refusal(Work work) {
+    try {
+        work();
+    } catch (const Error&) {
+        return;
+    }
+}
+
+/// Whatever opens must also be safe to report and to export.
+inline void exercise(const Trace& trace) {
+    const Report report(trace, {.all_launches = true});
+    report_text(report);
+    report_json(report);
+    const bool quick = std::ranges::all_of(
+        trace.launches, [](const LaunchTrace& launch) { return launch.grid.value_or(Dim3{}).count() <= 100; });
+    if (quick) {
+        write_chrome_trace(trace, [](std::string_view) {});
+        write_block_csv(trace, [](std::string_view) {});
+    }
+}
+
+} // namespace smscope::fuzz

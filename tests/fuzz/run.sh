@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# Builds the libFuzzer targets with clang under ASan and UBSan, and runs each for a while.
+# Usage: tests/fuzz/run.sh [SECONDS [RUN...]]    RUN is csv, json, nsys, smtrace or settings.
+# An input that fails is left in build/fuzz/failures/.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+seconds=${1:-300}
+runs=("${@:2}")
+((${#runs[@]} > 0)) || runs=(csv json nsys smtrace settings)
+build=build/fuzz
+samples=tests/data/imports
+
+cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Fuzz -DCMAKE_CXX_COMPILER="${CXX:-clang++-19}" \
+    -DCMAKE_CXX_FLAGS_FUZZ="-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" \
+    -DSMSCOPE_FUZZ=ON -DSMSCOPE_APP=OFF -DSMSCOPE_AGENT=OFF >/dev/null
+cmake --build "$build" --parallel 2 --target fuzz_imports fuzz_settings fuzz_trace_file
+mkdir -p "$build/failures"
+
+status=0
+for run in "${runs[@]}"; do
+    corpus=$build/corpus/$run
+    mkdir -p "$corpus"
+    target=fuzz_imports
+    case $run in
+    csv)
+        cp "$samples"/*.csv "$corpus"
+        gzip -n <"$samples/blocks.csv" >"$corpus/blocks.csv.gz"
+        ;;
+    json) cp "$samples"/*.json "$samples"/examiner/*.json "$corpus" ;;
+    nsys)
+        rm -f "$corpus/seed.sqlite"
+        python3 -c 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.stdin.read())' \
+            "$corpus/seed.sqlite" <"$samples/nsys.sql"
+        ;;
+    smtrace)
+        target=fuzz_trace_file
+        find tests/data -name '*.smtrace' -size -16k -exec cp {} "$corpus" \;
+        ;;
+    settings)
+        target=fuzz_settings
+        cp "$samples"/compiler/* tests/fuzz/seeds/* "$corpus"
+        ;;
+    *)
+        echo "There is no run '$run'." >&2
+        exit 2
+        ;;
+    esac
+    log=$build/$run.log
+    if "$build/bin/$target" "$corpus" -dict=tests/fuzz/words.dict -max_total_time="$seconds" -max_len=16384 \
+        -timeout=60 -artifact_prefix="$build/failures/$run-" 2>"$log"; then
+        echo "$run: $(tail -n 1 "$log")"
+    else
+        echo "$run: FAILED, see $log"
+        status=1
+    fi
+done
+exit "$status"
