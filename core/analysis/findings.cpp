@@ -5,6 +5,7 @@
 #include "core/base/units.h"
 
 #include <algorithm>
+#include <set>
 
 namespace smscope {
 namespace {
@@ -16,7 +17,7 @@ constexpr std::array<LaunchRule, 2> rules_for_each_shape{find_low_occupancy, fin
 /// A program has so many kernels that only these are worth reading.
 constexpr double least_share_of_kernel_time = 0.005;
 constexpr double least_share_for_shape_rules = 0.03;
-constexpr int most_of_a_kind = 5;
+constexpr size_t most_of_a_kind = 5;
 
 /// The launches of one kernel and shape.
 struct Repeats {
@@ -33,7 +34,7 @@ class FindingList {
 public:
     FindingList(const Trace& trace, const LaunchFilter& filter)
         : trace_(trace), filter_(filter), group_of_(trace.launches.size()) {
-        using Key = std::tuple<std::string_view, int, std::int64_t, std::int64_t, int, int, std::int64_t>;
+        using Key = std::tuple<std::string_view, std::int64_t, std::int64_t, int, int, std::int64_t>;
         std::map<Key, size_t> groups;
         for (size_t index = 0; index < trace.launches.size(); ++index) {
             const LaunchTrace& launch = trace.launches[index];
@@ -41,9 +42,9 @@ public:
                 continue;
             }
             const BlockShape shape = launch.shape.value_or(BlockShape{});
-            const Key key{kernel_key(launch),    launch.device, launch.grid.value_or(Dim3{}).count(),
-                          shape.threads.count(), shape.regs,    shape.smem_bytes,
-                          launch.cluster.count()};
+            const Key key{kernel_key(launch),    launch.grid.value_or(Dim3{}).count(),
+                          shape.threads.count(), shape.regs,
+                          shape.smem_bytes,      launch.cluster.count()};
             const auto [group, is_new] = groups.try_emplace(key, repeats.size());
             Repeats& same = is_new ? repeats.emplace_back(Repeats{index}) : repeats[group->second];
             same.longest =
@@ -60,7 +61,8 @@ public:
         if (!filter_.matches(trace_.launches[*finding.launch])) {
             return;
         }
-        const auto [place, is_new] = merged_.try_emplace({group_of_[*finding.launch], finding.kind});
+        const auto [place, is_new] = merged_.try_emplace(
+            {group_of_[*finding.launch], finding.kind, trace_.launches[*finding.launch].device});
         Merged& merged = place->second;
         merged.count += finding.repeats;
         merged.lost += finding.lost.value_or(0);
@@ -94,6 +96,16 @@ public:
         });
     }
 
+    /// Of ranked findings, keeps a few of each kind, and for each kernel only the GPU where it is worst.
+    void thin(std::vector<Finding>& findings) const {
+        std::map<FindingKind, std::set<size_t>> kept;
+        std::erase_if(findings, [&](const Finding& finding) {
+            std::set<size_t>& kernels = kept[finding.kind];
+            return finding.kind != FindingKind::gpu_idle &&
+                   (kernels.size() == most_of_a_kind || !kernels.insert(group_of_[*finding.launch]).second);
+        });
+    }
+
     std::vector<Repeats> repeats;
     double kernel_time = 0;
 
@@ -120,7 +132,7 @@ private:
     const Trace& trace_;
     const LaunchFilter& filter_;
     std::vector<size_t> group_of_;
-    std::map<std::pair<size_t, FindingKind>, Merged> merged_;
+    std::map<std::tuple<size_t, FindingKind, int>, Merged> merged_; ///< By kernel and shape, kind and device.
 };
 
 } // namespace
@@ -162,10 +174,7 @@ std::vector<Finding> findings_of(const Trace& trace, const Progress& progress, c
     }
     list.rank(findings);
     if (is_program(trace)) {
-        std::map<FindingKind, int> counts;
-        std::erase_if(findings, [&](const Finding& finding) {
-            return finding.kind != FindingKind::gpu_idle && ++counts[finding.kind] > most_of_a_kind;
-        });
+        list.thin(findings);
     }
     offer_changes(trace, use, findings, progress);
     return findings;

@@ -4,11 +4,14 @@
 #include "core/base/math.h"
 #include "core/base/units.h"
 #include "core/scenario/workloads.h"
+#include "core/trace/launch_stats.h"
 
 #include <algorithm>
 
 namespace smscope {
 namespace {
+
+constexpr const char* fuller_sm_caveat = "Spin blocks keep their speed on a fuller SM; real ones may not.";
 
 class RemedyList {
 public:
@@ -34,7 +37,7 @@ public:
             is_spin_ ? regrid(use.blocks / 8) : resize_block(4, 1);
             break;
         case FindingKind::low_occupancy:
-            std::ranges::for_each(residency_gains(suspect_), [&](const Gain& gain) { fit_more(gain); });
+            fit_many_more();
             larger_blocks();
             break;
         case FindingKind::near_cliff:
@@ -84,6 +87,9 @@ private:
                    "Try " + blocks_text(blocks),
                    fmt::format("The same work in all: each {} lasts {:.4g} times as long.",
                                suspect_.words.block, scale)});
+        if (suspect_.use.blocks <= suspect_.use.slots && blocks > suspect_.device.sm_count) {
+            remedy.note += fmt::format(" {}", fuller_sm_caveat);
+        }
         if (written_.jitter_us > 0) {
             remedy.change.push_back(knob("jitter_us", scaled(written_.jitter_us)));
         }
@@ -159,6 +165,26 @@ private:
         }
     }
 
+    /// Twice the blocks where the kernel allows it, since one more seldom shows.
+    void fit_many_more() {
+        BlockShape shape = *suspect_.launch.shape;
+        shape.smem_config.reset();
+        const int wanted = 2 * theory_of(suspect_.trace, suspect_.launch).value().blocks_per_sm;
+        for (const Gain& nearest : residency_gains(suspect_)) {
+            const std::vector<CurvePoint> curve = occupancy_curve(suspect_.device.arch, shape, nearest.knob);
+            const auto step =
+                std::ranges::adjacent_find(curve, [&](const CurvePoint& low, const CurvePoint& high) {
+                    return low.blocks_per_sm >= wanted && high.blocks_per_sm < wanted;
+                });
+            if (step != curve.end()) {
+                fit_more({nearest.knob, std::next(step)->value - 1, step->blocks_per_sm});
+            }
+            if (remedies.empty()) {
+                fit_more(nearest);
+            }
+        }
+    }
+
     void fit_more(const Gain& gain) {
         const bool is_smem = gain.knob == "smem";
         if (is_smem) {
@@ -177,14 +203,16 @@ private:
                                   : gain.knob == "regs"     ? format_count(gain.value, "register")
                                   : gain.knob == "carveout" ? fmt::format("a carveout of {}%", gain.value)
                                                             : fmt::format("{} {}", gain.value, gain.knob);
-        remedies.push_back({{knob(gain.knob.c_str(), gain.value)},
-                            "Try " + value,
-                            is_spin_ ? "Spin blocks keep their speed on a fuller SM; real ones may not."
-                            : gain.knob == "regs"
-                                ? "A cap can spill registers, and blocks slow down on a fuller SM."
-                                : "Blocks may slow down on a fuller SM.",
-                            true,
-                            is_spin_});
+        remedies.push_back(
+            {{knob(gain.knob.c_str(), gain.value)},
+             "Try " + value,
+             fmt::format("{} then fit. {}", blocks_text(gain.blocks_per_sm),
+                         is_spin_ ? fuller_sm_caveat
+                         : gain.knob == "regs"
+                             ? "A cap can spill registers, and blocks slow down on a fuller SM."
+                             : "Blocks may slow down on a fuller SM."),
+             true,
+             is_spin_});
     }
 
     void smaller_clusters() {
@@ -202,7 +230,7 @@ private:
     void same_carveout(std::vector<size_t> launches) {
         launches.push_back(suspect_.index);
         Remedy& remedy = remedies.emplace_back(
-            Remedy{{}, "Try a carveout of 100%", "For these launches alike. It leaves them less L1 cache."});
+            Remedy{{}, "Try a carveout of 100%", "Set for both sides alike, it leaves them less L1 cache."});
         for (const size_t index : launches) {
             const BlockShape& block = scenario_.launches.at(index).block;
             if (block.carveout != 100) {

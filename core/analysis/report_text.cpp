@@ -110,7 +110,9 @@ private:
         for (size_t i = 0; i < std::min(groups.size(), report_.options.top); ++i) {
             const KernelGroup& group = groups[i];
             const auto waste = [&](double ticks) {
-                return group.unranked == group.launches ? "?" : ticks < 0.5 ? "-" : time(ticks);
+                return group.unranked == group.launches                  ? "?"
+                       : 2000 * ticks <= static_cast<double>(group.time) ? "-"
+                                                                         : time(ticks);
             };
             rows.push_back({waste(group.wasted()), waste(group.small_grid), waste(group.tail),
                             time(group.time), format_count(group.launches),

@@ -87,6 +87,7 @@ std::optional<Finding> idle_time_of(const Trace& trace, const GpuUse& use, size_
     Ticks idle = 0;
     Ticks copying = 0;
     Ticks late = 0;
+    Ticks in_calls = 0;
     for (const Stretch& stretch : stretches) {
         if (stretch.running > 0) {
             continue;
@@ -101,6 +102,7 @@ std::optional<Finding> idle_time_of(const Trace& trace, const GpuUse& use, size_
         idle += stretch.time.length();
         copying += gap.copies.covered;
         late += gap.late;
+        in_calls += std::min(gap.late, gap.calls.covered);
         longest = gap.time.length() > longest.time.length() ? gap : longest;
     }
     const auto elapsed =
@@ -132,7 +134,10 @@ std::optional<Finding> idle_time_of(const Trace& trace, const GpuUse& use, size_
         finding.text += fmt::format(" The longest gap is {}", next.time(longest.time.length()));
     }
     finding.text += fmt::format(", from {}, {}.", next.time(longest.time.start), cause_of_gap(longest, next));
-    if (!trace.scenario && 2 * late > idle) {
+    if (2 * in_calls > idle) {
+        finding.text += " Most of it went in host calls that wait, allocate or load: warm up first, and "
+                        "synchronise less.";
+    } else if (!trace.scenario && 2 * late > idle) {
         finding.text += " Fewer, larger kernels or a CUDA graph take load off the host.";
     } else if (2 * copying > idle) {
         finding.text += " A copy from pinned memory in its own stream can overlap kernels.";

@@ -78,8 +78,9 @@ private:
                 ahead = other;
             }
         }
+        // A program's launch that starts only after the other's end more likely waited for an event.
         if (ahead && at_head - ready >= least &&
-            (trace_.scenario || start - at_head < 4 * launch_latency_ns)) {
+            (trace_.scenario || start < trace_.launches[*ahead].time.end)) {
             const bool outranked = trace_.launches[*ahead].priority < suspect.launch.priority;
             add_queued(
                 suspect, {ready, at_head}, *ahead,
@@ -140,9 +141,9 @@ private:
         finding.waited = wait.length();
         finding.behind = {ahead};
         finding.title = fmt::format("Queued for {} behind {}", suspect.time(wait.length()), name);
-        finding.text = fmt::format("{} was ready at {} and started at {}: {} {}.{}", suspect.launch.name,
-                                   suspect.time(ready_[suspect.index]),
-                                   suspect.time(suspect.launch.time.start), name, why, event_caveat());
+        finding.text =
+            fmt::format("{} was ready, but waited {} from {} on: {} {}.{}", suspect.launch.name,
+                        suspect.time(wait.length()), suspect.time(wait.start), name, why, event_caveat());
         finding.marker = fmt::format("{} waits", suspect.launch.name);
     }
 

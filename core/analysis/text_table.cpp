@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <algorithm>
+#include <cctype>
 
 namespace smscope {
 namespace {
@@ -38,7 +39,9 @@ std::string wrapped_text(std::string_view text, size_t indent) {
     size_t column = width;
     for (const std::string_view word : split(text, ' ')) {
         // A unit stays with its number.
-        if (column + letters_in(word) >= width && (letters_in(word) > 3 || wrapped.empty())) {
+        const bool is_unit = letters_in(word) <= 4 && !wrapped.empty() &&
+                             std::isdigit(static_cast<unsigned char>(wrapped.back())) != 0;
+        if (column + letters_in(word) >= width && !is_unit) {
             wrapped += (wrapped.empty() ? "" : "\n") + std::string(column = indent, ' ');
         } else {
             wrapped += ' ';

@@ -6,3 +6,5 @@ target_link_libraries(core_tests PRIVATE smscope_analysis rapidcheck GTest::gtes
 if(SMSCOPE_CUDA_INCLUDE)
   target_include_directories(core_tests SYSTEM PRIVATE ${SMSCOPE_CUDA_INCLUDE})
 endif()
+find_package(SQLite3 REQUIRED)
+target_link_libraries(core_tests PRIVATE SQLite::SQLite3)

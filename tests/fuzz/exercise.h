@@ -28,8 +28,9 @@ inline void exercise(const Trace& trace) {
     const Report report(trace, {.all_launches = true});
     report_text(report);
     report_json(report);
-    const bool quick = std::ranges::all_of(
-        trace.launches, [](const LaunchTrace& launch) { return launch.grid.value_or(Dim3{}).count() <= 100; });
+    const bool quick = std::ranges::all_of(trace.launches, [](const LaunchTrace& launch) {
+        return launch.grid.value_or(Dim3{}).count() <= 100;
+    });
     if (quick) {
         write_chrome_trace(trace, [](std::string_view) {});
         write_block_csv(trace, [](std::string_view) {});

@@ -46,7 +46,8 @@ extern "C" size_t LLVMFuzzerCustomMutator(std::uint8_t* data, size_t size, size_
     std::string& content = chunks[seed / 16 % chunks.size()].content;
     const size_t old_size = content.size();
     content.resize(old_size + 64);
-    content.resize(LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(content.data()), old_size, content.size()));
+    content.resize(
+        LLVMFuzzerMutate(reinterpret_cast<std::uint8_t*>(content.data()), old_size, content.size()));
     std::string bytes = encode_trace_header();
     for (const Chunk& chunk : chunks) {
         bytes += encode_chunk(chunk.tag, chunk.content);
