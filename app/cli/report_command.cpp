@@ -16,15 +16,14 @@ struct ReportArguments {
 int runReport(const ReportArguments& arguments) {
     ReportOptions options = arguments.options;
     options.grouping = parse_grouping(arguments.grouping);
-    std::string text;
-    {
-        const Progress progress = terminalProgress();
-        const Trace trace = open_trace({arguments.files.begin(), arguments.files.end()},
-                                       arguments.knobs.openOptions(), progress);
-        const Report report(trace, options, progress);
-        text = arguments.json ? report_json(report) : report_text(report);
-    } // The progress line is wiped here.
-    fmt::print("{}", text);
+    const Trace trace = open_trace({arguments.files.begin(), arguments.files.end()}, arguments.knobs.openOptions(), terminalProgress());
+    const Progress interruption = terminalProgress().quiet();
+    const Report report(trace, options, interruption);
+    const auto print = [&](std::string_view text) {
+        interruption.check();
+        fmt::print("{}", text);
+    };
+    arguments.json ? write_report_json(report, print) : print(report_text(report));
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #include "core/analysis/findings.h"
 #include "core/analysis/kernel_ranking.h"
 #include "core/analysis/time_split.h"
+#include "core/formats/block_export.h"
 
 namespace smscope {
 
@@ -28,7 +29,7 @@ struct Report {
 
 std::string report_text(const Report& report);
 /// docs/findings.md lists the keys.
-std::string report_json(const Report& report);
+void write_report_json(const Report& report, const TextSink& sink);
 
 /// With `all`, also the rows that did not change. `top` limits the kernels.
 std::string comparison_text(const Comparison& comparison, bool all, size_t top);

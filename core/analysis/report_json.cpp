@@ -133,33 +133,37 @@ Json group_report(const Trace& trace, const KernelGroup& group) {
 /// An object with a line for each member and each list item. No tree of a million launches is ever built.
 class JsonLines {
 public:
-    void add(std::string_view key, const Json& value) { start(key) += dump_json(value); }
+    explicit JsonLines(TextSink sink) : sink_(std::move(sink)) {}
+
+    void add(std::string_view key, const Json& value) {
+        start(key);
+        sink_(dump_json(value));
+    }
 
     template <typename Items, typename Convert>
     void add_list(std::string_view key, const Items& items, Convert convert) {
-        start(key) += '[';
+        start(key);
         for (const auto& item : items) {
-            text_ += text_.back() == '[' ? "\n    " : ",\n    ";
-            text_ += dump_json(convert(item));
+            sink_(&item == &items.front() ? "[\n    " : ",\n    ");
+            sink_(dump_json(convert(item)));
         }
-        text_ += items.empty() ? "]" : "\n  ]";
+        sink_(items.empty() ? "[]" : "\n  ]");
     }
 
-    std::string finish() { return std::move(text_ += "\n}\n"); }
+    void finish() { sink_("\n}\n"); }
 
 private:
-    std::string& start(std::string_view key) {
-        return text_ += fmt::format("{}\n  \"{}\": ", text_.empty() ? "{" : ",", key);
-    }
+    void start(std::string_view key) { sink_(fmt::format("{}\n  \"{}\": ", std::exchange(opener_, ','), key)); }
 
-    std::string text_;
+    TextSink sink_;
+    char opener_ = '{';
 };
 
 } // namespace
 
-std::string report_json(const Report& report) {
+void write_report_json(const Report& report, const TextSink& sink) {
     const Trace& trace = report.trace;
-    JsonLines json;
+    JsonLines json(sink);
     json.add("title", trace.title);
     json.add("source", to_string(source_of(trace)));
     json.add("time_unit", trace.unit == TimeUnit::cycles ? "cycles" : "ns");
@@ -174,11 +178,12 @@ std::string report_json(const Report& report) {
     json.add_list("findings", report.findings,
                   [&](const Finding& one) { return finding_report(trace, one); });
     json.add_list("launches", report.launches, [&](size_t index) { return launch_report(trace, index); });
-    return json.finish();
+    json.finish();
 }
 
 std::string comparison_json(const Comparison& comparison) {
-    JsonLines json;
+    std::string text;
+JsonLines json([&](std::string_view piece) { text += piece; });
     json.add("headline", comparison.headline);
     json.add("notes", comparison.notes);
     json.add_list("rows", comparison.rows, [](const ComparisonRow& row) {
@@ -193,7 +198,8 @@ std::string comparison_json(const Comparison& comparison) {
                                                                                       : "");
         return item;
     });
-    return json.finish();
+    json.finish();
+return text;
 }
 
 } // namespace smscope

@@ -1,6 +1,7 @@
 #include "core/formats/block_csv_reader.h"
 
 #include "core/base/text.h"
+#include "core/base/units.h"
 #include "core/formats/block_table.h"
 #include "core/formats/csv_numbers.h"
 #include "core/formats/csv_records.h"
@@ -49,7 +50,8 @@ public:
 
     Imported read(const Progress& progress) {
         read_lines_above();
-        for (size_t row = 0; records_.next(); ++row) {
+ std::vector<size_t> commented_out;
+ for (size_t row = 0; records_.next(); ++row) {
             if (row % 65536 == 0) {
                 progress.step(double(records_.offset()) / double(header_.body.size()), "Reading blocks");
             }
@@ -58,6 +60,9 @@ public:
             if (records_.is_comment() ||
                 (cells[0].starts_with('#') && std::ranges::count(cells, "") + 1 == std::ssize(cells))) {
                 read_comment(cells[0], records_.line());
+if (looks_like_a_block(cells[0])) {
+commented_out.push_back(records_.line());
+}
             } else if (!is_header_again() && !(row == 0 && read_unit_row())) {
                 read_block();
             }
@@ -74,7 +79,10 @@ public:
         if (clock_mhz > 0 && file.trace.devices.size() == 1) {
             file.trace.devices.front().clock_mhz = clock_mhz;
         }
-        if (per_sm) {
+        if (!commented_out.empty()) {
+file.trace.notes.push_back(fmt::format("Left out: {} starting with '#', from line {} on.", format_count(std::ssize(commented_out), "row"), commented_out.front()));
+}
+if (per_sm) {
             file.trace.notes.emplace_back(
                 "The file has only clock64, which SMs do not share, so each SM's first block is drawn at 0. "
                 "Times "
@@ -87,6 +95,15 @@ public:
     }
 
 private:
+    [[nodiscard]] bool looks_like_a_block(std::string_view line) const {
+        const auto cells = split(line, header_.separator);
+        const auto is_number = [&](Column column) {
+            return header_[column] && header_[column]->index < cells.size() &&
+                   parse_number(trim(cells[header_[column]->index]));
+        };
+        return cells.size() == header_.width && (is_number(times_) || is_number(end_column(times_)));
+    }
+
     void read_lines_above() {
         std::string_view rest = header_.above;
         for (size_t line = 1; !rest.empty(); ++line) {
@@ -95,12 +112,7 @@ private:
                 read_comment(text, line);
                 continue;
             }
-            const auto cells = split(text, header_.separator);
-            const auto is_number = [&](Column column) {
-                return header_[column]->index < cells.size() &&
-                       parse_number(trim(cells[header_[column]->index]));
-            };
-            if (cells.size() == header_.width && is_number(Column::sm) && is_number(times_)) {
+            if (looks_like_a_block(text)) {
                 fail_at(origin_, line,
                         fmt::format("this row is above the header, which is on line {}. Move the "
                                     "header to the top.",
@@ -209,6 +221,14 @@ private:
         return handle;
     }
 
+    void refuse_total(TimeRange time) {
+        const auto end = static_cast<double>(time.end);
+        if (end_sum_ > 0 && std::abs(end - end_sum_) < 1e-6 * end && plain_name(records_.cells()[0]).ends_with("total")) {
+            fail(ErrorKind::bad_input, "this row is the total of those above, not a block. Remove it.");
+        }
+        end_sum_ += end;
+    }
+
     void read_block() {
         BlockTable::Row row;
         row.line = records_.line();
@@ -219,6 +239,7 @@ private:
             row.simd = whole(Column::simd, UINT16_MAX);
             row.position = position();
             row.time = times(times_);
+ refuse_total(row.time);
             if (has_clocks_ && !cell(Column::start_clock).empty()) {
                 row.clocks = times_ == Column::start_clock ? row.time : times(Column::start_clock);
             }
@@ -314,7 +335,8 @@ private:
     CsvRecords records_;
     std::array<std::optional<int>, column_count> powers_;
     Column times_ = Column::start_timer; ///< The start column of the clock that places blocks.
-    bool has_clocks_ = false;
+    double end_sum_ = 0;
+ bool has_clocks_ = false;
     bool aligned_ = false;                                     ///< clock64 is fitted to %globaltimer.
     bool raw_cycles_ = false;                                  ///< There is nothing but clock64.
     std::map<int, std::vector<std::vector<ClockPair>>> pairs_; ///< By device, then by SM.

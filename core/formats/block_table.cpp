@@ -180,9 +180,9 @@ void BlockTable::sort_blocks(Entry& entry) const {
         const auto row = static_cast<size_t>(twice - blocks.begin());
         fail_at(
             origin_, entry.lines[row + 1],
-            fmt::format("block {} of launch {} is on line {} too. Give each block once, and tell repeated "
+            fmt::format("block {}{} is on line {} too. Give each block once, and tell repeated "
                         "launches apart by launch_index.",
-                        twice->index, excerpt(entry.launch.name), entry.lines[row]));
+                        twice->index, entry.launch.name.empty() ? "" : " of launch " + excerpt(entry.launch.name), entry.lines[row]));
     }
 }
 

@@ -115,7 +115,7 @@ std::int64_t CsvNumbers::time(Column column, std::string_view cell, std::optiona
     }
     const std::string& name = header_[column]->name;
     const auto [digits, unit] = number_and_unit(cell);
-    if (digits.empty()) {
+    if (digits.empty() || digits.starts_with('#')) {
         fail(ErrorKind::bad_input, "{} is {}, but must be a number.", name,
              cell.empty() ? "empty" : excerpt(cell));
     }

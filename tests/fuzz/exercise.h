@@ -27,7 +27,7 @@ void allowing_refusal(Work work) {
 inline void exercise(const Trace& trace) {
     const Report report(trace, {.all_launches = true});
     report_text(report);
-    report_json(report);
+    write_report_json(report, [](std::string_view) {});
     const bool quick = std::ranges::all_of(trace.launches, [](const LaunchTrace& launch) {
         return launch.grid.value_or(Dim3{}).count() <= 100;
     });

@@ -12,7 +12,9 @@ using test::imported_sample;
 using test::mentions;
 
 Json report_of(const Trace& trace, const ReportOptions& options = {}) {
-    return parse_json(report_json(Report(trace, options)), "report");
+    std::string text;
+write_report_json(Report(trace, options), [&](std::string_view piece) { text += piece; });
+return parse_json(text, "report");
 }
 
 const ComparisonRow& row_of(const Comparison& comparison, std::string_view section, std::string_view key) {

@@ -54,6 +54,12 @@ TEST(BlockCsv, AWrongOrAmbiguousFileNamesTheCauseAndTheLine) {
                 mentions("line 2", "decimals or thousands"));
 }
 
+TEST(BlockCsv, NoRowIsDroppedOrMisreadSilently) {
+    const std::string rows = "launch,block,sm,start_ns,end_ns\nk,0,0,5,9\nk,1,1,6,9\n";
+    EXPECT_THAT(csv_trace(rows + "#REF!,2,1,9,12\n").notes, testing::Contains(mentions("1 row", "line 4")));
+    EXPECT_THAT(csv_error(rows + "Total,1,1,11,18\n"), mentions("line 4", "total"));
+}
+
 TEST(BlockCsv, AFlagSuppliesTheUnit) {
     EXPECT_EQ(time_of(csv_trace("smid,start,stop\n0,5,9\n", {.time_unit = "ms"})).end, 4'000'000);
 }
