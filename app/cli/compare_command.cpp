@@ -31,10 +31,11 @@ QList<QStringList> changeTable(const Comparison& comparison) {
         const bool repeatsTheWhole = oneKernel && !row.section.empty() && row.key == "duration_ns" &&
                                      row.a == comparison.rows.front().a && row.b == comparison.rows.front().b;
         if ((row.changed || table.size() == 1) && !repeatsTheWhole) {
-            const std::string label =
-                row.section.empty() || oneKernel ? row.label : fmt::format("{:.60}: {}", row.section, row.label);
-            table.append({QString::fromStdString(label), QString::fromStdString(row.a), QString::fromStdString(row.b),
-                          QString::fromStdString(row.change)});
+            const std::string label = row.section.empty() || oneKernel
+                                          ? row.label
+                                          : fmt::format("{:.60}: {}", row.section, row.label);
+            table.append({QString::fromStdString(label), QString::fromStdString(row.a),
+                          QString::fromStdString(row.b), QString::fromStdString(row.change)});
         }
     }
     if (const qsizetype rest = table.size() - mostRows; rest > 1) {
@@ -59,12 +60,14 @@ Comparison compareFiles(const CompareArguments& arguments) {
     Comparison comparison = compare(a, b, progress);
     if (!arguments.output.empty()) {
         if (a.unit != b.unit) {
-            fail(ErrorKind::usage, "One file counts cycles and the other time, so they share no axis. Give --clock-mhz.");
+            fail(ErrorKind::usage,
+                 "One file counts cycles and the other time, so they share no axis. Give --clock-mhz.");
         }
         ensureGui();
         const Metric metric = arguments.figure.metric();
-        Figure figure = comparisonFigure(make_timeline(std::move(a), metric, progress),
-                                         make_timeline(std::move(b), metric, progress), changeTable(comparison));
+        Figure figure =
+            comparisonFigure(make_timeline(std::move(a), metric, progress),
+                             make_timeline(std::move(b), metric, progress), changeTable(comparison));
         arguments.figure.applyTo(figure);
         saveFigure(figure, QString::fromStdString(arguments.output), progress);
     }
@@ -74,13 +77,15 @@ Comparison compareFiles(const CompareArguments& arguments) {
 int runCompare(const CompareArguments& arguments) {
     if (!arguments.output.empty()) {
         if (!isFigurePath(QString::fromStdString(arguments.output))) {
-            fail(ErrorKind::usage, "A comparison is drawn as .png, .svg or .pdf. For its figures as data, use --json.");
+            fail(ErrorKind::usage,
+                 "A comparison is drawn as .png, .svg or .pdf. For its figures as data, use --json.");
         }
         checkOutputPath(arguments.output);
         arguments.figure.check();
     }
     const Comparison comparison = compareFiles(arguments);
-    fmt::print("{}", arguments.json ? comparison_json(comparison) : comparison_text(comparison, arguments.all, arguments.top));
+    fmt::print("{}", arguments.json ? comparison_json(comparison)
+                                    : comparison_text(comparison, arguments.all, arguments.top));
     return 0;
 }
 
@@ -91,7 +96,8 @@ Command addCompareCommand(CLI::App& app) {
     CLI::App* parser = app.add_subcommand("compare", "Show what changed between two traces");
     parser->add_option("A", arguments->fileA, "The baseline")->type_name("")->required();
     parser->add_option("B", arguments->fileB, "The trace to hold against it")->type_name("")->required();
-    parser->add_option("-o,--output", arguments->output, "Also draw both on one time axis: .png, .svg or .pdf")
+    parser
+        ->add_option("-o,--output", arguments->output, "Also draw both on one time axis: .png, .svg or .pdf")
         ->type_name("OUT");
     parser->add_flag("--json", arguments->json, "For programs: every row");
     parser->add_flag("--all", arguments->all, "Also show what did not change");
@@ -100,7 +106,8 @@ Command addCompareCommand(CLI::App& app) {
         ->type_name("N");
     arguments->figure.addTo(*parser);
     arguments->knobs.addForFilesTo(*parser);
-    parser->add_option("--scenario-b", arguments->scenarioB, "Takes the place of --scenario for B")->type_name("FILE");
+    parser->add_option("--scenario-b", arguments->scenarioB, "Takes the place of --scenario for B")
+        ->type_name("FILE");
     parser->footer("Examples:\n"
                    "  smscope compare before.smtrace after.smtrace\n"
                    "  smscope compare before.smtrace after.smtrace -o change.png --sms 0-7");

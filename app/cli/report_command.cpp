@@ -16,7 +16,8 @@ struct ReportArguments {
 int runReport(const ReportArguments& arguments) {
     ReportOptions options = arguments.options;
     options.grouping = parse_grouping(arguments.grouping);
-    const Trace trace = open_trace({arguments.files.begin(), arguments.files.end()}, arguments.knobs.openOptions(), terminalProgress());
+    const Trace trace = open_trace({arguments.files.begin(), arguments.files.end()},
+                                   arguments.knobs.openOptions(), terminalProgress());
     const Progress interruption = terminalProgress().quiet();
     const Report report(trace, options, interruption);
     const auto print = [&](std::string_view text) {

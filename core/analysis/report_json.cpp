@@ -153,7 +153,9 @@ public:
     void finish() { sink_("\n}\n"); }
 
 private:
-    void start(std::string_view key) { sink_(fmt::format("{}\n  \"{}\": ", std::exchange(opener_, ','), key)); }
+    void start(std::string_view key) {
+        sink_(fmt::format("{}\n  \"{}\": ", std::exchange(opener_, ','), key));
+    }
 
     TextSink sink_;
     char opener_ = '{';
@@ -183,7 +185,7 @@ void write_report_json(const Report& report, const TextSink& sink) {
 
 std::string comparison_json(const Comparison& comparison) {
     std::string text;
-JsonLines json([&](std::string_view piece) { text += piece; });
+    JsonLines json([&](std::string_view piece) { text += piece; });
     json.add("headline", comparison.headline);
     json.add("notes", comparison.notes);
     json.add_list("rows", comparison.rows, [](const ComparisonRow& row) {
@@ -199,7 +201,7 @@ JsonLines json([&](std::string_view piece) { text += piece; });
         return item;
     });
     json.finish();
-return text;
+    return text;
 }
 
 } // namespace smscope

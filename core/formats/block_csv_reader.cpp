@@ -50,8 +50,8 @@ public:
 
     Imported read(const Progress& progress) {
         read_lines_above();
- std::vector<size_t> commented_out;
- for (size_t row = 0; records_.next(); ++row) {
+        std::vector<size_t> commented_out;
+        for (size_t row = 0; records_.next(); ++row) {
             if (row % 65536 == 0) {
                 progress.step(double(records_.offset()) / double(header_.body.size()), "Reading blocks");
             }
@@ -60,9 +60,9 @@ public:
             if (records_.is_comment() ||
                 (cells[0].starts_with('#') && std::ranges::count(cells, "") + 1 == std::ssize(cells))) {
                 read_comment(cells[0], records_.line());
-if (looks_like_a_block(cells[0])) {
-commented_out.push_back(records_.line());
-}
+                if (looks_like_a_block(cells[0])) {
+                    commented_out.push_back(records_.line());
+                }
             } else if (!is_header_again() && !(row == 0 && read_unit_row())) {
                 read_block();
             }
@@ -80,9 +80,11 @@ commented_out.push_back(records_.line());
             file.trace.devices.front().clock_mhz = clock_mhz;
         }
         if (!commented_out.empty()) {
-file.trace.notes.push_back(fmt::format("Left out: {} starting with '#', from line {} on.", format_count(std::ssize(commented_out), "row"), commented_out.front()));
-}
-if (per_sm) {
+            file.trace.notes.push_back(fmt::format("Left out: {} starting with '#', from line {} on.",
+                                                   format_count(std::ssize(commented_out), "row"),
+                                                   commented_out.front()));
+        }
+        if (per_sm) {
             file.trace.notes.emplace_back(
                 "The file has only clock64, which SMs do not share, so each SM's first block is drawn at 0. "
                 "Times "
@@ -223,7 +225,8 @@ private:
 
     void refuse_total(TimeRange time) {
         const auto end = static_cast<double>(time.end);
-        if (end_sum_ > 0 && std::abs(end - end_sum_) < 1e-6 * end && plain_name(records_.cells()[0]).ends_with("total")) {
+        if (end_sum_ > 0 && std::abs(end - end_sum_) < 1e-6 * end &&
+            plain_name(records_.cells()[0]).ends_with("total")) {
             fail(ErrorKind::bad_input, "this row is the total of those above, not a block. Remove it.");
         }
         end_sum_ += end;
@@ -239,7 +242,7 @@ private:
             row.simd = whole(Column::simd, UINT16_MAX);
             row.position = position();
             row.time = times(times_);
- refuse_total(row.time);
+            refuse_total(row.time);
             if (has_clocks_ && !cell(Column::start_clock).empty()) {
                 row.clocks = times_ == Column::start_clock ? row.time : times(Column::start_clock);
             }
@@ -336,7 +339,7 @@ private:
     std::array<std::optional<int>, column_count> powers_;
     Column times_ = Column::start_timer; ///< The start column of the clock that places blocks.
     double end_sum_ = 0;
- bool has_clocks_ = false;
+    bool has_clocks_ = false;
     bool aligned_ = false;                                     ///< clock64 is fitted to %globaltimer.
     bool raw_cycles_ = false;                                  ///< There is nothing but clock64.
     std::map<int, std::vector<std::vector<ClockPair>>> pairs_; ///< By device, then by SM.

@@ -178,11 +178,12 @@ void BlockTable::sort_blocks(Entry& entry) const {
     const auto twice = std::ranges::adjacent_find(blocks, {}, &Block::index);
     if (twice != blocks.end()) {
         const auto row = static_cast<size_t>(twice - blocks.begin());
-        fail_at(
-            origin_, entry.lines[row + 1],
-            fmt::format("block {}{} is on line {} too. Give each block once, and tell repeated "
-                        "launches apart by launch_index.",
-                        twice->index, entry.launch.name.empty() ? "" : " of launch " + excerpt(entry.launch.name), entry.lines[row]));
+        fail_at(origin_, entry.lines[row + 1],
+                fmt::format("block {}{} is on line {} too. Give each block once, and tell repeated "
+                            "launches apart by launch_index.",
+                            twice->index,
+                            entry.launch.name.empty() ? "" : " of launch " + excerpt(entry.launch.name),
+                            entry.lines[row]));
     }
 }
 

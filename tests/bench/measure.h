@@ -4,6 +4,11 @@
 
 #include <algorithm>
 #include <ctime>
+#include <fstream>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace smscope::bench {
 
@@ -28,6 +33,26 @@ double milliseconds_for(Work work) {
 inline double median_of(std::vector<double> values) {
     std::ranges::sort(values);
     return values[values.size() / 2];
+}
+
+/// A line of Linux's account of this process, such as "VmRSS:"; 0 elsewhere.
+inline double process_bytes(const std::string& key) {
+    std::ifstream status("/proc/self/status");
+    double kilobytes = 0;
+    for (std::string word; status >> word;) {
+        if (word == key) {
+            status >> kilobytes;
+        }
+    }
+    return 1024 * kilobytes;
+}
+
+/// Gives freed memory back, as a fresh process would have none, and starts the peak again.
+inline void reset_peak_memory() {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+    std::ofstream("/proc/self/clear_refs") << 5;
 }
 
 } // namespace smscope::bench

@@ -6,34 +6,8 @@
 
 #include <benchmark/benchmark.h>
 
-#include <fstream>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace smscope::bench {
 namespace {
-
-/// A line of Linux's account of this process, such as "VmRSS:"; 0 elsewhere.
-double process_bytes(const std::string& key) {
-    std::ifstream status("/proc/self/status");
-    double kilobytes = 0;
-    for (std::string word; status >> word;) {
-        if (word == key) {
-            status >> kilobytes;
-        }
-    }
-    return 1024 * kilobytes;
-}
-
-/// Gives freed memory back, as a fresh process would have none, and starts the peak again.
-void reset_peak_memory() {
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
-    std::ofstream("/proc/self/clear_refs") << 5;
-}
 
 struct Opening {
     double milliseconds = 0;

@@ -180,7 +180,10 @@ private:
             event.fail_here(fmt::format("block is {}, but must be an index or [x, y, z].", excerpt(block)));
         }
         std::string_view name = event.text({"launch", "kernel", "kernelname"});
-        name = name.empty() ? launch_name_in(trim(event.name), row.position && parse_scaled(block, 0) ? std::to_string(row.position->x) : std::string(block)) : name;
+        name = name.empty() ? launch_name_in(trim(event.name), row.position && parse_scaled(block, 0)
+                                                                   ? std::to_string(row.position->x)
+                                                                   : std::string(block))
+                            : name;
 
         const auto index = launch_index_of(event);
         const size_t known = table_.launch_count();

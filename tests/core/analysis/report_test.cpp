@@ -13,8 +13,8 @@ using test::mentions;
 
 Json report_of(const Trace& trace, const ReportOptions& options = {}) {
     std::string text;
-write_report_json(Report(trace, options), [&](std::string_view piece) { text += piece; });
-return parse_json(text, "report");
+    write_report_json(Report(trace, options), [&](std::string_view piece) { text += piece; });
+    return parse_json(text, "report");
 }
 
 const ComparisonRow& row_of(const Comparison& comparison, std::string_view section, std::string_view key) {
