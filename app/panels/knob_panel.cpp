@@ -4,6 +4,7 @@
 #include "app/panels/knob_scale.h"
 #include "app/panels/parts.h"
 
+#include <QTimer>
 #include <QVBoxLayout>
 
 #include <algorithm>
@@ -19,7 +20,11 @@ KnobPanel::KnobPanel()
     column->addWidget(m_more);
     m_more->hide();
     m_moreLink->setObjectName("moreKnobs");
-    connect(m_moreLink, &QPushButton::clicked, this, [this] { showMore(!showsMore()); });
+    connect(m_moreLink, &QPushButton::clicked, this, [this] {
+        showMore(!showsMore());
+        // Once the rows have their place.
+        QTimer::singleShot(1, this, [this] { scrollTo(showsMore() ? m_more : m_moreLink); });
+    });
 }
 
 void KnobPanel::setKnobs(const std::vector<Knob>& knobs, const Device& device,

@@ -11,8 +11,6 @@
 #include <QStyledItemDelegate>
 #include <QVBoxLayout>
 
-#include <unordered_map>
-
 namespace smscope {
 
 class LaunchRows : public QAbstractListModel {
@@ -31,19 +29,18 @@ public:
             beginResetModel();
         }
         m_scenario = std::move(scenario);
-        m_colors.clear();
-        std::unordered_map<std::string_view, int> kernels;
-        for (const Launch& launch : m_scenario->launches) {
-            m_colors.push_back(
-                kernels.try_emplace(launch.name, static_cast<int>(kernels.size())).first->second);
-        }
         if (!sameCount) {
             endResetModel();
         }
     }
 
+    void setColors(const Timeline& picture) {
+        m_colors.resize(picture.launches().size());
+        std::ranges::transform(picture.launches(), m_colors.begin(), &LaunchSummary::kernel);
+    }
+
     [[nodiscard]] int rowCount(const QModelIndex& parent) const override {
-        return parent.isValid() ? 0 : static_cast<int>(m_colors.size());
+        return parent.isValid() || !m_scenario ? 0 : static_cast<int>(m_scenario->launches.size());
     }
 
     [[nodiscard]] QVariant data(const QModelIndex& index, int role) const override {
@@ -58,7 +55,7 @@ public:
         case streamRole:
             return QString("stream %1").arg(launch.stream);
         case colorRole:
-            return m_colors[row];
+            return row < m_colors.size() ? m_colors[row] : index.row();
         default:
             return {};
         }
@@ -166,6 +163,11 @@ QAction* LaunchEditor::addListAction(const QString& text, const QKeySequence& ke
     QAction* action = m_list->addAction(text, key);
     action->setShortcutContext(Qt::WidgetShortcut);
     return action;
+}
+
+void LaunchEditor::setColors(const Timeline& picture) {
+    m_rows->setColors(picture);
+    m_list->viewport()->update();
 }
 
 void LaunchEditor::setLaunches(std::shared_ptr<const Scenario> scenario, size_t current, bool editable) {

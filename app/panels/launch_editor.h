@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/scenario/scenario.h"
+#include "core/timeline/timeline.h"
 
 #include <QWidget>
 
@@ -22,6 +22,8 @@ public:
 
     /// Without `editable`, launches can only be chosen.
     void setLaunches(std::shared_ptr<const Scenario> scenario, size_t current, bool editable);
+    /// Each launch takes the colour that it has in `picture`.
+    void setColors(const Timeline& picture);
 
 Q_SIGNALS:
     void chosen(size_t launch);

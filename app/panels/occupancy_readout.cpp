@@ -4,6 +4,7 @@
 #include "app/panels/limiter_bars.h"
 #include "app/panels/occupancy_chart.h"
 #include "app/panels/parts.h"
+#include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/occupancy/smem_config.h"
 
@@ -18,6 +19,14 @@ namespace {
 QString knobNameInSentence(const Knob& knob) {
     const QString label = toQt(knob.label);
     return label.size() > 1 && label[1].isLower() ? label.left(1).toLower() + label.mid(1) : label;
+}
+
+/// The driver configures only as much shared memory as the other limits can use, which must not pass for a
+/// limit of its own.
+Occupancy explainedOccupancy(const Architecture& arch, const BlockShape& ran, const BlockShape& asked) {
+    const Occupancy real = predicted_occupancy(arch, ran);
+    const Occupancy ample = occupancy(arch, asked);
+    return ample.blocks_per_sm == real.blocks_per_sm ? ample : real;
 }
 
 } // namespace
@@ -50,7 +59,7 @@ OccupancyReadout::OccupancyReadout()
 
 void OccupancyReadout::setBlock(const Architecture& arch, const BlockShape& ran, const BlockShape& asked,
                                 const std::vector<Knob>& knobs) {
-    const Occupancy fit = predicted_occupancy(arch, ran);
+    const Occupancy fit = explainedOccupancy(arch, ran, asked);
     const Words words = words_for(arch);
     m_arch = arch;
     m_shape = asked;
@@ -58,9 +67,9 @@ void OccupancyReadout::setBlock(const Architecture& arch, const BlockShape& ran,
     m_occupancy = fit.fraction();
 
     const std::string_view holder = arch.has_wgp && ran.cu_mode ? "CU" : words.sm;
-    m_headline->setText(QString("%1 per %2, %3 occupancy")
-                            .arg(toQt(format_count(fit.blocks_per_sm, words.block)), toQt(holder),
-                                 toQt(format_percent(m_occupancy))));
+    const QString headline = toQt(fmt::format("{} per {}, {}", format_count(fit.blocks_per_sm, words.block), holder, format_percent(m_occupancy)));
+    // AMD's longer words leave no room for the last.
+    m_headline->setText(arch.vendor == Vendor::amd ? headline : headline + " occupancy");
     QStringList limiters;
     for (const Resource resource : fit.limiters()) {
         limiters << toQt(label_of(resource, arch));

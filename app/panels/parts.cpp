@@ -175,6 +175,14 @@ QWidget* makeScrollingPage(std::initializer_list<QWidget*> parts, int spacing) {
     return scroller;
 }
 
+void scrollTo(QWidget* widget) {
+    for (QWidget* around = widget; around != nullptr; around = around->parentWidget()) {
+        if (auto* scroller = qobject_cast<QScrollArea*>(around)) {
+            scroller->ensureWidgetVisible(widget, 0, 24);
+        }
+    }
+}
+
 void clearLayout(QLayout* layout) {
     while (const std::unique_ptr<QLayoutItem> item{layout->takeAt(0)}) {
         if (QWidget* widget = item->widget()) {

@@ -46,6 +46,8 @@ QWidget* makeRule();
 QVBoxLayout* makeColumn(QWidget* owner, int spacing);
 /// A side panel's page: `parts` from the top, scrolling when they do not fit.
 QWidget* makeScrollingPage(std::initializer_list<QWidget*> parts, int spacing);
+/// Scrolls the pages around `widget` until it can be seen.
+void scrollTo(QWidget* widget);
 /// Removes and deletes the layout's widgets.
 void clearLayout(QLayout* layout);
 

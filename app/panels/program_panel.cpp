@@ -115,9 +115,9 @@ void ProgramPanel::setRanking(const std::vector<KernelGroup>& groups, TimeUnit u
         connect(link, &QPushButton::clicked, this,
                 [this, launch = group.worst_launch] { Q_EMIT launchChosen(launch); });
         const QString lost = group.unranked == group.launches
-                                 ? "Unknown loss"
-                                 : toQt(format_ticks(group.wasted(), unit)) + " lost";
-        QLabel* detail = makeParagraph(QString("%1 of %2, in %3")
+                                 ? "Ran for"
+                                 : toQt(format_ticks(group.wasted(), unit)) + " lost of";
+        QLabel* detail = makeParagraph(QString("%1 %2, in %3")
                                            .arg(lost, toQt(format_ticks(double(group.time), unit)),
                                                 toQt(format_count(group.launches, "launch"))),
                                        Tone::footnote);

@@ -39,7 +39,7 @@ void SummaryPanel::setSummary(const Summary& summary) {
     m_launch->setFacts(summary.launch);
     m_details->setFacts(summary.details);
     m_timeProbe->setVisible(summary.canTimeProbe);
-    m_notes->setText(summary.notes.join('\n'));
+    m_notes->setText((summary.notes.size() > 1 ? "• " : "") + summary.notes.join("\n• "));
     m_notes->setVisible(!summary.notes.isEmpty());
 }
 

@@ -1,5 +1,7 @@
 #include "app/panels/tab_order.h"
 
+#include "app/panels/parts.h"
+
 #include <QLayout>
 #include <QScrollArea>
 #include <QSplitter>
@@ -57,11 +59,7 @@ QWidgetList tabStopsIn(QWidget* root) {
 
 void tabTo(QWidget* stop) {
     stop->setFocus(Qt::TabFocusReason);
-    for (QWidget* around = stop; around != nullptr; around = around->parentWidget()) {
-        if (auto* scroller = qobject_cast<QScrollArea*>(around)) {
-            scroller->ensureWidgetVisible(stop);
-        }
-    }
+    scrollTo(stop);
 }
 
 bool tabByLayout(QWidget* root, bool forward) {

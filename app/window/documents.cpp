@@ -8,7 +8,9 @@
 #include "core/scenario/scenario_file.h"
 #include "core/trace/trace_file.h"
 
+#include <QDir>
 #include <QFileInfo>
+#include <QStandardPaths>
 
 #include <algorithm>
 
@@ -143,6 +145,24 @@ void Documents::compare(const QString& baseline, const QString& current) {
     };
     m_reader.supersede({"Opening " + titleOfFiles({baseline, current}), std::move(work),
                         [this](const Error& error) { Q_EMIT notice({error.what()}); }});
+}
+
+void Documents::showRecording(const std::shared_ptr<Trace>& trace) {
+    const QDir folder(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation));
+    auto work = [this, trace, folder, metric = m_session.metric()](const Progress& progress) {
+        std::string whyNoKnobs;
+        const Setup setup = setupOf(make_timeline(std::move(*trace), metric, progress), whyNoKnobs);
+        return [=, this] {
+            m_paths.clear();
+            m_session.show(setup, toQt(whyNoKnobs));
+            Q_EMIT opened(toQt(setup.original->trace().title), {});
+            folder.mkpath(".");
+            saveTrace(folder.filePath("last-recording.smtrace"));
+        };
+    };
+    // Queued, so that opening something else meanwhile cannot drop it.
+    m_reader.enqueue({"Opening the recording", std::move(work),
+                      [this](const Error& error) { Q_EMIT notice({error.what()}); }});
 }
 
 void Documents::complete() {

@@ -21,6 +21,8 @@ public:
     void open(const QStringList& paths, const OpenOptions& options = {});
     /// Opens `current`, and offers `baseline` through baselineOpened().
     void compare(const QString& baseline, const QString& current);
+    /// Shows a trace that is in no file, and keeps it in one that the next recording replaces.
+    void showRecording(const std::shared_ptr<Trace>& trace);
     /// Asks for what the last trace file leaves out, and reads it again.
     void complete();
     [[nodiscard]] bool canComplete() const { return !m_paths.isEmpty(); }

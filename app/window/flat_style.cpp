@@ -22,6 +22,10 @@ public:
         if (element == PE_PanelButtonCommand ||
             (element == PE_PanelLineEdit && frame != nullptr && frame->lineWidth > 0)) {
             drawBox(*option, *painter, element == PE_PanelButtonCommand);
+        } else if (element == PE_IndicatorCheckBox) {
+            drawCheck(*option, *painter);
+        } else if (element == PE_FrameTabBarBase) {
+            painter->fillRect(option->rect, currentTheme().panel);
         } else {
             QProxyStyle::drawPrimitive(element, option, painter, widget);
         }
@@ -31,6 +35,10 @@ public:
                      const QWidget* widget) const override {
         if (element == CE_Splitter) {
             painter->fillRect(option->rect, currentTheme().border);
+        } else if (element == CE_TabBarTabShape) {
+            const bool chosen = option->state.testFlag(State_Selected);
+            painter->fillRect(option->rect, currentTheme().panel);
+            painter->fillRect(option->rect.adjusted(4, option->rect.height() - 2, -4, 0), chosen ? currentTheme().accent : currentTheme().panel);
         } else if (element == CE_MenuBarEmptyArea) {
             painter->fillRect(option->rect, currentTheme().panel);
         } else if (element == CE_MenuBarItem && !option->state.testFlag(State_Selected)) {
@@ -92,6 +100,24 @@ public:
     }
 
 private:
+    static void drawCheck(const QStyleOption& option, QPainter& painter) {
+        const Theme& theme = currentTheme();
+        const bool on = option.state.testFlag(State_On);
+        const QColor color = option.state.testFlag(State_Enabled) ? theme.accent : theme.neutral;
+        const QRectF box = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5);
+        const auto at = [&](double x, double y) { return box.topLeft() + QPointF(x * box.width(), y * box.height()); };
+        painter.save();
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(on || option.state.testFlag(State_HasFocus) ? color : theme.neutral);
+        painter.setBrush(on ? color : theme.background);
+        painter.drawRoundedRect(box, 3, 3);
+        if (on) {
+            painter.setPen(QPen(theme.background, 1.8, Qt::SolidLine, Qt::RoundCap));
+            painter.drawPolyline(QPolygonF({at(0.24, 0.52), at(0.43, 0.71), at(0.76, 0.31)}));
+        }
+        painter.restore();
+    }
+
     static void drawBox(const QStyleOption& option, QPainter& painter, bool button) {
         const Theme& theme = currentTheme();
         const bool down = button && option.state.testAnyFlags(State_Sunken | State_On);

@@ -71,7 +71,6 @@ Inspector::Inspector(Session& session, TimelineView& view, Workers& workers)
     connect(&view, &TimelineView::timelineChanged, this, &Inspector::showSelection);
     connect(&view, &TimelineView::optionsChanged, this, &Inspector::showSelection);
     connect(m_findings, &FindingsPanel::highlightAsked, &view, &TimelineView::highlight);
-    connect(m_findings, &FindingsPanel::changeAsked, &session, &Session::apply);
     connect(m_summary, &SummaryPanel::probeTimingAsked, this, [this] { m_session.runAgain(21); });
     connect(m_comparison, &ComparisonPanel::unpinAsked, this, [this] { setBaseline(nullptr); });
     connect(m_program, &ProgramPanel::rankingAsked, this, &Inspector::rankKernels);
@@ -139,6 +138,7 @@ void Inspector::explain() {
             m_findings->setFindings(findings, m_session.hasKnobs());
             m_program->setSplits(*trace, splits);
             m_program->setVisible(!splits.empty());
+            arrangeFor(!splits.empty());
             if (trace == m_session.picture()->shared_trace()) {
                 m_view.setFindings(findings);
                 if (!splits.empty()) {
@@ -150,6 +150,16 @@ void Inspector::explain() {
     m_explainer.supersede({"Looking for findings", std::move(work),
                            [this](const Error& error) { m_findings->setMessage(error.what()); }},
                           analysisGrace);
+}
+
+/// A program's findings come before the summary, which is mostly of one launch among many.
+void Inspector::arrangeFor(bool program) {
+    auto* column = static_cast<QVBoxLayout*>(m_program->parentWidget()->layout());
+    QWidget* first = program ? static_cast<QWidget*>(m_findings) : m_summary;
+    if (const int place = column->indexOf(m_program) + 1; column->indexOf(first) != place) {
+        column->removeWidget(first);
+        column->insertWidget(place, first);
+    }
 }
 
 void Inspector::rankKernels() {
@@ -221,8 +231,9 @@ void Inspector::showDescription() {
 
 void Inspector::showSelection() {
     const Selection& selection = m_view.selection();
-    // The summary already describes the selected launch.
-    const bool shown = m_view.scene().timeline && (selection.block() || selection.range);
+    // Where the summary comes first, it already describes the selected launch.
+    const bool shown = m_view.scene().timeline &&
+                       (selection.block() || selection.range || (selection.launch && !m_program->isHidden()));
     m_selection->setVisible(shown);
     if (!shown) {
         return;

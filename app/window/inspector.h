@@ -47,6 +47,7 @@ private:
     void notePicture(bool sameSubject);
     void summarize();
     void explain();
+    void arrangeFor(bool program);
     void rankKernels();
     void updateReference();
     void showDescription();

@@ -109,6 +109,7 @@ KnobSide::KnobSide(Session& session)
     connect(&session, &Session::setupChanged, this, &KnobSide::refresh);
     connect(&session, &Session::pictureChanged, this, [this] {
         m_runFailed = false;
+        m_launches->setColors(*m_session.picture());
         if (m_session.target().isGpu() && !m_afterPaint.isActive()) {
             m_afterPaint.start(1);
         }

@@ -1,5 +1,6 @@
 #include "app/window/main_window.h"
 
+#include "app/panels/findings_panel.h"
 #include "app/panels/knob_panel.h"
 #include "app/panels/small_dialogs.h"
 #include "app/panels/tab_order.h"
@@ -11,7 +12,9 @@
 #include "app/window/flat_style.h"
 #include "app/window/inspector.h"
 #include "app/window/knob_side.h"
+#include "app/window/run_notices.h"
 #include "app/window/target_bar.h"
+#include "app/window/window_tools.h"
 #include "app/window/window_actions.h"
 #include "core/scenario/scenario_file.h"
 
@@ -82,6 +85,7 @@ void MainWindow::layOut() {
     m_inspector = new Inspector(m_session, *m_view, m_workers);
     m_targetBar = new TargetBar(m_session, m_hosts);
     m_noticeBar = new NoticeBar;
+    m_notices = new RunNotices(m_session, *m_noticeBar);
     m_actions = std::make_unique<WindowActions>(*this);
 
     m_views = new QTabWidget;
@@ -137,32 +141,8 @@ void MainWindow::layOut() {
 
 void MainWindow::connectSession() {
     connect(&m_session, &Session::pictureChanged, this, &MainWindow::showPicture);
-    connect(&m_session, &Session::acted, this, [this] {
-        // A failure stays up until a run succeeds, so that it does not flicker during a drag.
-        if (!m_noticeIsRunFailure) {
-            m_noticeBar->dismiss();
-        }
-    });
-    connect(&m_session, &Session::refused, this, [this](const QString& message) { post({message}); });
-    connect(&m_session, &Session::adjusted, this,
-            [this](const QString& message) { post({message, Tone::plain}); });
-    connect(&m_session, &Session::runFailed, this, [this](const QString& message, ErrorKind kind) {
-        Notice failure{message};
-        if (m_session.picture()) {
-            const qsizetype firstLine = message.section('\n', 0, 0).size();
-            failure.text.insert(firstLine,
-                                message.contains('\n') ? "" : " The picture is the last one that worked.");
-        }
-        if (kind == ErrorKind::no_gpu) {
-            failure.actionText = "Use the simulator";
-            failure.action = [this] { m_session.setTarget({}); };
-        } else if (kind == ErrorKind::link || kind == ErrorKind::timeout) {
-            failure.actionText = "Try again";
-            failure.action = [this] { m_session.runAgain(); };
-        }
-        post(failure);
-        m_noticeIsRunFailure = true;
-    });
+    connect(m_notices, &RunNotices::agentInstallAsked, this, [this](const QString& via) { installAgentFor(*this, via); });
+    connect(&m_inspector->findings(), &FindingsPanel::changeAsked, m_notices, &RunNotices::tryChange);
     connect(m_view, &TimelineView::optionsChanged, this,
             [this] { m_session.setMetric(m_view->options().metric); });
     connect(m_view, &TimelineView::selectionChanged, this, [this] {
@@ -253,8 +233,7 @@ bool MainWindow::idle() const {
 }
 
 void MainWindow::post(const Notice& notice) {
-    m_noticeIsRunFailure = false;
-    m_noticeBar->post(notice);
+    m_notices->post(notice);
 }
 
 void MainWindow::tell(const QString& message) {
@@ -279,16 +258,9 @@ void MainWindow::showPicture(bool sameSubject) {
     const TimelinePtr& picture = m_session.picture();
     m_view->setTimeline(picture, sameSubject ? TimelineView::Keep::view : TimelineView::Keep::nothing);
     m_awaitsPaint = m_session.pictureIsCurrent();
-    if (m_session.pictureIsCurrent() && std::exchange(m_noticeIsRunFailure, false)) {
-        m_noticeBar->dismiss();
-    }
-    const std::vector<LaunchTrace>& launches = picture->trace().launches;
-    const auto wrong = std::ranges::find(
-        launches, ResultCheck::wrong, [](const LaunchTrace& launch) { return launch.measurements.result; });
-    if (wrong != launches.end()) {
-        post({toQt(wrong->name) +
-              " gave wrong results with these knobs, so its time says nothing about the right kernel."});
-        m_noticeIsRunFailure = true;
+    if (const size_t launch = m_session.currentLaunch();
+        launch != m_view->selection().launch.value_or(0) && launch < picture->trace().launches.size()) {
+        m_view->select({.launch = launch});
     }
 }
 

@@ -14,6 +14,7 @@ namespace smscope {
 class ActivityBar;
 class Inspector;
 class KnobSide;
+class RunNotices;
 class TargetBar;
 class TimelineView;
 class WindowActions;
@@ -99,13 +100,13 @@ private:
     Inspector* m_inspector = nullptr;
     TargetBar* m_targetBar = nullptr;
     NoticeBar* m_noticeBar = nullptr;
+    RunNotices* m_notices = nullptr;
     ActivityBar* m_activityBar = nullptr;
     QSplitter* m_columns = nullptr;
     QSplitter* m_centre = nullptr;
     QTabWidget* m_views = nullptr;
     std::unique_ptr<WindowActions> m_actions;
 
-    bool m_noticeIsRunFailure = false;
     bool m_awaitsPaint = false;
 };
 

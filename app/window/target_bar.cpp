@@ -13,14 +13,14 @@
 namespace smscope {
 
 TargetBar::TargetBar(Session& session, GpuHosts& hosts)
-    : m_session(session), m_hosts(hosts), m_targets(new QComboBox), m_devices(new DevicePicker),
+    : m_session(session), m_hosts(hosts), m_label(makeLabel("Target", Tone::muted)), m_targets(new QComboBox), m_devices(new DevicePicker),
       m_unchecked(new ElidedLabel(Tone::warning)), m_badge(new SourceBadge) {
     m_targets->setObjectName("target");
     m_targets->setAccessibleName("Target");
     m_targets->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_devices->setObjectName("device");
     m_unchecked->setObjectName("unchecked");
-    m_unchecked->setText("Never checked on hardware");
+    m_unchecked->setText("Unverified");
     m_unchecked->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_unchecked->setToolTip(
         plainToolTip("Occupancy follows this architecture's published limits, but the model's scheduling was "
@@ -29,12 +29,11 @@ TargetBar::TargetBar(Session& session, GpuHosts& hosts)
         list->setFixedHeight(28);
         ignoreWheelUnlessFocused(list);
     }
-    QLabel* label = makeLabel("Target", Tone::muted);
     auto* line = new QHBoxLayout(this);
     line->setContentsMargins({});
     line->setSpacing(8);
     line->addStretch(1);
-    for (QWidget* part : std::initializer_list<QWidget*>{label, m_targets, m_devices, m_unchecked, m_badge}) {
+    for (QWidget* part : std::initializer_list<QWidget*>{m_label, m_targets, m_devices, m_unchecked, m_badge}) {
         line->addWidget(part);
     }
 
@@ -117,7 +116,8 @@ void TargetBar::refresh() {
         std::ranges::find(m_entries, std::optional(target), &Entry::target) - m_entries.begin()));
     m_targets->setFixedWidth(
         std::clamp(fontMetrics().horizontalAdvance(m_targets->currentText()) + 40, 110, 380));
-    m_targets->setEnabled(m_session.hasKnobs());
+    m_targets->setVisible(m_session.hasKnobs());
+    m_label->setVisible(m_session.hasKnobs());
 
     const Device& device = m_session.setup().device;
     const bool modelled = !target.isGpu() && m_session.hasKnobs();
@@ -126,7 +126,7 @@ void TargetBar::refresh() {
     m_devices->setFixedWidth(
         std::clamp(fontMetrics().horizontalAdvance(m_devices->currentText()) + 40, 180, 270));
     const bool measuredFile =
-        m_session.setup().original && m_session.setup().original->source() == Source::measured;
+        m_session.setup().original && m_session.setup().original->source() != Source::simulated;
     m_unchecked->setVisible(modelled && !measuredFile && !device.scheduling.checked);
 }
 

@@ -45,6 +45,7 @@ private:
     GpuHosts& m_hosts;
     QStringList m_remotes;
     std::vector<Entry> m_entries;
+    QLabel* m_label;
     QComboBox* m_targets;
     DevicePicker* m_devices;
     QLabel* m_unchecked;

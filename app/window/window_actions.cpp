@@ -7,6 +7,7 @@
 #include "app/window/file_dialogs.h"
 #include "app/window/inspector.h"
 #include "app/window/main_window.h"
+#include "app/window/window_tools.h"
 #include "core/base/version.h"
 #include "core/device/catalogue.h"
 
@@ -206,6 +207,9 @@ void WindowActions::addRunMenu() {
     add(menu, "Run &again", Qt::Key_F5, [&] { session.runAgain(); }, m_hasKnobs);
     add(menu, "&Cancel", Qt::CTRL | Qt::Key_Period, [this] { m_window.activityBar().cancel(); });
     menu->addSeparator();
+    QAction* record = add(menu, "&Record a program…", Qt::CTRL | Qt::Key_R, [this] { openRecordDialog(m_window); });
+    record->setIconText("Record…");
+    menu->addSeparator();
     QAction* pin = addToggle(
         menu, "Pin as &baseline", Qt::CTRL | Qt::Key_B,
         [&](bool on) { inspector.setBaseline(on ? session.picture() : nullptr); },
@@ -218,7 +222,7 @@ void WindowActions::addRunMenu() {
                    (session.picture() && session.picture()->source() != Source::simulated);
         });
     predict->setIconText("Prediction");
-    m_buttonActions.insert(m_buttonActions.end() - 1, {pin, predict});
+    m_buttonActions.insert(m_buttonActions.end() - 1, {record, pin, predict});
     add(
         menu, "&What if: replay the measured durations", {},
         [&] { session.setTarget({Target::Kind::whatIf}); },

@@ -129,11 +129,15 @@ void WindowDriver::dragKnob(const QString& key, double from, double to, int step
 
 void WindowDriver::press(const QString& text) {
     std::vector<Pressable> candidates;
+    std::ptrdiff_t behindDialogs = 0;
     for (QPushButton* button : m_window.findChildren<QPushButton*>()) {
         if (button->isVisible() && button->isEnabled() && button->menu() == nullptr) {
             candidates.emplace_back(withoutMnemonic(button->text()), [button] { button->click(); });
+            behindDialogs += button->window() == &m_window ? 1 : 0;
         }
     }
+    // Dialogs are the window's last children.
+    std::ranges::rotate(candidates, candidates.begin() + behindDialogs);
     collectMenuEntries(*m_window.menuBar(), candidates);
     auto found = std::ranges::find(candidates, text, &Pressable::first);
     if (found == candidates.end()) {

@@ -1,3 +1,4 @@
+#include "app/record/record_dialog.h"
 #include "app/window/built_ins.h"
 #include "core/scenario/scenario_file.h"
 #include "core/trace/trace_file.h"
@@ -66,6 +67,17 @@ TEST_F(Window, FinishesASaveBeforeItCloses) {
     window().documents().saveTrace(toQt(scratch / "t.smtrace"));
     close();
     EXPECT_EQ(stored_block_count(load_trace(scratch / "t.smtrace")), 200000);
+}
+
+TEST_F(Window, ShowsARecordingAndKeepsItAmongTheRecentFiles) {
+    const Trace recorded = open_trace({"tests/data/h200/blocks/two_streams.csv.gz"});
+    play("press Record");
+    Q_EMIT find<RecordDialog>().recorded(std::make_shared<Trace>(recorded));
+    driver().waitUntilIdle();
+    EXPECT_EQ(shown(), recorded);
+    const std::filesystem::path kept = toPath(window().settings().recentFiles.value(0));
+    EXPECT_EQ(stored_block_count(load_trace(kept)), stored_block_count(recorded));
+    std::filesystem::remove(kept);
 }
 
 TEST_F(Window, OverlaysAMeasurementWithItsPrediction) {

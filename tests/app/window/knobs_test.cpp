@@ -61,6 +61,7 @@ TEST_F(Window, KeepsThePictureWhenALaunchCannotFitAndRecoversOnTheNextTurn) {
     EXPECT_THAT(notice(), mentions("registers", "64", "last one that worked"));
     EXPECT_EQ(shownBlock().regs, 32);
     EXPECT_THAT(label("blocksPerSm"), mentions("0 blocks"));
+    EXPECT_EQ(label("limiter"), "Limited by registers");
     driver().setKnob("regs", "64");
     EXPECT_EQ(notice(), "");
     EXPECT_EQ(shownBlock().regs, 64);
@@ -155,6 +156,9 @@ TEST_F(Window, ShowsAFindingAndTriesItsChange) {
     const Ticks before = time_of(shown()).length();
     play("press " + tail.change_label);
     EXPECT_LT(time_of(shown()).length(), before * 0.7);
+    EXPECT_THAT(notice(), mentions("(simulated)", "% less time"));
+    play("press Undo");
+    EXPECT_EQ(time_of(shown()).length(), before);
 }
 
 TEST_F(Window, ComparesWithAPinnedBaseline) {
