@@ -67,7 +67,8 @@ void OccupancyReadout::setBlock(const Architecture& arch, const BlockShape& ran,
     m_occupancy = fit.fraction();
 
     const std::string_view holder = arch.has_wgp && ran.cu_mode ? "CU" : words.sm;
-    const QString headline = toQt(fmt::format("{} per {}, {}", format_count(fit.blocks_per_sm, words.block), holder, format_percent(m_occupancy)));
+    const QString headline = toQt(fmt::format("{} per {}, {}", format_count(fit.blocks_per_sm, words.block),
+                                              holder, format_percent(m_occupancy)));
     // AMD's longer words leave no room for the last.
     m_headline->setText(arch.vendor == Vendor::amd ? headline : headline + " occupancy");
     QStringList limiters;

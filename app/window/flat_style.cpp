@@ -38,7 +38,8 @@ public:
         } else if (element == CE_TabBarTabShape) {
             const bool chosen = option->state.testFlag(State_Selected);
             painter->fillRect(option->rect, currentTheme().panel);
-            painter->fillRect(option->rect.adjusted(4, option->rect.height() - 2, -4, 0), chosen ? currentTheme().accent : currentTheme().panel);
+            painter->fillRect(option->rect.adjusted(4, option->rect.height() - 2, -4, 0),
+                              chosen ? currentTheme().accent : currentTheme().panel);
         } else if (element == CE_MenuBarEmptyArea) {
             painter->fillRect(option->rect, currentTheme().panel);
         } else if (element == CE_MenuBarItem && !option->state.testFlag(State_Selected)) {
@@ -105,7 +106,9 @@ private:
         const bool on = option.state.testFlag(State_On);
         const QColor color = option.state.testFlag(State_Enabled) ? theme.accent : theme.neutral;
         const QRectF box = QRectF(option.rect).adjusted(0.5, 0.5, -0.5, -0.5);
-        const auto at = [&](double x, double y) { return box.topLeft() + QPointF(x * box.width(), y * box.height()); };
+        const auto at = [&](double x, double y) {
+            return box.topLeft() + QPointF(x * box.width(), y * box.height());
+        };
         painter.save();
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setPen(on || option.state.testFlag(State_HasFocus) ? color : theme.neutral);

@@ -14,8 +14,8 @@
 #include "app/window/knob_side.h"
 #include "app/window/run_notices.h"
 #include "app/window/target_bar.h"
-#include "app/window/window_tools.h"
 #include "app/window/window_actions.h"
+#include "app/window/window_tools.h"
 #include "core/scenario/scenario_file.h"
 
 #include <QDialog>
@@ -141,7 +141,8 @@ void MainWindow::layOut() {
 
 void MainWindow::connectSession() {
     connect(&m_session, &Session::pictureChanged, this, &MainWindow::showPicture);
-    connect(m_notices, &RunNotices::agentInstallAsked, this, [this](const QString& via) { installAgentFor(*this, via); });
+    connect(m_notices, &RunNotices::agentInstallAsked, this,
+            [this](const QString& via) { installAgentFor(*this, via); });
     connect(&m_inspector->findings(), &FindingsPanel::changeAsked, m_notices, &RunNotices::tryChange);
     connect(m_view, &TimelineView::optionsChanged, this,
             [this] { m_session.setMetric(m_view->options().metric); });
@@ -256,10 +257,11 @@ void MainWindow::focusNextPanel() {
 
 void MainWindow::showPicture(bool sameSubject) {
     const TimelinePtr& picture = m_session.picture();
+    const size_t launch = m_session.currentLaunch();
     m_view->setTimeline(picture, sameSubject ? TimelineView::Keep::view : TimelineView::Keep::nothing);
     m_awaitsPaint = m_session.pictureIsCurrent();
-    if (const size_t launch = m_session.currentLaunch();
-        launch != m_view->selection().launch.value_or(0) && launch < picture->trace().launches.size()) {
+    // The view keeps its selection by number, which adding or moving a launch changes.
+    if (launch != m_view->selection().launch.value_or(0) && launch < picture->trace().launches.size()) {
         m_view->select({.launch = launch});
     }
 }

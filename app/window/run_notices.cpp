@@ -12,9 +12,9 @@ QString outcomeOfTry(const Trace& before, const Trace& after) {
     const auto was = static_cast<double>(time_of(before).length());
     const auto now = static_cast<double>(time_of(after).length());
     const double change = now / std::max(was, 1.0) - 1;
-    const std::string verdict = std::abs(change) < 0.005
-                                    ? "no change"
-                                    : format_percent(std::abs(change)) + (change < 0 ? " less time" : " more time");
+    const std::string verdict = std::abs(change) < 0.005 ? "no change"
+                                                         : format_percent(std::abs(change)) +
+                                                               (change < 0 ? " less time" : " more time");
     return toQt(fmt::format("From {} ({}) to {} ({}): {}.", format_ticks(was, before.unit),
                             to_string(source_of(before)), format_ticks(now, after.unit),
                             to_string(source_of(after)), verdict));
@@ -30,7 +30,8 @@ RunNotices::RunNotices(Session& session, NoticeBar& bar) : QObject(&bar), m_sess
         }
     });
     connect(&session, &Session::refused, this, [this](const QString& message) { post({message}); });
-    connect(&session, &Session::adjusted, this, [this](const QString& message) { post({message, Tone::plain}); });
+    connect(&session, &Session::adjusted, this,
+            [this](const QString& message) { post({message, Tone::plain}); });
     connect(&session, &Session::runFailed, this, &RunNotices::noteFailure);
     connect(&session, &Session::pictureChanged, this, &RunNotices::notePicture);
 }
@@ -60,7 +61,8 @@ void RunNotices::noteFailure(const QString& message, ErrorKind kind) {
     if (kind == ErrorKind::no_gpu) {
         failure.actionText = "Use the simulator";
         failure.action = [this] { m_session.setTarget({}); };
-    } else if (kind == ErrorKind::link && message.contains("smscope agent install") && !m_session.target().via.isEmpty()) {
+    } else if (kind == ErrorKind::link && message.contains("smscope agent install") &&
+               !m_session.target().via.isEmpty()) {
         failure.actionText = "Install the agent";
         failure.action = [this, via = m_session.target().via] { Q_EMIT agentInstallAsked(via); };
     } else if (kind == ErrorKind::link || kind == ErrorKind::timeout) {
@@ -78,8 +80,9 @@ void RunNotices::notePicture() {
     if (const TimelinePtr before = m_session.pictureIsCurrent() ? std::exchange(m_beforeTry, {}) : nullptr) {
         post({outcomeOfTry(before->trace(), trace), Tone::plain, "Undo", [this] { m_session.undo(); }});
     }
-    const auto wrong = std::ranges::find(trace.launches, ResultCheck::wrong,
-                                         [](const LaunchTrace& launch) { return launch.measurements.result; });
+    const auto wrong = std::ranges::find(trace.launches, ResultCheck::wrong, [](const LaunchTrace& launch) {
+        return launch.measurements.result;
+    });
     if (wrong != trace.launches.end()) {
         postUntilNextPicture(
             {toQt(wrong->name) +

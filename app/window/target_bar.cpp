@@ -13,8 +13,8 @@
 namespace smscope {
 
 TargetBar::TargetBar(Session& session, GpuHosts& hosts)
-    : m_session(session), m_hosts(hosts), m_label(makeLabel("Target", Tone::muted)), m_targets(new QComboBox), m_devices(new DevicePicker),
-      m_unchecked(new ElidedLabel(Tone::warning)), m_badge(new SourceBadge) {
+    : m_session(session), m_hosts(hosts), m_label(makeLabel("Target", Tone::muted)), m_targets(new QComboBox),
+      m_devices(new DevicePicker), m_unchecked(new ElidedLabel(Tone::warning)), m_badge(new SourceBadge) {
     m_targets->setObjectName("target");
     m_targets->setAccessibleName("Target");
     m_targets->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -33,7 +33,8 @@ TargetBar::TargetBar(Session& session, GpuHosts& hosts)
     line->setContentsMargins({});
     line->setSpacing(8);
     line->addStretch(1);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_label, m_targets, m_devices, m_unchecked, m_badge}) {
+    for (QWidget* part :
+         std::initializer_list<QWidget*>{m_label, m_targets, m_devices, m_unchecked, m_badge}) {
         line->addWidget(part);
     }
 

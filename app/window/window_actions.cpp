@@ -207,7 +207,8 @@ void WindowActions::addRunMenu() {
     add(menu, "Run &again", Qt::Key_F5, [&] { session.runAgain(); }, m_hasKnobs);
     add(menu, "&Cancel", Qt::CTRL | Qt::Key_Period, [this] { m_window.activityBar().cancel(); });
     menu->addSeparator();
-    QAction* record = add(menu, "&Record a program…", Qt::CTRL | Qt::Key_R, [this] { openRecordDialog(m_window); });
+    QAction* record =
+        add(menu, "&Record a program…", Qt::CTRL | Qt::Key_R, [this] { openRecordDialog(m_window); });
     record->setIconText("Record…");
     menu->addSeparator();
     QAction* pin = addToggle(

@@ -24,8 +24,8 @@ void installAgentFor(MainWindow& window, const QString& via) {
             window.session().setTarget({Target::Kind::gpu, via});
         };
     };
-    window.hosts().host(via).worker.enqueue(
-        {"Installing the agent", std::move(work), [&window](const Error& error) { window.post({error.what()}); }});
+    window.hosts().host(via).worker.enqueue({"Installing the agent", std::move(work),
+                                             [&window](const Error& error) { window.post({error.what()}); }});
 }
 
 } // namespace smscope

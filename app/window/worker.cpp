@@ -112,13 +112,23 @@ void Worker::serve() {
             m_runningSince = Clock::now();
             m_activity = {ticket->job.title};
         }
-        auto deliver = [this, ticket, delivery = perform(ticket)] {
-            std::erase(m_open, ticket);
-            if (delivery && !ticket->dropped) {
-                delivery();
-            }
-        };
-        QMetaObject::invokeMethod(this, std::move(deliver), Qt::QueuedConnection);
+        Delivery delivery = perform(ticket);
+        {
+            const std::scoped_lock lock(m_mutex);
+            m_done.emplace_back(std::move(ticket), std::move(delivery));
+        }
+        QMetaObject::invokeMethod(this, "deliverNext", Qt::QueuedConnection);
+    }
+}
+
+void Worker::deliverNext() {
+    std::unique_lock lock(m_mutex);
+    const auto [ticket, delivery] = std::move(m_done.front());
+    m_done.pop_front();
+    lock.unlock();
+    std::erase(m_open, ticket);
+    if (delivery && !ticket->dropped) {
+        delivery();
     }
 }
 

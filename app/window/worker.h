@@ -75,12 +75,15 @@ private:
     void drop(const std::function<bool(const Ticket&)>& matches);
     void serve();
     Delivery perform(const TicketPointer& ticket);
+    Q_INVOKABLE void deliverNext();
 
     std::vector<TicketPointer> m_open; ///< Submitted and not yet delivered; the owner's thread only.
 
     mutable std::mutex m_mutex;
     std::condition_variable m_changed;
     std::deque<TicketPointer> m_waiting;
+    /// Results change threads under our own lock, and not inside Qt, so that ThreadSanitizer can follow them.
+    std::deque<std::pair<TicketPointer, Delivery>> m_done;
     std::optional<Clock::time_point> m_runningSince;
     Activity m_activity;
     bool m_stopping = false;
