@@ -4,6 +4,13 @@
 set(SMSCOPE_HAVE_CUDA OFF)
 set(fetched ${PROJECT_SOURCE_DIR}/build/cuda/nvidia/cu13)
 
+# An upgrade or a new fetch may have taken away what an earlier run found.
+foreach(part NVCC CUDA_INCLUDE CUPTI_INCLUDE NVRTC_INCLUDE SANITIZER_INCLUDE NVTX_INCLUDE)
+  if(NOT EXISTS "${SMSCOPE_${part}}")
+    unset(SMSCOPE_${part} CACHE)
+  endif()
+endforeach()
+
 if(SMSCOPE_CUDA)
   find_program(SMSCOPE_NVCC nvcc HINTS ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
                PATHS /usr/local/cuda ${fetched} PATH_SUFFIXES bin)
@@ -21,11 +28,12 @@ if(SMSCOPE_CUDA AND SMSCOPE_NVCC)
   cmake_path(GET toolkit PARENT_PATH toolkit)
   file(GLOB fetched_parts ${PROJECT_SOURCE_DIR}/build/cuda/nvidia/*)
   set(places HINTS ${toolkit} ${fetched_parts} NO_DEFAULT_PATH
-      PATH_SUFFIXES include extras/CUPTI/include compute-sanitizer/include)
+      PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include extras/CUPTI/include compute-sanitizer/include)
   find_path(SMSCOPE_CUDA_INCLUDE cuda.h ${places})
   find_path(SMSCOPE_CUPTI_INCLUDE cupti.h ${places})
   find_path(SMSCOPE_NVRTC_INCLUDE nvrtc.h ${places})
   find_path(SMSCOPE_SANITIZER_INCLUDE sanitizer.h ${places})
+  find_path(SMSCOPE_NVTX_INCLUDE nvtx3/nvToolsExt.h ${places})
   if(SMSCOPE_CUDA_VERSION VERSION_GREATER_EQUAL 12.4 AND SMSCOPE_CUDA_INCLUDE AND SMSCOPE_CUPTI_INCLUDE
      AND SMSCOPE_NVRTC_INCLUDE)
     set(SMSCOPE_HAVE_CUDA ON)

@@ -6,7 +6,7 @@
 cuda_parts='
 cupti.h             nvidia-cuda-cupti==13.0.85          nvidia-cuda-cupti-cu12==12.4.127
 nvrtc.h             nvidia-cuda-nvrtc==13.0.88          nvidia-cuda-nvrtc-cu12==12.4.127
-sanitizer.h         nvidia-cuda-sanitizer-api==13.0.85  nvidia-cuda-sanitizer-api-cu12==12.4.127
+sanitizer.h         nvidia-cuda-sanitizer-api==13.0.85  nvidia-cuda-sanitizer-api-cu12==12.9.79
 nvtx3/nvToolsExt.h  nvidia-nvtx==13.0.85                nvidia-nvtx-cu12==12.4.127'
 cuda_compiler='nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-crt==13.0.88
                nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85'
@@ -21,7 +21,7 @@ has_nvidia_driver() {
 
 toolkit_has() {
     local folder
-    for folder in include extras/CUPTI/include compute-sanitizer/include; do
+    for folder in include "targets/$(uname -m)-linux/include" extras/CUPTI/include compute-sanitizer/include; do
         [[ ! -e $1/$folder/$2 ]] || return 0
     done
     return 1

@@ -19,10 +19,13 @@ ROOT = Path(__file__).resolve().parent.parent
 QT_PLUGINS = [
     "platforms/libqoffscreen.so",
     "platforms/libqxcb.so",
-    "platforms/libqwayland*.so",
+    "platforms/libqwayland-generic.so",
+    "platforms/libqwayland.so",
     "platforminputcontexts/libcompose*.so",
     "wayland-shell-integration/libxdg-shell.so",
     "wayland-decoration-client/libbradient.so",
+    # Nothing here uses EGL, but without this Qt draws no title bar on Wayland.
+    "wayland-graphics-integration-client/libqt-plugin-wayland-egl.so",
     "iconengines/libqsvgicon.so",
     "imageformats/libqsvg.so",
 ]
@@ -51,7 +54,7 @@ def libraries_of(binaries: list[Path]) -> dict[str, Path]:
 def copy_qt_plugins(build: Path, top: Path) -> list[Path]:
     """Returns the originals."""
     plugins = Path(cached(build, "SMSCOPE_QT_PLUGINS"))
-    originals = [path for pattern in QT_PLUGINS for path in plugins.glob(pattern) if "egl" not in path.name]
+    originals = [path for pattern in QT_PLUGINS for path in plugins.glob(pattern)]
     for path in originals:
         copy_library(path, top / "lib" / "qt-plugins" / path.relative_to(plugins))
     (top / "bin" / "qt.conf").write_text("[Paths]\nPrefix = ..\nPlugins = lib/qt-plugins\n", encoding="utf-8")

@@ -7,7 +7,10 @@ namespace {
 
 double milliseconds_to_simulate(const Scenario& scenario) {
     std::vector<double> times(5);
-    std::ranges::generate(times, [&] { return milliseconds_for([&] { simulate(scenario); }); });
+    std::ranges::generate(times, [&] {
+        reset_peak_memory();
+        return milliseconds_for([&] { simulate(scenario); });
+    });
     return median_of(times);
 }
 
@@ -35,9 +38,18 @@ void simulate_10M_blocks(benchmark::State& state, double jitter_us, std::uint32_
                                       .jitter_us = jitter_us}}};
     });
 }
-BENCHMARK_CAPTURE(simulate_10M_blocks, even, 0, 1)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(simulate_10M_blocks, uneven, 20, 1)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
-BENCHMARK_CAPTURE(simulate_10M_blocks, clusters, 20, 4)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(simulate_10M_blocks, even, 0, 1)
+    ->Iterations(1)
+    ->UseManualTime()
+    ->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(simulate_10M_blocks, uneven, 20, 1)
+    ->Iterations(1)
+    ->UseManualTime()
+    ->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(simulate_10M_blocks, clusters, 20, 4)
+    ->Iterations(1)
+    ->UseManualTime()
+    ->Unit(benchmark::kMillisecond);
 
 void simulate_10k_launches(benchmark::State& state) {
     measure_scaling(state, 10'000, [](int count) {

@@ -7,7 +7,6 @@ set_target_properties(smscope-inject PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_definitions(smscope-inject PRIVATE SMSCOPE_HAVE_SANITIZER=${have_sanitizer})
-find_path(SMSCOPE_NVTX_INCLUDE nvtx3/nvToolsExt.h HINTS ${SMSCOPE_CUDA_INCLUDE} ${SMSCOPE_CUPTI_INCLUDE})
 target_include_directories(smscope-inject SYSTEM PRIVATE ${SMSCOPE_CUDA_INCLUDE} ${SMSCOPE_CUPTI_INCLUDE})
 target_link_libraries(smscope-inject PRIVATE smscope_spool ${CMAKE_DL_LIBS} pthread)
 target_link_options(smscope-inject PRIVATE -static-libstdc++ -static-libgcc
