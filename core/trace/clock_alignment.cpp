@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 
 namespace smscope {
@@ -15,8 +16,10 @@ constexpr double most_ns_per_cycle = 20;   // 50 MHz
 constexpr double reading_slack_ns = 40;
 /// A stretch this many tolerances long tells its own clock rate well enough to lend it to others.
 constexpr double reliable_tolerances = 8;
+constexpr std::int64_t fine_step_ns = 64;
 
 using Pairs = std::span<const ClockPair>;
+using Pieces = std::vector<ClockAlignment::Piece>;
 
 /// Readings of one SM that a single clock rate explains. Lines count from the first reading.
 struct Stretch {
@@ -65,7 +68,6 @@ std::vector<Stretch> stretches_of(Pairs pairs, double tolerance) {
     std::vector<Stretch> stretches;
     while (!pairs.empty()) {
         Stretch next = longest_stretch(pairs, tolerance);
-        pairs = pairs.subspan(next.pairs.size());
         if (!stretches.empty()) {
             // A stretch runs on past a change of rate until the drift exceeds the tolerance. Those last
             // readings belong to the next one.
@@ -74,13 +76,15 @@ std::vector<Stretch> stretches_of(Pairs pairs, double tolerance) {
             const auto cut = std::ranges::partition_point(
                 last.pairs, [&](const ClockPair& pair) { return last.x(pair.clock) <= crossing; });
             if (cut - last.pairs.begin() >= 2 && cut != last.pairs.end()) {
-                const Pairs longer(&*cut, next.pairs.data() + next.pairs.size());
-                if (Stretch moved = longest_stretch(longer, tolerance); moved.pairs.size() == longer.size()) {
+                const auto taken = static_cast<size_t>(last.pairs.end() - cut);
+                Stretch moved = longest_stretch({&*cut, taken + pairs.size()}, tolerance);
+                if (moved.pairs.size() > taken + next.pairs.size() / 2) {
                     next = std::move(moved);
                     last = longest_stretch({last.pairs.begin(), cut}, tolerance);
                 }
             }
         }
+        pairs = {next.pairs.data() + next.pairs.size(), pairs.data() + pairs.size()};
         stretches.push_back(std::move(next));
     }
     return stretches;
@@ -88,7 +92,6 @@ std::vector<Stretch> stretches_of(Pairs pairs, double tolerance) {
 
 /// A fine timer needs far fewer readings than a large grid gives, and sorting them is the main cost.
 void thin_out(std::vector<ClockPair>& pairs, std::int64_t timer_step_ns) {
-    constexpr std::int64_t fine_step_ns = 64;
     constexpr std::int64_t least_kept = 256;
     constexpr std::int64_t ns_per_reading = 4000;
     if (timer_step_ns > fine_step_ns || std::ssize(pairs) < 2 * least_kept) {
@@ -154,8 +157,8 @@ private:
 };
 
 /// Joins the stretches into one continuous, rising function, so that the order of events on an SM is kept.
-std::vector<ClockAlignment::Piece> join_stretches(const std::vector<Stretch>& stretches, double half_step) {
-    std::vector<ClockAlignment::Piece> pieces;
+Pieces join_stretches(const std::vector<Stretch>& stretches, double half_step) {
+    Pieces pieces;
     const auto add_knot = [&](const Stretch& stretch, std::int64_t clock) {
         ClockAlignment::Piece knot{clock, stretch.pairs.front().ns,
                                    stretch.line.at(stretch.x(clock)) + half_step, stretch.line.slope};
@@ -181,6 +184,86 @@ std::vector<ClockAlignment::Piece> join_stretches(const std::vector<Stretch>& st
         }
     }
     return pieces;
+}
+
+std::int64_t ns_at(const Pieces& pieces, std::int64_t clock) {
+    const auto after = std::ranges::upper_bound(pieces, clock, {}, &ClockAlignment::Piece::clock);
+    const auto& piece = after == pieces.begin() ? *after : *(after - 1);
+    const double ns = piece.offset + piece.ns_per_cycle * static_cast<double>(clock - piece.clock);
+    return piece.ns + static_cast<std::int64_t>(std::floor(ns + 0.5));
+}
+
+std::int64_t clock_at(const Pieces& pieces, std::int64_t ns) {
+    const auto since = [ns](const auto& piece) { return static_cast<double>(ns - piece.ns) - piece.offset; };
+    const auto& piece = *(std::partition_point(pieces.begin() + 1, pieces.end(),
+                                               [&](const auto& later) { return since(later) >= 0; }) -
+                          1);
+    return piece.clock + std::llround(since(piece) / piece.ns_per_cycle);
+}
+
+/// How far the SM's clock is ahead of the one that `pieces` describe. Each reading bounds that from both
+/// sides.
+std::int64_t lead_over(const Pieces& pieces, Pairs pairs, std::int64_t timer_step_ns) {
+    std::int64_t least = INT64_MIN;
+    std::int64_t most = INT64_MAX;
+    for (const ClockPair& pair : pairs) {
+        least = std::max(least, pair.clock - clock_at(pieces, pair.ns + timer_step_ns));
+        most = std::min(most, pair.clock - clock_at(pieces, pair.ns));
+    }
+    return std::midpoint(least, most);
+}
+
+/// A coarse timer and few readings cannot show one SM when its clock changed. But SMs change together, so one
+/// function is fitted to the readings of them all, and given to each SM whose readings it explains.
+void refit_together(const std::vector<std::vector<ClockPair>>& pairs_by_sm, std::int64_t timer_step_ns,
+                    size_t most_on_one_sm, std::vector<Pieces>& pieces_by_sm) {
+    constexpr size_t ample_readings = 1024;
+    const auto fullest = std::ranges::max_element(pairs_by_sm, {}, [](Pairs pairs) { return pairs.size(); });
+    if (fullest == pairs_by_sm.end() || fullest->empty() || fullest->size() > ample_readings) {
+        return;
+    }
+    const double half_step = static_cast<double>(timer_step_ns) / 2;
+    Pieces shared = pieces_by_sm[static_cast<size_t>(fullest - pairs_by_sm.begin())];
+    // The function and the SMs' leads each need the other. A wrong lead shatters the fit into short
+    // stretches, so each round allows as little slack as keeps it whole.
+    constexpr int rounds = 5;
+    const size_t most_stretches = most_on_one_sm + 2;
+    double slack = 0;
+    for (int round = 0; round < rounds; ++round) {
+        std::vector<ClockPair> pooled;
+        for (const auto& pairs : pairs_by_sm) {
+            const std::int64_t lead = lead_over(shared, pairs, timer_step_ns);
+            for (const ClockPair& pair : pairs) {
+                pooled.push_back({pair.clock - lead, pair.ns});
+            }
+        }
+        std::ranges::sort(pooled, {}, &ClockPair::clock);
+        slack = reading_slack_ns;
+        std::vector<Stretch> stretches = stretches_of(pooled, half_step + slack);
+        while (stretches.size() > most_stretches && slack < half_step) {
+            slack *= 2;
+            stretches = stretches_of(pooled, half_step + slack);
+        }
+        if (stretches.size() > most_stretches) {
+            return;
+        }
+        shared = join_stretches(stretches, half_step);
+    }
+    if (slack > 2 * reading_slack_ns) {
+        return;
+    }
+    for (size_t sm = 0; sm < pairs_by_sm.size(); ++sm) {
+        const std::int64_t lead = lead_over(shared, pairs_by_sm[sm], timer_step_ns);
+        if (std::ranges::all_of(pairs_by_sm[sm], [&](const ClockPair& pair) {
+                const auto late = static_cast<double>(ns_at(shared, pair.clock - lead) - pair.ns);
+                return std::abs(late - half_step) <= half_step + 2 * reading_slack_ns;
+            })) {
+            pieces_by_sm[sm] = shared;
+            for (auto& piece : pieces_by_sm[sm]) {
+                piece.clock += lead;
+            }
+        }
+    }
 }
 
 } // namespace
@@ -211,14 +294,17 @@ ClockAlignment::ClockAlignment(std::vector<std::vector<ClockPair>> pairs_by_sm, 
         }
         pieces_by_sm_.push_back(join_stretches(stretches, half_step));
     }
+    if (timer_step_ns > fine_step_ns) {
+        size_t most_stretches = 0;
+        for (const auto& stretches : by_sm) {
+            most_stretches = std::max(most_stretches, stretches.size());
+        }
+        refit_together(pairs_by_sm, timer_step_ns, most_stretches, pieces_by_sm_);
+    }
 }
 
 std::int64_t ClockAlignment::to_ns(size_t sm, std::int64_t clock) const {
-    const auto& pieces = pieces_by_sm_[sm];
-    const auto after = std::ranges::upper_bound(pieces, clock, {}, &Piece::clock);
-    const Piece& piece = after == pieces.begin() ? *after : *(after - 1);
-    const double ns = piece.offset + piece.ns_per_cycle * static_cast<double>(clock - piece.clock);
-    return piece.ns + static_cast<std::int64_t>(std::floor(ns + 0.5));
+    return ns_at(pieces_by_sm_[sm], clock);
 }
 
 std::int64_t infer_timer_step(const std::vector<std::vector<ClockPair>>& pairs_by_sm) {

@@ -137,6 +137,27 @@ TEST(ClockAlignment, RecoversTrueTimesFromAMicrosecondTimerAcrossAChangeOfClock)
     fmt::print("Worst miss of the true time: {:.0f} ns\n", worst);
 }
 
+TEST(ClockAlignment, FindsAChangeOfClockThatNoSingleSmHasEnoughReadingsToShow) {
+    double worst = 0;
+    for (const auto& [before, after] : {std::pair{345, 1980}, {1980, 345}, {1980, 1755}, {1980, 1965}}) {
+        worst = std::max(worst, worst_miss_ns({.rates = {{0, 1.0 * before}, {83e3, 1.0 * after}},
+                                               .length_ns = 200e3,
+                                               .block_ns = 50e3,
+                                               .slots = 8,
+                                               .sms = 132}));
+    }
+    fmt::print("Worst miss of the true time, with about 35 blocks an SM: {:.0f} ns\n", worst);
+    EXPECT_LE(worst, 200);
+}
+
+TEST(ClockAlignment, AnSmWithAClockOfItsOwnKeepsIt) {
+    Readings readings = read_clocks({.rates = {{0, 1980}}}, 1);
+    const Readings slower = read_clocks({.rates = {{0, 1975}}, .sms = 1}, 2);
+    readings.pairs[3] = slower.pairs[0];
+    readings.true_ns[3] = slower.true_ns[0];
+    EXPECT_LE(worst_miss_ns(readings, 1000), 200);
+}
+
 TEST(ClockAlignment, FollowsAClockThatRampsUpInSteps) {
     EXPECT_LE(worst_miss_ns({.rates = {{0, 345}, {0.4e6, 810}, {0.8e6, 1410}, {1.2e6, 1755}, {1.6e6, 1980}}}),
               200);
