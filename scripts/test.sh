@@ -58,7 +58,7 @@ run_step() {
     local TIMEFORMAT='%0R %0U %0S' timing=$results/$1.time status wall user system
     printf '\n== %s\n' "$1"
     set +e
-    { time (set -e && "check_$1") 2>&3; } 3>&2 2>"$timing"
+    { time { (set -e && "check_$1") 2>&3; }; } 3>&2 2>"$timing"
     status=$?
     set -e
     read -r wall user system <"$timing"
