@@ -7,6 +7,8 @@
 #include "app/timeline/paint.h"
 #include "core/base/units.h"
 
+#include <QRegularExpression>
+
 #include <cmath>
 #include <numeric>
 
@@ -67,7 +69,7 @@ public:
         const double margin = std::round(std::min(1.4 * m_em, m_free.width() / 50));
         m_free.adjust(margin, 0.8 * margin, -margin, -0.8 * margin);
         // Whatever else there is to say, the chart keeps more than half.
-        m_leastChart = 0.58 * m_free.height();
+        m_leastChart = std::clamp(26 * m_line, 0.58 * m_free.height(), 0.74 * m_free.height());
         paintHeading();
         paintNotes();
         paintTable();
@@ -99,7 +101,9 @@ private:
     [[nodiscard]] QStringList wrapped(const QString& text, double firstWidth, double width,
                                       int maxLines) const {
         QStringList lines{QString()};
-        for (const QString& word : text.split(' ')) {
+        // A number stays with its unit.
+        static const QRegularExpression space(R"((?<!\d) )");
+        for (const QString& word : text.split(space)) {
             const QString longer = lines.back().isEmpty() ? word : lines.back() + ' ' + word;
             if (lines.size() < maxLines && m_ink.widthOf(longer) > (lines.size() == 1 ? firstWidth : width)) {
                 lines << word;

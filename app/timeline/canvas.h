@@ -1,19 +1,13 @@
 #pragma once
 
+#include "app/timeline/coloring.h"
+
 #include <QPainter>
 
 #include <memory>
 #include <span>
 
 namespace smscope {
-
-/// One column of a row's residency, as fractions of the row's height.
-struct AreaColumn {
-    float low = 0;  ///< Filled with `solid`...
-    float mean = 0; ///< ...and from there to here with `pale`.
-    QRgb solid = 0;
-    QRgb pale = 0;
-};
 
 struct ColumnRange {
     int from = 0;
@@ -43,7 +37,9 @@ public:
         const ColumnRange all{0, static_cast<int>(colors.size())};
         line(rect, colors, {&all, 1});
     }
-    virtual void area(const QRectF& rect, std::span<const AreaColumn> columns,
+    /// Solid up to each sample's low and faint from there to its mean, with `peak` at the top. A negative
+    /// mean fills the column with the colour of the unknown.
+    virtual void area(const QRectF& rect, std::span<const Sample> samples, int peak, const Coloring& coloring,
                       std::span<const QRgb> backdrop) = 0;
     /// Fills between two heights, given as fractions of `rect`.
     virtual void band(const QRectF& rect, std::span<const float> from, std::span<const float> to,

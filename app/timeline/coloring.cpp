@@ -10,8 +10,6 @@
 namespace smscope {
 namespace {
 
-constexpr int firstWaveShade = 15;
-
 size_t clusterOf(const LaunchTrace& launch, std::uint32_t index) {
     const Dim3 size = launch.cluster;
     if (!launch.grid || launch.grid->count() == 0 || size.count() == 0) {
@@ -25,20 +23,21 @@ size_t clusterOf(const LaunchTrace& launch, std::uint32_t index) {
 } // namespace
 
 Coloring::Coloring(const Scene& scene, const Geometry& geometry, const Timeline& timeline)
-    : m_scene(scene), m_geometry(geometry), m_timeline(timeline), m_shades(scene.theme.series.size()) {
+    : m_scene(scene), m_geometry(geometry), m_timeline(timeline), m_shades(scene.theme.series.size()),
+      m_faintShade(scene.theme.dark ? 17 : 13), m_unknown(scene.theme.tint(scene.theme.neutral, 0.5).rgb()) {
     const Theme& theme = scene.theme;
     for (size_t layer = 0; layer < m_shades.size(); ++layer) {
         for (int level = 0; level <= shades; ++level) {
             m_shades[layer][level] =
-                theme.tint(theme.series[layer], level == 0 ? 0 : 0.08 + 0.92 * level / shades).rgb();
+                theme.tint(theme.series[layer], level == 0 ? 0 : 0.16 + 0.84 * level / shades).rgb();
         }
     }
     for (size_t i = 0; i < m_ramp.size(); ++i) {
         m_ramp[i] = theme.rampColor(static_cast<double>(i) / static_cast<double>(m_ramp.size() - 1)).rgb();
     }
     // Among several greys, a paler first wave would read as another launch.
-    m_palesFirstWave =
-        scene.options.colorBy == ColorBy::launch && !(theme.greyscale && timeline.kernels().size() > 1);
+    m_palesFirstWave = scene.options.colorBy == ColorBy::launch && !timeline.trace().blocks_are_waves &&
+                       !(theme.greyscale && timeline.kernels().size() > 1);
     if (scene.options.colorBy == ColorBy::duration) {
         m_shortest = INFINITY;
         const auto include = [&](const LaunchSummary& launch) {
@@ -92,8 +91,12 @@ QRgb Coloring::blockColor(size_t launch, const Block& block) const {
         return onRamp(block.index / std::max(1.0, static_cast<double>(count - 1)));
     }
     }
-    return shade(layerOf(launch),
-                 m_palesFirstWave && block.start < summary.first_end ? firstWaveShade : shades);
+    return block.start < summary.first_end && palesFirstWave(launch) ? faint(launch) : solid(launch);
+}
+
+bool Coloring::palesFirstWave(size_t launch) const {
+    return m_palesFirstWave &&
+           m_timeline.launches()[launch].last_start >= m_timeline.launches()[launch].first_end;
 }
 
 std::vector<QColor> Coloring::ramp() const {
@@ -164,24 +167,24 @@ std::vector<LegendItem> Coloring::legend() const {
                          {}});
     }
     if (unknown) {
-        items.push_back({plainText(words.block) + "s not recorded",
-                         {m_scene.theme.tint(m_scene.theme.neutral, 0.5)},
-                         {}});
+        items.push_back({plainText(words.block) + "s not recorded", {QColor(m_unknown)}, {}});
     }
-    const size_t layer = m_geometry.launchesInView.empty() ? 0 : layerOf(m_geometry.launchesInView.front());
+    std::vector<LegendItem> shading;
     switch (hasBars ? m_scene.options.colorBy : ColorBy::launch) {
     case ColorBy::launch:
-    case ColorBy::stream:
-        if (hasBars && m_palesFirstWave) {
-            items.push_back({m_timeline.trace().blocks_are_waves ? "pale: started first" : "pale: first wave",
-                             {QColor(shade(layer, firstWaveShade))},
-                             {}});
+    case ColorBy::stream: {
+        const std::vector<size_t>& inView = m_geometry.launchesInView;
+        const auto waved = std::ranges::find_if(inView, [&](size_t i) { return palesFirstWave(i); });
+        if (hasBars && waved != inView.end()) {
+            shading.push_back(
+                {inView.size() > 1 ? "faint: first wave" : "first wave", {QColor(faint(*waved))}, {}});
         }
-        if (pane != nullptr && !hasBars && m_timeline.block_count() > 0) {
-            items.push_back(
-                {QStringLiteral("pale: mean, solid: minimum"), {QColor(shade(layer, firstWaveShade))}, {}});
+        if (pane != nullptr && !hasBars && !inView.empty()) {
+            shading.push_back(
+                {QStringLiteral("faint: mean, solid: minimum"), {QColor(faint(inView.front()))}, {}});
         }
         break;
+    }
     case ColorBy::wave: {
         std::int64_t waves = 1;
         for (const size_t i : m_geometry.launchesInView) {
@@ -213,6 +216,11 @@ std::vector<LegendItem> Coloring::legend() const {
         return items;
     }
     addLayersTo(items);
+    items.insert(items.end(), shading.begin(), shading.end());
+    const auto holdsCopies = [&](size_t track) { return m_timeline.tracks()[track].has_copies; };
+    if (std::ranges::any_of(m_geometry.tracks, holdsCopies)) {
+        items.insert(items.begin(), {QStringLiteral("copy"), {m_scene.theme.neutral}, {}});
+    }
     if (hasBars && m_geometry.bandHeight > 0) {
         items.push_back({"thin band: resident " + metricName(m_timeline), {}, {}});
     }

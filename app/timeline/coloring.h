@@ -25,6 +25,10 @@ public:
     [[nodiscard]] size_t layers() const { return m_shades.size(); }
     /// From the background, through the palest that can be seen at 1, to the full colour at `shades`.
     [[nodiscard]] QRgb shade(size_t layer, int level) const { return m_shades[layer][level]; }
+    [[nodiscard]] QRgb solid(size_t launch) const { return shade(layerOf(launch), shades); }
+    [[nodiscard]] QRgb faint(size_t launch) const { return shade(layerOf(launch), m_faintShade); }
+    /// For a launch of which nothing is known but that it ran.
+    [[nodiscard]] QRgb unknown() const { return m_unknown; }
     [[nodiscard]] QRgb blockColor(size_t launch, const Block& block) const;
     /// For text on `fill`.
     [[nodiscard]] static QRgb inkOn(QRgb fill) {
@@ -33,6 +37,7 @@ public:
     [[nodiscard]] std::vector<LegendItem> legend() const;
 
 private:
+    [[nodiscard]] bool palesFirstWave(size_t launch) const;
     void addLayersTo(std::vector<LegendItem>& items) const;
     [[nodiscard]] std::vector<QColor> ramp() const;
 
@@ -45,6 +50,8 @@ private:
     double m_longest = 0;
     bool m_logarithmic = false;
     bool m_palesFirstWave = false;
+    int m_faintShade;
+    QRgb m_unknown;
 };
 
 } // namespace smscope

@@ -67,7 +67,7 @@ Words wordsOf(const Timeline& timeline) {
     const Trace& trace = timeline.trace();
     Words words = trace.devices.empty() ? words_for({}) : words_for(trace.devices.front().arch);
     if (trace.blocks_are_waves) {
-        words.block = words.warp;
+        words.block = words.warp = "wave";
     }
     return words;
 }
@@ -130,7 +130,7 @@ QString launchParameters(const Trace& trace, const LaunchTrace& launch) {
     if (launch.grid && !trace.blocks_are_waves) {
         parts << shapeText(*launch.grid, words.block);
     } else if (!launch.blocks.empty()) {
-        parts << countText(std::ssize(launch.blocks), trace.blocks_are_waves ? words.warp : words.block);
+        parts << countText(std::ssize(launch.blocks), trace.blocks_are_waves ? "wave" : words.block);
     }
     if (const auto& shape = launch.shape) {
         const QString threads = shapeText(shape->threads, words.thread);

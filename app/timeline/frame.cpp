@@ -35,15 +35,16 @@ QString Frame::roleOf(const Pane& pane) const {
     if (!pane.isReference) {
         return QStringLiteral("%1, %2").arg(capitalized(to_string(timeline.source())), length);
     }
-    const QString error = scene.reference.error
-                              ? QStringLiteral(", error %1%").arg(100 * *scene.reference.error, 0, 'f', 1)
-                              : QString();
+    const QString error = scene.reference.error ? QStringLiteral(", error %1%")
+                                                      .arg(100 * *scene.reference.error, 0, 'f',
+                                                           *scene.reference.error < 0.01 ? 2 : 1)
+                                                : QString();
     return QStringLiteral("Predicted (%1), %2%3").arg(source, length, error);
 }
 
 void Frame::legend(QRectF rect, std::vector<LegendItem> items) const {
     const double em = scene.fontPixels;
-    const double longestLabel = items.size() > 3 ? 13 * em : 26 * em;
+    const double longestLabel = items.size() > 3 ? 14 * em : 26 * em;
     const auto labelWidth = [&](const QString& label) {
         return std::min(ink.widthOf(label, Ink::small), longestLabel);
     };
@@ -68,8 +69,9 @@ void Frame::legend(QRectF rect, std::vector<LegendItem> items) const {
 
     double x = rect.right() - total;
     const auto write = [&](const QString& label) {
+        // Kernels' names often differ only near their ends.
         ink.text({x, rect.top(), labelWidth(label), rect.height()}, Qt::AlignLeft, label, theme.mutedText,
-                 Ink::small);
+                 Ink::small, Qt::ElideMiddle);
         x += labelWidth(label);
     };
     for (const LegendItem& item : items) {
@@ -148,7 +150,6 @@ std::span<const Sample> RowSampler::sample(size_t index) {
 void shadeColumns(const Frame& frame, const Coloring& coloring, std::span<const Sample> samples,
                   std::span<QRgb> colors) {
     const float perLevel = Coloring::shades / static_cast<float>(frame.peak());
-    const QRgb unknown = frame.theme.tint(frame.theme.neutral, 0.5).rgb();
     size_t owner = SIZE_MAX;
     size_t layer = 0;
     for (size_t x = 0; x < samples.size(); ++x) {
@@ -161,7 +162,7 @@ void shadeColumns(const Frame& frame, const Coloring& coloring, std::span<const 
             colors[x] = coloring.shade(
                 layer, std::clamp(static_cast<int>(sample.mean * perLevel + 0.5F), 1, Coloring::shades));
         } else if (sample.mean < 0) {
-            colors[x] = unknown;
+            colors[x] = coloring.unknown();
         }
     }
 }

@@ -6,6 +6,11 @@
 
 namespace smscope {
 
+int Pane::lanesAt(double time) const {
+    const auto stretch = std::ranges::upper_bound(open, time, {}, &OpenStretch::end);
+    return stretch != open.end() && stretch->start <= time ? stretch->lanes : 0;
+}
+
 QRectF Geometry::stretchOf(TimeRange time, const QRectF& plot) const {
     const double from = std::max<double>(xOf(static_cast<double>(time.start)), left);
     const double to = std::min<double>(xOf(static_cast<double>(time.end)), left + width);
@@ -31,9 +36,9 @@ QRectF Geometry::rowRect(const Pane& pane, size_t position) const {
     return {static_cast<double>(left), top, static_cast<double>(width), rowHeight};
 }
 
-QRectF Geometry::laneRect(const Pane& pane, size_t position, size_t slot) const {
+QRectF Geometry::laneRect(const Pane& pane, size_t position, size_t slot, int lanes) const {
     QRectF lane = rowRect(pane, position);
-    const double height = (rowHeight - 2 * rowPadding - bandHeight) / pane.lanes;
+    const double height = (rowHeight - 2 * rowPadding - bandHeight) / lanes;
     lane.moveTop(lane.top() + rowPadding + height * static_cast<double>(slot));
     lane.setHeight(height >= 4 ? height - 1 : height);
     return lane;
@@ -63,12 +68,12 @@ QRectF Geometry::blockRect(BlockRef ref) const {
         return {};
     }
     const auto position = static_cast<size_t>(row - pane.rows.begin());
-    const bool isBar =
-        std::cmp_less(place.slot, pane.lanes) && std::ranges::any_of(pane.open, [&](TimeWindow open) {
-            return open.start < static_cast<double>(block.end) && static_cast<double>(block.start) < open.end;
-        });
+    const int lanes = pane.lanesAt((std::max(window.start, static_cast<double>(block.start)) +
+                                    std::min(window.end, static_cast<double>(block.end))) /
+                                   2);
+    const bool isBar = std::cmp_less(place.slot, lanes);
     return stretchOf({block.start, block.end},
-                     isBar ? laneRect(pane, position, place.slot) : rowRect(pane, position)) &
+                     isBar ? laneRect(pane, position, place.slot, lanes) : rowRect(pane, position)) &
            QRectF(pane.plot);
 }
 

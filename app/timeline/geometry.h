@@ -6,6 +6,11 @@
 
 namespace smscope {
 
+/// A stretch of the view in which blocks are wide enough for bars.
+struct OpenStretch : TimeWindow {
+    int lanes = 1; ///< Slots that each row makes room for.
+};
+
 /// One timeline's rows, as a strip or as bars.
 struct Pane {
     TimelinePtr timeline;
@@ -15,9 +20,11 @@ struct Pane {
     std::vector<size_t> rows; ///< Into Timeline::rows(), from the top.
 
     // For bars only.
-    /// Stretches of the view in which blocks are wide enough for bars; elsewhere rows show residency.
-    std::vector<TimeWindow> open;
-    int lanes = 1; ///< Slots that each row makes room for.
+    std::vector<OpenStretch> open;
+    bool hasResidency = false; ///< Some launch in view lies outside them.
+
+    /// The lanes at `time`; 0 where rows show residency.
+    [[nodiscard]] int lanesAt(double time) const;
 };
 
 struct OccupancyPanel {
@@ -73,7 +80,7 @@ struct Geometry {
     /// Positions in Pane::rows, from the first that can be seen to one past the last.
     [[nodiscard]] std::pair<size_t, size_t> rowsInView(const Pane& pane) const;
     [[nodiscard]] QRectF rowRect(const Pane& pane, size_t position) const;
-    [[nodiscard]] QRectF laneRect(const Pane& pane, size_t position, size_t slot) const;
+    [[nodiscard]] QRectF laneRect(const Pane& pane, size_t position, size_t slot, int lanes) const;
     /// The band of residency under a row's bars; empty when there is none.
     [[nodiscard]] QRectF bandRect(const Pane& pane, size_t position) const;
     [[nodiscard]] QRectF trackRect(size_t position) const;

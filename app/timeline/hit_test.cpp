@@ -43,8 +43,8 @@ void hitRow(const Geometry& g, const Pane& pane, QPointF point, Hit& hit) {
     const Timeline& timeline = *pane.timeline;
     const Row& row = timeline.rows()[pane.rows[position]];
     const double time = hit.time.start;
-    if (std::ranges::none_of(pane.open,
-                             [&](TimeWindow open) { return open.start <= time && time < open.end; })) {
+    const int lanes = pane.lanesAt(time);
+    if (lanes == 0) {
         for (const StepSeries* series : {&timeline.devices()[row.device].unplaced, &row.residency}) {
             if (const Sample sample = sampleOver(*series, hit.time); sample.mean > 0) {
                 hit.launch = size_t{sample.owner};
@@ -52,8 +52,8 @@ void hitRow(const Geometry& g, const Pane& pane, QPointF point, Hit& hit) {
         }
         return;
     }
-    for (size_t slot = 0; slot < std::min(row.slots.size(), static_cast<size_t>(pane.lanes)); ++slot) {
-        const QRectF lane = g.laneRect(pane, position, slot);
+    for (size_t slot = 0; slot < std::min(row.slots.size(), static_cast<size_t>(lanes)); ++slot) {
+        const QRectF lane = g.laneRect(pane, position, slot, lanes);
         if (point.y() >= lane.top() - 0.5 && point.y() < lane.bottom() + 0.5) {
             hit.block = block_near(timeline, row.slots[slot], time, reachInPixels * hit.time.length());
             if (hit.block) {

@@ -26,12 +26,12 @@ double Ink::widthOf(const QString& text, Style style) const {
 }
 
 double Ink::text(const QRectF& rect, Qt::Alignment alignment, const QString& text, const QColor& color,
-                 Style style) const {
+                 Style style, Qt::TextElideMode elision) const {
     const QFont font = inkFont(m_pixels[style], style);
     QString shown = text;
     double width = widthOf(shown, style);
     if (width > rect.width() + 0.5) {
-        shown = QFontMetricsF(font).elidedText(text, Qt::ElideRight, rect.width());
+        shown = QFontMetricsF(font).elidedText(text, elision, rect.width());
         width = widthOf(shown, style);
         if (shown.size() < 3) {
             return 0;

@@ -16,7 +16,7 @@ public:
     [[nodiscard]] double widthOf(const QString& text, Style style = normal) const;
     /// One line, centred vertically and elided to fit. Returns the width that it took.
     double text(const QRectF& rect, Qt::Alignment alignment, const QString& text, const QColor& color,
-                Style style = normal) const;
+                Style style = normal, Qt::TextElideMode elision = Qt::ElideRight) const;
     /// As text(), on a rounded plate that keeps it readable over a chart. Returns the plate.
     QRectF badge(const QRectF& rect, Qt::Alignment alignment, const QString& text, const QColor& color,
                  const QColor& fill, Style style = small) const;

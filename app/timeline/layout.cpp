@@ -1,7 +1,7 @@
 // Geometry's constructor: shares the area out among the panels.
 
 #include "app/timeline/describe.h"
-#include "app/timeline/geometry.h"
+#include "app/timeline/detail.h"
 
 #include <QFontMetricsF>
 
@@ -25,23 +25,6 @@ std::vector<size_t> orderedRows(const Timeline& timeline, RowOrder order, const 
         });
     }
     return rows;
-}
-
-std::vector<size_t> launchesIn(const Timeline& timeline, TimeWindow window) {
-    std::vector<size_t> found;
-    for (size_t i = 0; i < timeline.launches().size(); ++i) {
-        const TimeRange time = timeline.launches()[i].time;
-        if (static_cast<double>(time.end) >= window.start && static_cast<double>(time.start) < window.end) {
-            found.push_back(i);
-        }
-    }
-    return found;
-}
-
-bool hasWideBlocks(const Timeline& timeline, TimeWindow window, int width) {
-    return std::ranges::any_of(launchesIn(timeline, window), [&](size_t i) {
-        return timeline.launches()[i].mean_duration >= minBarWidth * window.length() / width;
-    });
 }
 
 /// Tall enough to label the longest launch's bars, and to tell any launch's slots apart.
@@ -73,15 +56,14 @@ public:
             sizeRows();
         }
         for (Pane& pane : g.panes) {
-            chooseDetail(pane, maxBars);
+            chooseDetail(g, pane, maxBars);
         }
     }
 
 private:
     [[nodiscard]] std::vector<Pane> panesFor(bool withReference, const std::vector<int>& sms) const {
         const auto paneOf = [&](const TimelinePtr& timeline, bool isReference) {
-            return Pane{timeline, isReference, {}, {}, orderedRows(*timeline, m_scene.options.rowOrder, sms),
-                        {}};
+            return Pane{timeline, isReference, {}, {}, orderedRows(*timeline, m_scene.options.rowOrder, sms)};
         };
         std::vector<Pane> panes{paneOf(m_scene.timeline, false)};
         if (withReference) {
@@ -98,17 +80,24 @@ private:
         if (!m_scene.options.showStreams || !worthShowing) {
             return;
         }
-        m_trackRoom = std::min(tracks.size(),
-                               static_cast<size_t>(std::max(2.0, 0.17 * g.bounds.height() / (0.8 * g.line))));
-        for (size_t i = 0; i < tracks.size(); ++i) {
-            const auto item = std::ranges::partition_point(tracks[i].items, [&](const TrackItem& it) {
-                return static_cast<double>(it.time.end) < g.window.start;
-            });
-            const bool inView =
-                item != tracks[i].items.end() && static_cast<double>(item->time.start) < g.window.end;
-            if (inView || tracks.size() == m_trackRoom) {
-                g.tracks.push_back(i);
+        const auto tracksIn = [&](TimeWindow window) {
+            std::vector<size_t> found;
+            for (size_t i = 0; i < tracks.size(); ++i) {
+                const auto item = std::ranges::partition_point(tracks[i].items, [&](const TrackItem& it) {
+                    return static_cast<double>(it.time.end) < window.start;
+                });
+                if (item != tracks[i].items.end() && static_cast<double>(item->time.start) < window.end) {
+                    found.push_back(i);
+                }
             }
+            return found;
+        };
+        // Where there is room, tracks keep their places while the view moves.
+        g.tracks = tracksIn(g.stripWindow);
+        m_trackRoom = std::min(g.tracks.size(),
+                               static_cast<size_t>(std::max(2.0, 0.17 * g.bounds.height() / (0.8 * g.line))));
+        if (g.tracks.size() > m_trackRoom) {
+            g.tracks = tracksIn(g.window);
         }
         g.hiddenTracks = g.tracks.size() - std::min(g.tracks.size(), m_trackRoom);
         g.tracks.resize(g.tracks.size() - g.hiddenTracks);
@@ -118,8 +107,12 @@ private:
         double labels = 4.2 * m_scene.fontPixels;
         if (!m_timeline.rows().empty()) {
             const Row& last = m_timeline.rows().back();
+            const QString device = m_timeline.devices().size() > 1
+                                       ? deviceLabel(m_timeline.trace(), last.device) + ' '
+                                       : QString();
             labels = std::max(labels,
-                              m_metrics.horizontalAdvance(smLabel(m_timeline, last.device, last.sm) + '0'));
+                              m_metrics.horizontalAdvance(device + smLabel(m_timeline, last.device, last.sm) +
+                                                          (last.simds.empty() ? "0" : "0 SIMD 0")));
         }
         // From the tracks of the whole trace, so that the plots do not move while zooming.
         for (size_t i = 0; m_trackRoom > 0 && i < std::min<size_t>(m_timeline.tracks().size(), 32); ++i) {
@@ -245,7 +238,7 @@ private:
         } else if (m_scene.rowHeight == fitAllRows || fitted >= std::max(0.45 * natural, 0.9 * lane)) {
             g.rowHeight = std::min(fitted, std::max(4 * natural, 8 * lane));
         } else {
-            g.rowHeight = room / std::max(1.0, std::floor(room / natural + 0.25));
+            g.rowHeight = room / std::max(std::min(rows, 3.0), std::floor(room / natural + 0.25));
         }
         g.visibleRows = room / g.rowHeight;
         g.firstRow =
@@ -265,39 +258,6 @@ private:
         return busy == rows.end() || position + 1 <= g.visibleRows
                    ? 0
                    : position - std::floor((g.visibleRows - 1) / 2);
-    }
-
-    void chooseDetail(Pane& pane, double maxBars) const {
-        enum Column : char { idle, bars, residency };
-        const Timeline& timeline = *pane.timeline;
-        const double perPixel = g.window.length() / g.width;
-        const double lanesHeight = g.rowHeight - 2 * g.rowPadding - g.bandHeight;
-        const double barArea = g.width * g.visibleRows * static_cast<double>(g.panes.size()) / maxBars;
-        const std::vector<size_t> ofReference =
-            pane.isReference ? launchesIn(timeline, g.window) : std::vector<size_t>();
-
-        std::vector<Column> columns(g.width, idle);
-        for (const size_t i : pane.isReference ? ofReference : g.launchesInView) {
-            const LaunchSummary& launch = timeline.launches()[i];
-            const bool open =
-                launch.mean_duration >= perPixel * std::max(minBarWidth, barArea * launch.slots) &&
-                lanesHeight >= 1.5 * launch.slots;
-            pane.lanes = std::max(pane.lanes, open ? launch.slots : 1);
-            const double from = std::max(0.0, g.xOf(static_cast<double>(launch.time.start)) - g.left);
-            const double to = std::min<double>(g.width, g.xOf(static_cast<double>(launch.time.end)) - g.left);
-            for (auto x = static_cast<int>(from); x < to; ++x) {
-                columns[x] = std::max(columns[x], open ? bars : residency);
-            }
-        }
-        for (auto first = columns.begin();
-             (first = std::find(first, columns.end(), bars)) != columns.end();) {
-            const auto last = std::find(first, columns.end(), residency);
-            const auto timeOf = [&](auto column) {
-                return g.timeAt(static_cast<double>(g.left + (column - columns.begin())));
-            };
-            pane.open.push_back({timeOf(first), timeOf(last)});
-            first = last;
-        }
     }
 
     const Scene& m_scene;

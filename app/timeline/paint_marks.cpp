@@ -61,8 +61,11 @@ void markFinding(const Frame& frame, const Finding& finding, std::vector<QRectF>
     const QRectF plot = plots.back();
     const QString text = QString::fromStdString(finding.marker);
     const double width = std::min(frame.ink.widthOf(text, Ink::small) + 0.6 * g.line, plot.width());
-    QRectF label(x + 3 + width <= plot.right() ? x + 3 : std::max(plot.left(), x - 3 - width),
-                 plot.bottom() - g.line, width, g.line - 2);
+    // Left of a tail the plot is full, so a label there hides nothing.
+    const bool toTheLeft =
+        x + 3 + width > plot.right() || (finding.kind == FindingKind::tail && x - 3 - width >= plot.left());
+    QRectF label(toTheLeft ? std::max(plot.left(), x - 3 - width) : x + 3, plot.bottom() - g.line, width,
+                 g.line - 2);
     while (std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(label); })) {
         label.translate(0, -g.line);
     }
@@ -118,17 +121,24 @@ void paintFindings(const Frame& frame) {
     constexpr size_t maxMarkers = 3;
     const Scene& scene = frame.scene;
     std::vector<QRectF> taken;
+    std::vector<const Finding*> marked;
+    const auto mark = [&](const Finding& finding) {
+        const auto looksTheSame = [&](const Finding* other) {
+            return other->marker == finding.marker &&
+                   std::abs(static_cast<double>(other->where.start - finding.where.start)) <
+                       3 * scene.window.length() / frame.geometry.width;
+        };
+        if (taken.size() < maxMarkers && std::ranges::none_of(marked, looksTheSame)) {
+            const size_t before = taken.size();
+            markFinding(frame, finding, taken);
+            marked.resize(marked.size() + taken.size() - before, &finding);
+        }
+    };
     if (scene.highlighted) {
         shadeFinding(frame, *scene.highlighted);
-        markFinding(frame, *scene.highlighted, taken);
+        mark(*scene.highlighted);
     }
-    for (const Finding& finding : scene.findings) {
-        const bool marked = scene.highlighted && scene.highlighted->marker == finding.marker &&
-                            scene.highlighted->where == finding.where;
-        if (!marked && taken.size() < maxMarkers) {
-            markFinding(frame, finding, taken);
-        }
-    }
+    std::ranges::for_each(scene.findings, mark);
 }
 
 void paintSelection(QPainter& painter, const Scene& scene, const Geometry& geometry) {

@@ -69,6 +69,9 @@ double paintLevels(const Frame& frame, const QRectF& plot, double most, bool sha
     if (share && step == 0.5 && most / lines <= 0.25) {
         step = 0.25;
     }
+    if (share && lines == 1 && most > 0.1) {
+        step = std::ceil(most * 10 - 1e-6) / 10;
+    }
     const int steps = static_cast<int>(std::ceil(most / step - 1e-6));
     for (int i = 0; i <= steps; ++i) {
         const double y = std::round(plot.bottom() - plot.height() * i / steps);
@@ -123,7 +126,7 @@ std::pair<float, float> paintPanel(const Frame& frame, const Coloring& coloring,
     const bool stacked = curves.tops.size() > 1;
     for (size_t layer = 0; layer < curves.tops.size(); ++layer) {
         frame.canvas.band(plot, layer == 0 ? floor : curves.tops[layer - 1], scaled(curves.tops[layer]),
-                          coloring.shade(layer, stacked ? 24 : 8));
+                          coloring.shade(layer, stacked ? 24 : 6));
     }
     if (!stacked) {
         frame.canvas.curve(plot, curves.tops.back(), coloring.shade(0, Coloring::shades), false);

@@ -19,27 +19,14 @@ public:
             m_openCoarse.push_back(columnsOf(open, m_coarse));
             m_openFine.push_back(columnsOf(open, m_fine));
         }
-        // Residency is needed wherever a launch in view lies outside the open stretches.
-        const auto covered = [&](const LaunchSummary& launch) {
-            const double from = std::max(static_cast<double>(launch.time.start), g.window.start);
-            const double to = std::min(static_cast<double>(launch.time.end), g.window.end);
-            const double slack = m_fine.width / 100;
-            return from >= to || std::ranges::any_of(pane.open, [&](TimeWindow open) {
-                       return open.start <= from + slack && to - slack <= open.end;
-                   });
-        };
-        m_allOpen = std::ranges::all_of(m_timeline.launches(), covered);
-        const double lane = g.laneRect(pane, 0, 0).height();
-        m_labelPixels = std::min(frame.scene.fontPixels - 1, static_cast<int>(lane * 0.98));
-        m_labelPixels = m_labelPixels >= 0.64 * frame.scene.fontPixels ? m_labelPixels : 0;
     }
 
     void paint(size_t position) {
         const size_t row = m_pane.rows[position];
         const bool shaded = g.bandHeight > 0 && !m_pane.open.empty();
         const std::span<const Sample> samples =
-            !m_allOpen || shaded ? m_sampler.sample(row) : std::span<const Sample>();
-        if (!m_allOpen) {
+            m_pane.hasResidency || shaded ? m_sampler.sample(row) : std::span<const Sample>();
+        if (m_pane.hasResidency) {
             paintResidency(g.rowRect(m_pane, position), samples);
         }
         if (shaded) {
@@ -48,10 +35,11 @@ public:
             m_frame.canvas.line(g.bandRect(m_pane, position), m_colors, m_openCoarse);
         }
         const std::vector<Slot>& slots = m_timeline.rows()[row].slots;
-        for (size_t slot = 0;
-             !m_pane.open.empty() && slot < std::min(slots.size(), static_cast<size_t>(m_pane.lanes));
-             ++slot) {
-            paintLane(g.laneRect(m_pane, position, slot), slots[slot]);
+        for (size_t i = 0; i < m_pane.open.size(); ++i) {
+            const int lanes = m_pane.open[i].lanes;
+            for (size_t slot = 0; slot < std::min(slots.size(), static_cast<size_t>(lanes)); ++slot) {
+                paintLane(g.laneRect(m_pane, position, slot, lanes), slots[slot], m_openFine[i]);
+            }
         }
     }
 
@@ -71,38 +59,26 @@ private:
     }
 
     void paintResidency(QRectF rect, std::span<const Sample> samples) {
-        constexpr int paleShade = 15;
-        const float perLevel = 1 / static_cast<float>(m_frame.peak());
-        const QRgb unknown = m_frame.theme.tint(m_frame.theme.neutral, 0.5).rgb();
-        m_area.resize(samples.size());
-        AreaColumn column;
-        size_t owner = SIZE_MAX;
-        for (size_t x = 0; x < samples.size(); ++x) {
-            const Sample sample = samples[x];
-            if (sample.mean > 0 && sample.owner != owner) {
-                owner = sample.owner;
-                column.solid = m_coloring.shade(m_coloring.layerOf(owner), Coloring::shades);
-                column.pale = m_coloring.shade(m_coloring.layerOf(owner), paleShade);
+        if (!m_openCoarse.empty()) {
+            m_closed.assign(samples.begin(), samples.end());
+            for (const auto [from, to] : m_openCoarse) {
+                std::fill(m_closed.begin() + from, m_closed.begin() + to, Sample());
             }
-            m_area[x] = sample.mean < 0 ? AreaColumn{0, 1, unknown, unknown}
-                                        : AreaColumn{static_cast<float>(sample.low) * perLevel,
-                                                     sample.mean * perLevel, column.solid, column.pale};
+            samples = m_closed;
         }
-        for (const auto [from, to] : m_openCoarse) {
-            std::fill(m_area.begin() + from, m_area.begin() + to, AreaColumn{});
-        }
-        m_frame.canvas.area(rect.adjusted(0, g.rowPadding, 0, g.rowPadding > 0 ? -1 : 0), m_area,
-                            m_coarseBackdrop);
+        m_frame.canvas.area(rect.adjusted(0, g.rowPadding, 0, g.rowPadding > 0 ? -1 : 0), samples,
+                            m_frame.peak(), m_coloring, m_coarseBackdrop);
     }
 
-    void paintLane(const QRectF& lane, const Slot& slot) {
-        m_colors = m_fineBackdrop;
+    void paintLane(const QRectF& lane, const Slot& slot, ColumnRange open) {
+        m_labelPixels = std::min(m_frame.scene.fontPixels - 1, static_cast<int>(lane.height() * 0.98));
+        m_labelPixels = m_labelPixels >= 0.64 * m_frame.scene.fontPixels ? m_labelPixels : 0;
+        m_colors.resize(m_fineBackdrop.size());
+        std::copy(m_fineBackdrop.begin() + open.from, m_fineBackdrop.begin() + open.to,
+                  m_colors.begin() + open.from);
         m_labels.clear();
-        auto next = slot.begin();
-        for (const ColumnRange open : m_openFine) {
-            next = fillBars(slot, next, open);
-        }
-        m_frame.canvas.line(lane, m_colors, m_openFine);
+        fillBars(slot, open);
+        m_frame.canvas.line(lane, m_colors, {&open, 1});
         const double perColumn = lane.width() / m_fine.count;
         for (const Label& label : m_labels) {
             m_frame.canvas.number({lane.left() + label.from * perColumn, lane.top(),
@@ -111,8 +87,8 @@ private:
         }
     }
 
-    /// Returns where in the slot to go on from for a later stretch.
-    Slot::const_iterator fillBars(const Slot& slot, Slot::const_iterator next, ColumnRange open) {
+    void fillBars(const Slot& slot, ColumnRange open) {
+        auto next = slot.begin();
         const double perPixel = m_fine.count / static_cast<double>(g.width);
         const int gap = std::max(1, qRound(perPixel));
         const double labelled = m_labelPixels > 0 ? m_labelPixels * perPixel : INFINITY;
@@ -144,7 +120,7 @@ private:
             int to = open.from;
             for (const auto& [block, launch] : std::span(batch).first(count)) {
                 if (static_cast<double>(block.start) >= end) {
-                    return next;
+                    return;
                 }
                 const int from = std::min(columnAt(block.start), open.to - 1);
                 to = std::max(columnAt(block.end), from + 1);
@@ -156,14 +132,13 @@ private:
                     m_labels.push_back({from, drawnTo, block.index, fill});
                 }
                 if (!endsInView) {
-                    return next;
+                    return;
                 }
                 ++next;
             }
             // However many more blocks end in the last column drawn, they cost only a search.
             skipTo(to);
         }
-        return next;
     }
 
     const Frame& m_frame;
@@ -178,13 +153,31 @@ private:
     const std::vector<QRgb> m_fineBackdrop;
     std::vector<ColumnRange> m_openCoarse;
     std::vector<ColumnRange> m_openFine;
-    bool m_allOpen = false;
     int m_labelPixels = 0;
     size_t m_launch = 0;
     std::vector<QRgb> m_colors;
-    std::vector<AreaColumn> m_area;
+    std::vector<Sample> m_closed; ///< A row's samples, without the open stretches.
     std::vector<Label> m_labels;
 };
+
+/// Names each SIMD beside its lanes, where they are tall enough.
+void paintSimdLabels(const Frame& frame, const Pane& pane, size_t position) {
+    const Geometry& g = frame.geometry;
+    const std::vector<int>& simds = pane.timeline->rows()[pane.rows[position]].simds;
+    const int lanes = pane.open.empty() ? 0 : pane.open.front().lanes;
+    for (size_t first = 0, last = 0; first < simds.size() && std::cmp_less_equal(simds.size(), lanes);
+         first = last) {
+        last = static_cast<size_t>(std::ranges::upper_bound(simds, simds[first]) - simds.begin());
+        const QRectF rect =
+            (g.laneRect(pane, position, first, lanes) | g.laneRect(pane, position, last - 1, lanes)) &
+            QRectF(pane.plot);
+        frame.ink.fill({rect.left() - 4, rect.top(), 1, rect.height() - 1}, frame.theme.neutral);
+        if (rect.height() >= 0.75 * frame.scene.fontPixels) {
+            frame.ink.text(frame.gutter(rect), Qt::AlignRight, QStringLiteral("SIMD %1").arg(simds[first]),
+                           frame.theme.mutedText, Ink::small);
+        }
+    }
+}
 
 void paintRowLabels(const Frame& frame, const Pane& pane, size_t first, size_t last) {
     const Geometry& g = frame.geometry;
@@ -209,18 +202,22 @@ void paintRowLabels(const Frame& frame, const Pane& pane, size_t first, size_t l
                            : g.rowHeight >= 1.5 * em ? frame.theme.border
                                                      : frame.theme.grid);
         }
+        paintSimdLabels(frame, pane, position);
         const QRectF seen = rect & plot;
         if (position % every != 0 || seen.height() < std::min(g.rowHeight - 0.5, em)) {
             continue;
         }
-        const QString group = timeline.devices().size() > 1 ? deviceLabel(timeline.trace(), row.device)
-                              : groupOf(row, named) >= 0    ? groupLabel(timeline, named, groupOf(row, named))
-                                                            : QString();
+        const bool severalGpus = timeline.devices().size() > 1;
+        const bool nameTellsGroup = !timeline.trace().devices[row.device].sm_labels.empty();
+        const QString group = groupOf(row, named) >= 0 && !nameTellsGroup
+                                  ? groupLabel(timeline, named, groupOf(row, named))
+                                  : QString();
         const bool twoLines = !group.isEmpty() && seen.height() >= 2.3 * em;
         const QRectF label = frame.gutter(seen);
         frame.ink.text(label.translated(0, twoLines ? -0.55 * em : 0), Qt::AlignLeft,
-                       smLabel(timeline, row.device, row.sm), frame.theme.text,
-                       g.rowHeight >= 1.2 * em ? Ink::normal : Ink::small);
+                       (severalGpus ? deviceLabel(timeline.trace(), row.device) + ' ' : QString()) +
+                           smLabel(timeline, row.device, row.sm),
+                       frame.theme.text, g.rowHeight >= 1.2 * em ? Ink::normal : Ink::small);
         if (twoLines) {
             frame.ink.text(label.translated(0, 0.55 * em), Qt::AlignLeft, group, frame.theme.mutedText,
                            Ink::small);

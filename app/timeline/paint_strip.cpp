@@ -70,7 +70,8 @@ void paintHeatOnce(const Frame& frame, const Pane& strip, const Coloring& colori
 /// Names each GPU or group that is tall enough; with only one, the first and last SM.
 void paintStripLabels(const Frame& frame, const Pane& strip) {
     const Timeline& timeline = *strip.timeline;
-    const RowOrder order = frame.scene.options.rowOrder;
+    // A thread trace numbers its CUs by shader engine, so they are grouped in any order.
+    const RowOrder order = timeline.trace().blocks_are_waves ? RowOrder::gpc : frame.scene.options.rowOrder;
     const bool byDevice = timeline.devices().size() > 1;
     const auto rowAt = [&](size_t position) -> const Row& { return timeline.rows()[strip.rows[position]]; };
     const auto groupAt = [&](size_t position) {

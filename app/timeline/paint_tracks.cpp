@@ -53,7 +53,7 @@ void paintTrack(const Frame& frame, const Coloring& coloring, const Track& track
         const int from = static_cast<int>(std::max<double>(columns.column_at(item->time.start), drawn));
         drawn =
             std::max(from + 1, qRound(std::min<double>(columns.column_at(item->time.end), columns.count)));
-        const QRgb fill = item->is_launch ? coloring.shade(coloring.layerOf(item->index), Coloring::shades)
+        const QRgb fill = item->is_launch ? coloring.solid(item->index)
                           : track.device  ? copyColor
                                           : rangeColor;
         std::fill(colors.begin() + from,

@@ -91,23 +91,42 @@ public:
         }
     }
 
-    void area(const QRectF& rect, std::span<const AreaColumn> columns,
+    void area(const QRectF& rect, std::span<const Sample> samples, int peak, const Coloring& coloring,
               std::span<const QRgb> backdrop) override {
         const int bottom = pixelY(rect.bottom());
-        const auto height = static_cast<float>(bottom - pixelY(rect.top()));
-        m_groups.resize((columns.size() + groupSize - 1) / groupSize);
-        for (size_t x = 0; x < columns.size(); ++x) {
-            const AreaColumn& column = columns[x];
-            Group& group = m_groups[x / groupSize];
-            // Whatever ran gets a pixel, however brief it was.
-            group.mean[x % groupSize] =
-                std::max(static_cast<int>(column.mean * height + 0.5F), column.mean > 0 ? 1 : 0);
-            group.low[x % groupSize] = static_cast<int>(column.low * height + 0.5F);
-            group.solid[x % groupSize] = column.solid;
-            group.pale[x % groupSize] = column.pale;
-            group.behind[x % groupSize] = backdrop[x];
+        const int height = bottom - pixelY(rect.top());
+        const float perLevel = static_cast<float>(height) / static_cast<float>(peak);
+        m_groups.resize((samples.size() + groupSize - 1) / groupSize);
+        size_t owner = SIZE_MAX;
+        std::array<QRgb, groupSize> solid{};
+        std::array<QRgb, groupSize> pale{};
+        for (size_t i = 0; i < m_groups.size(); ++i) {
+            Group& group = m_groups[i];
+            std::array<Sample, groupSize> own{};
+            if ((i + 1) * groupSize <= samples.size()) [[likely]] {
+                std::memcpy(own.data(), &samples[i * groupSize], sizeof own);
+                std::memcpy(group.behind.data(), &backdrop[i * groupSize], sizeof group.behind);
+            } else {
+                std::ranges::copy(samples.subspan(i * groupSize), own.begin());
+                std::ranges::copy(backdrop.subspan(i * groupSize), group.behind.begin());
+            }
+            group.measure(own, perLevel);
+            group.solid = solid;
+            group.pale = pale;
+            if (std::ranges::all_of(
+                    own, [&](Sample sample) { return sample.owner == owner && sample.mean >= 0; })) {
+                continue;
+            }
+            for (size_t x = 0; x < groupSize; ++x) {
+                group.solid[x] = coloring.solid(own[x].owner);
+                group.pale[x] = own[x].mean < 0 ? coloring.unknown() : coloring.faint(own[x].owner);
+                group.mean[x] = own[x].mean < 0 ? height : group.mean[x];
+            }
+            owner = own.back().owner;
+            solid.fill(coloring.solid(owner));
+            pale.fill(coloring.faint(owner));
         }
-        const size_t whole = columns.size() / groupSize;
+        const size_t whole = samples.size() / groupSize;
         for (auto [y, end] = clippedLines(rect); y < end; ++y) {
             QRgb* pixels = scanLine(y);
             for (size_t i = 0; i < whole; ++i) {
@@ -115,7 +134,7 @@ public:
                             groupSize * sizeof(QRgb));
             }
             if (whole < m_groups.size()) {
-                std::copy_n(m_groups[whole].at(bottom - y).begin(), columns.size() % groupSize,
+                std::copy_n(m_groups[whole].at(bottom - y).begin(), samples.size() % groupSize,
                             pixels + whole * groupSize);
             }
         }
@@ -201,6 +220,21 @@ private:
     struct Group {
         std::array<int, groupSize> low, mean;
         std::array<QRgb, groupSize> solid, pale, behind;
+
+        void measure(const std::array<Sample, groupSize>& samples, float perLevel) {
+            std::array<float, groupSize> means{};
+            std::array<int, groupSize> lows{};
+            for (size_t i = 0; i < groupSize; ++i) {
+                means[i] = samples[i].mean;
+                lows[i] = samples[i].low;
+            }
+            for (size_t i = 0; i < groupSize; ++i) {
+                const auto rounded = static_cast<int>(means[i] * perLevel + 0.5F);
+                // Whatever ran gets a pixel, however brief it was.
+                mean[i] = rounded + (static_cast<int>(rounded == 0) & static_cast<int>(means[i] > 0));
+                low[i] = static_cast<int>(static_cast<float>(lows[i]) * perLevel + 0.5F);
+            }
+        }
 
         [[nodiscard]] std::array<QRgb, groupSize> at(int height) const {
             std::array<QRgb, groupSize> colors{};

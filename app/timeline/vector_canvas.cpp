@@ -51,24 +51,27 @@ public:
         fillPaths(rect, colors.size(), 1, paths);
     }
 
-    void area(const QRectF& whole, std::span<const AreaColumn> columns,
+    void area(const QRectF& whole, std::span<const Sample> samples, int peak, const Coloring& coloring,
               std::span<const QRgb> /*backdrop*/) override {
         const QRectF rect = whole & m_clip;
         if (rect.isEmpty()) {
             return;
         }
         const int levels = levelsIn(rect);
-        const auto level = [&](float fraction) {
+        const auto level = [&](double amount) {
+            const double fraction = amount < 0 ? 1 : amount / peak;
             const double height = fraction * whole.height() - (whole.bottom() - rect.bottom());
             return fraction <= 0
                        ? 0
                        : std::clamp(qRound(height / rect.height() * levels), height > 0 ? 1 : 0, levels);
         };
-        fillPaths(rect, columns.size(), levels, outlines(columns.size(), [&](size_t x) {
-                      return std::pair(level(columns[x].mean), columns[x].pale);
+        fillPaths(rect, samples.size(), levels, outlines(samples.size(), [&](size_t x) {
+                      return std::pair(level(samples[x].mean), samples[x].mean < 0
+                                                                   ? coloring.unknown()
+                                                                   : coloring.faint(samples[x].owner));
                   }));
-        fillPaths(rect, columns.size(), levels, outlines(columns.size(), [&](size_t x) {
-                      return std::pair(level(columns[x].low), columns[x].solid);
+        fillPaths(rect, samples.size(), levels, outlines(samples.size(), [&](size_t x) {
+                      return std::pair(level(samples[x].low), coloring.solid(samples[x].owner));
                   }));
     }
 

@@ -115,6 +115,27 @@ private:
     std::uint32_t owner_ = 0;
 };
 
+/// Packs a row of waves again, so that each slot holds those of one SIMD.
+void split_by_simd(const Timeline& timeline, const std::vector<RowBlock>& waves,
+                   std::vector<LaunchSummary>& launches, Row& row) {
+    std::map<int, std::vector<RowBlock>> by_simd;
+    for (const RowBlock& wave : waves) {
+        by_simd[timeline.block(timeline.ref_of(wave.id, wave.launch)).lane].push_back(wave);
+    }
+    RowPacker packer(launches);
+    row.slots.clear();
+    for (const auto& [simd, its_waves] : by_simd) {
+        Row part;
+        packer.pack(its_waves, part);
+        std::ranges::move(part.slots, std::back_inserter(row.slots));
+        row.simds.resize(row.slots.size(), simd);
+    }
+    for (const RowBlock& wave : waves) {
+        launches[wave.launch].slots =
+            std::max(launches[wave.launch].slots, static_cast<int>(row.slots.size()));
+    }
+}
+
 int group_of(const std::vector<std::vector<int>>& groups, int sm) {
     const auto found =
         std::ranges::find_if(groups, [&](const auto& group) { return std::ranges::count(group, sm) > 0; });
@@ -144,12 +165,8 @@ void Timeline::make_rows() {
         devices_[d].first_row = rows_.size();
         for (int sm = 0; sm < static_cast<int>(present[d].size()); ++sm) {
             if (present[d][sm] != 0) {
-                rows_.push_back({static_cast<int>(d),
-                                 sm,
-                                 group_of(device.gpcs, sm),
-                                 group_of(device.cluster_groups, sm),
-                                 {},
-                                 {}});
+                rows_.push_back({static_cast<int>(d), sm, group_of(device.gpcs, sm),
+                                 group_of(device.cluster_groups, sm)});
             }
         }
         devices_[d].row_count = rows_.size() - devices_[d].first_row;
@@ -192,6 +209,9 @@ void Timeline::fill_rows(const Progress& progress) {
         ids[r] = std::vector<BlockId>(); // Freed as we go, to keep the peak of memory down.
         sort_by_start(blocks);
         packer.pack(blocks, rows_[r]);
+        if (trace_->blocks_are_waves) {
+            split_by_simd(*this, blocks, launches_, rows_[r]);
+        }
     }
 }
 

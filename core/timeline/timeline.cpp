@@ -108,6 +108,7 @@ void Timeline::summarize_launches(const Progress& progress) {
             const Ticks duration = std::max<Ticks>(block.end - block.start, 0);
             summary.time = {std::min(summary.time.start, block.start), std::max(summary.time.end, block.end)};
             summary.first_end = std::min(summary.first_end, block.end);
+            summary.last_start = std::max(summary.last_start, block.start);
             summary.shortest = std::min(summary.shortest, duration);
             summary.longest = std::max(summary.longest, duration);
             block_time += static_cast<double>(duration);

@@ -34,7 +34,8 @@ struct Row {
     int gpc = -1; ///< Negative when unknown.
     int cluster_group = -1;
     std::vector<Slot> slots;
-    StepSeries residency; ///< Each block counts its launch's weight.
+    std::vector<int> simds; ///< In a trace of waves, the SIMD of each slot, ascending; otherwise empty.
+    StepSeries residency;   ///< Each block counts its launch's weight.
 };
 
 /// Up to this many kernels are numbered in order of appearance, so that a knob never changes their colours.
@@ -51,6 +52,7 @@ struct LaunchSummary {
     int slots = 0;         ///< The highest slot that it uses, plus one.
     std::int64_t wave_size = 1;
     Ticks first_end = 0; ///< Blocks that start before this are the first wave.
+    Ticks last_start = 0;
     Ticks shortest = 0;
     Ticks longest = 0;
     double mean_duration = 0;

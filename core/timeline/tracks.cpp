@@ -46,6 +46,7 @@ std::vector<Track> tracks_of(const Trace& trace) {
                                   {}});
             }
             tracks[free].items.push_back(item);
+            tracks[free].has_copies |= device != host && !item.is_launch;
         }
     }
     return tracks;

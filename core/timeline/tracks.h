@@ -18,6 +18,7 @@ struct Track {
     std::int64_t id = 0;
     int depth = 0;
     std::vector<TrackItem> items;
+    bool has_copies = false;
 };
 
 /// Streams by device and process, then the host's ranges.
