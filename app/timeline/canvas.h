@@ -22,8 +22,8 @@ public:
     static std::unique_ptr<Canvas> on(QPainter& painter, int left, int width);
     virtual ~Canvas() = default;
 
-    /// How many columns to give each of `lines` lines that may change colour in every column.
-    [[nodiscard]] virtual int columns(size_t lines = 1) const = 0;
+    /// How many columns to give each of `lines` lines that may change colour in every column; 0 for bars.
+    [[nodiscard]] virtual int columns(size_t lines) const = 0;
     /// What a line of `count` columns starts as, so that the grid at `gridXs` shows where nothing is drawn.
     [[nodiscard]] virtual std::vector<QRgb> backdrop(int count, QRgb background, QRgb grid,
                                                      std::span<const double> gridXs) const = 0;

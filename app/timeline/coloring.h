@@ -32,7 +32,7 @@ public:
     [[nodiscard]] QRgb blockColor(size_t launch, const Block& block) const;
     /// For text on `fill`.
     [[nodiscard]] static QRgb inkOn(QRgb fill) {
-        return 3 * qRed(fill) + 6 * qGreen(fill) + qBlue(fill) > 1280 ? 0xff14181eU : 0xffffffffU;
+        return 3 * qRed(fill) + 6 * qGreen(fill) + qBlue(fill) > 1280 ? 0xff161616U : 0xffffffffU;
     }
     [[nodiscard]] std::vector<LegendItem> legend() const;
 

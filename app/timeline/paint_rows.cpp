@@ -1,6 +1,6 @@
 #include "app/timeline/describe.h"
 #include "app/timeline/frame.h"
-#include "core/timeline/gallop.h"
+#include "app/timeline/gallop.h"
 
 #include <cmath>
 
@@ -13,7 +13,7 @@ public:
         : m_frame(frame), m_pane(pane), m_timeline(*pane.timeline), g(frame.geometry),
           m_coloring(frame.scene, g, m_timeline),
           m_coarse(columnsOver(g.window, frame.canvas.columns(rowsInView * g.panes.size()))),
-          m_fine(columnsOver(g.window, frame.canvas.columns())), m_sampler(m_timeline, m_coarse, rowsInView),
+          m_fine(columnsOver(g.window, frame.canvas.columns(0))), m_sampler(m_timeline, m_coarse, rowsInView),
           m_coarseBackdrop(frame.backdrop(m_coarse.count)), m_fineBackdrop(frame.backdrop(m_fine.count)) {
         for (const TimeWindow open : pane.open) {
             m_openCoarse.push_back(columnsOf(open, m_coarse));

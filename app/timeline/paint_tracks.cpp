@@ -1,6 +1,6 @@
 #include "app/timeline/describe.h"
 #include "app/timeline/frame.h"
-#include "core/timeline/gallop.h"
+#include "app/timeline/gallop.h"
 
 namespace smscope {
 namespace {

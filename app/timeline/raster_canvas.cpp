@@ -127,8 +127,14 @@ public:
             pale.fill(coloring.faint(owner));
         }
         const size_t whole = samples.size() / groupSize;
-        for (auto [y, end] = clippedLines(rect); y < end; ++y) {
+        const std::vector<char> edges = edgesUpTo(height);
+        const auto [top, end] = clippedLines(rect);
+        for (int y = top; y < end; ++y) {
             QRgb* pixels = scanLine(y);
+            if (y > top && edges[bottom - y] == 0) {
+                std::copy_n(scanLine(y - 1), samples.size(), pixels);
+                continue;
+            }
             for (size_t i = 0; i < whole; ++i) {
                 std::memcpy(pixels + i * groupSize, m_groups[i].at(bottom - y).data(),
                             groupSize * sizeof(QRgb));
@@ -254,6 +260,19 @@ private:
 
         [[nodiscard]] float y(float fraction) const { return bottom - std::min(fraction, 1.0F) * height; }
     };
+
+    /// Marks each height at which some column changes colour. In a tall row most lines repeat the one above.
+    [[nodiscard]] std::vector<char> edgesUpTo(int height) const {
+        const bool worthIt = height > 8;
+        std::vector<char> edges(static_cast<size_t>(std::max(height, 0)) + 1, worthIt ? 0 : 1);
+        for (size_t i = 0; worthIt && i < m_groups.size(); ++i) {
+            for (size_t x = 0; x < groupSize; ++x) {
+                edges[std::clamp(m_groups[i].low[x], 0, height)] = 1;
+                edges[std::clamp(m_groups[i].mean[x], 0, height)] = 1;
+            }
+        }
+        return edges;
+    }
 
     [[nodiscard]] int pixelX(double x) const { return qRound(x * m_scale + m_dx); }
     [[nodiscard]] int pixelY(double y) const { return qRound(y * m_scale + m_dy); }

@@ -16,9 +16,10 @@ public:
     VectorCanvas(QPainter& painter, int width) : m_painter(painter), m_width(width) {}
 
     [[nodiscard]] int columns(size_t lines) const override {
-        constexpr size_t cellsPerPanel = 60'000;
-        return static_cast<int>(
-            std::clamp<size_t>(cellsPerPanel / std::max<size_t>(lines, 1), 16, std::max(16, 2 * m_width)));
+        constexpr size_t cellsPerPanel = 100'000;
+        // Bars get finer edges. Residency does not, since its minimum depends on the width of a column.
+        const int most = std::max(16, lines == 0 ? 2 * m_width : m_width);
+        return static_cast<int>(std::clamp<size_t>(cellsPerPanel / std::max<size_t>(lines, 1), 16, most));
     }
 
     [[nodiscard]] std::vector<QRgb> backdrop(int count, QRgb /*background*/, QRgb /*grid*/,

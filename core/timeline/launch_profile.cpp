@@ -1,11 +1,11 @@
 #include "core/timeline/launch_profile.h"
 
-#include "core/timeline/gallop.h"
-
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace smscope {
 namespace {
@@ -45,12 +45,43 @@ void LaunchProfile::Sorted::finish() {
         const std::uint32_t* group = &offsets[(i - 1) * offsets_per_sum];
         sums[i] = std::accumulate(group, group + offsets_per_sum, sums[i - 1]);
     }
+    while ((std::uint64_t{offsets.back()} >> bucket_bits) > offsets.size() / offsets_per_sum) {
+        ++bucket_bits;
+    }
+    buckets.resize((std::uint64_t{offsets.back()} >> bucket_bits) + 2);
+    for (const std::uint64_t offset : offsets) {
+        ++buckets[(offset >> bucket_bits) + 1];
+    }
+    std::partial_sum(buckets.begin(), buckets.end(), buckets.begin());
 }
 
-size_t LaunchProfile::Sorted::count_below(double offset, size_t from) const {
-    const auto found = gallop(offsets.begin() + static_cast<std::ptrdiff_t>(from), offsets.end(),
-                              [&](std::uint32_t value) { return value < offset; });
-    return static_cast<size_t>(found - offsets.begin());
+size_t LaunchProfile::Sorted::bucket_of(double offset) const {
+    const auto whole = static_cast<std::uint64_t>(std::clamp<double>(offset, 0, UINT32_MAX));
+    return std::min<size_t>(whole >> bucket_bits, buckets.size() - 2);
+}
+
+size_t LaunchProfile::Sorted::count_below(double offset) const {
+    if (offsets.empty()) {
+        return 0;
+    }
+    const size_t bucket = bucket_of(offset);
+    size_t first = buckets[bucket];
+    // A binary search whose steps are chosen by arithmetic, since no branch could predict them.
+    for (size_t count = buckets[bucket + 1] - first; count > 0; count /= 2) {
+        first += (count - count / 2) * static_cast<size_t>(offsets[first + count / 2] < offset);
+    }
+    return first;
+}
+
+void LaunchProfile::Sorted::prefetch([[maybe_unused]] std::span<const double> wanted) const {
+#ifdef __GNUC__
+    for (const double offset : wanted) {
+        const size_t first = buckets[bucket_of(offset)];
+        __builtin_prefetch(offsets.data() + first);
+        __builtin_prefetch(offsets.data() + std::min(first + offsets_per_sum, offsets.size()));
+        __builtin_prefetch(sums.data() + first / offsets_per_sum);
+    }
+#endif
 }
 
 std::uint64_t LaunchProfile::Sorted::sum_of_first(size_t count) const {
@@ -88,7 +119,9 @@ double LaunchProfile::offset_of(double time) const {
     return (time - static_cast<double>(origin_)) / scale_;
 }
 
-double LaunchProfile::block_time(double offset, size_t started, size_t ended) const {
+double LaunchProfile::block_time(double offset) const {
+    const size_t started = starts_.count_below(offset);
+    const size_t ended = ends_.count_below(offset);
     // The two large sums cancel in integers, before anything is rounded.
     const auto closed = static_cast<std::int64_t>(ends_.sum_of_first(ended) - starts_.sum_of_first(started));
     return scale_ * (static_cast<double>(closed) + offset * static_cast<double>(started - ended));
@@ -103,37 +136,34 @@ std::int64_t LaunchProfile::ended_before(Ticks time) const {
 }
 
 double LaunchProfile::block_time_before(double time) const {
-    const double offset = offset_of(time);
-    return block_time(offset, starts_.count_below(offset), ends_.count_below(offset));
+    return block_time(offset_of(time));
 }
 
 void LaunchProfile::accumulate(const Columns& columns, double weight, std::span<float> sums) const {
     if (starts_.offsets.empty()) {
         return;
     }
-    int column =
-        static_cast<int>(std::clamp(columns.column_at(origin_), 0.0, static_cast<double>(columns.count)));
-    double offset = offset_of(columns.edge(column));
-    size_t started = starts_.count_below(offset);
-    size_t ended = ends_.count_below(offset);
-    double before = block_time(offset, started, ended);
-    // Blocks start and end at a steady rate, so most of the last column's advance is a safe first leap.
-    const auto advance = [&offset](const Sorted& sorted, size_t& count, size_t& leap) {
-        const size_t guess = count + leap - leap / 8;
-        const bool safe = guess > 0 && guess <= sorted.offsets.size() && sorted.offsets[guess - 1] < offset;
-        const size_t next = sorted.count_below(offset, safe ? guess : count);
-        leap = next - count;
-        count = next;
+    const auto column_of = [&](double offset) {
+        const double column =
+            (static_cast<double>(origin_) + offset * scale_ - columns.start) / columns.width;
+        return static_cast<int>(std::clamp(column, 0.0, static_cast<double>(columns.count)));
     };
-    size_t start_leap = 0;
-    size_t end_leap = 0;
-    for (; column < columns.count && ended < ends_.offsets.size(); ++column) {
-        offset = offset_of(columns.edge(column + 1));
-        advance(starts_, started, start_leap);
-        advance(ends_, ended, end_leap);
-        const double after = block_time(offset, started, ended);
-        sums[column] += static_cast<float>(weight * (after - before) / columns.width);
-        before = after;
+    const int last = std::min(column_of(ends_.offsets.back()) + 1, columns.count);
+    int column = column_of(0);
+    double before = block_time(offset_of(columns.edge(column)));
+    while (column < last) {
+        std::array<double, 32> storage;
+        const std::span offsets = std::span(storage).first(std::min<size_t>(storage.size(), last - column));
+        for (size_t i = 0; i < offsets.size(); ++i) {
+            offsets[i] = offset_of(columns.edge(column + 1 + static_cast<int>(i)));
+        }
+        starts_.prefetch(offsets);
+        ends_.prefetch(offsets);
+        for (const double offset : offsets) {
+            const double after = block_time(offset);
+            sums[column++] +=
+                static_cast<float>(weight * (after - std::exchange(before, after)) / columns.width);
+        }
     }
 }
 

@@ -24,13 +24,20 @@ private:
         std::vector<std::uint32_t> offsets;
         std::vector<std::uint64_t> sums; ///< Of the offsets before every 16th.
 
+        /// How many offsets lie below each multiple of 2^bucket_bits, which leaves a search a few to look at.
+        std::vector<std::uint32_t> buckets;
+        int bucket_bits = 0;
+
         void finish();
-        [[nodiscard]] size_t count_below(double offset, size_t from = 0) const;
+        [[nodiscard]] size_t bucket_of(double offset) const;
+        [[nodiscard]] size_t count_below(double offset) const;
         [[nodiscard]] std::uint64_t sum_of_first(size_t count) const;
+        /// Has the memory that these offsets' counts and sums need fetched all at once.
+        void prefetch(std::span<const double> wanted) const;
     };
 
     [[nodiscard]] double offset_of(double time) const;
-    [[nodiscard]] double block_time(double offset, size_t started, size_t ended) const;
+    [[nodiscard]] double block_time(double offset) const;
 
     Ticks origin_ = 0;
     double scale_ = 1; ///< Ticks per unit of offset.

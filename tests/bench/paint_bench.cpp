@@ -40,69 +40,75 @@ public:
     void forget() { cache_ = {}; }
 
 private:
-    QImage picture_{1920, 1080, QImage::Format_RGB32};
-    QImage screen_{1920, 1080, QImage::Format_RGB32};
+    // Half a page apart: at the same place in their pages, some processors copy several times slower,
+    // which would flatter the ratio to a plain image.
+    static constexpr size_t stride = 1920 * 1080 + 512;
+    std::vector<QRgb> pixels_ = std::vector<QRgb>(2 * stride);
+    QImage picture_{reinterpret_cast<uchar*>(pixels_.data()), 1920, 1080, QImage::Format_RGB32};
+    QImage screen_{reinterpret_cast<uchar*>(pixels_.data() + stride), 1920, 1080, QImage::Format_RGB32};
     PaintCache cache_;
 };
 
-struct FrameTimes {
-    double worst = 0;
-    double worst_zoom = 1;
-    double typical = 0;
-    double first = 0;
-    double plain = 0;
+/// One trace at every zoom level, by steps of 2 until the view is 2 µs.
+class ZoomLevels {
+public:
+    ZoomLevels(std::int64_t blocks, double row_height)
+        : scene_{.timeline = uneven_timeline(blocks), .rowHeight = row_height, .minimap = true},
+          times_(static_cast<size_t>(std::log2(scene_.wholeWindow().length() / 2000)) + 1) {}
+
+    /// Each round shows another part of the trace, so that no frame finds its data in the caches.
+    void paint_round(Screen& screen, int round) {
+        const TimeWindow whole = scene_.window = scene_.wholeWindow();
+        const double place = std::fmod(0.618 * round + 0.1, 1.0);
+        screen.forget();
+        firsts_.push_back(screen.frame_ms(scene_));
+        for (size_t level = 0; level < times_.size(); ++level) {
+            const double length = std::ldexp(whole.length(), -static_cast<int>(level));
+            scene_.window = {place * (whole.length() - length), place * (whole.length() - length) + length};
+            scene_.firstRow = std::floor(place * 120);
+            times_[level].push_back(screen.frame_ms(scene_));
+            plain_.push_back(screen.plain_ms());
+        }
+    }
+
+    /// The median frame of the slowest level.
+    [[nodiscard]] double worst_ms() const {
+        if (getenv("TLV")) {
+            for (auto& t : times_) {
+                fmt::print("{:.2f} ", median_of(t));
+            }
+            fmt::print("\n");
+        } // TMP
+        return median_of(std::ranges::max(times_, {}, median_of));
+    }
+    /// A trace's first frame also draws the minimap, which later ones reuse.
+    [[nodiscard]] double first_ms() const { return median_of(firsts_); }
+    [[nodiscard]] double plain_ms() const { return median_of(plain_); }
+
+private:
+    Scene scene_;
+    std::vector<std::vector<double>> times_;
+    std::vector<double> firsts_;
+    std::vector<double> plain_;
 };
 
-/// Zooms in by steps of 2 until the view is 2 µs. A zoom level costs the median of its frames, each of
-/// which shows another part of the trace, so that none finds its data in the processor's caches.
-FrameTimes zoom_through(std::int64_t blocks, double row_height) {
-    constexpr int frames = 15;
-    Scene scene{.timeline = uneven_timeline(blocks), .rowHeight = row_height, .minimap = true};
-    const TimeWindow whole = scene.window = scene.wholeWindow();
-    Screen screen;
-    std::vector<double> levels;
-    std::vector<double> plain;
-    std::vector<double> times;
-    for (int i = 0; i < frames; ++i) {
-        screen.forget();
-        times.push_back(screen.frame_ms(scene));
-    }
-    const double first = median_of(times);
-    for (int zoom = 1; whole.length() / zoom > 2000; zoom *= 2) {
-        const double length = whole.length() / zoom;
-        times.clear();
-        for (int i = 0; i < frames; ++i) {
-            const double place = std::fmod(0.618 * i + 0.1, 1.0);
-            scene.window = {place * (whole.length() - length), place * (whole.length() - length) + length};
-            scene.firstRow = std::floor(place * 120);
-            times.push_back(screen.frame_ms(scene));
-            plain.push_back(screen.plain_ms());
-        }
-        levels.push_back(median_of(times));
-        if (getenv("TLV")) {
-            fmt::print("{:.2f} ", levels.back()); // TMP
-        }
-    }
-    if (getenv("TLV")) {
-        fmt::print("\n"); // TMP
-    }
-    const auto worst = std::ranges::max_element(levels);
-    return {*worst, std::ldexp(1.0, static_cast<int>(worst - levels.begin())), median_of(levels), first,
-            median_of(plain)};
-}
-
+/// What is compared takes turns, so that a change in the machine's speed touches all alike.
 void paint(benchmark::State& state) {
     const double row_height = state.range(1) != 0 ? fitAllRows : 0;
-    const FrameTimes small = zoom_through(10'000, row_height);
+    ZoomLevels small(10'000, row_height);
+    ZoomLevels own(state.range(0), row_height);
+    Screen screen;
     for ([[maybe_unused]] auto iteration : state) {
-        const FrameTimes times = zoom_through(state.range(0), row_height);
-        state.SetIterationTime(times.worst / 1000);
-        state.counters = {{"worst_zoom", times.worst_zoom},
-                          {"typical_ms", times.typical},
-                          {"first_ms", times.first},
-                          {"plain_ms", times.plain},
-                          {"x_plain", times.worst / times.plain},
-                          {"x_10k", times.worst / small.worst}};
+        for (int round = 0; round < 21; ++round) {
+            small.paint_round(screen, round);
+            own.paint_round(screen, round);
+        }
+        const double worst = own.worst_ms();
+        state.SetIterationTime(worst / 1000);
+        state.counters = {{"first_ms", own.first_ms()},
+                          {"plain_ms", own.plain_ms()},
+                          {"x_plain", worst / own.plain_ms()},
+                          {"x_10k", worst / small.worst_ms()}};
     }
 }
 BENCHMARK(paint)
