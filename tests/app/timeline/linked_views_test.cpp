@@ -1,0 +1,110 @@
+#include "app/views/duration_histogram.h"
+#include "app/views/grid_map.h"
+#include "app/views/launch_list.h"
+#include "app/views/launch_table.h"
+#include "tests/app/timeline/view_fixture.h"
+
+#include <QComboBox>
+#include <QGraphicsView>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QTableView>
+#include <QTextDocumentFragment>
+
+namespace smscope::test {
+namespace {
+
+class LaunchListTest : public TimelineViewTest {
+protected:
+    void showLaunches(Trace trace) {
+        view.setTimeline(make_timeline(std::move(trace)));
+        list.resize(900, 300);
+        list.show();
+        list.activateWindow();
+        ASSERT_TRUE(QTest::qWaitForWindowActive(&list));
+    }
+
+    [[nodiscard]] QString cell(int row, LaunchTable::Column column, int role = Qt::DisplayRole) const {
+        return table.model()->index(row, column).data(role).toString();
+    }
+
+    LaunchList list{&view};
+    QTableView& table = *list.findChild<QTableView*>();
+};
+
+TEST_F(LaunchListTest, SortsAHundredThousandLaunchesAndLeadsToEach) {
+    showLaunches(profiledLaunches(100'000));
+    ASSERT_EQ(table.model()->rowCount(), 100'000);
+    const QPoint heading(table.columnViewportPosition(LaunchTable::duration) + 30, 8);
+    QTest::mouseClick(table.horizontalHeader()->viewport(), Qt::LeftButton, {}, heading);
+    QTest::mouseClick(table.horizontalHeader()->viewport(), Qt::LeftButton, {}, heading);
+    EXPECT_EQ(cell(0, LaunchTable::number), "7");
+    QTest::mouseClick(table.viewport(), Qt::LeftButton, {}, {100, 8});
+    EXPECT_EQ(view.selection().launch, 7U);
+    EXPECT_LT(window().length(), 200'000);
+    QTest::keyClick(&table, Qt::Key_Down);
+    EXPECT_EQ(view.selection().launch, 0U);
+    view.select({99'999, {}, {}});
+    EXPECT_EQ(cell(table.currentIndex().row(), LaunchTable::number), "99,999");
+}
+
+TEST_F(LaunchListTest, SearchesNamesAndTagsAndGroups) {
+    showLaunches(profiledLaunches(10));
+    auto* search = list.findChild<QLineEdit*>();
+    QTest::keyClicks(search, "RELU conv");
+    EXPECT_EQ(table.model()->rowCount(), 3);
+    QTest::keyClick(search, Qt::Key_Return);
+    EXPECT_EQ(view.selection().launch, 5U);
+    search->clear();
+    list.findChild<QComboBox*>()->setCurrentText("By operator");
+    ASSERT_EQ(table.model()->rowCount(), 2);
+    EXPECT_EQ(cell(0, LaunchTable::name), "aten::conv2d");
+    EXPECT_EQ(cell(0, LaunchTable::count), "6");
+    EXPECT_EQ(cell(0, LaunchTable::duration).toStdString(), format_ticks(69'000, TimeUnit::nanoseconds));
+}
+
+TEST_F(LaunchListTest, ANameStaysTextInItsTooltip) {
+    Trace trace = profiledLaunches(1);
+    const QString name = "<b>sum</b><img src=x> &amp; %1";
+    trace.launches[0].name = name.toStdString();
+    showLaunches(trace);
+    EXPECT_EQ(QTextDocumentFragment::fromHtml(cell(0, LaunchTable::name, Qt::ToolTipRole)).toPlainText(),
+              name);
+}
+
+TEST_F(TimelineViewTest, TheHistogramSelectsTheLongestBlockOfABar) {
+    DurationHistogram histogram(&view);
+    histogram.resize(500, 200);
+    histogram.show();
+    auto* bars = histogram.findChild<QGraphicsView*>();
+    const auto duration = [&] { return selectedBlock().end - selectedBlock().start; };
+    ASSERT_TRUE(eventually([&] {
+        QTest::keyClick(bars, Qt::Key_Left);
+        return view.selection().block().has_value();
+    }));
+    EXPECT_EQ(duration(), timeline().launches()[0].longest);
+    QTest::mouseClick(bars->viewport(), Qt::LeftButton, {}, {260, 120});
+    EXPECT_NEAR(static_cast<double>(duration()), 80'000, 5'000);
+}
+
+TEST_F(TimelineViewTest, TheGridMapFollowsAndSetsTheSelection) {
+    GridMap map(&view);
+    map.resize(500, 400);
+    map.show();
+    auto* cells = map.findChild<QWidget*>("gridCanvas");
+    ASSERT_TRUE(eventually([&] {
+        QTest::mouseClick(cells, Qt::LeftButton, {}, {200, 200});
+        return view.selection().block().has_value();
+    }));
+    ASSERT_TRUE(view.findBlock("(3, 4)"));
+    QTest::keyClick(cells, Qt::Key_Down);
+    QTest::keyClick(cells, Qt::Key_Right);
+    EXPECT_EQ(selectedBlock().index, 5U * 36 + 4);
+    const QRect inside(150, 150, 100, 100);
+    const QImage bySm = map.grab(inside).toImage();
+    map.findChild<QComboBox*>()->setCurrentText("By start");
+    EXPECT_TRUE(eventually([&] { return map.grab(inside).toImage() != bySm; }));
+}
+
+} // namespace
+} // namespace smscope::test

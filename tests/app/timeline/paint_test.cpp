@@ -1,0 +1,122 @@
+// The pixels of the picture, against the blocks.
+
+#include "app/timeline/paint.h"
+#include "tests/app/timeline/sample_scenes.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace smscope::test {
+namespace {
+
+struct Painted {
+    explicit Painted(const Scene& scene) : geometry(scene, QRect(0, 0, 900, 600)) {
+        PaintCache cache;
+        paintFrame(image, scene, geometry, cache);
+    }
+
+    /// Whether the pixel is of the first launch's blue, pale or full.
+    [[nodiscard]] bool isBlue(double x, double y) const {
+        const QRgb pixel = image.pixel(static_cast<int>(x), static_cast<int>(y));
+        return qBlue(pixel) - qRed(pixel) > 30;
+    }
+
+    Geometry geometry;
+    QImage image{900, 600, QImage::Format_RGB32};
+};
+
+TEST(TimelinePaint, BarsCoverTheirBlocksAndNothingElseAtEveryZoom) {
+    Scene scene{.timeline = make_timeline(nineOnFive()), .minimap = true};
+    std::mt19937 random(1);
+    for (int view = 0; view < 24; ++view) {
+        const double length = 200'000.0 / (1 << view % 12);
+        const double start = std::uniform_real_distribution(0.0, 201'000 - length)(random);
+        scene.window = {start, start + length};
+        scene.firstRow = view;
+        const Painted painted(scene);
+        const Geometry& g = painted.geometry;
+        const std::vector<Slot>& slots = scene.timeline->rows()[view].slots;
+        for (size_t slot = 0; slot < slots.size(); ++slot) {
+            const double y = g.laneRect(g.panes[0], view, slot, 5).center().y();
+            for (int x = g.left + 2; x < g.left + g.width - 2; ++x) {
+                bool inside = false;
+                bool unsure = false; // At an end of a bar, or under its label.
+                for (const BlockId id : slots[slot]) {
+                    const Block& block = scene.timeline->block(scene.timeline->ref_of(id));
+                    const double from = std::max<double>(g.left, g.xOf(static_cast<double>(block.start)));
+                    const double to = g.xOf(static_cast<double>(block.end));
+                    inside = inside || (x >= from && x < to);
+                    unsure = unsure || (x > from - 2 && x < std::min(from + 40, to)) || std::abs(x - to) < 3;
+                }
+                ASSERT_TRUE(unsure || painted.isBlue(x, y) == inside) << "view " << view << ", x " << x;
+            }
+        }
+    }
+}
+
+TEST(TimelinePaint, AGapOfOneTickAndALoneBlockShowAmongAHundredThousand) {
+    Trace trace = nineOnFive();
+    std::vector<Block>& blocks = trace.launches[0].blocks;
+    blocks.clear();
+    for (std::uint32_t i = 0; i < 100'000; ++i) {
+        blocks.push_back({Ticks{i} * 1000, Ticks{i} * 1000 + (i == 30'000 ? 999 : 1000), i, 0});
+    }
+    blocks.push_back({70'000'000, 70'000'001, 100'000, 1});
+    normalize_times(trace);
+    Scene scene{.timeline = make_timeline(trace), .minimap = true};
+    scene.window = scene.wholeWindow();
+    const Painted painted(scene);
+    const Geometry& g = painted.geometry;
+    const auto columnsWhere = [&](size_t row, auto test) {
+        std::vector<int> columns;
+        for (int x = g.left; x < g.xOf(1e8) - 2; ++x) {
+            if (test(x, qRound(g.rowRect(g.panes[0], row).bottom()) - 2)) {
+                columns.push_back(x);
+            }
+        }
+        return columns;
+    };
+    const std::vector<int> pale = columnsWhere(0, [&](int x, double y) {
+        return painted.image.pixelColor(x, static_cast<int>(y)) != scene.theme.series[0];
+    });
+    const std::vector<int> lone = columnsWhere(1, [&](int x, double y) { return painted.isBlue(x, y); });
+    ASSERT_FALSE(pale.empty() || lone.empty());
+    EXPECT_NEAR(pale.front(), g.xOf(3e7), 2);
+    EXPECT_NEAR(pale.back(), g.xOf(3e7), 2);
+    EXPECT_NEAR(lone.front(), g.xOf(7e7), 1);
+    EXPECT_EQ(lone.size(), 1U);
+}
+
+TEST(TimelinePaint, EachColouringGivesItsOwnPicture) {
+    Scene scene{.timeline = make_timeline(nineOnFive())};
+    scene.window = scene.wholeWindow();
+    std::vector<QImage> pictures;
+    for (const ColorBy color : {ColorBy::launch, ColorBy::stream, ColorBy::wave, ColorBy::duration,
+                                ColorBy::index, ColorBy::cluster}) {
+        scene.options.colorBy = color;
+        const Painted painted(scene);
+        pictures.push_back(painted.image.copy(painted.geometry.panes[0].plot));
+        EXPECT_EQ(std::ranges::count(pictures, pictures.back()), 1);
+    }
+}
+
+TEST(TimelinePaint, ABaselineSharesTheAxisAndTheRowsOfTheTrace) {
+    Scene scene{.timeline = make_timeline(simulate(default_scenario())),
+                .reference = {make_timeline(nineOnFive())}};
+    scene.window = scene.wholeWindow();
+    const Painted painted(scene);
+    const Geometry& g = painted.geometry;
+    ASSERT_EQ(g.panes.size(), 2U);
+    for (const Pane& pane : g.panes) {
+        const Slot& slot = pane.timeline->rows()[0].slots[0];
+        const double end =
+            g.xOf(static_cast<double>(pane.timeline->block(pane.timeline->ref_of(slot.back())).end));
+        const double y = g.laneRect(pane, 0, 0, pane.open.at(0).lanes).center().y();
+        EXPECT_TRUE(painted.isBlue(end - 3, y));
+        EXPECT_FALSE(painted.isBlue(end + 2, y));
+    }
+}
+
+} // namespace
+} // namespace smscope::test

@@ -1,0 +1,203 @@
+#include "app/timeline/describe.h"
+#include "core/timeline/queries.h"
+#include "tests/app/timeline/view_fixture.h"
+
+#include <QDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QNativeGestureEvent>
+#include <QPointingDevice>
+
+namespace smscope::test {
+namespace {
+
+void dragOn(QWidget& widget, QPoint from, QPoint to, Qt::KeyboardModifiers modifiers = {}) {
+    QTest::mousePress(&widget, Qt::LeftButton, modifiers, from);
+    QMouseEvent move(QEvent::MouseMove, to, widget.mapToGlobal(to), Qt::NoButton, Qt::LeftButton, modifiers);
+    QCoreApplication::sendEvent(&widget, &move);
+    QTest::mouseRelease(&widget, Qt::LeftButton, modifiers, to);
+}
+
+void turnWheel(QWidget& widget, QPoint at, int notches, Qt::KeyboardModifiers modifiers) {
+    QWheelEvent wheel(at, widget.mapToGlobal(at), {}, {0, 120 * notches}, Qt::NoButton, modifiers,
+                      Qt::NoScrollPhase, false);
+    QCoreApplication::sendEvent(&widget, &wheel);
+}
+
+BlockRef blockInSlot(const Timeline& timeline, size_t row, size_t slot, size_t position) {
+    return timeline.ref_of(timeline.rows()[row].slots[slot].at(position));
+}
+
+TEST_F(TimelineViewTest, KeysZoomAndPanWithinTheTrace) {
+    const TimeWindow whole = window();
+    QTest::keyClicks(&chart, "www");
+    const TimeWindow zoomed = window();
+    EXPECT_LT(zoomed.length(), whole.length() / 2);
+    QTest::keyClicks(&chart, "d");
+    EXPECT_GT(window().start, zoomed.start);
+    EXPECT_NEAR(window().length(), zoomed.length(), 1e-6);
+    QTest::keyClicks(&chart, QString(30, 'a'));
+    EXPECT_EQ(window().start, whole.start);
+    QTest::keyClicks(&chart, "sssss");
+    EXPECT_EQ(window(), whole);
+    QTest::keyClicks(&chart, QString(100, 'w'));
+    EXPECT_NEAR(window().length(), shortestWindow(whole), 1e-6);
+}
+
+TEST_F(TimelineViewTest, CtrlWheelAndPinchKeepTheTimeUnderThePointer) {
+    const QPoint pointer(700, geometry().panes[0].plot.center().y());
+    const double time = geometry().timeAt(pointer.x());
+    turnWheel(chart, pointer, 3, Qt::ControlModifier);
+    const double length = window().length();
+    EXPECT_LT(length, view.scene().wholeWindow().length() / 2);
+    QNativeGestureEvent pinch(Qt::ZoomNativeGesture, QPointingDevice::primaryPointingDevice(), 2, pointer,
+                              pointer, pointer, 1.0, {});
+    QCoreApplication::sendEvent(&chart, &pinch);
+    EXPECT_NEAR(window().length(), length / 2, 1e-6);
+    EXPECT_NEAR(geometry().timeAt(pointer.x()), time, 1e-6);
+}
+
+TEST_F(TimelineViewTest, TheWheelScrollsRowsAndADragPans) {
+    const QPoint middle = geometry().panes[0].plot.center();
+    turnWheel(chart, middle, -3, {});
+    EXPECT_GT(geometry().firstRow, 2);
+    QTest::keyClicks(&chart, "www");
+    const double time = geometry().timeAt(middle.x());
+    dragOn(chart, middle, middle + QPoint(90, 0));
+    EXPECT_NEAR(geometry().timeAt(middle.x() + 90), time, 1e-6);
+    EXPECT_EQ(view.selection(), Selection());
+}
+
+TEST_F(TimelineViewTest, AClickSelectsKeysStepAndFFits) {
+    const BlockRef ref = blockInSlot(timeline(), 1, 2, 0);
+    QTest::mouseClick(&chart, Qt::LeftButton, {}, geometry().blockRect(ref).center().toPoint());
+    ASSERT_EQ(view.selection().block(), ref);
+    QTest::keyClicks(&chart, ".");
+    EXPECT_EQ(view.selection().block(), blockInSlot(timeline(), 1, 3, 0));
+    QTest::keyClicks(&chart, ",f");
+    EXPECT_EQ(view.selection().block(), ref);
+    EXPECT_GT(geometry().blockRect(ref).width(), 0.9 * geometry().width);
+    QTest::keyClick(&chart, Qt::Key_Escape);
+    EXPECT_EQ(view.selection(), Selection());
+}
+
+TEST_F(TimelineViewTest, ADraggedRangeHasALengthAndStatistics) {
+    const int y = geometry().panes[0].plot.center().y();
+    dragOn(chart, {qRound(geometry().xOf(40'000)), y}, {qRound(geometry().xOf(10'000)), y},
+           Qt::ShiftModifier);
+    ASSERT_TRUE(view.selection().range);
+    EXPECT_NEAR(static_cast<double>(view.selection().range->length()), 30'000, 300);
+    const Description description = describeSelection(view.scene());
+    EXPECT_TRUE(description.rows.contains(std::pair<QString, QString>("Blocks per SM", "5.00")));
+    EXPECT_TRUE(description.rows.contains(std::pair<QString, QString>("Occupancy", "31%")));
+}
+
+TEST_F(TimelineViewTest, TheMinimapDragsTheViewInTimeAndRows) {
+    QTest::keyClicks(&chart, "wwwwww");
+    const QRect strip = geometry().strips[0].plot;
+    dragOn(chart, geometry().viewOnStrip().center().toPoint(),
+           {strip.left() + strip.width() / 4, strip.center().y()});
+    EXPECT_NEAR((window().start + window().end) / 2 / view.scene().wholeWindow().end, 0.25, 0.01);
+    EXPECT_NEAR(geometry().firstRow + geometry().visibleRows / 2, 66, 3);
+}
+
+TEST_F(TimelineViewTest, FindsABlockByIndexOrPosition) {
+    auto* find = view.findChild<QLineEdit*>("findBlock");
+    QTest::keyClicks(&chart, "/");
+    ASSERT_TRUE(find->hasFocus());
+    QTest::keyClicks(find, "(3, 30, 0)");
+    QTest::keyClick(find, Qt::Key_Return);
+    EXPECT_EQ(selectedBlock().index, 30U * 36 + 3);
+    EXPECT_FALSE(geometry().blockRect(*view.selection().block()).isEmpty());
+    EXPECT_TRUE(chart.hasFocus());
+    EXPECT_TRUE(view.findBlock("1008"));
+    for (const char* missing : {"1188", "(36, 0)", "-1", "x", "", "99999999999999999999"}) {
+        EXPECT_FALSE(view.findBlock(missing)) << missing;
+    }
+    EXPECT_EQ(selectedBlock().index, 1008U);
+}
+
+TEST_F(TimelineViewTest, KeysChangeTheOptionsWhichAreRemembered) {
+    QTest::keyClicks(&chart, "ccot");
+    EXPECT_EQ(view.options().colorBy, ColorBy::wave);
+    EXPECT_TRUE(geometry().ticks.back().label.endsWith("cycles"));
+    EXPECT_TRUE(eventually([&] { return timeline().metric() == Metric::blocks; }));
+    TimelineView next;
+    next.restoreState(view.saveState());
+    EXPECT_EQ(next.options(), view.options());
+}
+
+TEST_F(TimelineViewTest, RowsCanBeOrderedByGpc) {
+    Trace trace = nineOnFive();
+    trace.devices[0].gpcs = {{5, 9}, {0, 7}};
+    view.setTimeline(make_timeline(trace));
+    QTest::keyClicks(&chart, "g");
+    EXPECT_THAT(std::span(geometry().panes[0].rows).first(5), testing::ElementsAre(5, 9, 0, 7, 1));
+}
+
+TEST_F(TimelineViewTest, TheQuestionMarkListsTheKeys) {
+    QTest::keyClick(&chart, Qt::Key_Question);
+    const auto* dialog = view.findChild<QDialog*>("timelineKeys");
+    ASSERT_NE(dialog, nullptr);
+    EXPECT_TRUE(std::ranges::any_of(dialog->findChildren<QLabel*>(),
+                                    [](const QLabel* label) { return label->text() == "Zoom in"; }));
+}
+
+TEST_F(TimelineViewTest, AKnobChangeKeepsTheViewAndTheSelectedBlock) {
+    ASSERT_TRUE(view.findBlock("100"));
+    QTest::keyClicks(&chart, "ww");
+    const TimeWindow before = window();
+    Trace trace = nineOnFive();
+    std::ranges::reverse(trace.launches[0].blocks);
+    view.setTimeline(make_timeline(trace), TimelineView::Keep::view);
+    EXPECT_EQ(window(), before);
+    EXPECT_EQ(selectedBlock().index, 100U);
+}
+
+TEST_F(TimelineViewTest, AHighlightedFindingIsBroughtIntoViewAndShaded) {
+    const Finding finding{.where = {190'000, 205'000}, .sms = {100}};
+    view.setWindow({0, 10'000});
+    view.highlight(finding);
+    const QRectF place = geometry().stretchOf(finding.where, geometry().rowRect(geometry().panes[0], 100));
+    ASSERT_TRUE(geometry().panes[0].plot.contains(place.center().toPoint()));
+    const QColor shaded = chart.grab().toImage().pixelColor(place.center().toPoint());
+    view.highlight(std::nullopt);
+    EXPECT_NE(chart.grab().toImage().pixelColor(place.center().toPoint()), shaded);
+}
+
+TEST_F(TimelineViewTest, AProfiledLaunchIsLaidOutOnceItIsChosenOnItsStream) {
+    view.setTimeline(make_timeline(profiledLaunches(400)));
+    const QPoint onLaunch =
+        geometry().stretchOf(timeline().launches()[7].time, geometry().trackRect(1)).topLeft().toPoint();
+    EXPECT_EQ(timeline().block_count(), 0U);
+    QTest::mouseDClick(&chart, Qt::LeftButton, {}, onLaunch + QPoint(0, 4));
+    ASSERT_EQ(view.selection().launch, 7U);
+    ASSERT_TRUE(eventually([&] { return timeline().blocks(7).size() == 264; }));
+    EXPECT_FALSE(geometry().panes[0].open.empty());
+    QTest::keyClicks(&chart, "]");
+    EXPECT_EQ(view.selection().launch, 8U);
+}
+
+TEST_F(TimelineViewTest, SurvivesAnyInputOnEmptyAndOddTraces) {
+    Trace instant = nineOnFive();
+    instant.launches[0].blocks = {{0, 0, 7, 0}};
+    instant.launches[0].time = {};
+    Trace unknownGpu = profiledLaunches(3);
+    unknownGpu.devices = {Device()};
+    for (const TimelinePtr& timeline :
+         {TimelinePtr(), make_timeline({}), make_timeline(instant), make_timeline(unknownGpu)}) {
+        view.setTimeline(timeline);
+        for (const char key : std::string_view("wd.,][fm+-rcogts0")) {
+            QTest::keyClick(&chart, key);
+            for (int y = 20; y < chart.height(); y += 130) {
+                QTest::mouseClick(&chart, Qt::LeftButton, {}, {300, y});
+            }
+            turnWheel(chart, {300, 300}, -1, {});
+            chart.repaint();
+            ASSERT_GT(window().length(), 0) << key;
+        }
+    }
+}
+
+} // namespace
+} // namespace smscope::test
