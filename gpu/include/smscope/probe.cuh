@@ -80,11 +80,11 @@ struct Slot {
 };
 
 struct Buffers {
-    Slot* slots; ///< Null while no Probe is alive.
+    Slot* slots;
     Record* records;
     Word* counts; ///< Records handed out, and launches that found no slot.
     Word most_records;
-    unsigned last_slot;
+    unsigned last_slot; ///< 0 while no Probe is alive.
 };
 
 /// Each source file has its own `buffers`, since it is its own module. This lists how to set them all.
@@ -104,7 +104,7 @@ static cudaError_t set_buffers(const Buffers& value) {
 
 static __device__ __forceinline__ unsigned launch_key() {
     Word id;
-    SMSCOPE_READ(id, "u64", "=l", "gridid");
+    asm("mov.u64 %0, %%gridid;" : "=l"(id));
     return static_cast<unsigned>(id) | 1U << 31;
 }
 
@@ -170,65 +170,69 @@ static __device__ __forceinline__ unsigned find_first_record() {
     while (static_cast<unsigned>(place) == 0) {
         place = slot->place;
     }
-    // This changes nothing but the SM's cached copy, which would otherwise stay stale for the whole launch.
+    // This changes nothing but the SM's cached copy, which could otherwise stay stale for the whole launch.
     __stwb(const_cast<Word*>(&slot->place), place);
     return static_cast<unsigned>(place);
 }
 
 namespace {
 
-/// In a kernel bound by memory, even a cached load waits behind the kernel's own. So the one load that
-/// finds the block's record is issued first, and nothing waits for it until the warp leaves.
+/// Every cycle that a warp waits here counts in a kernel of short blocks, and in one bound by memory even a
+/// cached load waits behind the kernel's own. So nothing needs the one load that
+/// finds the block's record until the warp leaves.
 struct Scope {
-    __device__ __forceinline__ Scope(const char* name, unsigned name_length) {
-        if (buffers.slots == nullptr) {
-            return;
-        }
-        SMSCOPE_READ(start.x, "u64", "=l", "clock64");
+    __device__ __forceinline__ Scope(const char* kernel, unsigned length)
+        : name(kernel), name_length(length) {
         if (is_first_thread()) {
+            SMSCOPE_READ(start.x, "u64", "=l", "clock64");
             SMSCOPE_READ(start.y, "u64", "=l", "globaltimer");
-            if ((blockIdx.x | blockIdx.y | blockIdx.z) == 0) {
+        }
+        asm volatile("{ .reg .pred on; setp.ne.u32 on, %3, 0; @on ld.global.ca.v2.u32 {%0, %1}, [%2]; }"
+                     : "+r"(first), "+r"(key)
+                     : "l"(buffers.slots + (launch_key() & buffers.last_slot)), "r"(buffers.last_slot));
+    }
+
+    __device__ __forceinline__ ~Scope() {
+        unsigned lower_lanes;
+        asm("mov.u32 %0, %%lanemask_lt;" : "=r"(lower_lanes));
+        const bool leads = (__activemask() & lower_lanes) == 0;
+        const unsigned block = block_index();
+        ulonglong2 end;
+        SMSCOPE_READ(end.x, "u64", "=l", "clock64");
+        if (__builtin_expect((key != launch_key()) | (first + 1 <= 1) | (block == 0), 0)) {
+            if (!leads || buffers.last_slot == 0 || (key == launch_key() && first == no_room && block != 0)) {
+                return;
+            }
+            if (block == 0 && is_first_thread()) {
                 if (volatile Slot* slot = find_slot()) {
                     describe_launch(*slot, name, name_length);
                 } else {
                     atomicAdd(buffers.counts + 1, Word{1});
                 }
             }
+            if ((first = find_first_record()) == no_room) {
+                return;
+            }
         }
-        asm volatile("ld.global.ca.u64 %0, [%1];"
-                     : "=l"(place)
-                     : "l"(__cvta_generic_to_global(buffers.slots + (launch_key() & buffers.last_slot))));
-    }
-
-    __device__ __forceinline__ ~Scope() {
-        unsigned lower_lanes;
-        SMSCOPE_READ(lower_lanes, "u32", "=r", "lanemask_lt");
-        if ((__activemask() & lower_lanes) != 0 || buffers.slots == nullptr) {
-            return;
+        Record* record = buffers.records + (first - 1 + block);
+        if (leads) {
+            atomicMax(&record->end_clock, end.x);
         }
-        auto first = static_cast<unsigned>(place);
-        if (place >> 32 != launch_key() || first == 0) {
-            first = find_first_record();
-        }
-        if (first == no_room) {
-            return;
-        }
-        Record* record = buffers.records + (first - 1 + block_index());
-        ulonglong2 end;
-        SMSCOPE_READ(end.x, "u64", "=l", "clock64");
         if (is_first_thread()) {
             unsigned sm;
+            SMSCOPE_READ(end.x, "u64", "=l", "clock64");
             SMSCOPE_READ(end.y, "u64", "=l", "globaltimer");
             SMSCOPE_READ(sm, "u32", "=r", "smid");
             *reinterpret_cast<ulonglong2*>(&record->start_clock) = start;
             *reinterpret_cast<ulonglong2*>(&record->pair_clock) = end;
             record->sm = sm;
         }
-        atomicMax(&record->end_clock, end.x);
     }
 
-    ulonglong2 start{};
-    Word place = 0;
+    const char* name;
+    unsigned name_length;
+    ulonglong2 start;
+    unsigned first = 0, key = 0; ///< The halves of the launch's likeliest Slot::place.
 
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;

@@ -4,11 +4,17 @@
 #include <cstdio>
 #include <smscope/probe.cuh>
 
-template <bool probed>
+/// With `rounds` to do, its blocks last long enough for the probe not to matter.
+template <bool probed, int rounds>
 __global__ void add(int n, const float* x, const float* y, float* sum) {
     const auto work = [&] {
         if (const int i = blockIdx.x * blockDim.x + threadIdx.x; i < n) {
-            sum[i] = x[i] + y[i];
+            float value = x[i] + y[i];
+#pragma unroll 8
+            for (int round = 0; round < rounds; ++round) {
+                value = value * value + 0.25F;
+            }
+            sum[i] = value;
         }
     };
     if constexpr (probed) {
@@ -29,7 +35,7 @@ __global__ void last_warp_stays(long long cycles) {
     }
 }
 
-template <bool probed>
+template <bool probed, int rounds>
 float median_ms(int n, float* data) {
     cudaEvent_t start, end;
     cudaEventCreate(&start);
@@ -37,7 +43,7 @@ float median_ms(int n, float* data) {
     float times[21];
     for (float& time : times) {
         cudaEventRecord(start);
-        add<probed><<<n / 256, 256>>>(n, data, data + n, data + 2 * n);
+        add<probed, rounds><<<n / 256, 256>>>(n, data, data + n, data + 2 * n);
         cudaEventRecord(end);
         cudaEventSynchronize(end);
         cudaEventElapsedTime(&time, start, end);
@@ -61,8 +67,9 @@ int main(int, char** argv) {
     constexpr int n = 1 << 26;
     float* data;
     cudaMalloc(&data, 3 * sizeof(float) * n);
-    const smscope::Probe probe(smscope::ProbeLimits{21 * n / 256});
-    const float plain = median_ms<false>(n, data);
-    std::printf("%.3f\n", median_ms<true>(n, data) / plain);
+    const smscope::Probe probe(smscope::ProbeLimits{n / 256 * 42});
+    std::printf("%.3fx, ", median_ms<true, 0>(n, data) / median_ms<false, 0>(n, data));
+    std::printf("with 1,000 more operations %.3fx\n",
+                median_ms<true, 1000>(n, data) / median_ms<false, 1000>(n, data));
     return cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
 }
