@@ -49,13 +49,14 @@ size_t opening_of_last(std::string_view text, char open, char close) {
 
 /// Whether a name in a template's arguments is a type or a wrapper that many kernels share.
 bool says_little(std::string_view name) {
-    constexpr std::array<std::string_view, 14> common{"float",    "double", "unsigned", "signed", "short",
-                                                      "const",    "false",  "array",    "Array",  "lambda",
-                                                      "operator", "tuple",  "BFloat16", "complex"};
+    constexpr std::array<std::string_view, 13> common{"double", "unsigned", "signed", "short",  "const",
+                                                      "false",  "array",    "Array",  "lambda", "operator",
+                                                      "tuple",  "BFloat16", "complex"};
     constexpr std::array<std::string_view, 9> wrappers{"gpu_kernel",       "TensorIterator", "BinaryFunctor",
                                                        "UnaryFunctor",     "ReduceOp",       "func_wrapper",
                                                        "OffsetCalculator", "__nv_",          "__half"};
-    return name.size() < 5 || std::isdigit(static_cast<unsigned char>(name.front())) != 0 ||
+    return name.size() < 5 || name.starts_with("float") || name.ends_with("_t") ||
+           std::isdigit(static_cast<unsigned char>(name.front())) != 0 ||
            std::ranges::find(common, name) != common.end() ||
            std::ranges::any_of(
                wrappers, [&](auto part) { return name.find(part) != std::string_view::npos; });

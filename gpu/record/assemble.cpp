@@ -173,6 +173,23 @@ void note_losses(Trace& trace) {
     }
 }
 
+void note_unmarked(Trace& trace, const std::vector<ProcessLog>& logs) {
+    std::int64_t unmarked = 0;
+    for (const ProcessLog& log : logs) {
+        unmarked += std::ranges::count_if(log.launches, [&](const spool::Launch& launch) {
+            const auto drained = log.drained.find(launch.id);
+            return launch.hooks == spool::Hooks::starts && drained != log.drained.end() &&
+                   drained->second.marker_ns == 0;
+        });
+    }
+    if (unmarked > 0) {
+        trace.notes.push_back(
+            fmt::format("{} of the launches repeat earlier ones, and their ends are inferred from "
+                        "those. --detail starts marks the end of each.",
+                        format_count(unmarked)));
+    }
+}
+
 bool is_filtered(const spool::Settings& settings) {
     return settings.wait_for_profiler_start || settings.skip > 0 || settings.count != INT64_MAX;
 }
@@ -230,6 +247,7 @@ Trace assemble_trace(std::vector<ProcessLog> logs, const spool::Settings& settin
             launch.issued ? std::optional(std::min(*launch.issued, launch.time.start)) : std::nullopt;
     }
     note_losses(trace);
+    note_unmarked(trace, logs);
     normalize_times(trace);
     return trace;
 }

@@ -4,6 +4,7 @@
 #include "gpu/record/baseline.h"
 #include "gpu/record/block_decoding.h"
 #include "gpu/record/inferred_ends.h"
+#include "gpu/record/launch_ends.h"
 #include "gpu/record/spool/hook_cost.h"
 
 #include <algorithm>
@@ -53,48 +54,16 @@ DecodedBlocks read_blocks(const ProcessLog& log, const spool::Launch& launch) {
     return decode_blocks(records, launch.hooks, *clock);
 }
 
-/// A graph has one marker, at its end. Before that, a node is taken to end when the next one starts.
-class GraphStarts {
-public:
-    GraphStarts(const ProcessLog& log, std::span<const LaunchTrace> launches) {
-        for (size_t at = 0; at < launches.size(); ++at) {
-            if (log.launches[at].in_graph && !launches[at].blocks.empty()) {
-                starts_.emplace_back(log.launches[at].call, launches[at].time.start);
-            }
-        }
-        std::ranges::sort(starts_);
-    }
-
-    [[nodiscard]] std::optional<Ticks> next_after(std::uint64_t call, Ticks time) const {
-        const auto next = std::ranges::upper_bound(starts_, std::pair(call, time));
-        return next != starts_.end() && next->first == call ? std::optional(next->second) : std::nullopt;
-    }
-
-private:
-    std::vector<std::pair<std::uint64_t, Ticks>> starts_;
-};
-
 void set_time_from_blocks(LaunchTrace& launch) {
     launch.time = {std::ranges::min(launch.blocks, {}, &Block::start).start,
                    std::ranges::max(launch.blocks, {}, &Block::end).end};
 }
 
-EndClues clues_for(const ProcessLog& log, const spool::Launch& logged, const LaunchTrace& launch,
-                   const Device& device, const GraphStarts& graphs) {
-    EndClues clues{.warps_per_block = spool::warps_in(1, logged.block.count()),
-                   .refill_ns = device.scheduling.refill_ns};
-    if (device.arch.known()) {
-        clues.blocks_per_sm = predicted_occupancy(device.arch, *launch.shape).blocks_per_sm;
-    }
-    if (const Ticks marker = log.drained.at(logged.id).marker_ns; marker != 0) {
-        clues.launch_end = marker;
-    }
-    const Ticks last_start = std::ranges::max(launch.blocks, {}, &Block::start).start;
-    if (const auto next = graphs.next_after(logged.call, last_start)) {
-        const auto gap = static_cast<Ticks>(device.scheduling.stream_gap_ns);
-        clues.launch_end = *next - std::min(gap, (*next - last_start) / 2);
-    }
-    return clues;
+EndClues clues_for(const BlockShape& shape, const Device& device, std::optional<Ticks> launch_end) {
+    return {.blocks_per_sm = device.arch.known() ? predicted_occupancy(device.arch, shape).blocks_per_sm : 0,
+            .warps_per_block = spool::warps_in(1, shape.threads.count()),
+            .refill_ns = device.scheduling.refill_ns,
+            .launch_end = launch_end};
 }
 
 } // namespace
@@ -114,7 +83,7 @@ void load_launch_blocks(const ProcessLog& log, std::span<LaunchTrace> launches, 
         }
     });
 
-    const GraphStarts graphs(log, launches);
+    const auto ends = infer_launch_ends(log, launches);
     for_each_index(launches.size(), "Inferring ends", progress, [&](size_t at) {
         LaunchTrace& launch = launches[at];
         const spool::Launch& logged = log.launches[at];
@@ -122,7 +91,7 @@ void load_launch_blocks(const ProcessLog& log, std::span<LaunchTrace> launches, 
             return;
         }
         if (launch.detail == BlockDetail::ends_inferred) {
-            infer_ends(launch.blocks, clues_for(log, logged, launch, devices[launch.device], graphs));
+            infer_ends(launch.blocks, clues_for(*launch.shape, devices[launch.device], ends[at]));
             set_time_from_blocks(launch);
         }
         for (Block& block : launch.blocks) {

@@ -61,6 +61,7 @@ std::vector<Collector*> BlockRecorder::collectors() {
 
 void BlockRecorder::on_context_destroy(CUcontext context) {
     patcher.forget(context);
+    on_stream_destroy();
     std::unique_lock lock(mutex_);
     const auto entry = collectors_.extract(context);
     lock.unlock();
@@ -74,17 +75,24 @@ void BlockRecorder::on_graph_destroy(CUgraphExec graph) {
     nodes_by_graph_.erase(graph);
 }
 
-void BlockRecorder::prepare_launch(const HostCall& call) {
+void BlockRecorder::prepare_launch(HostCall& call) {
     // A module is patched anew only while none of its kernels runs. Waiting for them changes the schedule,
     // so that is left until a kernel proves to be launched repeatedly, and is done once for each module.
-    const auto kernel = kernels.launched_as(call.context, call.request.function);
-    if (!kernel) {
+    call.kernel = kernels.launched_as(call.context, call.request.function);
+    if (!call.kernel) {
         if (is_too_large_for_ends(call.request)) {
             call.collector->catch_up();
         }
-    } else if (Module* module = kernel->module.get()) {
+    } else if (Module* module = call.kernel->module.get(); module != nullptr && module->may_change) {
+        constexpr int trials_awaited = 2;
         if (is_too_large_for_ends(call.request)) {
             module->exit_hook_too_costly = true;
+        } else if (spool::warps_in(call.request.blocks, call.request.threads) > spool::harmless_warps &&
+                   module->running > 0 && call.kernel->trials < trials_awaited) {
+            // If the program has waited for its warm-up, that decides in time for the launch that it cares
+            // about.
+            ++call.kernel->trials;
+            call.collector->catch_up();
         }
         if (module->wants_change() && module->running > 0 && !module->waited_for.exchange(true)) {
             call.collector->wait_until_idle(*module);
@@ -153,11 +161,13 @@ HostCall BlockRecorder::begin_call(CUcontext context, const LaunchRequest& reque
         prepare_launch(call);
     }
     call.host_ns = spool::host_now_ns();
+    constexpr std::int64_t rush_ns = 200'000;
+    thread_local std::int64_t last_call_ns = 0;
+    call.in_a_rush = call.host_ns - std::exchange(last_call_ns, call.host_ns) < rush_ns;
     return call;
 }
 
-Hooks BlockRecorder::make_room(HostCall& call, const spool::Launch& launch,
-                               const std::shared_ptr<Module>& module) {
+Hooks BlockRecorder::make_room(HostCall& call, const spool::Launch& launch, Kernel& kernel) {
     const std::int64_t blocks = launch.grid.count();
     Hooks hooks = launch.exit_hooked ? Hooks::starts_and_ends : Hooks::starts;
     std::optional<spool::Region> region;
@@ -178,9 +188,16 @@ Hooks BlockRecorder::make_room(HostCall& call, const spool::Launch& launch,
     if (!region) {
         return Hooks::none;
     }
-    const bool on_trial = hooks == Hooks::starts_and_ends && module->may_change;
-    call.batch.claims.push_back(
-        {*region, launch.id, on_trial ? module : nullptr, spool::warps_in(blocks, launch.block.count())});
+    Claim& claim = call.batch.claims.emplace_back(
+        Claim{*region, launch.id, blocks, spool::warps_in(blocks, launch.block.count())});
+    if (hooks == Hooks::starts_and_ends && kernel.module->may_change) {
+        claim.on_trial = kernel.module;
+    }
+    if (hooks == Hooks::starts && settings()->mode == spool::Mode::automatic && !launch.in_graph &&
+        region->bytes <= staging_bytes) {
+        claim.repeats = kernels.repeats_of(kernel, blocks);
+        call.batch.unmarked = !claim.repeats->needs_marker() && call.in_a_rush;
+    }
     call.batch.needs_end_time |= hooks != Hooks::starts_and_ends;
     return hooks;
 }
@@ -204,7 +221,7 @@ std::uint64_t BlockRecorder::claim(HostCall& call, const Sanitizer_LaunchData& d
     const bool reachable = call.collector != nullptr && data.context == call.context && kernel->module &&
                            kernel->module->has_entry_hook &&
                            (!launch.in_graph || 2 * call.table.nodes <= call.table.entries.size());
-    launch.hooks = reachable ? make_room(call, launch, kernel->module) : Hooks::none;
+    launch.hooks = reachable ? make_room(call, launch, *kernel) : Hooks::none;
     call.launches.emplace_back(launch, kernel);
     static_assert(static_cast<int>(Hooks::first_block) == static_cast<int>(spool::Target::first_block) &&
                   static_cast<int>(Hooks::starts_and_ends) ==
@@ -215,9 +232,13 @@ std::uint64_t BlockRecorder::claim(HostCall& call, const Sanitizer_LaunchData& d
 }
 
 void BlockRecorder::on_launch(HostCall& call, const Sanitizer_LaunchData& launch) {
-    const auto kernel = kernels.find(launch.function, launch.module);
+    call.stream = launch.hStream;
+    const bool is_known = call.kernel && call.kernel->handle == launch.function;
+    const auto kernel = is_known ? call.kernel : kernels.find(launch.function, launch.module);
     if (settings()->mode == spool::Mode::automatic && kernel->module) {
-        kernels.note_launched_as(call.context, call.request.function, kernel);
+        if (!is_known) {
+            kernels.note_launched_as(call.context, call.request.function, kernel);
+        }
         if (is_too_large_for_ends(call.request)) {
             kernel->module->exit_hook_too_costly = true;
         }
@@ -284,9 +305,19 @@ void BlockRecorder::on_graph_node(HostCall& call, CUgraphExec graph, const Sanit
     }
 }
 
-void BlockRecorder::describe(HostCall& call, std::uint64_t stream_id) {
-    int priority = 0;
-    driver().cuStreamGetPriority(call.request.stream, &priority);
+BlockRecorder::StreamFacts BlockRecorder::facts_of(Sanitizer_StreamHandle handle, CUstream stream) {
+    thread_local std::pair<Sanitizer_StreamHandle, std::int64_t> last_asked;
+    thread_local StreamFacts facts;
+    if (const std::pair asked(handle, streams_destroyed_.load());
+        std::exchange(last_asked, asked) != asked || handle == nullptr) {
+        facts = {};
+        driver().cuStreamGetId(stream, &facts.id);
+        driver().cuStreamGetPriority(stream, &facts.priority);
+    }
+    return facts;
+}
+
+void BlockRecorder::describe(HostCall& call, const StreamFacts& stream) {
     for (auto& [launch, kernel] : call.launches) {
         if (kernel->static_smem < 0) {
             kernel->regs = attribute_of(kernel->handle, CU_FUNC_ATTRIBUTE_NUM_REGS);
@@ -295,12 +326,16 @@ void BlockRecorder::describe(HostCall& call, std::uint64_t stream_id) {
         const std::optional<int> dynamic_smem =
             launch.in_graph ? kernels.dynamic_smem(*kernel, launch.grid.count(), launch.block.count())
                             : call.request.dynamic_smem;
-        launch.stream = static_cast<std::int64_t>(stream_id);
-        launch.priority = priority;
+        launch.stream = static_cast<std::int64_t>(stream.id);
+        launch.priority = stream.priority;
         launch.regs = std::max(0, kernel->regs.load());
         launch.smem_bytes =
             dynamic_smem && kernel->static_smem >= 0 ? kernel->static_smem + *dynamic_smem : -1;
-        launch.carveout = attribute_of(kernel->handle, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+        if (!call.batch.unmarked) {
+            kernel->carveout =
+                attribute_of(kernel->handle, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT);
+        }
+        launch.carveout = kernel->carveout;
     }
 }
 
@@ -325,14 +360,14 @@ void BlockRecorder::end_call(HostCall& call, bool succeeded) {
         return;
     }
     CUstream stream = succeeded ? call.request.stream : CU_STREAM_PER_THREAD;
-    unsigned long long stream_id = 0;
-    driver().cuStreamGetId(stream, &stream_id);
+    call.batch.unmarked = call.batch.unmarked && succeeded && call.batch.claims.size() == 1;
+    const StreamFacts facts = facts_of(succeeded ? call.stream : nullptr, stream);
     if (succeeded) {
-        describe(call, stream_id);
+        describe(call, facts);
         log(call);
     }
     if (call.collector != nullptr) {
-        call.collector->submit(std::move(call.batch), stream, stream_id);
+        call.collector->submit(std::move(call.batch), stream, facts.id);
         call.collector->wait_for_headroom();
     }
 }

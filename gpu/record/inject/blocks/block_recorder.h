@@ -29,7 +29,10 @@ struct HostCall {
     CUcontext context = nullptr;
     LaunchRequest request;
     std::int64_t host_ns = 0;
+    bool in_a_rush = false;         ///< It closely follows the thread's last, so that microseconds count.
     Collector* collector = nullptr; ///< Null if the context has no buffer.
+    std::shared_ptr<Kernel> kernel; ///< Under `auto`, if the request's function was launched before.
+    Sanitizer_StreamHandle stream = nullptr; ///< Unlike the request's, one for each stream.
     Batch batch;
     std::vector<std::pair<spool::Launch, std::shared_ptr<Kernel>>> launches;
     CUgraphExec graph = nullptr;
@@ -52,6 +55,7 @@ public:
     void on_launch(HostCall& call, const Sanitizer_LaunchData& launch);
     void on_graph_node(HostCall& call, CUgraphExec graph, const Sanitizer_LaunchData& launch);
     void on_graph_destroy(CUgraphExec graph);
+    void on_stream_destroy() { ++streams_destroyed_; }
     void on_context_destroy(CUcontext context);
 
     /// Logs what is known of the call's launches without asking the driver.
@@ -59,15 +63,20 @@ public:
     std::vector<Collector*> collectors();
 
 private:
+    struct StreamFacts {
+        unsigned long long id = 0;
+        int priority = 0;
+    };
+
     Collector* collector_of(CUcontext context);
-    void prepare_launch(const HostCall& call);
+    void prepare_launch(HostCall& call);
     /// Returns the hooks' argument, less the grid's id.
     std::uint64_t claim(HostCall& call, const Sanitizer_LaunchData& launch,
                         const std::shared_ptr<Kernel>& kernel);
-    spool::Hooks make_room(HostCall& call, const spool::Launch& launch,
-                           const std::shared_ptr<Module>& module);
+    spool::Hooks make_room(HostCall& call, const spool::Launch& launch, Kernel& kernel);
     void open_table(HostCall& call, CUgraphExec graph);
-    void describe(HostCall& call, std::uint64_t stream_id);
+    StreamFacts facts_of(Sanitizer_StreamHandle handle, CUstream stream);
+    void describe(HostCall& call, const StreamFacts& stream);
 
     std::mutex setting_up_;
     std::mutex mutex_; ///< Never held while calling CUDA.
@@ -75,6 +84,7 @@ private:
     std::unordered_map<CUgraphExec, size_t> nodes_by_graph_;
     std::atomic<std::uint64_t> last_id_ = 0;
     std::atomic<std::int64_t> blocks_ = 0;
+    std::atomic<std::int64_t> streams_destroyed_ = 0;
 };
 
 } // namespace smscope::inject

@@ -158,6 +158,8 @@ void on_resource(Sanitizer_CallbackId id, const void* data) {
     } else if (id == SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
         block_recorder->kernels.forget(module->module);
         block_recorder->patcher.forget(module->module);
+    } else if (id == SANITIZER_CBID_RESOURCE_STREAM_DESTROY_STARTING) {
+        block_recorder->on_stream_destroy();
     } else if (id == SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING && getpid() == recorder_owner) {
         block_recorder->on_context_destroy(static_cast<const Sanitizer_ResourceContextData*>(data)->context);
     }
@@ -258,7 +260,7 @@ void start_block_recording() {
     enable(SANITIZER_CB_DOMAIN_RESOURCE,
            {SANITIZER_CBID_RESOURCE_CONTEXT_CREATION_FINISHED,
             SANITIZER_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, SANITIZER_CBID_RESOURCE_MODULE_LOADED,
-            SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING});
+            SANITIZER_CBID_RESOURCE_MODULE_UNLOAD_STARTING, SANITIZER_CBID_RESOURCE_STREAM_DESTROY_STARTING});
     enable(SANITIZER_CB_DOMAIN_SYNCHRONIZE,
            {SANITIZER_CBID_SYNCHRONIZE_STREAM_SYNCHRONIZED, SANITIZER_CBID_SYNCHRONIZE_CONTEXT_SYNCHRONIZED});
     std::atexit(check_for_silence);

@@ -13,19 +13,40 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::uint64_t staging_bytes = std::uint64_t{4} << 20;
+constexpr int unused_timer_bits = 64 - spool::timer_bits;
+constexpr const char* fetching_records = "fetching block records";
+
+template <typename Record>
+std::span<const Record> records_at(const char* bytes, std::int64_t count) {
+    return {reinterpret_cast<const Record*>(bytes), static_cast<size_t>(count)};
+}
 
 std::int64_t duration_of(std::span<const spool::BlockStartAndEnd> records) {
-    constexpr int unused_bits = 64 - spool::timer_bits;
     unsigned long long first = ~0ULL;
     unsigned long long last = 0;
     for (const auto& record : records) {
         if (record.end_timer != 0) {
             first = std::min(first, record.start.timer_and_slot);
-            last = std::max(last, record.end_timer << unused_bits);
+            last = std::max(last, record.end_timer << unused_timer_bits);
         }
     }
-    return last == 0 ? INT64_MAX : static_cast<std::int64_t>((last >> unused_bits) - (first >> unused_bits));
+    return last == 0 ? INT64_MAX : static_cast<std::int64_t>(last - first) >> unused_timer_bits;
+}
+
+/// What `auto` learns from a launch about the next ones.
+void learn_from(const Claim& claim, const char* bytes) {
+    if (claim.on_trial &&
+        spool::exit_hook_distorts(claim.warps,
+                                  duration_of(records_at<spool::BlockStartAndEnd>(bytes, claim.blocks)))) {
+        claim.on_trial->exit_hook_too_costly = true;
+    }
+    if (claim.repeats && claim.marker_ns != 0) {
+        const auto last = std::ranges::max(records_at<spool::BlockStart>(bytes, claim.blocks), {},
+                                           &spool::BlockStart::timer_and_slot);
+        const auto marker = static_cast<unsigned long long>(claim.marker_ns) << unused_timer_bits;
+        claim.repeats->observe(std::max<std::int64_t>(
+            0, static_cast<std::int64_t>(marker - last.timer_and_slot) >> unused_timer_bits));
+    }
 }
 
 /// Lets this thread allocate and wait while a stream is being captured, which would otherwise end the
@@ -85,7 +106,7 @@ void Collector::upload(std::uint64_t offset, void* bytes, size_t size) {
     check(sanitizer().sanitizerStreamSynchronize(upload_stream_), doing);
 }
 
-void Collector::submit(Batch batch, CUstream stream, std::uint64_t stream_id) {
+void Collector::mark(Batch& batch, CUstream stream) {
     Lock lock(mutex_);
     if (stopping_) {
         return;
@@ -100,9 +121,18 @@ void Collector::submit(Batch batch, CUstream stream, std::uint64_t stream_id) {
         const auto flags = batch.needs_end_time ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING;
         check(driver().cuEventCreate(&batch.marker, flags), doing);
     }
-    const std::lock_guard in_order(submitting_);
     check(driver().cuEventRecord(batch.marker, stream), doing);
-    lock.lock();
+}
+
+void Collector::submit(Batch batch, CUstream stream, std::uint64_t stream_id) {
+    const std::lock_guard in_order(submitting_);
+    if (!batch.unmarked) {
+        mark(batch, stream);
+    }
+    const Lock lock(mutex_);
+    if (stopping_) {
+        return;
+    }
     pending_by_stream_[stream_id].push_back(std::move(batch));
     if (submitted_++ == collected_) {
         woken_.notify_one();
@@ -114,6 +144,8 @@ void Collector::wait_for_headroom() {
     // The GPU may be waiting for the host's next call, so the host never waits long for nothing.
     while (!arena_.has_headroom() && !stopping_ && collected_ != submitted_ && collected_ != stalled_at_) {
         const std::int64_t before = collected_;
+        urgent_ = true;
+        woken_.notify_one();
         if (!progressed_.wait_for(lock, 500ms, [&] { return collected_ != before || stopping_; })) {
             stalled_at_ = before;
         }
@@ -163,17 +195,18 @@ void Collector::run() {
     guarded([&] {
         check(driver().cuCtxSetCurrent(context_), "starting its thread");
         const BesideCapture beside_capture;
-        for (;;) {
+        for (std::int64_t seen = 0;;) {
             Lock lock(mutex_);
             woken_.wait(lock, [&] { return stopping_ || collected_ != submitted_; });
-            woken_.wait_for(lock, 2ms, [&] { return stopping_ || urgent_; });
+            woken_.wait_for(lock, 8ms, [&] { return stopping_ || urgent_; });
+            const bool host_is_quiet = std::exchange(seen, submitted_) == submitted_ || urgent_;
             urgent_ = false;
             if (stopping_) {
                 return;
             }
             ++passes_begun_;
             lock.unlock();
-            std::vector<Batch> ended = take_ended();
+            std::vector<Batch> ended = take_ended(host_is_quiet);
             if (!ended.empty()) {
                 clock_->keep_up();
                 collect(ended);
@@ -189,12 +222,33 @@ void Collector::run() {
     progressed_.notify_all();
 }
 
-std::vector<Batch> Collector::take_ended() {
-    std::map<std::uint64_t, std::vector<CUevent>> markers;
+bool Collector::has_started_all(spool::Region region, std::int64_t blocks) {
+    check(driver().cuMemcpyDtoHAsync(staging_, address_of(region), region.bytes, stream_), fetching_records);
+    check(driver().cuStreamSynchronize(stream_), fetching_records);
+    return std::ranges::all_of(records_at<spool::BlockStart>(staging_, blocks),
+                               [](const spool::BlockStart& start) { return start.timer_and_slot != 0; });
+}
+
+std::vector<Batch> Collector::take_ended(bool host_is_quiet) {
+    struct Pending {
+        std::vector<CUevent> markers;
+        std::vector<std::ptrdiff_t> batches_up_to{0}; ///< By the number of markers passed.
+        std::ptrdiff_t batches = 0;
+        std::optional<Claim> unmarked_last;
+    };
+    std::map<std::uint64_t, Pending> streams;
     Lock lock(mutex_);
     for (const auto& [stream, batches] : pending_by_stream_) {
+        Pending& pending = streams[stream];
         for (const Batch& batch : batches) {
-            markers[stream].push_back(batch.marker);
+            ++pending.batches;
+            if (!batch.unmarked) {
+                pending.markers.push_back(batch.marker);
+                pending.batches_up_to.push_back(pending.batches);
+            }
+        }
+        if (batches.back().unmarked) {
+            pending.unmarked_last = batches.back().claims.front();
         }
     }
     lock.unlock();
@@ -207,10 +261,15 @@ std::vector<Batch> Collector::take_ended() {
         return status == CUDA_SUCCESS;
     };
     std::vector<Batch> ended;
-    for (const auto& [stream, events] : markers) {
-        // Each question takes the driver's lock from the program, so few are asked. Markers only ever pass,
-        // so any that the search finds passed has all its predecessors passed too.
-        const auto count = std::ranges::partition_point(events, has_passed) - events.begin();
+    for (const auto& [stream, pending] : streams) {
+        // Each question takes the driver's lock from the program, so few are asked.
+        const auto passed = std::ranges::partition_point(pending.markers, has_passed);
+        std::ptrdiff_t count = pending.batches_up_to[passed - pending.markers.begin()];
+        if (const auto& last = pending.unmarked_last; last && host_is_quiet &&
+                                                      passed == pending.markers.end() &&
+                                                      has_started_all(last->region, last->blocks)) {
+            count = pending.batches;
+        }
         lock.lock();
         auto& batches = pending_by_stream_[stream];
         std::move(batches.begin(), batches.begin() + count, std::back_inserter(ended));
@@ -224,40 +283,36 @@ std::vector<Batch> Collector::take_ended() {
 }
 
 void Collector::collect(std::vector<Batch>& batches) {
-    std::vector<std::pair<const Claim*, std::int64_t>> claims;
-    for (const Batch& batch : batches) {
-        const std::int64_t marker_ns = batch.needs_end_time ? clock_->time_of(batch.marker) : 0;
-        for (const Claim& claim : batch.claims) {
-            claims.emplace_back(&claim, marker_ns);
+    std::vector<const Claim*> claims;
+    for (Batch& batch : batches) {
+        const std::int64_t marker_ns =
+            batch.needs_end_time && !batch.unmarked ? clock_->time_of(batch.marker) : 0;
+        for (Claim& claim : batch.claims) {
+            claim.marker_ns = marker_ns;
+            claims.push_back(&claim);
         }
     }
-    std::ranges::sort(claims, {}, [](const auto& claim) { return claim.first->region.offset; });
+    std::ranges::sort(claims, {}, [](const Claim* claim) { return claim->region.offset; });
 
     for (auto first = claims.begin(); first != claims.end();) {
-        spool::Region run{first->first->region.offset, 0};
-        std::vector<const Claim*> neighbours;
-        auto last = first;
-        for (; last != claims.end() && last->first->region.offset == run.end() &&
-               (last == first || run.bytes + last->first->region.bytes <= staging_bytes);
+        spool::Region run = (*first)->region;
+        auto last = first + 1;
+        for (; last != claims.end() && (*last)->region.offset == run.end() &&
+               run.bytes + (*last)->region.bytes <= staging_bytes;
              ++last) {
-            run.bytes += last->first->region.bytes;
-            neighbours.push_back(last->first);
+            run.bytes += (*last)->region.bytes;
         }
-        const std::uint64_t file_offset = writer().reserve_blocks(run.bytes);
-        const bool written = fetch(run, file_offset, neighbours);
-        for (; first != last; ++first) {
-            if (const auto& [claim, marker_ns] = *first; written && claim->launch != 0) {
-                writer().write(spool::Drained{claim->launch, file_offset + claim->region.offset - run.offset,
-                                              marker_ns});
-            }
-        }
+        fetch(run, {first, last});
+        first = last;
         const Lock lock(mutex_);
         arena_.give_back(run);
     }
 
     const Lock lock(mutex_);
     for (const Batch& batch : batches) {
-        spare_markers_[batch.needs_end_time].push_back(batch.marker);
+        if (!batch.unmarked) {
+            spare_markers_[batch.needs_end_time].push_back(batch.marker);
+        }
         if (batch.running) {
             --batch.running->running;
         }
@@ -265,28 +320,26 @@ void Collector::collect(std::vector<Batch>& batches) {
     collected_ += std::ssize(batches);
 }
 
-bool Collector::fetch(spool::Region run, std::uint64_t file_offset, const std::vector<const Claim*>& claims) {
-    const char* doing = "fetching block records";
+void Collector::fetch(spool::Region run, std::span<const Claim*> claims) {
+    const std::uint64_t file_offset = writer().reserve_blocks(run.bytes);
     bool written = true;
     for (std::uint64_t done = 0; done < run.bytes; done += staging_bytes) {
         const std::uint64_t bytes = std::min(staging_bytes, run.bytes - done);
-        check(driver().cuMemcpyDtoHAsync(staging_, address_of(run) + done, bytes, stream_), doing);
+        check(driver().cuMemcpyDtoHAsync(staging_, address_of(run) + done, bytes, stream_), fetching_records);
         // A memset could run as a kernel, and take SMs from the program.
-        check(driver().cuMemcpyHtoDAsync(address_of(run) + done, zeros_, bytes, stream_), doing);
-        check(driver().cuStreamSynchronize(stream_), doing);
+        check(driver().cuMemcpyHtoDAsync(address_of(run) + done, zeros_, bytes, stream_), fetching_records);
+        check(driver().cuStreamSynchronize(stream_), fetching_records);
         written = written && writer().write_blocks(file_offset + done, {staging_, bytes});
     }
     for (const Claim* claim : claims) {
-        if (claim->on_trial && run.bytes <= staging_bytes) {
-            const std::span records(reinterpret_cast<const spool::BlockStartAndEnd*>(
-                                        staging_ + (claim->region.offset - run.offset)),
-                                    claim->region.bytes / sizeof(spool::BlockStartAndEnd));
-            if (spool::exit_hook_distorts(claim->warps, duration_of(records))) {
-                claim->on_trial->exit_hook_too_costly = true;
-            }
+        const std::uint64_t within = claim->region.offset - run.offset;
+        if (written && claim->launch != 0) {
+            writer().write(spool::Drained{claim->launch, file_offset + within, claim->marker_ns});
+        }
+        if (run.bytes <= staging_bytes) {
+            learn_from(*claim, staging_ + within);
         }
     }
-    return written;
 }
 
 } // namespace smscope::inject

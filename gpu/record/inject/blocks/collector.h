@@ -3,22 +3,31 @@
 #include "gpu/record/inject/blocks/gpu_clock.h"
 #include "gpu/record/inject/blocks/patcher.h"
 #include "gpu/record/spool/arena.h"
+#include "gpu/record/spool/repeats.h"
 
 #include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <functional>
+#include <span>
 #include <vector>
 
 namespace smscope::inject {
+
+/// The most that is fetched at once.
+inline constexpr std::uint64_t staging_bytes = std::uint64_t{4} << 20;
 
 /// Part of the GPU buffer that a launch will write.
 struct Claim {
     spool::Region region;
     std::uint64_t launch = 0; ///< 0 if the contents are not wanted.
+    std::int64_t blocks = 0;
+    std::int64_t warps = 0;
     /// Set if the launch's records should decide whether its module keeps the exit hook.
     std::shared_ptr<Module> on_trial;
-    std::int64_t warps = 0;
+    /// Set if they should decide whether its like need markers.
+    std::shared_ptr<spool::Repeats> repeats;
+    std::int64_t marker_ns = 0;
 };
 
 /// What one call of the host set going.
@@ -26,6 +35,8 @@ struct Batch {
     std::vector<Claim> claims;
     std::shared_ptr<Module> running; ///< Counted in Module::running until the batch has ended.
     bool needs_end_time = false;
+    /// For one launch that writes only starts, of at most staging_bytes: it is complete once all are there.
+    bool unmarked = false;
     CUevent marker = nullptr;
 };
 
@@ -64,9 +75,12 @@ private:
     using Lock = std::unique_lock<std::mutex>;
 
     void run();
-    std::vector<Batch> take_ended();
+    void mark(Batch& batch, CUstream stream);
+    std::vector<Batch> take_ended(bool host_is_quiet);
+    bool has_started_all(spool::Region region, std::int64_t blocks);
     void collect(std::vector<Batch>& batches);
-    bool fetch(spool::Region run, std::uint64_t file_offset, const std::vector<const Claim*>& claims);
+    /// `claims` lie side by side, and make up `run`.
+    void fetch(spool::Region run, std::span<const Claim*> claims);
     void wait_until(std::chrono::milliseconds patience, const std::function<bool()>& done);
 
     CUcontext context_;

@@ -58,6 +58,15 @@ std::optional<std::uint32_t> KernelList::select(Kernel& kernel, const char* symb
     return kernel.matches && filter_.take() ? kernel.name : std::nullopt;
 }
 
+std::shared_ptr<spool::Repeats> KernelList::repeats_of(Kernel& kernel, std::int64_t blocks) {
+    const std::lock_guard lock(mutex_);
+    auto& repeats = kernel.repeats_by_grid[blocks];
+    if (!repeats) {
+        repeats = std::make_shared<spool::Repeats>();
+    }
+    return repeats;
+}
+
 bool KernelList::is_selecting() {
     const std::lock_guard lock(mutex_);
     return filter_.is_open();

@@ -2,6 +2,7 @@
 
 #include "gpu/record/inject/blocks/patcher.h"
 #include "gpu/record/spool/launch_filter.h"
+#include "gpu/record/spool/repeats.h"
 
 #include <map>
 #include <optional>
@@ -14,11 +15,14 @@ struct Kernel {
     std::shared_ptr<Module> module; ///< Null if it was never patched.
     std::atomic<int> regs = -1;     ///< Negative until the driver has been asked, as is the next.
     std::atomic<int> static_smem = -1;
+    std::atomic<int> carveout = -1;
+    std::atomic<int> trials = 0; ///< Launches that might show its exit hook to be too costly.
 
     // The list's lock guards the rest.
     std::optional<std::uint32_t> name;
     bool matches = false;
     std::map<std::pair<std::int64_t, std::int64_t>, int> dynamic_smem_by_shape;
+    std::map<std::int64_t, std::shared_ptr<spool::Repeats>> repeats_by_grid;
 };
 
 /// The program's kernels, and which of their launches to record. Thread-safe.
@@ -37,6 +41,7 @@ public:
 
     /// Counts a launch against the filters. If it is to be recorded, returns the id of its name.
     std::optional<std::uint32_t> select(Kernel& kernel, const char* symbol);
+    std::shared_ptr<spool::Repeats> repeats_of(Kernel& kernel, std::int64_t blocks);
     [[nodiscard]] bool is_selecting();
     void set_profiling(bool on);
 

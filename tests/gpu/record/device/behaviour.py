@@ -1,5 +1,6 @@
 """Checks of what is recorded. They share the GPU, so none depends on exact times."""
 
+import signal
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -61,6 +62,22 @@ def small_buffer(bench: Bench) -> None:
     expect(too_large["dropped"] == 100_000 and too_large["detail"] == "on_demand", result, str(too_large))
 
 
+def unmarked_repeats(bench: Bench) -> None:
+    """The program is killed while idle, so its last launches are fetched with no marker behind them."""
+    result = bench.record("repeats", bench.program("repeats"))
+    expect(sum(map(is_whole, result.launches)) == 1000, result, "launches were lost")
+    expect("repeat earlier ones" in result.stderr, result, "every launch was marked")
+
+
+def interrupted(bench: Bench) -> None:
+    script = "import torch; x = torch.ones(999, device='cuda'); print(x.sum(), flush=True)\nwhile True: x += 1"
+    run = bench.start("interrupted", [sys.executable, "-c", script], [])
+    run.next_line()
+    run.process.send_signal(signal.SIGINT)
+    result = run.finish()
+    expect(result.status == 130 and result.launches and all(map(is_whole, result.launches)), result, "Ctrl+C")
+
+
 def exit_without_waiting(bench: Bench) -> None:
     result = bench.record("no-wait", bench.program("no-wait"))
     expect(result.status == 7 and [is_whole(launch) for launch in result.launches] == [True], result, "last launch")
@@ -106,7 +123,14 @@ def unmodified_pytorch(bench: Bench) -> None:
 def checks() -> dict[str, Callable[[Bench], None]]:
     found: dict[str, Callable[[Bench], None]] = {
         check.__name__: check
-        for check in (unmodified_pytorch, auto_drops_the_exit_hook, small_buffer, exit_without_waiting)
+        for check in (
+            unmodified_pytorch,
+            interrupted,
+            auto_drops_the_exit_hook,
+            small_buffer,
+            unmarked_repeats,
+            exit_without_waiting,
+        )
     }
     for check in (graph_replays, threads, device_reset, filters, child_processes):
         for detail in ("auto", "starts", "kernels"):

@@ -59,25 +59,34 @@ def costliest(result: Result) -> list[tuple[str, int]]:
 
 
 def warm_up_training(bench: Bench) -> dict[str, Run]:
-    """The host sets a step's time, and varies; so several runs of each kind take turns."""
-    names = [f"{kind} {turn}" for turn in range(TRAINING_TURNS) for kind in ("untraced", "auto")] + ["kernels 0"]
-    flags = {"untraced": None, "auto": ["--profiler-range"], "kernels": ["--profiler-range", "--detail", "kernels"]}
-    return {name: bench.start(f"training {name}", pytorch("training"), flags[name.split()[0]]) for name in names}
+    """At batch 32 the host sets a step's time, and varies; so several runs of each kind take turns."""
+    flags = {
+        "untraced": None,
+        "auto": ["--profiler-range", "--max-blocks", "1000000000"],
+        "kernels": ["--profiler-range", "--detail", "kernels"],
+    }
+    plan = [(kind, "training", turn) for turn in range(TRAINING_TURNS) for kind in ("untraced", "auto")]
+    plan += [("kernels", "training", 0), ("untraced", "training-128", 0), ("auto", "training-128", 0)]
+    return {
+        f"{program} {kind} {turn}": bench.start(f"{program}-{kind}-{turn}", pytorch(program), flags[kind])
+        for kind, program, turn in plan
+    }
 
 
 def training(runs: dict[str, Run]) -> None:
-    step_ms: dict[str, list[float]] = {}
+    step_ms: dict[tuple[str, str], list[float]] = {}
     for name, run in runs.items():
         run.resume()
-        step_ms.setdefault(name.split()[0], []).append(float(run.next_line()))
+        program, kind, _ = name.split()
+        step_ms.setdefault((program, kind), []).append(float(run.next_line()))
         time.sleep(0.2)
-    for kind, times in step_ms.items():
-        print(f"  {kind}: {times} ms a step, {statistics.median(times) / statistics.median(step_ms['untraced']):.3f}x")
+    for (program, kind), times in step_ms.items():
+        ratio = statistics.median(times) / statistics.median(step_ms[program, "untraced"])
+        print(f"  {program}, {kind}: {times} ms a step, {ratio:.3f}x")
+    kept = {detail: runs.pop(f"training {detail} 0") for detail in ("auto", "kernels")}
     for run in runs.values():
-        run.resume()
-    results = {detail: runs[f"{detail} 0"].finish() for detail in ("auto", "kernels")}
-    for run in runs.values():
-        run.run_to_end()
+        run.abandon()
+    results = take_turns(kept)
     auto = results["auto"]
     print(" ", auto.stderr.strip().replace("\n", "\n  "))
     for detail in ("auto", "kernels"):
@@ -92,7 +101,7 @@ def examples(bench: Bench) -> None:
     """One at a time, so that no trace says that the GPU was shared."""
     for name, title in EXAMPLE_TITLES.items():
         result = bench.record(name, pytorch(name), "--profiler-range", "--title", title)
-        expect(result.status == 0 and result.launches and not result.notes, result, name)
+        expect(result.status == 0 and result.launches and "shared" not in result.stderr, result, name)
 
 
 def spin_and_streams(bench: Bench) -> None:
@@ -135,7 +144,7 @@ def probe_header(bench: Bench) -> None:
     subprocess.run([bench.work / "saxpy"], cwd=bench.work, check=True, timeout=20)
     path = bench.work / "probed.csv"
     ratio = subprocess.run([bench.work / "probed", path], check=True, timeout=20, stdout=subprocess.PIPE, text=True)
-    print(f"  vector add with the probe: {ratio.stdout.strip()}x")
+    print(f"  vector add with the probe: {ratio.stdout.strip()}")
     lines = path.read_text().splitlines()[1:]
     print(" ", "\n  ".join(line for line in lines if line.startswith("#")))
     rows = [[int(cell) for cell in line.split(",")] for line in lines if not line.startswith("#")]

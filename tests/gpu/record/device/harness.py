@@ -1,6 +1,8 @@
 """Starts programs under `smscope-agent record`, and reads their traces."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -62,8 +64,11 @@ class Run:
         if trace:
             command = [str(bench.binaries / "smscope-agent"), "record", "-o", str(trace), *flags, "--", *command]
         pipe = subprocess.PIPE
-        limited = ["timeout", "--kill-after=5", str(2 * TIMEOUT_S), *command]
-        self.process = subprocess.Popen(limited, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
+        limited = ["timeout", "--foreground", "--kill-after=5", str(2 * TIMEOUT_S), *command]
+        environment = {**os.environ, "TMPDIR": str(bench.work)}
+        self.process = subprocess.Popen(
+            limited, stdin=pipe, stdout=pipe, stderr=pipe, text=True, env=environment, start_new_session=True
+        )
         self.output: tuple[str, str] | None = None
 
     def next_line(self) -> str:
@@ -73,6 +78,10 @@ class Run:
     def resume(self) -> None:
         assert self.process.stdin
         print(file=self.process.stdin, flush=True)
+
+    def abandon(self) -> None:
+        os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
 
     def run_to_end(self) -> tuple[str, str]:
         self.output = self.output or self.process.communicate(timeout=TIMEOUT_S)

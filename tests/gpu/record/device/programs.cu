@@ -147,6 +147,7 @@ const std::map<std::string, void (*)()> programs{
      [] {
          for (int round = 0; round < 3; ++round) {
              spin<<<1057, 256>>>(50'000, 0, nullptr);
+             cudaDeviceSynchronize();
          }
      }},
     {"uneven", uneven},
@@ -179,6 +180,14 @@ const std::map<std::string, void (*)()> programs{
                  }
              }
          }
+     }},
+    {"repeats",
+     [] {
+         for (int round = 0; round < 50; ++round) {
+             ticks(20, 5'000, 256);
+             std::this_thread::sleep_for(round < 49 ? 1ms : 200ms);
+         }
+         std::raise(SIGKILL);
      }},
     {"reset",
      [] {

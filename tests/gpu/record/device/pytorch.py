@@ -51,12 +51,12 @@ def operations() -> dict[str, Operation]:
     }
 
 
-def training_step() -> Operation:
+def training_step(batch: int = 32) -> Operation:
     import torchvision
 
     model = torchvision.models.resnet18().cuda()
     optimizer = torch.optim.SGD(model.parameters(), lr=0.01, momentum=0.9)
-    images, labels = randn(32, 3, 224, 224), torch.randint(1000, (32,), device="cuda")
+    images, labels = randn(batch, 3, 224, 224), torch.randint(1000, (batch,), device="cuda")
 
     def step() -> None:
         with torch.cuda.nvtx.range("forward"):
@@ -145,8 +145,8 @@ def kernel_times() -> dict[str, Any]:
     return times
 
 
-def training() -> dict[str, Any]:
-    step = training_step()
+def training(batch: int = 32) -> dict[str, Any]:
+    step = training_step(batch)
     repeat(step, 5)
     wait_for_turn()
     steps = 60
@@ -182,6 +182,7 @@ PROGRAMS: dict[str, Callable[[], dict[str, Any]]] = {
     "checksums": checksums,
     "kernel-times": kernel_times,
     "training": training,
+    "training-128": lambda: training(128),
     "matmul": matmul_example,
     "attention": lambda: example("attention", attention(), 1),
     "resnet18": lambda: example("step", training_step(), 3),
