@@ -26,7 +26,7 @@ QList<QStringList> changeTable(const Comparison& comparison) {
     const bool oneKernel = std::ranges::all_of(comparison.rows, [&](const ComparisonRow& row) {
         return row.section.empty() || row.section == comparison.rows.back().section;
     });
-    QList<QStringList> table{{"What changed", "A (baseline)", "B", "Change"}};
+    QList<QStringList> table{{"What changed", "Baseline", "Current", "Change"}};
     for (const ComparisonRow& row : comparison.rows) {
         const bool repeatsTheWhole = oneKernel && !row.section.empty() && row.key == "duration_ns" &&
                                      row.a == comparison.rows.front().a && row.b == comparison.rows.front().b;
@@ -65,9 +65,14 @@ Comparison compareFiles(const CompareArguments& arguments) {
         }
         ensureGui();
         const Metric metric = arguments.figure.metric();
+        const auto nameOf = [](const std::string& file) {
+            return std::filesystem::path(file).filename().string();
+        };
         Figure figure =
             comparisonFigure(make_timeline(std::move(a), metric, progress),
                              make_timeline(std::move(b), metric, progress), changeTable(comparison));
+        figure.title = QString::fromStdString(
+            fmt::format("{} against {}", nameOf(arguments.fileB), nameOf(arguments.fileA)));
         arguments.figure.applyTo(figure);
         saveFigure(figure, QString::fromStdString(arguments.output), progress);
     }

@@ -198,7 +198,9 @@ void add_rows(Comparison& comparison, const std::string& section, const Quantity
                 fmt::format("{:+.0f} points", std::round(100 * *b.value) - std::round(100 * *a.value));
             continue;
         }
-        row.changed = std::abs(more) > same_time_share * std::abs(*a.value);
+        // A part of the whole trace has changed only if that shows in the whole.
+        row.changed = std::abs(more) >
+                      same_time_share * std::abs(section.empty() ? *first.all.front().value : *a.value);
         row.change = (more > 0 ? "+" : "") + format_ns(more);
         if (*a.value > 0) {
             row.change += fmt::format(" ({:+.{}f}%)", 100 * more / *a.value, row.changed ? 0 : 1);

@@ -33,6 +33,9 @@ struct Suspect {
     }
 };
 
+/// The launch's name, cut in the middle if it would swamp a sentence.
+std::string brief_name(const LaunchTrace& launch);
+
 using LaunchRule = std::optional<Finding> (*)(const Suspect&);
 
 // Rules about one launch's times.

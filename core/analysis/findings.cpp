@@ -77,8 +77,14 @@ public:
         for (auto& [key, merged] : merged_) {
             Finding& finding = merged.worst;
             finding.repeats = merged.count;
+            std::string subject = brief_name(trace_.launches[*finding.launch]);
             if (merged.count > 1) {
-                speak_for_repeats(finding, merged);
+                subject +=
+                    (stake_of(finding) > 0 ? ", worst of " : ", ") + format_count(merged.count, "launch");
+                add_up_repeats(finding, merged);
+            }
+            if (trace_.launches.size() > 1) {
+                finding.text = fmt::format("{}: {}", subject, finding.text);
             }
             const auto stake = static_cast<double>(stake_of(finding));
             if (!is_program(trace_) || stake == 0 || stake >= least_share_of_kernel_time * kernel_time) {
@@ -117,15 +123,13 @@ private:
         Ticks waited = 0;
     };
 
-    void speak_for_repeats(Finding& finding, const Merged& merged) const {
+    void add_up_repeats(Finding& finding, const Merged& merged) const {
         const auto time = [&](Ticks ticks) { return format_ticks(static_cast<double>(ticks), trace_.unit); };
         const std::string one = time(stake_of(finding));
         finding.lost = finding.lost ? std::optional(merged.lost) : std::nullopt;
         finding.waited = finding.waited ? std::optional(merged.waited) : std::nullopt;
         if (const size_t at = finding.title.find(one); stake_of(finding) > 0 && at != std::string::npos) {
             finding.title.replace(at, one.size(), time(stake_of(finding)));
-            finding.text =
-                fmt::format("In the worst of {}: {}", format_count(merged.count, "launch"), finding.text);
         }
     }
 
@@ -136,6 +140,15 @@ private:
 };
 
 } // namespace
+
+std::string brief_name(const LaunchTrace& launch) {
+    constexpr size_t half = 24;
+    const std::string& name = launch.name;
+    const bool is_ascii = std::ranges::all_of(name, [](char letter) { return (letter & 0x80) == 0; });
+    return name.size() > 2 * half + 3 && is_ascii
+               ? name.substr(0, half) + "..." + name.substr(name.size() - half)
+               : name;
+}
 
 std::string_view to_string(FindingKind kind) {
     constexpr std::array names{"tail",         "small_grid",      "low_occupancy",

@@ -68,6 +68,7 @@ std::vector<KernelGroup> rank_kernels(const Trace& trace, GroupBy grouping, cons
     std::vector<KernelGroup> groups;
     std::vector<double> worst_waste;
     std::unordered_map<std::string, size_t> places;
+    std::unordered_map<std::string, int> namesakes;
     for (size_t index = 0; index < trace.launches.size(); ++index) {
         const LaunchTrace& launch = trace.launches[index];
         if (!filter.matches(launch)) {
@@ -77,7 +78,10 @@ std::vector<KernelGroup> rank_kernels(const Trace& trace, GroupBy grouping, cons
         const auto [place, is_new] =
             places.try_emplace(grouping == GroupBy::kernel ? kernel_key(launch) : name, groups.size());
         if (is_new) {
-            groups.push_back({.name = name, .worst_launch = index});
+            // Two instances of a template can share a short name.
+            const int nth = ++namesakes[name];
+            groups.push_back(
+                {.name = nth > 1 ? fmt::format("{} #{}", name, nth) : name, .worst_launch = index});
             worst_waste.push_back(0);
         }
         KernelGroup& group = groups[place->second];

@@ -199,7 +199,7 @@ private:
                    suspect_.launch.source != Source::simulated) {
             return;
         }
-        const std::string value = is_smem                   ? format_bytes(gain.value)
+        const std::string value = is_smem                   ? smem_text(suspect_, gain.value)
                                   : gain.knob == "regs"     ? format_count(gain.value, "register")
                                   : gain.knob == "carveout" ? fmt::format("a carveout of {}%", gain.value)
                                                             : fmt::format("{} {}", gain.value, gain.knob);

@@ -201,7 +201,9 @@ private:
                             stats.sms_used ? format_count(*stats.sms_used) : "?",
                             stats.waves ? fmt::format("{:.2f}", *stats.waves) : "?",
                             stats.achieved_occupancy ? format_percent(*stats.achieved_occupancy) : "?",
-                            std::string(to_string(launch.source)), launch.name});
+                            fmt::format("{}{}", to_string(launch.source),
+                                        launch.measurements.distorted ? ", distorted" : ""),
+                            launch.name});
         }
         text_ += "\nLaunches, with occupancy over elapsed time\n" + text_table(rows, "rrrrrrrll");
     }
@@ -228,12 +230,10 @@ private:
         text_ += findings.empty() ? "\nNo findings.\n" : "\nFindings\n";
         for (size_t i = 0; i < std::min(findings.size(), report_.options.top); ++i) {
             const Finding& finding = findings[i];
-            text_ +=
-                fmt::format("{:>3}. {} [{}]\n", i + 1, printable(finding.title), to_string(finding.kind));
-            if (finding.launch && trace_.launches.size() > 1 && finding.kind != FindingKind::gpu_idle) {
-                text_ += fmt::format("     Launch {}: {}\n", *finding.launch,
-                                     printable(trace_.launches[*finding.launch].name));
-            }
+            text_ += fmt::format(
+                "{:>3}. {} [{}{}]\n", i + 1, printable(finding.title), to_string(finding.kind),
+                finding.launch && trace_.launches.size() > 1 ? fmt::format(", launch {}", *finding.launch)
+                                                             : "");
             text_ += wrapped_text(finding.text, 5);
             text_ += finding.change.empty() ? "" : wrapped_text(change_text(finding), 5);
         }

@@ -11,4 +11,7 @@ std::vector<Gain> residency_gains(const Suspect& suspect);
 /// The one of them that is only a little below what the launch uses.
 std::optional<Gain> nearby_gain(const Suspect& suspect);
 
+/// `bytes` in the unit that the launch's own shared memory is shown in, so that the two compare.
+std::string smem_text(const Suspect& suspect, int bytes);
+
 } // namespace smscope

@@ -71,7 +71,7 @@ std::string cause_of_gap(const IdleGap& gap, const Suspect& next) {
     if (gap.calls.most != nullptr && 2 * gap.calls.covered >= length) {
         return fmt::format("while the host was in {}", gap.calls.most->name);
     }
-    return (2 * gap.late >= length ? "until the host issued " : "before ") + next.launch.name;
+    return (2 * gap.late >= length ? "until the host issued " : "before ") + brief_name(next.launch);
 }
 
 std::optional<Finding> idle_time_of(const Trace& trace, const GpuUse& use, size_t device) {

@@ -53,6 +53,10 @@ std::optional<Gain> nearby_gain(const Suspect& suspect) {
     return {};
 }
 
+std::string smem_text(const Suspect& suspect, int bytes) {
+    return suspect.launch.shape->smem_bytes % 1024 == 0 ? format_bytes(bytes) : format_count(bytes) + " B";
+}
+
 std::optional<Finding> find_low_occupancy(const Suspect& suspect) {
     const auto theory = binding_occupancy(suspect);
     if (!theory || theory->fraction() > 0.5) {
@@ -77,7 +81,8 @@ std::optional<Finding> find_low_occupancy(const Suspect& suspect) {
                                theory->warps_per_sm(), theory->max_warps, words.warp, next_limit);
     if (limiter == Resource::blocks) {
         finding.text += fmt::format(" Larger {}s would use more of them.", words.block);
-    } else if (const std::vector<Gain> gains = residency_gains(suspect); !gains.empty()) {
+    } else if (const std::vector<Gain> gains = residency_gains(suspect);
+               !gains.empty() && !nearby_gain(suspect)) {
         finding.text += " " + gains.back().text;
     }
     finding.text += " More occupancy hides latency, but is not always faster.";
@@ -93,15 +98,19 @@ std::optional<Finding> find_near_cliff(const Suspect& suspect) {
     const int regs = gain->knob == "regs" ? shape.regs : gain->knob == "sgprs" ? shape.sgprs : shape.agprs;
     const bool is_smem = gain->knob == "smem";
     Finding finding = suspect.finding(FindingKind::near_cliff);
-    finding.title = fmt::format(
-        "{} would fit another {}",
-        is_smem ? fmt::format("{} less {}", format_bytes(shape.smem_bytes - gain->value), suspect.words.smem)
-                : format_count(regs - gain->value, "register") + " fewer",
-        suspect.words.block);
+    finding.title =
+        fmt::format("{} would fit another {}",
+                    is_smem ? fmt::format("{} less {}", smem_text(suspect, shape.smem_bytes - gain->value),
+                                          suspect.words.smem)
+                            : format_count(regs - gain->value, "register") + " fewer",
+                    suspect.words.block);
+    const auto amount = [&](int value) {
+        return is_smem ? smem_text(suspect, value) : format_count(value, "register");
+    };
     finding.text = fmt::format(
-        "At {}, each {} holds {}. {} Whether that is faster must be measured.",
-        is_smem ? format_bytes(shape.smem_bytes) : format_count(regs, "register"), suspect.words.sm,
-        format_count(binding_occupancy(suspect)->blocks_per_sm, suspect.words.block), gain->text);
+        "Each {} holds {} at {}, and {} at {}. Whether that is faster must be measured.", suspect.words.sm,
+        format_count(binding_occupancy(suspect)->blocks_per_sm, suspect.words.block),
+        amount(is_smem ? shape.smem_bytes : regs), gain->blocks_per_sm, amount(gain->value));
     return finding;
 }
 

@@ -69,6 +69,11 @@ private:
         const Ticks start = suspect.launch.time.start;
         const Ticks least = std::max(launch_latency_ns, suspect.launch.time.length() / 10);
         const auto last_start = [&](size_t index) { return use_.launches[index].last_start; };
+        // If nothing else ran for most of the wait, the GPU was idle or in another program's hands.
+        if (trace_.launches[others_.back()].time.start > std::midpoint(ready, start) &&
+            start - ready >= least) {
+            return;
+        }
         Ticks at_head = ready;
         std::optional<size_t> ahead;
         for (const size_t other : others_) {
@@ -135,16 +140,16 @@ private:
     }
 
     void add_queued(const Suspect& suspect, TimeRange wait, size_t ahead, const std::string& why) {
-        const std::string& name = trace_.launches[ahead].name;
+        const std::string name = brief_name(trace_.launches[ahead]);
         Finding& finding = findings.emplace_back(suspect.finding(FindingKind::queued_behind));
         finding.where = wait;
         finding.waited = wait.length();
         finding.behind = {ahead};
         finding.title = fmt::format("Queued for {} behind {}", suspect.time(wait.length()), name);
         finding.text =
-            fmt::format("{} was ready, but waited {} from {} on: {} {}.{}", suspect.launch.name,
-                        suspect.time(wait.length()), suspect.time(wait.start), name, why, event_caveat());
-        finding.marker = fmt::format("{} waits", suspect.launch.name);
+            fmt::format("It was ready, but waited {} from {} on: {} {}.{}", suspect.time(wait.length()),
+                        suspect.time(wait.start), name, why, event_caveat());
+        finding.marker = fmt::format("{} waits", brief_name(suspect.launch));
     }
 
     void add_conflict(const Suspect& suspect, TimeRange wait, const SmRoom& room) {
@@ -153,7 +158,7 @@ private:
         finding.where = wait;
         finding.behind = room.lockers;
         finding.sms = std::ssize(room.locked) < suspect.device.sm_count ? room.locked : std::vector<int>{};
-        finding.marker = fmt::format("{} is locked out", launch.name);
+        finding.marker = fmt::format("{} is locked out", brief_name(launch));
         if (wait.end <= launch.time.start) {
             Ticks end = launch.time.end - wait.length();
             for (const size_t other : others_) {
@@ -164,19 +169,18 @@ private:
             finding.title =
                 fmt::format("Carveout conflict: {} could be won back", suspect.time(*finding.lost));
             finding.text =
-                fmt::format("{} waited {} although {} had room for it", launch.name,
-                            suspect.time(wait.length()), format_count(std::ssize(room.locked), "SM"));
+                fmt::format("It waited {} although {} had room for it", suspect.time(wait.length()),
+                            format_count(std::ssize(room.locked), "SM"));
         } else {
             finding.title = fmt::format("Carveout conflict: locked out of {}",
                                         format_count(std::ssize(room.locked), "SM"));
-            finding.text =
-                fmt::format("{} had blocks waiting although those SMs had room for them", launch.name);
+            finding.text = "It had blocks waiting although those SMs had room for them";
         }
         finding.text +=
             fmt::format(". It needs a shared memory configuration of {}, and {} had set them to {}, which a "
                         "busy SM cannot "
                         "change. Give both the same carveout.{}",
-                        format_bytes(room.needed_config), trace_.launches[room.lockers.front()].name,
+                        format_bytes(room.needed_config), brief_name(trace_.launches[room.lockers.front()]),
                         format_bytes(room.largest_locked_config), finding.waited ? event_caveat() : "");
     }
 

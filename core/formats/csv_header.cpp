@@ -82,7 +82,8 @@ std::optional<ColumnMeaning> meaning_of(std::string_view cell) {
     const std::string_view name = plain;
     for (const ColumnNames& known : named_columns) {
         if (const auto rank = rank_among(known.names, name)) {
-            return ColumnMeaning{known.column, *rank, {}};
+            return ColumnMeaning{known.column, *rank,
+                                 known.column == Column::end_timer_clock ? std::optional(0) : std::nullopt};
         }
     }
     for (size_t cut = 1; cut <= name.size() && name.size() <= longest_name; ++cut) {

@@ -75,6 +75,7 @@ void replace_device(Device& device, Device wanted, bool keep_rows) {
     // A thread trace covers a few of the CUs, and only those are its rows.
     if (keep_rows) {
         wanted = with_sm_count(std::move(wanted), device.sm_count);
+        wanted.name += " (the traced part)";
         wanted.gpcs = device.gpcs;
         wanted.sm_labels = device.sm_labels;
     }

@@ -82,6 +82,15 @@ TEST(BlockCsv, RawClocksAreAlignedPerSmAndFlagged) {
     EXPECT_EQ(time_of(test::imported_sample("clocks.csv", {.clock_mhz = 2000})).end, 2200);
 }
 
+TEST(BlockCsv, ClocksWithTheGlobalTimerAreFittedToIt) {
+    const Trace trace =
+        csv_trace("sm,start_clock,end_clock,start_globaltimer,end_globaltimer,end_globaltimer_clock\n"
+                  "0,1000,201000,5000000,5099000,199000\n1,77002000,77402000,5001000,5200000,77400000\n");
+    EXPECT_EQ(source_of(trace), Source::measured);
+    EXPECT_NEAR(trace.launches.at(0).blocks.at(1).start, 1000, 100);
+    EXPECT_NEAR(trace.launches.at(0).blocks.at(1).end, 201'000, 200);
+}
+
 TEST(BlockCsv, KnobsSupplyTheNamedLaunchsShape) {
     const Trace trace = test::imported_sample(
         "blocks.csv", {.device = "a100", .knobs = {{"block", "16x16"}, {"smem", "48 KiB"}}, .launch = "sum"});
