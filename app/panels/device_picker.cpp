@@ -4,9 +4,34 @@
 #include "core/base/units.h"
 #include "core/device/catalogue.h"
 
-#include <QAbstractItemView>
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QListView>
 
 namespace smscope {
+namespace {
+
+/// Typing "4090" finds it, although nearly every name starts with its vendor.
+class DeviceList : public QListView {
+public:
+    void keyboardSearch(const QString& typed) override {
+        const bool continues = m_sinceKey.isValid() && m_sinceKey.elapsed() < 2 * QApplication::keyboardInputInterval();
+        m_sinceKey.start();
+        m_typed = continues ? m_typed + typed : typed;
+        for (const int role : {Qt::UserRole, Qt::DisplayRole}) {
+            if (const QModelIndexList found = model()->match(model()->index(0, 0), role, m_typed, 1, Qt::MatchContains); !found.isEmpty()) {
+                setCurrentIndex(found.front());
+                return;
+            }
+        }
+    }
+
+private:
+    QElapsedTimer m_sinceKey;
+    QString m_typed;
+};
+
+} // namespace
 
 QString deviceLabel(const Device& device) {
     const QString name = device.name.empty() ? "Unknown device" : toQt(device.name);
@@ -16,6 +41,7 @@ QString deviceLabel(const Device& device) {
 
 DevicePicker::DevicePicker() {
     setAccessibleName("Device");
+    setView(new DeviceList);
     setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
     setMinimumContentsLength(18);
     setMaxVisibleItems(24);

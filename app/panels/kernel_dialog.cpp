@@ -52,6 +52,16 @@ std::string argumentSpec(const QStringList& row, qsizetype number) {
     }
 }
 
+/// A window's working directory means little to its user, so relative paths are tried beside the kernel first.
+Scenario withPathsBeside(const std::filesystem::path& kernelFile, Scenario scenario) {
+    change_paths(scenario, [&](const std::string& path) {
+        const std::filesystem::path beside = kernelFile.parent_path() / path;
+        std::error_code unreadable;
+        return std::filesystem::exists(beside, unreadable) ? beside.string() : path;
+    });
+    return scenario;
+}
+
 } // namespace
 
 KernelDialog::KernelDialog(Scenario scenario, size_t launch, QWidget* parent,
@@ -66,9 +76,9 @@ KernelDialog::KernelDialog(Scenario scenario, size_t launch, QWidget* parent,
       m_block(new QLineEdit), m_smem(new QLineEdit),
       m_arguments(new RowForm(argumentColumns(), "+ Add an argument")),
       m_knobs(new RowForm(
-          {{"Name", 2, "TILE"}, {"Value", 2, "16"}, {"Slider stops", 6, "8, 16, 32 or 32:256:32"}},
+          {{"Name", 2}, {"Value", 2}, {"Slider stops", 6, "optional: a list, or first:last:step"}},
           "+ Add a knob")),
-      m_defines(new RowForm({{"Macro", 2, "TILE"}, {"Value", 8, "a knob, an expression or text"}},
+      m_defines(new RowForm({{"Macro", 2}, {"Value", 8, "a knob, an expression or text"}},
                             "+ Add a define")),
       m_includes(new QLineEdit) {
     m_kernel->setObjectName("kernel");
@@ -133,7 +143,7 @@ void KernelDialog::fillFrom(const Launch& launch) {
         for (const double stop : knob.values) {
             stops << QString::number(stop, 'g', 15);
         }
-        knobs.append({toQt(knob.name), QString::number(knob.value, 'g', 15), stops.join(", ")});
+        knobs.append({toQt(knob.name), QString::number(knob.value, 'g', 15), stops.size() > 1 ? stops.join(", ") : QString()});
     }
     m_knobs->setRows(knobs);
     QList<QStringList> defines;
@@ -162,7 +172,7 @@ void KernelDialog::compile() {
         const Scenario scenario = scenarioToCompile();
         showProblem({});
         m_status->setText("Compiling…");
-        Q_EMIT compileAsked(scenario);
+        Q_EMIT compileAsked(withPathsBeside(scenario.launches[m_launch].workload, scenario));
     } catch (const Error& error) {
         showProblem(error.what());
     }
@@ -243,7 +253,7 @@ void KernelDialog::submit() {
     if (!launch.kernel.empty() && (before.kernel.empty() || before.name == before.kernel)) {
         launch.name = launch.kernel;
     }
-    m_chosen(scenario);
+    m_chosen(withPathsBeside(launch.workload, scenario));
 }
 
 } // namespace smscope

@@ -8,6 +8,7 @@
 #include <QComboBox>
 #include <QKeyEvent>
 #include <QLineEdit>
+#include <QTimer>
 #include <QVBoxLayout>
 
 #include <algorithm>
@@ -135,15 +136,19 @@ void KnobRow::commitField() {
 bool KnobRow::eventFilter(QObject* watched, QEvent* event) {
     if (event->type() == QEvent::FocusIn) {
         Q_EMIT touched();
+        if (watched == m_field && static_cast<QFocusEvent*>(event)->reason() == Qt::MouseFocusReason) {
+            // After the click has placed the cursor, so that typing replaces the value.
+            QTimer::singleShot(0, m_field, &QLineEdit::selectAll);
+        }
     }
     if (event->type() != QEvent::KeyPress && event->type() != QEvent::ShortcutOverride) {
         return false;
     }
     const auto* key = static_cast<QKeyEvent*>(event);
     if (event->type() == QEvent::ShortcutOverride) {
-        // With nothing typed, undo belongs to the window.
-        return watched == m_field && !m_field->isModified() &&
-               (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo));
+        // With nothing typed, undo and the like belong to the window.
+        return watched == m_field && !m_field->isModified() && key->modifiers().testFlag(Qt::ControlModifier) &&
+               !key->matches(QKeySequence::Paste);
     }
     return handleKey(watched, key->key());
 }

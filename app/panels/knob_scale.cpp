@@ -30,6 +30,17 @@ std::vector<double> evenStops(const Knob& knob) {
     return stops;
 }
 
+/// Finer among small sizes, where occupancy takes most of its steps.
+std::vector<double> byteStops(const Knob& knob) {
+    const auto powerOfTwoBelow = [](double value) { return std::exp2(std::floor(std::log2(std::max(value, 1.0)))); };
+    const double finest = std::max({1.0, knob.step, powerOfTwoBelow(knob.max / mostKnobStops)});
+    std::vector<double> stops{0};
+    while (stops.back() < knob.max) {
+        stops.push_back(stops.back() + std::max(finest, powerOfTwoBelow(stops.back() / 32)));
+    }
+    return stops;
+}
+
 /// Round numbers, about evenly spread over each decade.
 std::vector<double> logarithmicStops(const Knob& knob) {
     constexpr int stopsPerDecade = 30;
@@ -64,7 +75,7 @@ std::vector<double> knobStops(const Knob& knob, const std::vector<double>& landm
         }
     }
     if (stops.empty()) {
-        stops = knob.logarithmic ? logarithmicStops(knob) : evenStops(knob);
+        stops = knob.kind == Knob::Kind::bytes ? byteStops(knob) : knob.logarithmic ? logarithmicStops(knob) : evenStops(knob);
         stops.insert(stops.end(), landmarks.begin(), landmarks.end());
         std::erase_if(stops, [&](double stop) { return stop < knob.min || stop > knob.max; });
         stops.insert(stops.end(), {knob.min, knob.max});

@@ -10,6 +10,7 @@ namespace smscope {
 
 RowForm::RowForm(QList<Column> columns, const QString& addText)
     : m_columns(std::move(columns)), m_rows(new QVBoxLayout) {
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     auto* headings = new QHBoxLayout;
     for (const Column& column : std::as_const(m_columns)) {
         QLabel* heading = makeLabel(column.heading, Tone::footnote);

@@ -102,7 +102,7 @@ public:
         m_clock->setPlaceholderText("Turns cycles into time");
         m_clock->setText(options.clock_mhz ? QString::number(*options.clock_mhz) : QString());
         m_knobs->setObjectName("fileKnobs");
-        m_knobs->setPlaceholderText("block=256 regs=32 smem=48K");
+        m_knobs->setPlaceholderText("For example: block=256 regs=32 smem=48K");
         for (const auto& [key, value] : options.knobs) {
             m_knobs->insert(toQt(key + '=' + value + ' '));
         }
@@ -165,10 +165,10 @@ public:
                         std::function<void(const QStringList&)> chosen)
         : FormDialog("Remote GPUs",
                      "Each line is a command that runs another command on a machine with a GPU, such as ssh "
-                     "gpu-box, srun --gpus=1 or docker exec -i trainer. That machine needs smscope-agent; "
-                     "smscope agent install --via '…' puts it there.",
+                     "gpu-box, srun --gpus=1 or docker exec -i trainer. If that machine lacks smscope-agent, "
+                     "you will be offered to install it there.",
                      "Save", parent),
-          m_lines(makeCodeBox("Command prefixes, one a line", "ssh gpu-box")), m_chosen(std::move(chosen)) {
+          m_lines(makeCodeBox("Command prefixes, one a line", "For example: ssh gpu-box")), m_chosen(std::move(chosen)) {
         m_lines->setPlainText(prefixes.isEmpty() ? QString() : prefixes.join('\n') + '\n');
         m_lines->moveCursor(QTextCursor::End);
         form()->addRow(m_lines);

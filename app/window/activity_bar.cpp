@@ -78,7 +78,7 @@ void ActivityBar::poll() {
 
 void ActivityBar::place() {
     // Work has one width, so that Cancel stays under the pointer as the text changes.
-    constexpr int workWidth = 560;
+    constexpr int workWidth = 500;
     const QSize room = parentWidget()->size();
     resize(std::min(showsWork() ? workWidth : sizeHint().width(), room.width() - 24), sizeHint().height());
     move((room.width() - width()) / 2, room.height() - height() - 32);

@@ -40,6 +40,13 @@ public:
             painter->fillRect(option->rect, currentTheme().panel);
             painter->fillRect(option->rect.adjusted(4, option->rect.height() - 2, -4, 0),
                               chosen ? currentTheme().accent : currentTheme().panel);
+        } else if (element == CE_ProgressBarGroove) {
+            painter->fillRect(option->rect, currentTheme().border);
+        } else if (const auto* bar = qstyleoption_cast<const QStyleOptionProgressBar*>(option);
+                   element == CE_ProgressBarContents && bar != nullptr && bar->maximum > bar->minimum) {
+            QRectF done = option->rect;
+            done.setWidth(done.width() * std::max(0, bar->progress - bar->minimum) / (bar->maximum - bar->minimum));
+            painter->fillRect(done, currentTheme().accent);
         } else if (element == CE_MenuBarEmptyArea) {
             painter->fillRect(option->rect, currentTheme().panel);
         } else if (element == CE_MenuBarItem && !option->state.testFlag(State_Selected)) {
@@ -74,6 +81,9 @@ public:
         QSize size = QProxyStyle::sizeFromContents(type, option, contents, widget);
         if (type == CT_PushButton) {
             size.setWidth(std::max(56, contents.width() + 24));
+        }
+        if (type == CT_ItemViewItem) {
+            size.setHeight(std::max(size.height(), 22));
         }
         if (type == CT_PushButton || type == CT_ComboBox || type == CT_LineEdit) {
             size.setHeight(std::max(size.height(), type == CT_PushButton ? 28 : 24));

@@ -63,6 +63,20 @@ std::vector<Knob> shownKnobs(const Scenario& scenario, size_t launch, const Devi
     return knobs;
 }
 
+/// The shared memory knob only pads, and only a run tells how much a kernel file declares.
+void raiseToDeclaredSmem(std::vector<Knob>& knobs, const Trace& ran, size_t launch) {
+    const auto knob = std::ranges::find(knobs, "smem", &Knob::key);
+    if (!ran.scenario || launch >= ran.scenario->launches.size() || knob == knobs.end()) {
+        return;
+    }
+    const Launch& asked = ran.scenario->launches[launch];
+    const int held = ran.launches[launch].shape->smem_bytes;
+    if (is_kernel_file(asked) && !asked.expressions.contains("smem") && held > asked.block.smem_bytes && held > knob->value) {
+        knob->value = held;
+        knob->text = std::to_string(held);
+    }
+}
+
 BlockShape resolvedBlock(const Scenario& scenario, size_t launch, const Device& device) {
     try {
         return resolve_launch(scenario, launch, device).block;
@@ -198,12 +212,13 @@ void KnobSide::refresh() {
     const Device device = m_session.device();
     m_launches->setLaunches(m_session.setup().scenario, launch, target != Target::Kind::whatIf);
 
-    const std::vector<Knob> knobs = shownKnobs(scenario, launch, device, target);
+    std::vector<Knob> knobs = shownKnobs(scenario, launch, device, target);
     BlockShape ran = resolvedBlock(scenario, launch, device);
     // Only a real run knows a kernel's registers and static shared memory.
     const bool fromPicture = m_session.setup().original || (target == Target::Kind::gpu && !m_runFailed);
     if (const BlockShape* shape = pictureShape(); fromPicture && shape != nullptr) {
         ran = *shape;
+        raiseToDeclaredSmem(knobs, m_session.picture()->trace(), launch);
     }
     BlockShape asked = ran;
     asked.smem_config = scenario.launches[launch].block.smem_config;

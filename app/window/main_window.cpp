@@ -23,6 +23,7 @@
 #include <QFileInfo>
 #include <QMimeData>
 #include <QScreen>
+#include <QSlider>
 #include <QTabWidget>
 #include <QVBoxLayout>
 
@@ -61,7 +62,12 @@ MainWindow::MainWindow(QString settingsPath)
     m_session.setMetric(m_view->options().metric);
     m_knobSide->knobs().showMore(m_settings.showMoreKnobs);
     if (!restoreGeometry(m_settings.geometry)) {
-        resize(usualSize.boundedTo(screen()->availableSize()));
+        // Wayland does not tell how much of the screen its panels and title bars take.
+        const QSize room = screen()->availableSize() - QSize(0, 60);
+        resize(usualSize.boundedTo(room));
+        if (size() != usualSize && !m_settingsPath.isEmpty()) {
+            setWindowState(Qt::WindowMaximized);
+        }
     }
     connectSession();
     connectFiles();
@@ -81,6 +87,7 @@ MainWindow::~MainWindow() {
 
 void MainWindow::layOut() {
     m_view = new TimelineView;
+    m_view->installEventFilter(this);
     m_knobSide = new KnobSide(m_session);
     m_inspector = new Inspector(m_session, *m_view, m_workers);
     m_targetBar = new TargetBar(m_session, m_hosts);
@@ -317,6 +324,14 @@ bool MainWindow::event(QEvent* event) {
         Q_EMIT picturePainted();
     }
     return handled;
+}
+
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+    // A slider keeps the focus after a drag, and would swallow the keys that zoom and pan.
+    if (watched == m_view && event->type() == QEvent::Enter && qobject_cast<QSlider*>(focusWidget()) != nullptr) {
+        m_view->setFocus();
+    }
+    return QMainWindow::eventFilter(watched, event);
 }
 
 bool MainWindow::focusNextPrevChild(bool next) {

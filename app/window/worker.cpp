@@ -142,10 +142,9 @@ Worker::Delivery Worker::perform(const TicketPointer& ticket) {
     progress.on_step = [this, &ticket](double fraction, std::string_view stage) {
         const QString& title = ticket->job.title;
         const std::scoped_lock lock(m_mutex);
-        m_activity = {title.isEmpty() || stage.empty()
-                          ? title
-                          : title + ": " + QString::fromUtf8(stage.data(), qsizetype(stage.size())),
-                      fraction};
+        const QString step = QString::fromUtf8(stage.data(), qsizetype(stage.size()));
+        const bool saysMore = !title.isEmpty() && !title.startsWith(step);
+        m_activity = {saysMore ? title + ": " + step : title, fraction};
     };
     const auto failure = [&ticket](const Error& error) -> Delivery {
         return [ticket, error] {

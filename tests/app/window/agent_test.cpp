@@ -1,5 +1,7 @@
 #include "app/panels/kernel_dialog.h"
+#include "app/panels/knob_row.h"
 #include "app/window/activity_bar.h"
+#include "core/trace/trace_file.h"
 #include "core/device/catalogue.h"
 #include "tests/app/window/window_fixture.h"
 
@@ -72,6 +74,18 @@ TEST_F(WindowWithAgent, RunsThroughARemoteTargetsPrefix) {
     EXPECT_THAT(window().settings().remoteTargets, testing::ElementsAre(toQt(scratch / "hop")));
 }
 
+TEST_F(WindowWithAgent, OffersToInstallAMissingAgent) {
+    const WindowEnvironment noLocalAgent("SMSCOPE_AGENT", scratch / "none");
+    writeProgram("hop", fmt::format("shell=$(command -v \"$1\"); shift\n"
+                                    "exec env -i HOME='{0}' PATH='{0}' \"$shell\" \"$@\"", scratch.path().string()));
+    session().setTarget({Target::Kind::gpu, toQt(scratch / "hop")});
+    driver().waitUntilIdle();
+    ASSERT_EQ(window().noticeBar().notice().actionText, "Install the agent") << notice();
+    driver().press("Install the agent");
+    driver().waitUntilIdle();
+    EXPECT_THAT(notice(), mentions("no agent of its own"));
+}
+
 TEST_F(WindowWithAgent, SavesTheGpuAsADevice) {
     window().documents().saveGpuAsDevice(toQt(scratch / "mine.json"));
     driver().waitUntilIdle();
@@ -114,6 +128,15 @@ TEST_F(WindowWithAgent, AsksBeforeRunningAKernelThatAFileNames) {
     driver().setKnob("grid", "4");
     EXPECT_THAT(notice(), mentions("k.cu", "trust"));
     EXPECT_EQ(stored_block_count(shown()), 3);
+}
+
+TEST_F(Window, ShowsNoLessSharedMemoryThanAKernelFileDeclares) {
+    Trace trace = shown();
+    trace.scenario->launches[0].workload = "k.cu";
+    trace.scenario->launches[0].block.smem_bytes = 0;
+    save_trace(trace, scratch / "t.smtrace");
+    open(scratch / "t.smtrace");
+    EXPECT_EQ(driver().knob("smem").knob().value, 44000);
 }
 
 TEST_F(Window, SaysThatAKernelFileNeedsAGpu) {

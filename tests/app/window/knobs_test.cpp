@@ -6,6 +6,7 @@
 #include "core/device/catalogue.h"
 #include "tests/app/window/window_fixture.h"
 
+#include <QComboBox>
 #include <QLineEdit>
 #include <QListView>
 #include <QScrollArea>
@@ -137,6 +138,24 @@ TEST_F(Window, TurnsKnobsByKeyboardAlone) {
     key(Qt::Key_Tab);
     key(Qt::Key_Home);
     EXPECT_EQ(shownBlock().smem_bytes, 0);
+}
+
+TEST_F(Window, FindsADeviceByAnyPartOfItsName) {
+    auto& devices = find<QComboBox>("device");
+    devices.showPopup();
+    QTest::keyClicks(devices.view(), "4090");
+    QTest::keyClick(devices.view(), Qt::Key_Return);
+    driver().waitUntilIdle();
+    EXPECT_EQ(shown().devices.at(0).id, "rtx4090");
+}
+
+TEST_F(Window, GivesTheKeysToTheTimelineWhenThePointerComesFromASlider) {
+    driver().knob("smem").findChild<QSlider*>()->setFocus();
+    QEnterEvent enter({}, {}, {});
+    QCoreApplication::sendEvent(&window().view(), &enter);
+    const double before = window().view().scene().window.length();
+    key(Qt::Key_W);
+    EXPECT_LT(window().view().scene().window.length(), before);
 }
 
 TEST_F(Window, FitsASmallScreenWithEveryPanelOpen) {

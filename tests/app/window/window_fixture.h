@@ -40,8 +40,8 @@ protected:
         close();
         m_window = std::make_unique<MainWindow>(toQt(scratch / "window.json"));
         m_driver = std::make_unique<WindowDriver>(*m_window);
+        m_window->showNormal();
         m_window->resize(1280, 720);
-        m_window->show();
         m_window->activateWindow();
         m_window->start(opening);
         m_driver->waitUntilIdle();
