@@ -15,11 +15,14 @@ namespace {
 class DeviceList : public QListView {
 public:
     void keyboardSearch(const QString& typed) override {
-        const bool continues = m_sinceKey.isValid() && m_sinceKey.elapsed() < 2 * QApplication::keyboardInputInterval();
+        const bool continues =
+            m_sinceKey.isValid() && m_sinceKey.elapsed() < 2 * QApplication::keyboardInputInterval();
         m_sinceKey.start();
         m_typed = continues ? m_typed + typed : typed;
         for (const int role : {Qt::UserRole, Qt::DisplayRole}) {
-            if (const QModelIndexList found = model()->match(model()->index(0, 0), role, m_typed, 1, Qt::MatchContains); !found.isEmpty()) {
+            if (const QModelIndexList found =
+                    model()->match(model()->index(0, 0), role, m_typed, 1, Qt::MatchContains);
+                !found.isEmpty()) {
                 setCurrentIndex(found.front());
                 return;
             }

@@ -52,7 +52,8 @@ std::string argumentSpec(const QStringList& row, qsizetype number) {
     }
 }
 
-/// A window's working directory means little to its user, so relative paths are tried beside the kernel first.
+/// A window's working directory means little to its user, so relative paths are tried beside the kernel
+/// first.
 Scenario withPathsBeside(const std::filesystem::path& kernelFile, Scenario scenario) {
     change_paths(scenario, [&](const std::string& path) {
         const std::filesystem::path beside = kernelFile.parent_path() / path;
@@ -78,8 +79,7 @@ KernelDialog::KernelDialog(Scenario scenario, size_t launch, QWidget* parent,
       m_knobs(new RowForm(
           {{"Name", 2}, {"Value", 2}, {"Slider stops", 6, "optional: a list, or first:last:step"}},
           "+ Add a knob")),
-      m_defines(new RowForm({{"Macro", 2}, {"Value", 8, "a knob, an expression or text"}},
-                            "+ Add a define")),
+      m_defines(new RowForm({{"Macro", 2}, {"Value", 8, "a knob, an expression or text"}}, "+ Add a define")),
       m_includes(new QLineEdit) {
     m_kernel->setObjectName("kernel");
     m_kernel->setEditable(true);
@@ -143,7 +143,8 @@ void KernelDialog::fillFrom(const Launch& launch) {
         for (const double stop : knob.values) {
             stops << QString::number(stop, 'g', 15);
         }
-        knobs.append({toQt(knob.name), QString::number(knob.value, 'g', 15), stops.size() > 1 ? stops.join(", ") : QString()});
+        knobs.append({toQt(knob.name), QString::number(knob.value, 'g', 15),
+                      stops.size() > 1 ? stops.join(", ") : QString()});
     }
     m_knobs->setRows(knobs);
     QList<QStringList> defines;

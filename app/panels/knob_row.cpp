@@ -147,8 +147,8 @@ bool KnobRow::eventFilter(QObject* watched, QEvent* event) {
     const auto* key = static_cast<QKeyEvent*>(event);
     if (event->type() == QEvent::ShortcutOverride) {
         // With nothing typed, undo and the like belong to the window.
-        return watched == m_field && !m_field->isModified() && key->modifiers().testFlag(Qt::ControlModifier) &&
-               !key->matches(QKeySequence::Paste);
+        return watched == m_field && !m_field->isModified() &&
+               key->modifiers().testFlag(Qt::ControlModifier) && !key->matches(QKeySequence::Paste);
     }
     return handleKey(watched, key->key());
 }

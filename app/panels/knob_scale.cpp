@@ -32,7 +32,9 @@ std::vector<double> evenStops(const Knob& knob) {
 
 /// Finer among small sizes, where occupancy takes most of its steps.
 std::vector<double> byteStops(const Knob& knob) {
-    const auto powerOfTwoBelow = [](double value) { return std::exp2(std::floor(std::log2(std::max(value, 1.0)))); };
+    const auto powerOfTwoBelow = [](double value) {
+        return std::exp2(std::floor(std::log2(std::max(value, 1.0))));
+    };
     const double finest = std::max({1.0, knob.step, powerOfTwoBelow(knob.max / mostKnobStops)});
     std::vector<double> stops{0};
     while (stops.back() < knob.max) {
@@ -75,7 +77,9 @@ std::vector<double> knobStops(const Knob& knob, const std::vector<double>& landm
         }
     }
     if (stops.empty()) {
-        stops = knob.kind == Knob::Kind::bytes ? byteStops(knob) : knob.logarithmic ? logarithmicStops(knob) : evenStops(knob);
+        stops = knob.kind == Knob::Kind::bytes ? byteStops(knob)
+                : knob.logarithmic             ? logarithmicStops(knob)
+                                               : evenStops(knob);
         stops.insert(stops.end(), landmarks.begin(), landmarks.end());
         std::erase_if(stops, [&](double stop) { return stop < knob.min || stop > knob.max; });
         stops.insert(stops.end(), {knob.min, knob.max});

@@ -62,7 +62,8 @@ void LimiterBars::setOccupancy(const Occupancy& occupancy, const Architecture& a
     for (const Resource resource : all_resources) {
         if (const ResourceUse& use = occupancy.use(resource); use.limit) {
             bars.push_back({capitalized(label_of(resource, arch)), *use.limit,
-                            *use.limit == occupancy.blocks_per_sm && occupancy.fraction() < 1, resourceAccount(resource, use, arch)});
+                            *use.limit == occupancy.blocks_per_sm && occupancy.fraction() < 1,
+                            resourceAccount(resource, use, arch)});
             spoken << bars.back().label + ": " + QString::number(*use.limit);
         }
     }

@@ -168,7 +168,8 @@ public:
                      "gpu-box, srun --gpus=1 or docker exec -i trainer. If that machine lacks smscope-agent, "
                      "you will be offered to install it there.",
                      "Save", parent),
-          m_lines(makeCodeBox("Command prefixes, one a line", "For example: ssh gpu-box")), m_chosen(std::move(chosen)) {
+          m_lines(makeCodeBox("Command prefixes, one a line", "For example: ssh gpu-box")),
+          m_chosen(std::move(chosen)) {
         m_lines->setPlainText(prefixes.isEmpty() ? QString() : prefixes.join('\n') + '\n');
         m_lines->moveCursor(QTextCursor::End);
         form()->addRow(m_lines);

@@ -45,7 +45,8 @@ public:
         } else if (const auto* bar = qstyleoption_cast<const QStyleOptionProgressBar*>(option);
                    element == CE_ProgressBarContents && bar != nullptr && bar->maximum > bar->minimum) {
             QRectF done = option->rect;
-            done.setWidth(done.width() * std::max(0, bar->progress - bar->minimum) / (bar->maximum - bar->minimum));
+            done.setWidth(done.width() * std::max(0, bar->progress - bar->minimum) /
+                          (bar->maximum - bar->minimum));
             painter->fillRect(done, currentTheme().accent);
         } else if (element == CE_MenuBarEmptyArea) {
             painter->fillRect(option->rect, currentTheme().panel);

@@ -71,7 +71,8 @@ void raiseToDeclaredSmem(std::vector<Knob>& knobs, const Trace& ran, size_t laun
     }
     const Launch& asked = ran.scenario->launches[launch];
     const int held = ran.launches[launch].shape->smem_bytes;
-    if (is_kernel_file(asked) && !asked.expressions.contains("smem") && held > asked.block.smem_bytes && held > knob->value) {
+    if (is_kernel_file(asked) && !asked.expressions.contains("smem") && held > asked.block.smem_bytes &&
+        held > knob->value) {
         knob->value = held;
         knob->text = std::to_string(held);
     }

@@ -328,7 +328,8 @@ bool MainWindow::event(QEvent* event) {
 
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
     // A slider keeps the focus after a drag, and would swallow the keys that zoom and pan.
-    if (watched == m_view && event->type() == QEvent::Enter && qobject_cast<QSlider*>(focusWidget()) != nullptr) {
+    if (watched == m_view && event->type() == QEvent::Enter &&
+        qobject_cast<QSlider*>(focusWidget()) != nullptr) {
         m_view->setFocus();
     }
     return QMainWindow::eventFilter(watched, event);

@@ -1,8 +1,8 @@
 #include "app/panels/kernel_dialog.h"
 #include "app/panels/knob_row.h"
 #include "app/window/activity_bar.h"
-#include "core/trace/trace_file.h"
 #include "core/device/catalogue.h"
+#include "core/trace/trace_file.h"
 #include "tests/app/window/window_fixture.h"
 
 #include <QComboBox>
@@ -77,7 +77,8 @@ TEST_F(WindowWithAgent, RunsThroughARemoteTargetsPrefix) {
 TEST_F(WindowWithAgent, OffersToInstallAMissingAgent) {
     const WindowEnvironment noLocalAgent("SMSCOPE_AGENT", scratch / "none");
     writeProgram("hop", fmt::format("shell=$(command -v \"$1\"); shift\n"
-                                    "exec env -i HOME='{0}' PATH='{0}' \"$shell\" \"$@\"", scratch.path().string()));
+                                    "exec env -i HOME='{0}' PATH='{0}' \"$shell\" \"$@\"",
+                                    scratch.path().string()));
     session().setTarget({Target::Kind::gpu, toQt(scratch / "hop")});
     driver().waitUntilIdle();
     ASSERT_EQ(window().noticeBar().notice().actionText, "Install the agent") << notice();
