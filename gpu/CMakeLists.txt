@@ -4,7 +4,17 @@ target_link_libraries(smscope_gpu PUBLIC smscope_core ${CMAKE_DL_LIBS})
 target_compile_definitions(smscope_gpu PUBLIC SMSCOPE_HAVE_CUDA=$<BOOL:${SMSCOPE_HAVE_CUDA}>)
 
 if(SMSCOPE_HAVE_CUDA)
-  smscope_sources(smscope_gpu cuda launch workloads)
+  smscope_sources(smscope_gpu cuda kernel_file launch workloads)
+  set(ptx ${CMAKE_CURRENT_BINARY_DIR}/workloads.ptx)
+  add_custom_command(
+    OUTPUT ${ptx}
+    COMMAND ${SMSCOPE_NVCC} -std=c++17 -ptx -arch=compute_75 -allow-unsupported-compiler
+            -I${PROJECT_SOURCE_DIR} -MD -MF ${ptx}.d -o ${ptx} ${CMAKE_CURRENT_SOURCE_DIR}/workloads/kernels/all.cu
+    DEPENDS workloads/kernels/all.cu
+    DEPFILE ${ptx}.d
+    VERBATIM)
+  smscope_embed(smscope_gpu workloads_ptx ${ptx})
+  smscope_embed(smscope_gpu standard_headers ${CMAKE_CURRENT_SOURCE_DIR}/kernel_file/standard_headers.cuh)
   target_include_directories(smscope_gpu SYSTEM PUBLIC
     ${SMSCOPE_CUDA_INCLUDE} ${SMSCOPE_CUPTI_INCLUDE} ${SMSCOPE_NVRTC_INCLUDE})
 endif()

@@ -20,6 +20,9 @@ int runOnGpu(RunArguments& arguments) {
     ensureGui();
     const Progress progress = terminalProgress();
     arguments.options.gpu = arguments.target.gpu;
+    if (!arguments.scenarioFile.empty()) {
+        arguments.options.reference = KnobOptions().scenario(arguments.scenarioFile);
+    }
     Trace trace = GpuRunner(arguments.target.via).run(scenario, arguments.options, progress);
     printNotes(trace);
     writeOutput(std::move(trace), arguments.output, progress);

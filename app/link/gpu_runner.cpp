@@ -3,10 +3,21 @@
 #include "core/base/file.h"
 #include "core/device/device_json.h"
 #include "core/scenario/kernel_sources.h"
+#include "core/scenario/reference.h"
 #include "core/scenario/scenario_file.h"
 #include "core/trace/trace_file.h"
 
 namespace smscope {
+namespace {
+
+Scenario withAbsolutePaths(Scenario scenario) {
+    change_paths(scenario, [](const std::string& path) {
+        return std::filesystem::absolute(path).lexically_normal().generic_string();
+    });
+    return scenario;
+}
+
+} // namespace
 
 AgentInventory GpuRunner::inventory(const Progress& progress) {
     return inventory_from_json(m_link.request({{"op", "inventory"}}, {}, progress));
@@ -18,12 +29,17 @@ Device GpuRunner::measureDevice(int gpu, const Progress& progress) {
 }
 
 Trace GpuRunner::run(const Scenario& scenario, const RunOptions& options, const Progress& progress) {
-    Json body = run_options_to_json(options);
+    RunOptions sent = options;
+    sent.reference = referenceFor(scenario, options.reference);
+    Json body = run_options_to_json(sent);
     body["op"] = "run";
     TraceDecoder decoder("The agent's trace");
     requestWithScenario(
         std::move(body), scenario, [&](const Frame& frame) { decoder.feed(frame.payload); }, progress);
     Trace trace = decoder.finish();
+    if (!sent.reference && std::ranges::any_of(scenario.launches, is_kernel_file)) {
+        m_references.push_back(scenario);
+    }
     // The agent saw its own paths. The device is the one that ran, so that simulating this again compares.
     trace.scenario = scenario;
     if (const Device& gpu = trace.devices.at(0); !gpu.id.empty()) {
@@ -31,6 +47,16 @@ Trace GpuRunner::run(const Scenario& scenario, const RunOptions& options, const 
         trace.scenario->sm_count = gpu.id == gpu.arch.name ? std::optional(gpu.sm_count) : std::nullopt;
     }
     return trace;
+}
+
+std::optional<Scenario> GpuRunner::referenceFor(const Scenario& scenario,
+                                                const std::optional<Scenario>& preferred) const {
+    const auto fits = [&](const Scenario& reference) { return poses_same_problem(scenario, reference); };
+    if (preferred && fits(*preferred)) {
+        return withAbsolutePaths(*preferred);
+    }
+    const auto first = std::ranges::find_if(m_references, fits);
+    return first == m_references.end() ? std::nullopt : std::optional(withAbsolutePaths(*first));
 }
 
 std::vector<KernelSignature> GpuRunner::kernels(const Scenario& scenario, size_t launch, int gpu,
@@ -42,10 +68,7 @@ std::vector<KernelSignature> GpuRunner::kernels(const Scenario& scenario, size_t
 Json GpuRunner::requestWithScenario(Json body, const Scenario& scenario,
                                     const std::function<void(const Frame&)>& onFrame,
                                     const Progress& progress) {
-    Scenario sent = scenario;
-    change_paths(sent, [](const std::string& path) {
-        return std::filesystem::absolute(path).lexically_normal().generic_string();
-    });
+    const Scenario sent = withAbsolutePaths(scenario);
     body["scenario"] = scenario_to_json(sent);
     body["files_sent"] = m_remote;
 

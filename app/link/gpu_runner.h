@@ -21,6 +21,8 @@ public:
                                          const Progress& progress);
 
 private:
+    [[nodiscard]] std::optional<Scenario> referenceFor(const Scenario& scenario,
+                                                       const std::optional<Scenario>& preferred) const;
     nlohmann::json requestWithScenario(nlohmann::json body, const Scenario& scenario,
                                        const std::function<void(const Frame&)>& onFrame,
                                        const Progress& progress);
@@ -29,6 +31,8 @@ private:
     AgentLink m_link;
     /// What the agent already holds: each file's path, and a hash of its bytes.
     std::map<std::string, size_t> m_sentFiles;
+    /// The first setting that ran for each problem. Kept here, since a fault replaces the agent's worker.
+    std::vector<Scenario> m_references;
 };
 
 } // namespace smscope

@@ -1,6 +1,7 @@
 #include "core/protocol/messages.h"
 
 #include "core/device/device_json.h"
+#include "core/scenario/scenario_file.h"
 
 namespace smscope {
 
@@ -29,11 +30,19 @@ AgentInventory inventory_from_json(const Json& json) {
 }
 
 Json run_options_to_json(const RunOptions& options) {
-    return options;
+    Json json = options;
+    if (options.reference) {
+        json["reference"] = scenario_to_json(*options.reference);
+    }
+    return json;
 }
 
 RunOptions run_options_from_json(const Json& json) {
-    return json.get<RunOptions>();
+    auto options = json.get<RunOptions>();
+    if (json.contains("reference")) {
+        options.reference = scenario_from_json(json["reference"], "The reference scenario");
+    }
+    return options;
 }
 
 Json signatures_to_json(const std::vector<KernelSignature>& kernels) {

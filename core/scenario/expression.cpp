@@ -40,6 +40,19 @@ Variables variables_of(const Scenario& scenario, const Launch& launch, int sm_co
     return variables;
 }
 
+std::string substitute(std::string_view text, const Variables& variables) {
+    const auto in_name = [](unsigned char character) { return std::isalnum(character) != 0 || character == '_'; };
+    std::string result;
+    while (!text.empty()) {
+        const auto length = std::max<size_t>(1, std::ranges::find_if_not(text, in_name) - text.begin());
+        const std::string word(text.substr(0, length));
+        const auto found = variables.find(word);
+        result += found == variables.end() ? word : fmt::format("{}", found->second);
+        text.remove_prefix(length);
+    }
+    return result;
+}
+
 bool is_reserved_variable(const std::string& name) {
     return variables_of({}, {}, 1).contains(name);
 }

@@ -13,6 +13,8 @@ struct RunOptions {
     /// False leaves the blocks out of the result, for callers that only want times.
     bool keep_blocks = true;
     bool keep_clocks = false;
+    /// The setting whose outputs a kernel file's are compared with, if it poses the same problem.
+    std::optional<Scenario> reference;
 };
 
 /// Keeps each launch's span and marks its blocks as unrecorded.

@@ -45,13 +45,17 @@ Json answer(Backend* backend, const Json& request, Channel& channel, const Progr
     if (backend == nullptr) {
         throw Error(ErrorKind::no_gpu, built_without_cuda);
     }
-    const RunOptions options = run_options_from_json(request);
+    RunOptions options = run_options_from_json(request);
     if (op == "device") {
         return device_to_json(backend->measure_device(options.gpu, progress));
     }
     Scenario scenario = scenario_from_json(request.at("scenario"), "The scenario");
     if (const std::string root = request.value("file_root", ""); !root.empty()) {
-        change_paths(scenario, [&](const std::string& path) { return mirrored_path(root, path).string(); });
+        const auto mirrored = [&](const std::string& path) { return mirrored_path(root, path).string(); };
+        change_paths(scenario, mirrored);
+        if (options.reference) {
+            change_paths(*options.reference, mirrored);
+        }
     }
     if (op == "kernels") {
         return signatures_to_json(

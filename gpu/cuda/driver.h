@@ -15,10 +15,9 @@ namespace smscope {
     X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuCtxGetStreamPriorityRange) \
     X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal) \
     X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuLaunchKernelEx) \
-    X(cuMemAlloc) X(cuMemFree) X(cuMemGetInfo) X(cuMemAllocHost) X(cuMemFreeHost) \
+    X(cuMemAlloc) X(cuMemFree) X(cuMemGetInfo) \
     X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemcpyDtoD) X(cuMemsetD8) \
-    X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamQuery) X(cuStreamWaitEvent) \
-    X(cuEventCreate) X(cuEventRecord) X(cuEventDestroy)
+    X(cuStreamCreateWithPriority) X(cuStreamQuery)
 // clang-format on
 
 /// The CUDA driver's functions, loaded at run time.
@@ -31,6 +30,11 @@ struct Driver {
 
 /// Loads and initialises the driver on first use. Fails with ErrorKind::no_gpu, saying why.
 const Driver& cuda();
+
+/// The file names of a toolkit library ("nvrtc") that work with this driver, the best first.
+std::vector<std::string> library_names_for_driver(std::string_view library);
+/// The name that NVIDIA's PyPI package has for this driver's CUDA.
+std::string pip_package_for_driver(std::string_view package);
 
 /// Fails with the driver's own words for `result`, what was being done, and where.
 void check_cuda(CUresult result, std::string_view doing, const char* file = __builtin_FILE(),

@@ -1,0 +1,62 @@
+#include "core/scenario/reference.h"
+
+#include "core/base/text.h"
+#include "core/scenario/expression.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+/// Each kernel file's launch as text, with the knobs that its arguments name filled in.
+std::vector<std::string> problem_of(const Scenario& scenario) {
+    Variables knobs;
+    for (const CustomKnob& knob : scenario.knobs) {
+        knobs[knob.name] = knob.value;
+    }
+    std::vector<std::string> problem;
+    for (const Launch& launch : scenario.launches) {
+        problem.push_back(is_kernel_file(launch) ? join({launch.workload, launch.kernel,
+                                                         substitute(join(launch.args, "\n"), knobs)},
+                                                        "\n")
+                                                 : "");
+    }
+    return problem;
+}
+
+} // namespace
+
+bool poses_same_problem(const Scenario& one, const Scenario& other) {
+    return std::ranges::any_of(one.launches, is_kernel_file) && problem_of(one) == problem_of(other);
+}
+
+std::string describe_reference(const Scenario& scenario, const Scenario& reference, size_t launch) {
+    const Launch& own = scenario.launches.at(launch);
+    const Launch& theirs = reference.launches.at(launch);
+    std::vector<std::string> differences;
+    if (theirs.block.threads != own.block.threads) {
+        differences.push_back("block " + to_string(theirs.block.threads));
+    }
+    if (theirs.grid && theirs.grid != own.grid) {
+        differences.push_back("grid " + to_string(*theirs.grid));
+    }
+    if (theirs.block.smem_bytes != own.block.smem_bytes) {
+        differences.push_back(fmt::format("smem {}", theirs.block.smem_bytes));
+    }
+    for (const CustomKnob& knob : reference.knobs) {
+        const auto same = std::ranges::find(scenario.knobs, knob.name, &CustomKnob::name);
+        if (same == scenario.knobs.end() || same->value != knob.value) {
+            differences.push_back(fmt::format("{} {}", knob.name, knob.value));
+        }
+    }
+    for (const auto& [name, value] : theirs.defines) {
+        if (!own.defines.contains(name) || own.defines.at(name) != value) {
+            differences.push_back(fmt::format("-D {}={}", name, value));
+        }
+    }
+    return join(differences, ", ");
+}
+
+} // namespace smscope

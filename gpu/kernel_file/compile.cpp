@@ -1,0 +1,193 @@
+#include "gpu/kernel_file/compile.h"
+
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/scenario/expression.h"
+#include "core/scenario/kernel_sources.h"
+#include "core/scenario/workloads.h"
+#include "gpu/cuda/driver.h"
+#include "gpu/kernel_file/host_code.h"
+
+#include <dlfcn.h>
+#include <nvrtc.h>
+
+#include <algorithm>
+
+namespace smscope {
+namespace embedded {
+std::string_view standard_headers();
+}
+namespace {
+
+const SharedLibrary& nvrtc() {
+    static const SharedLibrary library = [] {
+        SharedLibrary found(library_names_for_driver("nvrtc"));
+        // NVRTC looks for its built-ins on the loader's path only, which a wheel's folder is not on.
+        std::error_code unreadable;
+        for (const auto& file : std::filesystem::directory_iterator(found.path().parent_path(), unreadable)) {
+            if (file.path().filename().string().starts_with("libnvrtc-builtins.so.")) {
+                dlopen(file.path().c_str(), RTLD_LAZY | RTLD_LOCAL);
+            }
+        }
+        return found;
+    }();
+    return library;
+}
+
+#define NVRTC(name) SMSCOPE_SYMBOL(nvrtc(), name)
+
+/// Headers that a host compiler would have. The runtime's are built into NVRTC.
+const std::vector<const char*> host_headers{
+    "algorithm", "array",       "assert.h", "cassert",     "cfloat",    "chrono",         "climits",
+    "cmath",     "cstddef",     "cstdint",  "cstdio",      "cstdlib",   "cstring",        "ctime",
+    "cuda.h",    "float.h",     "fstream",  "inttypes.h",  "iomanip",   "iostream",       "limits",
+    "limits.h",  "math.h",      "memory",   "numeric",     "random",    "stddef.h",       "stdint.h",
+    "stdio.h",   "stdlib.h",    "string",   "string.h",    "sys/time.h", "time.h",        "type_traits",
+    "unistd.h",  "utility",     "vector",   "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h"};
+
+struct NvrtcOutcome {
+    bool succeeded = false;
+    std::string log;
+};
+
+NvrtcOutcome run_nvrtc(const std::string& source, const std::string& path, const std::vector<std::string>& options,
+                       const std::vector<std::string>& instances, CompiledFile& result) {
+    const std::vector<const char*> headers(host_headers.size(), embedded::standard_headers().data());
+    nvrtcProgram program = nullptr;
+    NVRTC(nvrtcCreateProgram)(&program, source.c_str(), path.c_str(), static_cast<int>(headers.size()),
+                              headers.data(), host_headers.data());
+    const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
+                                                                              NVRTC(nvrtcDestroyProgram));
+    for (const std::string& instance : instances) {
+        NVRTC(nvrtcAddNameExpression)(program, instance.c_str());
+    }
+    std::vector<const char*> arguments;
+    std::ranges::transform(options, std::back_inserter(arguments), &std::string::c_str);
+    const bool succeeded =
+        NVRTC(nvrtcCompileProgram)(program, static_cast<int>(arguments.size()), arguments.data()) == NVRTC_SUCCESS;
+    const auto text_from = [&](auto get_size, auto get_text) {
+        size_t size = 1;
+        get_size(program, &size);
+        std::string text(size, '\0');
+        get_text(program, text.data());
+        return std::string(text.data());
+    };
+    if (succeeded) {
+        result.ptx = text_from(NVRTC(nvrtcGetPTXSize), NVRTC(nvrtcGetPTX));
+        for (const std::string& instance : instances) {
+            const char* entry = "";
+            NVRTC(nvrtcGetLoweredName)(program, instance.c_str(), &entry);
+            result.instances[instance] = entry;
+        }
+    }
+    return {succeeded, text_from(NVRTC(nvrtcGetProgramLogSize), NVRTC(nvrtcGetProgramLog))};
+}
+
+std::vector<int> error_lines(const std::string& log, const std::string& path) {
+    std::vector<int> lines;
+    for (const std::string_view line : split(log, '\n')) {
+        if (line.starts_with(path + "(") && line.find("error", path.size()) != std::string_view::npos) {
+            lines.push_back(static_cast<int>(std::strtol(&line[path.size() + 1], nullptr, 10)));
+        }
+    }
+    return lines;
+}
+
+void compile_cuda(const std::string& path, const std::vector<std::string>& options,
+                  const std::vector<std::string>& instances, CompiledFile& result) {
+    if (const AgentComponent component = nvrtc_component(); !component.found) {
+        fail(ErrorKind::usage, "NVRTC: {}", component.detail);
+    }
+    std::string source = read_text_file(path);
+    while (true) {
+        const NvrtcOutcome outcome = run_nvrtc(source, path, options, instances, result);
+        if (outcome.succeeded) {
+            return;
+        }
+        if (!remove_host_code(source, error_lines(outcome.log, path))) {
+            fail(ErrorKind::bad_input, "{} does not compile:\n{:.4000}", std::filesystem::path(path).filename().string(),
+                 trim(outcome.log));
+        }
+    }
+}
+
+/// The GPU's own architecture with its specific features, or the newest older one that NVRTC knows.
+std::string architecture_option(const Architecture& arch) {
+    const auto own = static_cast<int>(std::strtol(arch.name.c_str() + 3, nullptr, 10));
+    int count = 0;
+    std::vector<int> known;
+    if (nvrtc().loaded() && NVRTC(nvrtcGetNumSupportedArchs)(&count) == NVRTC_SUCCESS) {
+        known.resize(static_cast<size_t>(count));
+        NVRTC(nvrtcGetSupportedArchs)(known.data());
+    }
+    std::erase_if(known, [&](int other) { return other > own; });
+    const int chosen = known.empty() ? own : std::ranges::max(known);
+    return fmt::format("-arch=compute_{}{}", chosen, chosen == own && own >= 90 ? "a" : "");
+}
+
+/// A value that names a knob is computed; any other, such as a type, is passed on as it is.
+std::string define_value(const std::string& value, const Variables& variables) {
+    const std::string substituted = substitute(value, variables);
+    try {
+        return substituted == value ? value : fmt::format("{}", evaluate(value, variables));
+    } catch (const Error&) {
+        return substituted;
+    }
+}
+
+std::vector<std::string> compile_options(const Launch& launch, const Variables& variables,
+                                         const Architecture& arch) {
+    std::vector<std::string> options{architecture_option(arch), "-std=c++20", "-default-device", "-w",
+                                     "-I" + std::filesystem::absolute(launch.workload).parent_path().string()};
+    for (const std::string& folder : launch.include_dirs) {
+        options.push_back("-I" + folder);
+    }
+    static const std::vector<std::filesystem::path> roots = nvidia_roots();
+    for (const auto& root : roots) {
+        options.push_back("-I" + (root / "include").string());
+        options.push_back("-I" + (root / "include/cccl").string());
+    }
+    for (const auto& [name, value] : launch.defines) {
+        options.push_back(fmt::format("-D{}={}", name, define_value(value, variables)));
+    }
+    return options;
+}
+
+} // namespace
+
+const CompiledFile& KernelCompiler::compile(const Scenario& scenario, size_t launch, const Device& device,
+                                            const std::vector<std::string>& instances) {
+    const Launch resolved = resolve_launch(scenario, launch, device);
+    const bool is_ptx = to_lower(resolved.workload).ends_with(".ptx");
+    const auto options =
+        is_ptx ? std::vector<std::string>{}
+               : compile_options(resolved, variables_of(scenario, resolved, device.sm_count), device.arch);
+    std::string key = join(options, " ") + join(instances, " ");
+    for (const auto& source : kernel_sources(resolved)) {
+        key += fmt::format(" {} {}", source.string(), std::hash<std::string>{}(read_file(source)));
+    }
+    return files_.get(key, [&] {
+        auto file = std::make_unique<CompiledFile>();
+        if (is_ptx) {
+            file->ptx = read_text_file(resolved.workload);
+        } else {
+            compile_cuda(resolved.workload, options, instances, *file);
+        }
+        file->id = std::to_string(std::hash<std::string>{}(file->ptx));
+        file->kernels = parse_ptx(file->ptx);
+        std::erase_if(file->kernels, [](const PtxFunction& function) { return !function.is_kernel; });
+        return file;
+    });
+}
+
+AgentComponent nvrtc_component() {
+    if (!nvrtc().loaded()) {
+        return {"NVRTC", false,
+                fmt::format("Not found. Without it, .cu files cannot be compiled; .ptx files still work. Install "
+                            "the CUDA Toolkit, or `pip install {}`.",
+                            pip_package_for_driver("nvidia-cuda-nvrtc"))};
+    }
+    return {"NVRTC", true, nvrtc().path().string()};
+}
+
+} // namespace smscope

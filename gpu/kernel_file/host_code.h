@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace smscope {
+
+// NVRTC compiles device code only, but people's files hold a main() and its includes too.
+
+/// Blanks out each host function or using-declaration that holds one of these lines (counted from 1),
+/// keeping the line numbers of the rest. Returns whether there was any.
+bool remove_host_code(std::string& source, const std::vector<int>& lines);
+
+/// A __global__ function as the source declares it.
+struct DeclaredKernel {
+    std::string name;
+    std::vector<std::string> template_parameters;
+    std::vector<std::string> parameters;
+};
+
+std::vector<DeclaredKernel> declared_kernels(std::string_view source);
+
+/// Splits at the commas outside any brackets.
+std::vector<std::string> split_parameters(std::string_view list);
+
+} // namespace smscope

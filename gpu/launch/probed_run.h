@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "gpu/cuda/activity.h"
+#include "gpu/launch/issue.h"
+#include "gpu/probe/records.h"
+
+namespace smscope {
+
+using Jobs = std::vector<std::unique_ptr<Job>>;
+
+struct ProbedRun {
+    std::vector<ProbeRecord> records; ///< One for each block, launch after launch.
+    RunClocks clocks;
+    Issued issued;
+    std::vector<KernelActivity> activity; ///< By launch; empty without CUPTI.
+};
+
+/// Warms up, then runs the resolved launches together with the probe. `jobs` is parallel to `launches`.
+ProbedRun run_probed(Gpu& gpu, const std::vector<Launch>& launches, const Jobs& jobs, const Progress& progress);
+
+/// Runs one launch by itself `repeats` times with the probe and as often without, in turns so that drift
+/// hits both alike. Without CUPTI there is no clock for an unprobed kernel, and nothing is set.
+void time_alone(Gpu& gpu, Job& job, int repeats, Measurements& measurements, const Progress& progress);
+
+} // namespace smscope
