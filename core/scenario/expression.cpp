@@ -41,7 +41,9 @@ Variables variables_of(const Scenario& scenario, const Launch& launch, int sm_co
 }
 
 std::string substitute(std::string_view text, const Variables& variables) {
-    const auto in_name = [](unsigned char character) { return std::isalnum(character) != 0 || character == '_'; };
+    const auto in_name = [](unsigned char character) {
+        return std::isalnum(character) != 0 || character == '_';
+    };
     std::string result;
     while (!text.empty()) {
         const auto length = std::max<size_t>(1, std::ranges::find_if_not(text, in_name) - text.begin());

@@ -48,8 +48,9 @@ void take_activity_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
 }
 
 AgentComponent load_cupti() {
-    const std::string loss = "Without it, shared memory configurations are predicted, not measured, and kernels "
-                             "are timed by the probe alone.";
+    const std::string loss =
+        "Without it, shared memory configurations are predicted, not measured, and kernels "
+        "are timed by the probe alone.";
     const SharedLibrary library(library_names_for_driver("cupti"));
     if (!library.loaded()) {
         return {"CUPTI", false,
@@ -66,7 +67,8 @@ AgentComponent load_cupti() {
     if (result != CUPTI_SUCCESS) {
         const char* cause = "unknown error";
         SMSCOPE_SYMBOL(library, cuptiGetResultString)(result, &cause);
-        return {"CUPTI", false, fmt::format("It does not start ({}); is another profiler attached? {}", cause, loss)};
+        return {"CUPTI", false,
+                fmt::format("It does not start ({}); is another profiler attached? {}", cause, loss)};
     }
     state.flush = SMSCOPE_SYMBOL(library, cuptiActivityFlushAll);
     return {"CUPTI", true, library.path().string()};

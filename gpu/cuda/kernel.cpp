@@ -26,12 +26,14 @@ CUmodule load_module(std::string ptx) {
     do {
         std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
         std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
-        result = cuda().cuModuleLoadDataEx(&module, ptx.c_str(), options.size(), options.data(), values.data());
+        result =
+            cuda().cuModuleLoadDataEx(&module, ptx.c_str(), options.size(), options.data(), values.data());
     } while (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && lower_minor_version(ptx));
 
     if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
         fail(ErrorKind::bad_input,
-             "The PTX is newer than this driver, which supports CUDA {}.{}. Update the driver, or compile with "
+             "The PTX is newer than this driver, which supports CUDA {}.{}. Update the driver, or compile "
+             "with "
              "an older toolkit.",
              cuda().version / 1000, cuda().version % 1000 / 10);
     }
@@ -81,9 +83,16 @@ void Kernel::prepare(const KernelCall& call) {
 
 void Kernel::launch(const KernelCall& call, CUstream stream, std::optional<int> priority) const {
     std::array<CUlaunchAttribute, 2> attributes{};
-    CUlaunchConfig config{call.grid.x,  call.grid.y,       call.grid.z,
-                          call.block.x, call.block.y,      call.block.z,
-                          static_cast<unsigned>(call.dynamic_smem), stream, attributes.data(), 0};
+    CUlaunchConfig config{call.grid.x,
+                          call.grid.y,
+                          call.grid.z,
+                          call.block.x,
+                          call.block.y,
+                          call.block.z,
+                          static_cast<unsigned>(call.dynamic_smem),
+                          stream,
+                          attributes.data(),
+                          0};
     if (call.cluster.count() > 1) {
         CUlaunchAttribute& cluster = attributes.at(config.numAttrs++);
         cluster.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;

@@ -51,7 +51,7 @@ private:
     }
 
     [[nodiscard]] double number(const std::string& expression, const ElementType& type) const {
-        const double value = expression == "true" ? 1
+        const double value = expression == "true"                          ? 1
                              : expression == "false" || expression.empty() ? 0
                                                                            : evaluate(expression, variables_);
         if (type.is_whole() && (value != std::floor(value) || value < type.least || value > type.most)) {
@@ -84,10 +84,12 @@ private:
             const double value = arg.value == "random" || arg.value == "iota" ? 0 : number(arg.value, type);
             bytes = length_of(arg) * type.bytes;
             buffer.contents = fmt::format("{} {} {} {} {}", type.name, bytes, arg.value, value, seed);
-            elements = [&, value] { return filled_elements(type, bytes / type.bytes, arg.value, value, seed); };
+            elements = [&, value] {
+                return filled_elements(type, bytes / type.bytes, arg.value, value, seed);
+            };
         }
-        buffer.original =
-            &gpu_.buffer(buffer.contents, bytes, [&](const DeviceBuffer& fresh) { fresh.upload(elements()); });
+        buffer.original = &gpu_.buffer(buffer.contents, bytes,
+                                       [&](const DeviceBuffer& fresh) { fresh.upload(elements()); });
         buffer.working = &gpu_.buffer(fmt::format("{} buffer {}", owner_, seed), bytes);
         bound_.buffers.push_back(buffer);
         return buffer.working->address();

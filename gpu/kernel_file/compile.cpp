@@ -37,21 +37,56 @@ const SharedLibrary& nvrtc() {
 #define NVRTC(name) SMSCOPE_SYMBOL(nvrtc(), name)
 
 /// Headers that a host compiler would have. The runtime's are built into NVRTC.
-const std::vector<const char*> host_headers{
-    "algorithm", "array",       "assert.h", "cassert",     "cfloat",    "chrono",         "climits",
-    "cmath",     "cstddef",     "cstdint",  "cstdio",      "cstdlib",   "cstring",        "ctime",
-    "cuda.h",    "float.h",     "fstream",  "inttypes.h",  "iomanip",   "iostream",       "limits",
-    "limits.h",  "math.h",      "memory",   "numeric",     "random",    "stddef.h",       "stdint.h",
-    "stdio.h",   "stdlib.h",    "string",   "string.h",    "sys/time.h", "time.h",        "type_traits",
-    "unistd.h",  "utility",     "vector",   "cuda_runtime.h", "cuda_runtime_api.h", "device_launch_parameters.h"};
+const std::vector<const char*> host_headers{"algorithm",
+                                            "array",
+                                            "assert.h",
+                                            "cassert",
+                                            "cfloat",
+                                            "chrono",
+                                            "climits",
+                                            "cmath",
+                                            "cstddef",
+                                            "cstdint",
+                                            "cstdio",
+                                            "cstdlib",
+                                            "cstring",
+                                            "ctime",
+                                            "cuda.h",
+                                            "float.h",
+                                            "fstream",
+                                            "inttypes.h",
+                                            "iomanip",
+                                            "iostream",
+                                            "limits",
+                                            "limits.h",
+                                            "math.h",
+                                            "memory",
+                                            "numeric",
+                                            "random",
+                                            "stddef.h",
+                                            "stdint.h",
+                                            "stdio.h",
+                                            "stdlib.h",
+                                            "string",
+                                            "string.h",
+                                            "sys/time.h",
+                                            "time.h",
+                                            "type_traits",
+                                            "unistd.h",
+                                            "utility",
+                                            "vector",
+                                            "cuda_runtime.h",
+                                            "cuda_runtime_api.h",
+                                            "device_launch_parameters.h"};
 
 struct NvrtcOutcome {
     bool succeeded = false;
     std::string log;
 };
 
-NvrtcOutcome run_nvrtc(const std::string& source, const std::string& path, const std::vector<std::string>& options,
-                       const std::vector<std::string>& instances, CompiledFile& result) {
+NvrtcOutcome run_nvrtc(const std::string& source, const std::string& path,
+                       const std::vector<std::string>& options, const std::vector<std::string>& instances,
+                       CompiledFile& result) {
     const std::vector<const char*> headers(host_headers.size(), embedded::standard_headers().data());
     nvrtcProgram program = nullptr;
     NVRTC(nvrtcCreateProgram)(&program, source.c_str(), path.c_str(), static_cast<int>(headers.size()),
@@ -63,8 +98,8 @@ NvrtcOutcome run_nvrtc(const std::string& source, const std::string& path, const
     }
     std::vector<const char*> arguments;
     std::ranges::transform(options, std::back_inserter(arguments), &std::string::c_str);
-    const bool succeeded =
-        NVRTC(nvrtcCompileProgram)(program, static_cast<int>(arguments.size()), arguments.data()) == NVRTC_SUCCESS;
+    const bool succeeded = NVRTC(nvrtcCompileProgram)(program, static_cast<int>(arguments.size()),
+                                                      arguments.data()) == NVRTC_SUCCESS;
     const auto text_from = [&](auto get_size, auto get_text) {
         size_t size = 1;
         get_size(program, &size);
@@ -105,8 +140,8 @@ void compile_cuda(const std::string& path, const std::vector<std::string>& optio
             return;
         }
         if (!remove_host_code(source, error_lines(outcome.log, path))) {
-            fail(ErrorKind::bad_input, "{} does not compile:\n{:.4000}", std::filesystem::path(path).filename().string(),
-                 trim(outcome.log));
+            fail(ErrorKind::bad_input, "{} does not compile:\n{:.4000}",
+                 std::filesystem::path(path).filename().string(), trim(outcome.log));
         }
     }
 }
@@ -138,7 +173,8 @@ std::string define_value(const std::string& value, const Variables& variables) {
 std::vector<std::string> compile_options(const Launch& launch, const Variables& variables,
                                          const Architecture& arch) {
     std::vector<std::string> options{architecture_option(arch), "-std=c++20", "-default-device", "-w",
-                                     "-I" + std::filesystem::absolute(launch.workload).parent_path().string()};
+                                     "-I" +
+                                         std::filesystem::absolute(launch.workload).parent_path().string()};
     for (const std::string& folder : launch.include_dirs) {
         options.push_back("-I" + folder);
     }
@@ -182,10 +218,11 @@ const CompiledFile& KernelCompiler::compile(const Scenario& scenario, size_t lau
 
 AgentComponent nvrtc_component() {
     if (!nvrtc().loaded()) {
-        return {"NVRTC", false,
-                fmt::format("Not found. Without it, .cu files cannot be compiled; .ptx files still work. Install "
-                            "the CUDA Toolkit, or `pip install {}`.",
-                            pip_package_for_driver("nvidia-cuda-nvrtc"))};
+        return {
+            "NVRTC", false,
+            fmt::format("Not found. Without it, .cu files cannot be compiled; .ptx files still work. Install "
+                        "the CUDA Toolkit, or `pip install {}`.",
+                        pip_package_for_driver("nvidia-cuda-nvrtc"))};
     }
     return {"NVRTC", true, nvrtc().path().string()};
 }

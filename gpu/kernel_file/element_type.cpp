@@ -45,14 +45,19 @@ ElementType type_of(std::string_view name, std::string_view npy, double toleranc
 }
 
 const std::vector<ElementType>& element_types() {
-    static const std::vector<ElementType> types{
-        type_of<float>("float", "f4", 1e-3),   type_of<double>("double", "f8", 1e-9),
-        type_of<_Float16>("half", "f2", 1e-2), type_of<BrainFloat>("bf16", "", 4e-2),
-        type_of<std::int32_t>("int", "i4"),    type_of<std::uint32_t>("uint", "u4"),
-        type_of<std::int8_t>("int8", "i1"),    type_of<std::uint8_t>("uint8", "u1"),
-        type_of<std::int16_t>("int16", "i2"),  type_of<std::uint16_t>("uint16", "u2"),
-        type_of<std::int64_t>("int64", "i8"),  type_of<std::uint64_t>("uint64", "u8"),
-        type_of<bool>("bool", "b1")};
+    static const std::vector<ElementType> types{type_of<float>("float", "f4", 1e-3),
+                                                type_of<double>("double", "f8", 1e-9),
+                                                type_of<_Float16>("half", "f2", 1e-2),
+                                                type_of<BrainFloat>("bf16", "", 4e-2),
+                                                type_of<std::int32_t>("int", "i4"),
+                                                type_of<std::uint32_t>("uint", "u4"),
+                                                type_of<std::int8_t>("int8", "i1"),
+                                                type_of<std::uint8_t>("uint8", "u1"),
+                                                type_of<std::int16_t>("int16", "i2"),
+                                                type_of<std::uint16_t>("uint16", "u2"),
+                                                type_of<std::int64_t>("int64", "i8"),
+                                                type_of<std::uint64_t>("uint64", "u8"),
+                                                type_of<bool>("bool", "b1")};
     return types;
 }
 
@@ -107,17 +112,18 @@ std::string describe_mismatch(const ElementType& type, std::string_view actual, 
         const double got = type.read(&actual[at]);
         const double wanted = type.read(&expected[at]);
         const bool close = !type.is_whole() &&
-                           (std::isfinite(wanted)
-                                ? std::abs(got - wanted) <= type.tolerance * std::max(std::abs(wanted), typical)
-                                : std::isnan(wanted) && std::isnan(got));
+                           (std::isfinite(wanted) ? std::abs(got - wanted) <=
+                                                        type.tolerance * std::max(std::abs(wanted), typical)
+                                                  : std::isnan(wanted) && std::isnan(got));
         if (!close && actual.substr(at, type.bytes) != expected.substr(at, type.bytes)) {
             first = count++ == 0 ? at : first;
         }
     }
-    return count == 0 ? ""
-                      : fmt::format("{} of {} differ; element {} is {:g}, not {:g}", format_count(count),
-                                    format_count(static_cast<std::int64_t>(actual.size() / type.bytes), "element"),
-                                    first / type.bytes, type.read(&actual[first]), type.read(&expected[first]));
+    return count == 0
+               ? ""
+               : fmt::format("{} of {} differ; element {} is {:g}, not {:g}", format_count(count),
+                             format_count(static_cast<std::int64_t>(actual.size() / type.bytes), "element"),
+                             first / type.bytes, type.read(&actual[first]), type.read(&expected[first]));
 }
 
 } // namespace smscope

@@ -51,7 +51,8 @@ public:
         // The knob is the total and only pads; an expression is the dynamic part that the kernel needs.
         const auto needed = launch_.expressions.find("smem");
         call_.dynamic_smem = std::max(
-            scenario.launches[index].block.smem_bytes - kernel(false).attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+            scenario.launches[index].block.smem_bytes -
+                kernel(false).attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
             needed == launch_.expressions.end() ? 0 : static_cast<int>(evaluate(needed->second, variables)));
     }
 
@@ -68,8 +69,8 @@ public:
     }
 
     void finish(LaunchTrace& launch) override {
-        launch.tags[tag_workload] =
-            fmt::format("{} in {}", chosen_.name, std::filesystem::path(launch_.workload).filename().string());
+        launch.tags[tag_workload] = fmt::format("{} in {}", chosen_.name,
+                                                std::filesystem::path(launch_.workload).filename().string());
         if (std::ranges::any_of(arguments_.buffers, &ArgumentBuffer::output)) {
             compare_with_reference(launch);
         }
@@ -84,8 +85,10 @@ private:
             fail(ErrorKind::does_not_fit, "{} was compiled for a block of exactly {}, not {}.", chosen_.name,
                  to_string(*exact), to_string(block));
         }
-        if (const auto most = declared_shape(chosen_.kernel, ".maxntid"); most && most->count() < block.count()) {
-            fail(ErrorKind::does_not_fit, "A block of {} is over the limit of {} that __launch_bounds__ sets for {}.",
+        if (const auto most = declared_shape(chosen_.kernel, ".maxntid");
+            most && most->count() < block.count()) {
+            fail(ErrorKind::does_not_fit,
+                 "A block of {} is over the limit of {} that __launch_bounds__ sets for {}.",
                  format_count(block.count(), "thread"), most->count(), chosen_.name);
         }
     }
@@ -131,8 +134,10 @@ private:
             if (error.kind() != ErrorKind::does_not_fit && error.kind() != ErrorKind::bad_input) {
                 throw;
             }
-            launch.notes.push_back(fmt::format("The outputs are unchecked, since the reference launch ({}) no "
-                                               "longer runs: {}", setting, error.what()));
+            launch.notes.push_back(
+                fmt::format("The outputs are unchecked, since the reference launch ({}) no "
+                            "longer runs: {}",
+                            setting, error.what()));
             return;
         }
         judge(actual, expected, setting.empty() ? "this setting without the probe" : setting, launch);
@@ -145,13 +150,15 @@ private:
             const ArgumentBuffer& buffer = arguments_.buffers[i];
             if (actual[i].size() != expected[i].size()) {
                 launch.notes.push_back(fmt::format("Argument {} is unchecked: it has another length in the "
-                                                   "reference launch ({}).", buffer.argument + 1, setting));
+                                                   "reference launch ({}).",
+                                                   buffer.argument + 1, setting));
             } else if (buffer.output) {
                 const std::string mismatch = describe_mismatch(*buffer.type, actual[i], expected[i]);
                 result = mismatch.empty() ? ResultCheck::right : ResultCheck::wrong;
                 if (!mismatch.empty()) {
-                    launch.notes.push_back(fmt::format("Argument {} is wrong against the reference launch ({}): {}.",
-                                                       buffer.argument + 1, setting, mismatch));
+                    launch.notes.push_back(
+                        fmt::format("Argument {} is wrong against the reference launch ({}): {}.",
+                                    buffer.argument + 1, setting, mismatch));
                 }
             }
         }
@@ -170,8 +177,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Job> make_file_job(Gpu& gpu, KernelCompiler& compiler, const Scenario& scenario, size_t launch,
-                                   const std::optional<Scenario>& reference) {
+std::unique_ptr<Job> make_file_job(Gpu& gpu, KernelCompiler& compiler, const Scenario& scenario,
+                                   size_t launch, const std::optional<Scenario>& reference) {
     return std::make_unique<FileJob>(gpu, compiler, scenario, launch, reference);
 }
 

@@ -103,7 +103,8 @@ std::vector<DeclaredKernel> declared_kernels(std::string_view source) {
     const std::string code = without_directives(source);
     std::vector<DeclaredKernel> kernels;
     for (const TopLevelItem& item : top_level_items(code)) {
-        const std::string_view head = trim(std::string_view(code).substr(item.begin, item.head_end - item.begin));
+        const std::string_view head =
+            trim(std::string_view(code).substr(item.begin, item.head_end - item.begin));
         if (code[item.head_end] != '{' || !mentions(head, "__global__") || !head.ends_with(')')) {
             continue;
         }

@@ -21,12 +21,14 @@ struct ReadableKernel {
 
 ReadableKernel demangled_kernel(const std::string& entry) {
     const std::unique_ptr<char, decltype(&std::free)> text(
-        entry.starts_with("_Z") ? abi::__cxa_demangle(entry.c_str(), nullptr, nullptr, nullptr) : nullptr, std::free);
+        entry.starts_with("_Z") ? abi::__cxa_demangle(entry.c_str(), nullptr, nullptr, nullptr) : nullptr,
+        std::free);
     std::string_view whole = text ? text.get() : "";
     whole.remove_prefix(whole.starts_with("void ") ? 5 : 0);
     for (size_t open = whole.find('('); open != std::string_view::npos; open = whole.find('(', open + 1)) {
         if (closing_bracket(whole, open) == whole.size() - 1) {
-            return {std::string(whole.substr(0, open)), split_parameters(whole.substr(open + 1, whole.size() - open - 2))};
+            return {std::string(whole.substr(0, open)),
+                    split_parameters(whole.substr(open + 1, whole.size() - open - 2))};
         }
     }
     return {entry, {}};
@@ -35,24 +37,27 @@ ReadableKernel demangled_kernel(const std::string& entry) {
 /// The spec's word for a C++ type; empty for one it has none for.
 std::string spec_type(std::string_view declaration) {
     static const std::vector<std::pair<std::string_view, std::string_view>> words{
-        {"double", "double"},   {"float", "float"},      {"float2", "float"},       {"float4", "float"},
-        {"half", "half"},       {"__half", "half"},      {"__half2", "half"},       {"__nv_bfloat16", "bf16"},
-        {"bool", "bool"},       {"size_t", "uint64"},    {"uint64_t", "uint64"},    {"int64_t", "int64"},
-        {"uint32_t", "uint"},   {"int32_t", "int"},      {"uint8_t", "uint8"},      {"int8_t", "int8"},
-        {"char", "int8"},       {"short", "int16"},      {"long", "int64"},         {"int", "int"},
-        {"uint", "uint"},       {"unsigned", "int"}};
+        {"double", "double"}, {"float", "float"},   {"float2", "float"},    {"float4", "float"},
+        {"half", "half"},     {"__half", "half"},   {"__half2", "half"},    {"__nv_bfloat16", "bf16"},
+        {"bool", "bool"},     {"size_t", "uint64"}, {"uint64_t", "uint64"}, {"int64_t", "int64"},
+        {"uint32_t", "uint"}, {"int32_t", "int"},   {"uint8_t", "uint8"},   {"int8_t", "int8"},
+        {"char", "int8"},     {"short", "int16"},   {"long", "int64"},      {"int", "int"},
+        {"uint", "uint"},     {"unsigned", "int"}};
     for (const auto& [word, type] : words) {
         if (find_name(declaration, word) != std::string_view::npos) {
-            return (find_name(declaration, "unsigned") != std::string_view::npos ? "u" : "") + std::string(type);
+            return (find_name(declaration, "unsigned") != std::string_view::npos ? "u" : "") +
+                   std::string(type);
         }
     }
     return {};
 }
 
-std::string suggest_argument(const PtxParameter& parameter, std::string_view declaration, std::string_view length) {
+std::string suggest_argument(const PtxParameter& parameter, std::string_view declaration,
+                             std::string_view length) {
     const std::string type = spec_type(declaration);
     // PTX alone does not tell a pointer from a 64-bit number.
-    if (declaration.empty() ? parameter.type == "u64" : declaration.find_first_of("*[") != std::string_view::npos) {
+    if (declaration.empty() ? parameter.type == "u64"
+                            : declaration.find_first_of("*[") != std::string_view::npos) {
         const bool read_only = declaration.empty() || find_name(declaration, "const") < declaration.find('*');
         return fmt::format("{}{}[{}]=random", read_only ? "" : "out ", type.empty() ? "float" : type, length);
     }
@@ -74,12 +79,12 @@ std::string guess_instance(const DeclaredKernel& kernel, const Scenario& scenari
             return find_name(parameter, candidate.name) != std::string::npos;
         });
         const size_t equals = parameter.find('=');
-        arguments.emplace_back(knob != scenario.knobs.end()  ? knob->name
-                               : equals != std::string::npos ? trim(std::string_view(parameter).substr(equals + 1))
-                               : parameter.starts_with("typename") || parameter.starts_with("class")
-                                   ? std::string_view("float")
-                               : parameter.starts_with("bool") ? "true"
-                                                               : "16");
+        arguments.emplace_back(
+            knob != scenario.knobs.end()  ? knob->name
+            : equals != std::string::npos ? trim(std::string_view(parameter).substr(equals + 1))
+            : parameter.starts_with("typename") || parameter.starts_with("class") ? std::string_view("float")
+            : parameter.starts_with("bool")                                       ? "true"
+                                                                                  : "16");
     }
     return fmt::format("{}<{}>", kernel.name, join(arguments, ", "));
 }
@@ -115,7 +120,8 @@ std::vector<std::string> suggest_arguments(const PtxFunction& kernel, const std:
 std::vector<KernelSignature> list_kernels(KernelCompiler& compiler, const Scenario& scenario, size_t launch,
                                           const Device& device) {
     const std::string& path = scenario.launches.at(launch).workload;
-    const std::string_view length = std::ranges::count(scenario.knobs, "n", &CustomKnob::name) > 0 ? "n" : "1048576";
+    const std::string_view length =
+        std::ranges::count(scenario.knobs, "n", &CustomKnob::name) > 0 ? "n" : "1048576";
     std::vector<KernelSignature> kernels;
     for (const PtxFunction& kernel : compiler.compile(scenario, launch, device, {}).kernels) {
         kernels.push_back({demangled_kernel(kernel.name).name, suggest_arguments(kernel, path, length)});
@@ -127,7 +133,8 @@ std::vector<KernelSignature> list_kernels(KernelCompiler& compiler, const Scenar
         try {
             kernels.back().suggested_args =
                 suggest_arguments(choose_kernel(compiler, trial, launch, device).kernel, path, length);
-        } catch (const Error&) { // NOLINT(bugprone-empty-catch): the user corrects the guess, and sees the error then
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch): the user corrects the guess, and sees the
+                                 // error then
         }
     }
     return kernels;
@@ -137,9 +144,10 @@ ChosenKernel choose_kernel(KernelCompiler& compiler, const Scenario& scenario, s
                            const Device& device) {
     const Launch resolved = resolve_launch(scenario, launch, device);
     const std::string wanted = substitute(resolved.kernel, variables_of(scenario, resolved, device.sm_count));
-    const bool is_template = wanted.find('<') != std::string::npos && !to_lower(resolved.workload).ends_with(".ptx");
-    const CompiledFile& file =
-        compiler.compile(scenario, launch, device, is_template ? std::vector{wanted} : std::vector<std::string>{});
+    const bool is_template =
+        wanted.find('<') != std::string::npos && !to_lower(resolved.workload).ends_with(".ptx");
+    const CompiledFile& file = compiler.compile(
+        scenario, launch, device, is_template ? std::vector{wanted} : std::vector<std::string>{});
     if (is_template) {
         const auto kernel = std::ranges::find(file.kernels, file.instances.at(wanted), &PtxFunction::name);
         if (kernel != file.kernels.end()) {

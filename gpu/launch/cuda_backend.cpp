@@ -14,10 +14,11 @@ namespace {
 AgentComponent sanitizer_component() {
     const auto library = find_nvidia_library({"libsanitizer-public.so"});
     return {"Sanitizer API", !library.empty(),
-            library.empty() ? fmt::format("Not found. Without it, `record` sees kernels but not their blocks. "
-                                          "Install the CUDA Toolkit, or `pip install {}`.",
-                                          pip_package_for_driver("nvidia-cuda-sanitizer-api"))
-                            : library.string()};
+            library.empty()
+                ? fmt::format("Not found. Without it, `record` sees kernels but not their blocks. "
+                              "Install the CUDA Toolkit, or `pip install {}`.",
+                              pip_package_for_driver("nvidia-cuda-sanitizer-api"))
+                : library.string()};
 }
 
 class CudaBackend final : public Backend {

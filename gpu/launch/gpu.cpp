@@ -14,7 +14,8 @@ Gpu::Gpu(int index) : device(gpu_device(index)) {
     check_cuda(cuda().cuDeviceGet(&handle, index), "finding the GPU");
     check_cuda(cuda().cuDevicePrimaryCtxRetain(&context_, handle), "starting a context");
     check_cuda(cuda().cuCtxSetCurrent(context_), "entering the context");
-    check_cuda(cuda().cuCtxGetStreamPriorityRange(&lowest_priority_, &highest_priority_), "reading priorities");
+    check_cuda(cuda().cuCtxGetStreamPriorityRange(&lowest_priority_, &highest_priority_),
+               "reading priorities");
 }
 
 void Gpu::begin_run(double timeout_s) {
@@ -26,8 +27,9 @@ void Gpu::begin_run(double timeout_s) {
 
 Kernel& Gpu::kernel(const std::string& module, const KernelBuild& build,
                     const std::function<std::string_view()>& ptx) {
-    return kernels_.get(fmt::format("{} {} {} {}", module, build.entry, build.max_registers, build.probed),
-                        [&] { return std::make_unique<Kernel>(build_kernel_ptx(ptx(), build), build.entry); });
+    return kernels_.get(
+        fmt::format("{} {} {} {}", module, build.entry, build.max_registers, build.probed),
+        [&] { return std::make_unique<Kernel>(build_kernel_ptx(ptx(), build), build.entry); });
 }
 
 DeviceBuffer& Gpu::buffer(const std::string& name, size_t bytes,

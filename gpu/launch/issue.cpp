@@ -10,7 +10,8 @@ namespace smscope {
 namespace {
 
 double host_ns() {
-    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch()).count();
+    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now().time_since_epoch())
+        .count();
 }
 
 /// Sleeping is too coarse for the last stretch.

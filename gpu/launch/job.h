@@ -26,8 +26,8 @@ public:
 
 /// For a kernel with no static shared memory.
 inline KernelCall call_of(const Launch& resolved, std::vector<std::string> args) {
-    return {*resolved.grid,           resolved.block.threads,  resolved.cluster,
-            resolved.block.smem_bytes, resolved.block.carveout, std::move(args)};
+    return {*resolved.grid,          resolved.block.threads, resolved.cluster, resolved.block.smem_bytes,
+            resolved.block.carveout, std::move(args)};
 }
 
 } // namespace smscope

@@ -56,11 +56,12 @@ void note_probe_effect(const Architecture& arch, LaunchTrace& launch) {
     measurements.unprobed_blocks_per_sm = occupancy(arch, unprobed).blocks_per_sm;
     if (const int probed = occupancy(arch, *launch.shape).blocks_per_sm;
         probed != measurements.unprobed_blocks_per_sm) {
-        launch.notes.push_back(fmt::format(
-            "The probe changes occupancy: with {} registers in place of {}, {} fit on an SM in place of {}. A "
-            "cap of {} registers may restore that.",
-            launch.shape->regs, unprobed.regs, format_count(probed, "block"),
-            *measurements.unprobed_blocks_per_sm, std::max(unprobed.regs, least_register_cap)));
+        launch.notes.push_back(fmt::format("The probe changes occupancy: with {} registers in place of {}, "
+                                           "{} fit on an SM in place of {}. A "
+                                           "cap of {} registers may restore that.",
+                                           launch.shape->regs, unprobed.regs, format_count(probed, "block"),
+                                           *measurements.unprobed_blocks_per_sm,
+                                           std::max(unprobed.regs, least_register_cap)));
     }
 }
 
@@ -83,7 +84,8 @@ void take_host_facts(const ProbedRun& run, const Architecture& arch, std::vector
         LaunchTrace& launch = launches[i];
         launch.issued = origin + run.issued.time_ns[i];
         if (!launch.blocks.empty()) {
-            launch.issued = std::min(*launch.issued, std::ranges::min(launch.blocks, {}, &Block::start).start);
+            launch.issued =
+                std::min(*launch.issued, std::ranges::min(launch.blocks, {}, &Block::start).start);
         }
         if (run.activity.empty()) {
             launch.shape->smem_config = predicted_smem_config(arch, *launch.shape);
@@ -104,14 +106,15 @@ Trace measure(Gpu& gpu, KernelCompiler& compiler, const Scenario& scenario, cons
     for (size_t i = 0; i < plan.launches.size(); ++i) {
         const Launch& launch = plan.launches[i];
         progress.step(-1, "Compiling");
-        jobs.push_back(is_kernel_file(launch)    ? make_file_job(gpu, compiler, scenario, i, options.reference)
+        jobs.push_back(is_kernel_file(launch) ? make_file_job(gpu, compiler, scenario, i, options.reference)
                        : launch.workload == "spin" ? make_spin_job(gpu, launch)
                                                    : make_built_in_job(gpu, launch, i));
         describe_kernel(*jobs.back(), launch, gpu.device, trace.launches[i]);
     }
 
     const ProbedRun run = run_probed(gpu, plan.launches, jobs, progress);
-    if (const double mhz = decode_records(run.records, run.clocks, options.keep_clocks, trace.launches); mhz > 0) {
+    if (const double mhz = decode_records(run.records, run.clocks, options.keep_clocks, trace.launches);
+        mhz > 0) {
         trace.devices.front().clock_mhz = mhz;
     }
     take_host_facts(run, gpu.device.arch, trace.launches);

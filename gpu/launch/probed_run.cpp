@@ -25,7 +25,8 @@ Ticks median_of(std::vector<Ticks> samples) {
 
 } // namespace
 
-ProbedRun run_probed(Gpu& gpu, const std::vector<Launch>& launches, const Jobs& jobs, const Progress& progress) {
+ProbedRun run_probed(Gpu& gpu, const std::vector<Launch>& launches, const Jobs& jobs,
+                     const Progress& progress) {
     size_t blocks = 0;
     for (const Launch& launch : launches) {
         blocks += static_cast<size_t>(launch.grid->count());
@@ -38,9 +39,9 @@ ProbedRun run_probed(Gpu& gpu, const std::vector<Launch>& launches, const Jobs& 
         CUdeviceptr own_records = records.address();
         for (size_t i = 0; i < launches.size(); ++i) {
             const Launch& launch = launches[i];
-            Issue& issue = issues.emplace_back(Issue{&jobs[i]->kernel(true), jobs[i]->reset(pass), launch.stream,
-                                                     launch.priority,
-                                                     pass == Pass::measured ? launch.at_us * 1000 : 0});
+            Issue& issue =
+                issues.emplace_back(Issue{&jobs[i]->kernel(true), jobs[i]->reset(pass), launch.stream,
+                                          launch.priority, pass == Pass::measured ? launch.at_us * 1000 : 0});
             hand_records_to(*issue.kernel, issue.call, own_records);
             own_records += static_cast<size_t>(launch.grid->count()) * sizeof(ProbeRecord);
         }
@@ -68,7 +69,8 @@ void time_alone(Gpu& gpu, Job& job, int repeats, Measurements& measurements, con
         for (const bool probed : {true, false}) {
             Issue issue{&job.kernel(probed), job.reset(turn == 0 ? Pass::warm_up : Pass::timing)};
             if (probed) {
-                const DeviceBuffer& records = records_buffer(gpu, static_cast<size_t>(issue.call.grid.count()));
+                const DeviceBuffer& records =
+                    records_buffer(gpu, static_cast<size_t>(issue.call.grid.count()));
                 hand_records_to(*issue.kernel, issue.call, records.address());
             }
             issue_launches(gpu, {issue});

@@ -17,7 +17,8 @@ struct ProbedRun {
 };
 
 /// Warms up, then runs the resolved launches together with the probe. `jobs` is parallel to `launches`.
-ProbedRun run_probed(Gpu& gpu, const std::vector<Launch>& launches, const Jobs& jobs, const Progress& progress);
+ProbedRun run_probed(Gpu& gpu, const std::vector<Launch>& launches, const Jobs& jobs,
+                     const Progress& progress);
 
 /// Runs one launch by itself `repeats` times with the probe and as often without, in turns so that drift
 /// hits both alike. Without CUPTI there is no clock for an unprobed kernel, and nothing is set.

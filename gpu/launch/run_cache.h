@@ -25,7 +25,8 @@ public:
     }
 
     void begin_run() {
-        std::erase_if(entries_, [&](const auto& entry) { return run_ - entry.second.last_run >= idle_runs_; });
+        std::erase_if(entries_,
+                      [&](const auto& entry) { return run_ - entry.second.last_run >= idle_runs_; });
         ++run_;
     }
 

@@ -10,11 +10,12 @@ namespace {
 
 /// One block on an SM at a time, of uneven lengths so that clusters form anew as SMs fall free.
 ProbedRun spin_everywhere(Gpu& gpu, std::uint32_t waves, std::uint32_t cluster) {
-    const Launch launch{.grid = Dim3{waves * cluster * static_cast<std::uint32_t>(gpu.device.sm_count)},
-                        .block = {.threads = {32}, .regs = 32, .smem_bytes = gpu.device.arch.max_smem_per_block},
-                        .cluster = {cluster},
-                        .duration_us = 5,
-                        .jitter_us = 10};
+    const Launch launch{
+        .grid = Dim3{waves * cluster * static_cast<std::uint32_t>(gpu.device.sm_count)},
+        .block = {.threads = {32}, .regs = 32, .smem_bytes = gpu.device.arch.max_smem_per_block},
+        .cluster = {cluster},
+        .duration_us = 5,
+        .jitter_us = 10};
     Jobs jobs;
     jobs.push_back(make_spin_job(gpu, launch));
     return run_probed(gpu, {launch}, jobs, {});

@@ -78,8 +78,8 @@ st.global.v2.u32 [%smscope_d0+24], {{%smscope_r0, %smscope_r1}};
 exit;
 }}
 )",
-                       site, probe_registers, load_records, advance_to_own_record, v == "nopair" ? "exit;" : "",
-                       set_unless_first_thread);
+                       site, probe_registers, load_records, advance_to_own_record,
+                       v == "nopair" ? "exit;" : "", set_unless_first_thread);
 }
 
 struct PtxEdit {

@@ -114,7 +114,8 @@ private:
         for (const std::string_view declaration : split(list, ',')) {
             std::istringstream words{std::string(declaration)};
             for (std::string token; words >> token;) {
-                const auto bits = token.size() > 2 && token[0] == '.' ? parse_number(token.substr(2)) : std::nullopt;
+                const auto bits =
+                    token.size() > 2 && token[0] == '.' ? parse_number(token.substr(2)) : std::nullopt;
                 if (bits) {
                     const size_t open = declaration.find('[');
                     const size_t length =

@@ -17,7 +17,9 @@ struct ProbeRecord {
 
     [[nodiscard]] bool written() const { return start_timer_and_sm != 0 && end_clock != 0; }
     [[nodiscard]] std::uint16_t sm() const { return start_timer_and_sm & 0xfff; }
-    [[nodiscard]] std::int64_t start_ns() const { return static_cast<std::int64_t>(start_timer_and_sm >> 12); }
+    [[nodiscard]] std::int64_t start_ns() const {
+        return static_cast<std::int64_t>(start_timer_and_sm >> 12);
+    }
 };
 static_assert(sizeof(ProbeRecord) == 32);
 

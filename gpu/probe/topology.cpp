@@ -27,8 +27,8 @@ SmGroups gpcs_from_clocks(std::span<const ProbeRecord> records, const RunClocks&
     std::vector<std::pair<std::int64_t, int>> bases;
     for (const auto& [sm, record] : first_on_sm) {
         const auto since = static_cast<double>(record->start_ns() - records.front().start_ns());
-        bases.emplace_back(static_cast<std::int64_t>(record->start_clock) - std::llround(since * cycles_per_ns),
-                           sm);
+        bases.emplace_back(
+            static_cast<std::int64_t>(record->start_clock) - std::llround(since * cycles_per_ns), sm);
     }
     std::ranges::sort(bases);
     const auto same_base = std::llround(2000 + 2 * static_cast<double>(clocks.timer_step_ns) * cycles_per_ns);

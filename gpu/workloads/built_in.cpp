@@ -48,7 +48,8 @@ Kernel& built_in_kernel(Gpu& gpu, const KernelBuild& build) {
 class BuiltInJob final : public Job {
 public:
     BuiltInJob(Gpu& gpu, const Launch& launch, size_t index)
-        : gpu_(gpu), launch_(launch), sizes_(buffer_sizes(launch.workload, static_cast<size_t>(*launch.size))),
+        : gpu_(gpu), launch_(launch),
+          sizes_(buffer_sizes(launch.workload, static_cast<size_t>(*launch.size))),
           output_(gpu.buffer(fmt::format("output {}", index), sizes_.output)),
           counters_(gpu.buffer(fmt::format("counters {}", index), 4 * size_t{workload_counters})),
           args_{.output = output_.address(),
@@ -93,26 +94,29 @@ public:
         const auto wrong = counters_.first<unsigned>();
         launch.measurements.result = wrong == 0 ? ResultCheck::right : ResultCheck::wrong;
         if (launch_.workload == "scratch") {
-            launch.notes.push_back(fmt::format("The pool has {} and takes {:.1f} MiB; scratch for every thread "
-                                               "would take {:.0f} MiB.",
-                                               format_count(args_.sms * args_.blocks_per_sm, "slot"),
-                                               scratch_mib(pool_threads()), scratch_mib(args_.size)));
+            launch.notes.push_back(
+                fmt::format("The pool has {} and takes {:.1f} MiB; scratch for every thread "
+                            "would take {:.0f} MiB.",
+                            format_count(args_.sms * args_.blocks_per_sm, "slot"),
+                            scratch_mib(pool_threads()), scratch_mib(args_.size)));
         }
         if (wrong != 0) {
-            launch.notes.push_back(sizes_.output == 0 ? "The result is wrong."
-                                                      : fmt::format("The result is wrong in {}.",
-                                                                    format_count(wrong, "place")));
+            launch.notes.push_back(
+                sizes_.output == 0 ? "The result is wrong."
+                                   : fmt::format("The result is wrong in {}.", format_count(wrong, "place")));
         }
         if (launch_.variant.starts_with("constant") && args_.size > constant_doubles) {
-            launch.notes.push_back(fmt::format("Constant memory holds {} doubles; the other {} come from global "
-                                               "memory.",
-                                               format_count(constant_doubles),
-                                               format_count(args_.size - constant_doubles)));
+            launch.notes.push_back(
+                fmt::format("Constant memory holds {} doubles; the other {} come from global "
+                            "memory.",
+                            format_count(constant_doubles), format_count(args_.size - constant_doubles)));
         }
     }
 
 private:
-    static double scratch_mib(size_t threads) { return static_cast<double>(threads) * scratch_words * 4 / (1 << 20); }
+    static double scratch_mib(size_t threads) {
+        return static_cast<double>(threads) * scratch_words * 4 / (1 << 20);
+    }
 
     [[nodiscard]] size_t pool_threads() const {
         return size_t{args_.sms} * args_.blocks_per_sm * launch_.block.threads.x;
@@ -122,15 +126,17 @@ private:
         BlockShape shape = launch_.block;
         shape.regs = kernel(true).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
         const int resident = std::max(1, predicted_occupancy(gpu_.device.arch, shape).blocks_per_sm);
-        args_.blocks_per_sm = launch_.variant == "claimed"
-                                  ? std::min(static_cast<unsigned>(resident), (workload_counters - 1) / args_.sms)
-                                  : 1;
-        args_.scratch = gpu_.buffer(fmt::format("pool {}", index), pool_threads() * scratch_words * 4).address();
+        args_.blocks_per_sm = launch_.variant == "claimed" ? std::min(static_cast<unsigned>(resident),
+                                                                      (workload_counters - 1) / args_.sms)
+                                                           : 1;
+        args_.scratch =
+            gpu_.buffer(fmt::format("pool {}", index), pool_threads() * scratch_words * 4).address();
     }
 
     void run_helper(std::string_view suffix) {
         const KernelCall call{.grid = {8 * args_.sms}, .block = {256}, .args = {bytes_of(args_)}};
-        built_in_kernel(gpu_, {fmt::format("{}_{}", as_identifier(launch_.workload), suffix)}).launch(call, nullptr);
+        built_in_kernel(gpu_, {fmt::format("{}_{}", as_identifier(launch_.workload), suffix)})
+            .launch(call, nullptr);
         gpu_.wait();
     }
 

@@ -28,21 +28,24 @@ public:
     Kernel& kernel(bool probed) override {
         const int regs = std::max(launch_.block.regs, least_register_cap);
         std::string ptx;
-        return gpu_.kernel(fmt::format("spin {}", launch_.block.barriers), {"spin", regs, probed},
-                           [&]() -> std::string_view { return ptx = spin_ptx(regs, launch_.block.barriers); });
+        return gpu_.kernel(
+            fmt::format("spin {}", launch_.block.barriers), {"spin", regs, probed},
+            [&]() -> std::string_view { return ptx = spin_ptx(regs, launch_.block.barriers); });
     }
 
     KernelCall reset(Pass pass) override {
         // Nothing is gained by waiting while warming up.
-        const auto ns = [&](double us) { return bytes_of(pass == Pass::warm_up ? 0 : std::llround(us * 1000)); };
+        const auto ns = [&](double us) {
+            return bytes_of(pass == Pass::warm_up ? 0 : std::llround(us * 1000));
+        };
         return call_of(launch_, {ns(launch_.duration_us), ns(launch_.jitter_us),
                                  bytes_of(launch_.early_exit ? 32U : ~0U), bytes_of(CUdeviceptr{0})});
     }
 
     void finish(LaunchTrace& launch) override {
         if (launch_.block.regs < least_register_cap) {
-            launch.notes.push_back(fmt::format("spin runs with {} registers: the compiler takes no fewer.",
-                                               least_register_cap));
+            launch.notes.push_back(
+                fmt::format("spin runs with {} registers: the compiler takes no fewer.", least_register_cap));
         }
     }
 

@@ -29,7 +29,8 @@ KERNEL(gather_staged) {
 #pragma unroll 10
     for (unsigned turn = 0; turn < gather_columns; ++turn) {
         const unsigned column = turn + threadIdx.x % 32;
-        sum += rows[threadIdx.x * gather_columns + (column < gather_columns ? column : column - gather_columns)];
+        sum +=
+            rows[threadIdx.x * gather_columns + (column < gather_columns ? column : column - gather_columns)];
     }
     if (const unsigned row = thread_index(); row < args.size) {
         global<float>(args.output)[row] = sum;

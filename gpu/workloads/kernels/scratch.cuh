@@ -10,7 +10,8 @@ __device__ inline unsigned own_sm(const WorkloadArguments& args) {
 /// Writes this thread's words and sums them again, which goes wrong if another block shares the slot.
 __device__ inline void work_in_slot(const WorkloadArguments& args, unsigned slot) {
     const unsigned i = thread_index();
-    volatile unsigned* words = global<unsigned>(args.scratch) + slot * blockDim.x * scratch_words + threadIdx.x;
+    volatile unsigned* words =
+        global<unsigned>(args.scratch) + slot * blockDim.x * scratch_words + threadIdx.x;
     if (i < args.size) {
 #pragma unroll 4
         for (unsigned word = 0; word < scratch_words; ++word) {

@@ -1,0 +1,133 @@
+#include "core/base/file.h"
+#include "core/device/catalogue.h"
+#include "core/scenario/workloads.h"
+#include "gpu/kernel_file/npy.h"
+#include "gpu/kernel_file/signatures.h"
+#include "gpu/workloads/built_in.h"
+#include "gpu/workloads/spin.h"
+#include "tests/gpu/launch/fixtures.h"
+#include "tests/support/scratch_directory.h"
+
+namespace smscope::test {
+namespace {
+
+/// What the toolkit's assembler says of the PTX, which needs no GPU.
+std::string assemble(const std::string& ptx) {
+    const ScratchDirectory folder;
+    write_file(folder / "k.ptx", ptx);
+    const auto ptxas = std::filesystem::path(SMSCOPE_NVCC).replace_filename("ptxas");
+    const int status = std::system(
+        fmt::format("cd '{}' && '{}' -arch=sm_90a -v k.ptx >log 2>&1", folder.path().string(), ptxas.string()).c_str());
+    EXPECT_EQ(status, 0) << read_file(folder / "log");
+    return read_file(folder / "log");
+}
+
+TEST(Spin, HasExactlyTheRegistersAndBarriersAskedFor) {
+    for (const int regs : {24, 25, 32, 33, 41, 64, 97, 128, 168, 255}) {
+        const int barriers = regs % 17;
+        EXPECT_THAT(assemble(build_kernel_ptx(spin_ptx(regs, barriers), {"spin", regs, true})),
+                    mentions(fmt::format("Used {} registers, used {} barriers", regs, barriers)));
+    }
+}
+
+TEST(Workloads, EveryVariantAssemblesWithTheProbeAndNoSharedMemoryOfItsOwn) {
+    for (const Workload& workload : workloads()) {
+        for (const std::string& variant : workload.variants.empty() ? std::vector<std::string>{""} : workload.variants) {
+            if (workload.name != "spin") {
+                const std::string entry = built_in_entry({.workload = workload.name, .variant = variant});
+                EXPECT_THAT(assemble(build_kernel_ptx(built_in_ptx(), {entry, 32, true})),
+                            testing::AllOf(mentions(entry), testing::Not(mentions("smem"))));
+            }
+        }
+    }
+}
+
+class KernelFile : public testing::Test {
+protected:
+    void SetUp() override {
+        if (!nvrtc_component().found) {
+            GTEST_SKIP() << nvrtc_component().detail;
+        }
+    }
+
+    std::string error_for(const Scenario& scenario) {
+        return error_message([&] { choose_kernel(compiler, scenario, 0, device); });
+    }
+
+    Scenario file_with(const std::string& source, const std::string& keys = "") {
+        write_file(folder / "k.cu", source);
+        return scenario_with(fmt::format(R"({{"workload": "{}"{}}})", folder / "k.cu", keys), R"("TILE": 8)");
+    }
+
+    ScratchDirectory folder;
+    KernelCompiler compiler;
+    Device device = find_device("h100");
+};
+
+TEST_F(KernelFile, ListsKernelsWithGuessedArgumentsDespiteHostCode) {
+    std::map<std::string, std::vector<std::string>> found;
+    for (const KernelSignature& kernel : list_kernels(compiler, style_scenario("", R"("block": 64)"), 0, device)) {
+        found[kernel.name] = kernel.suggested_args;
+    }
+    const std::vector<std::string> in_out_count{"float[n]=random", "out float[n]=random", "int=n"};
+    EXPECT_EQ(found["early_return"], in_out_count);
+    EXPECT_EQ(found["several_exits"], in_out_count);
+    EXPECT_EQ(found["scaled<float, 16>"], in_out_count);
+    EXPECT_EQ(found["tree_sum"].at(0), "uint[n]=random");
+    EXPECT_EQ(found.size(), 8U);
+}
+
+TEST_F(KernelFile, EveryStyleAssemblesWithTheProbe) {
+    for (const char* name : {"early_return", "several_exits", "device_call", "scaled<double, 4>", "blur_2d"}) {
+        const ChosenKernel chosen = choose_kernel(compiler, style_scenario(name, R"("block": 64)"), 0, device);
+        EXPECT_THAT(assemble(build_kernel_ptx(chosen.file.ptx, {chosen.kernel.name, 40, true})), mentions("Used"));
+    }
+}
+
+TEST_F(KernelFile, AnUnknownKernelGetsASuggestion) {
+    EXPECT_THAT(error_for(style_scenario("blur2d", R"("block": 64)")), mentions("Did you mean 'blur_2d'", "scaled<"));
+    EXPECT_THAT(error_for(file_with("int x;")), mentions("no __global__"));
+}
+
+TEST_F(KernelFile, ACompileErrorNamesItsLineAndNoHostCode) {
+    EXPECT_THAT(error_for(file_with("int main() { launch<<<1, 1>>>(); }\n\n__global__ void k(int* p) { *p = typo; }")),
+                testing::AllOf(mentions("k.cu(3)", "typo"), testing::Not(mentions("k.cu(1)"))));
+}
+
+TEST_F(KernelFile, DefinesAreExpressionsOrTextAndAnEditRecompiles) {
+    const std::string keys = R"(, "defines": {"N": "2 * TILE", "T": "double"})";
+    const auto ptx_of = [&](const std::string& body) {
+        const Scenario scenario = file_with("#include <cuda_fp16.h>\n#include <stdint.h>\n__global__ void k(T* p) { " + body + " }", keys);
+        return choose_kernel(compiler, scenario, 0, device).file.ptx;
+    };
+    EXPECT_THAT(ptx_of("p[N] = p[0];"), mentions("+128]", "sm_90a"));
+    EXPECT_THAT(ptx_of("p[N + 1] = p[0];"), mentions("+136]"));
+}
+
+TEST(Npy, ConvertsElementsAndNamesWhatIsWrong) {
+    const auto file = [](const std::string& header) {
+        return std::string("\x93NUMPY\x01\0", 8) + static_cast<char>(header.size()) + '\0' + header +
+               filled_elements(element_type("int16"), 6, "iota", 0, 0);
+    };
+    const auto read = [&](const std::string& header) { return elements_from_npy(file(header), element_type("float"), "x.npy"); };
+    EXPECT_EQ(read("{'descr': '<i2', 'fortran_order': False, 'shape': (2, 3), }"),
+              filled_elements(element_type("float"), 6, "iota", 0, 0));
+    EXPECT_THAT(error_message([&] { read("{'descr': '<i2', 'shape': (7,)}"); }), mentions("x.npy", "7", "6"));
+    EXPECT_THAT(error_message([&] { read("{'descr': '>i2', 'shape': (6,)}"); }), mentions("little-endian"));
+    EXPECT_THAT(error_message([&] { read("{'descr': '<i2', 'fortran_order': True, 'shape': (2, 3)}"); }), mentions("Fortran"));
+}
+
+TEST(Outputs, RoundingIsForgivenButAnotherValueIsNot) {
+    for (const char* name : {"float", "half", "bf16", "double"}) {
+        const ElementType& type = element_type(name);
+        const auto all = [&](double value) { return filled_elements(type, 4, "", value, 0); };
+        EXPECT_EQ(describe_mismatch(type, all(1 + type.tolerance / 2), all(1)), "");
+        EXPECT_THAT(describe_mismatch(type, all(1.5), all(1)), mentions("4 of 4", "1.5, not 1"));
+        EXPECT_NE(describe_mismatch(type, all(NAN), all(1)), "");
+    }
+    const ElementType& whole = element_type("int");
+    EXPECT_NE(describe_mismatch(whole, filled_elements(whole, 1, "", 1e9, 0), filled_elements(whole, 1, "", 1e9 + 1, 0)), "");
+}
+
+} // namespace
+} // namespace smscope::test
