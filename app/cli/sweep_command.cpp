@@ -25,23 +25,26 @@ struct SweepArguments {
     RunOptions options;
 };
 
-void keepPointTrace(const Trace& trace, const std::string& folder, const Sweep& sweep, const SweepPoint& point) {
+void keepPointTrace(const Trace& trace, const std::string& folder, const Sweep& sweep,
+                    const SweepPoint& point) {
     std::string name = setting_of(sweep, point);
     std::erase(name, ' ');
-    std::ranges::replace_if(name, [](char letter) { return letter == '/' || letter == '\\' || letter == ':'; }, '_');
+    std::ranges::replace_if(
+        name, [](char letter) { return letter == '/' || letter == '\\' || letter == ':'; }, '_');
     std::error_code reportedBySaving;
     std::filesystem::create_directories(folder, reportedBySaving);
     save_trace(trace, std::filesystem::path(folder) / (name + ".smtrace"));
 }
 
 void sweepScenario(const SweepArguments& arguments, Sweep& sweep, const Progress& progress) {
-    const Scenario base = arguments.knobs.scenario(arguments.positionals.empty() ? "" : arguments.positionals[0]);
+    const Scenario base =
+        arguments.knobs.scenario(arguments.positionals.empty() ? "" : arguments.positionals[0]);
     const size_t launch = arguments.knobs.launchIn(base);
     check_sweep_knobs(base, launch, sweep);
     const auto runner = arguments.simulate ? std::unique_ptr<Runner>(std::make_unique<SimulatorRunner>())
                                            : std::make_unique<GpuRunner>(arguments.target.via);
-    const PointMeter time =
-        scenario_meter(base, launch, *runner, arguments.options, arguments.repeats.value_or(default_sweep_repeats));
+    const PointMeter time = scenario_meter(base, launch, *runner, arguments.options,
+                                           arguments.repeats.value_or(default_sweep_repeats));
     const auto meter = [&](SweepPoint& point, Sweep& whole, const Progress& quiet) {
         time(point, whole, quiet);
         if (!arguments.keepFolder.empty()) {
@@ -59,10 +62,12 @@ void sweepProgram(const SweepArguments& arguments, Sweep& sweep, const Progress&
     sweep.subject = join(arguments.positionals, " ");
     AgentLink link(arguments.target.via);
     // The program's own output would bury the verdict, so it goes with the progress.
-    const ProgramIo io{.onOutput = [](int, std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); }};
+    const ProgramIo io{
+        .onOutput = [](int, std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); }};
     const auto meter = [&](SweepPoint& point, Sweep& whole, const Progress& quiet) {
         const RecordOptions options{.command = command_at(arguments.positionals, whole, point),
-                                    .gpu = arguments.target.gpu == 0 ? std::nullopt : std::optional(arguments.target.gpu),
+                                    .gpu = arguments.target.gpu == 0 ? std::nullopt
+                                                                     : std::optional(arguments.target.gpu),
                                     .detail = RecordDetail::kernels,
                                     .kernel = arguments.onlyKernels};
         for (int repeat = 0; repeat < arguments.repeats.value_or(3); ++repeat) {
@@ -92,7 +97,8 @@ int runSweep(SweepArguments& arguments) {
             saveSweep(sweep, QString::fromStdString(output), lightTheme());
         }
     };
-    const bool isProgram = arguments.positionals.size() > 1 || join(arguments.positionals, "").find('{') != std::string::npos;
+    const bool isProgram =
+        arguments.positionals.size() > 1 || join(arguments.positionals, "").find('{') != std::string::npos;
     try {
         (isProgram ? sweepProgram : sweepScenario)(arguments, sweep, terminalProgress());
     } catch (const Error&) {
@@ -106,7 +112,8 @@ int runSweep(SweepArguments& arguments) {
     if (std::ranges::none_of(sweep.points, &SweepPoint::best)) {
         throw Error(ErrorKind::does_not_fit, sweep_verdict(sweep));
     }
-    fmt::print("{}\n{}, {}. {}.\n", sweep_verdict(sweep), sweep.device, to_string(sweep.source), sweep.method);
+    fmt::print("{}\n{}, {}. {}.\n", sweep_verdict(sweep), sweep.device, to_string(sweep.source),
+               sweep.method);
     return 0;
 }
 
@@ -119,24 +126,34 @@ Command addSweepCommand(CLI::App& app) {
     const auto addRepeatable = [&](const char* name, std::vector<std::string>& values, const char* help) {
         return parser->add_option(name, values, help)->allow_extra_args(false)->required();
     };
-    parser->add_option("SCENARIO", arguments->positionals, "A scenario file, or: -- PROGRAM ARGS, with {knob} in them")
+    parser
+        ->add_option("SCENARIO", arguments->positionals,
+                     "A scenario file, or: -- PROGRAM ARGS, with {knob} in them")
         ->type_name("");
-    addRepeatable("--over", arguments->axes, "A knob and its values: a list, or first:last:step. Once or twice")
+    addRepeatable("--over", arguments->axes,
+                  "A knob and its values: a list, or first:last:step. Once or twice")
         ->type_name("KNOB=VALUES");
-    addRepeatable("-o,--output", arguments->outputs, ".csv, .png, .svg or .pdf; may be repeated")->type_name("OUT");
+    addRepeatable("-o,--output", arguments->outputs, ".csv, .png, .svg or .pdf; may be repeated")
+        ->type_name("OUT");
     parser->add_flag("--simulate", arguments->simulate, "Predict, in place of measuring");
-    parser->add_option("--repeats", arguments->repeats, "Timings of each point; 7 by default, and 3 for a program")
+    parser
+        ->add_option("--repeats", arguments->repeats,
+                     "Timings of each point; 7 by default, and 3 for a program")
         ->check(CLI::Range(1, 10000).description(""))
         ->type_name("N");
-    parser->add_option("--keep", arguments->keepFolder, "Also save each point's trace in this folder")->type_name("DIR");
-    parser->add_option("--only", arguments->onlyKernels, "Time only these kernels of a program, as `record --kernel`")
+    parser->add_option("--keep", arguments->keepFolder, "Also save each point's trace in this folder")
+        ->type_name("DIR");
+    parser
+        ->add_option("--only", arguments->onlyKernels,
+                     "Time only these kernels of a program, as `record --kernel`")
         ->type_name("PATTERN");
     arguments->target.addTo(*parser);
     addTimeoutOption(*parser, arguments->options.timeout_s);
     arguments->knobs.addTo(*parser);
-    parser->footer("Examples:\n"
-                   "  smscope sweep --workload gemm --over block=64:1024:64 --over smem=0,16K,48K -o gemm.png\n"
-                   "  smscope sweep --over block=128,256,512 -o bench.csv -- ./bench --block {block}");
+    parser->footer(
+        "Examples:\n"
+        "  smscope sweep --workload gemm --over block=64:1024:64 --over smem=0,16K,48K -o gemm.png\n"
+        "  smscope sweep --over block=128,256,512 -o bench.csv -- ./bench --block {block}");
     return {parser, [arguments] { return runSweep(*arguments); }};
 }
 

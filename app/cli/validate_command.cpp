@@ -67,8 +67,8 @@ void printValidation(std::vector<ValidatedCase> cases, const Device& device, std
                           fmt::format("{:.1f}%", 100 * cases[i].spread)});
     }
     if (misses.size() > 1) {
-        fmt::print("\n{}\nWith --seed {} --json, each scenario comes with its times.\n", text_table(misses, "lrr"),
-                   seed);
+        fmt::print("\n{}\nWith --seed {} --json, each scenario comes with its times.\n",
+                   text_table(misses, "lrr"), seed);
     }
 }
 
@@ -83,7 +83,8 @@ int validateModel(const ValidateArguments& arguments) {
         progress.step(static_cast<double>(cases.size()) / arguments.count, "Validating");
         cases.push_back(validate_case(scenario, device, gpu, options, arguments.runs, progress.quiet()));
     }
-    (arguments.json ? printValidationJson(cases, device, arguments.seed) : printValidation(cases, device, arguments.seed));
+    (arguments.json ? printValidationJson(cases, device, arguments.seed)
+                    : printValidation(cases, device, arguments.seed));
     return 0;
 }
 
@@ -91,14 +92,16 @@ int validateModel(const ValidateArguments& arguments) {
 
 Command addValidateCommand(CLI::App& app) {
     const auto arguments = std::make_shared<ValidateArguments>();
-    CLI::App* parser = app.add_subcommand("validate", "Check the simulator against a GPU, on random scenarios");
+    CLI::App* parser =
+        app.add_subcommand("validate", "Check the simulator against a GPU, on random scenarios");
     parser->add_option("--count", arguments->count, "Scenarios; 200 by default")
         ->check(CLI::Range(1, 100000).description(""))
         ->type_name("N");
     parser->add_option("--runs", arguments->runs, "Runs of each; the nearest counts. 3 by default")
         ->check(CLI::Range(1, 100).description(""))
         ->type_name("N");
-    parser->add_option("--seed", arguments->seed, "Repeat an earlier set; a new one by default")->type_name("N");
+    parser->add_option("--seed", arguments->seed, "Repeat an earlier set; a new one by default")
+        ->type_name("N");
     parser->add_flag("--json", arguments->json, "Print every scenario with its measured and predicted times");
     arguments->target.addTo(*parser);
     parser->footer("Example:\n  smscope validate --count 500 --via 'ssh gpubox'");

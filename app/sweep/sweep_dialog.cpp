@@ -14,6 +14,7 @@
 #include <QProgressBar>
 #include <QPushButton>
 #include <QSpinBox>
+
 #include <fmt/ranges.h>
 
 #include <cmath>
@@ -31,9 +32,11 @@ std::string suggestedValues(const Knob& knob, const Scenario& scenario) {
         return knob.choices.empty() ? "false,true" : join(knob.choices, ",");
     }
     if (knob.kind == Knob::Kind::bytes) {
-        return fmt::format("0:{}K:{}K", std::floor(std::min(knob.max / 1024, 96.0)), knob.max > 49152 ? 8 : 2);
+        return fmt::format("0:{}K:{}K", std::floor(std::min(knob.max / 1024, 96.0)),
+                           knob.max > 49152 ? 8 : 2);
     }
-    const double most = knob.logarithmic ? std::min(knob.max, 2 * std::max(knob.value.value_or(0), 8.0)) : knob.max;
+    const double most =
+        knob.logarithmic ? std::min(knob.max, 2 * std::max(knob.value.value_or(0), 8.0)) : knob.max;
     const double step = std::max(1.0, std::round((most - knob.min) / 16 / knob.step)) * knob.step;
     return fmt::format("{}:{}:{}", std::ceil(knob.min / step) * step, most, step);
 }
@@ -41,12 +44,13 @@ std::string suggestedValues(const Knob& knob, const Scenario& scenario) {
 } // namespace
 
 SweepDialog::SweepDialog(Scenario scenario, size_t launch, const Device& device,
-                         std::function<std::unique_ptr<Runner>()> makeRunner, RunOptions options, bool simulated,
-                         QWidget* parent)
+                         std::function<std::unique_ptr<Runner>()> makeRunner, RunOptions options,
+                         bool simulated, QWidget* parent)
     : QDialog(parent), m_scenario(std::move(scenario)), m_launch(launch),
       m_knobs(knobs_of(m_scenario, launch, device, simulated)), m_makeRunner(std::move(makeRunner)),
       m_options(std::move(options)), m_repeats(new QSpinBox), m_start(new QPushButton("Start")),
-      m_export(new QPushButton("Export…")), m_progress(new QProgressBar), m_status(new QLabel), m_view(new SweepView) {
+      m_export(new QPushButton("Export…")), m_progress(new QProgressBar), m_status(new QLabel),
+      m_view(new SweepView) {
     setWindowTitle("Sweep");
     resize(1000, 640);
     m_repeats->setRange(1, 1000);
@@ -83,7 +87,8 @@ SweepDialog::SweepDialog(Scenario scenario, size_t launch, const Device& device,
     connect(m_export, &QPushButton::clicked, this, &SweepDialog::exportSweep);
     connect(m_view, &SweepView::pointDescribed, this, [this](const QString& text) { say(text); });
     connect(m_view, &SweepView::pointChosen, this, [this](size_t point) {
-        Q_EMIT pointChosen(scenario_at(m_scenario, m_launch, *m_view->sweep(), m_view->sweep()->points[point]));
+        Q_EMIT pointChosen(
+            scenario_at(m_scenario, m_launch, *m_view->sweep(), m_view->sweep()->points[point]));
     });
 }
 
@@ -114,9 +119,11 @@ QLayout* SweepDialog::makeAxisRow(size_t axis) {
         knob->addItem(QString::fromStdString(one.label), QString::fromStdString(one.key));
     }
     const auto suggest = [=, this] {
-        const auto chosen = std::ranges::find(m_knobs, knob->currentData().toString().toStdString(), &Knob::key);
+        const auto chosen =
+            std::ranges::find(m_knobs, knob->currentData().toString().toStdString(), &Knob::key);
         values->setEnabled(chosen != m_knobs.end());
-        values->setText(values->isEnabled() ? QString::fromStdString(suggestedValues(*chosen, m_scenario)) : "");
+        values->setText(values->isEnabled() ? QString::fromStdString(suggestedValues(*chosen, m_scenario))
+                                            : "");
     };
     connect(knob, &QComboBox::currentIndexChanged, this, suggest);
     suggest();
@@ -135,7 +142,8 @@ void SweepDialog::startOrStop() {
         std::vector<SweepAxis> axes;
         for (size_t axis = 0; axis < m_axisKnobs.size() && m_axisValues.at(axis)->isEnabled(); ++axis) {
             axes.push_back(parse_sweep_axis(
-                (m_axisKnobs.at(axis)->currentData().toString() + '=' + m_axisValues.at(axis)->text()).toStdString()));
+                (m_axisKnobs.at(axis)->currentData().toString() + '=' + m_axisValues.at(axis)->text())
+                    .toStdString()));
         }
         Sweep sweep = plan_sweep(std::move(axes));
         check_sweep_knobs(m_scenario, m_launch, sweep);

@@ -6,7 +6,8 @@ SweepGeometry::SweepGeometry(const Sweep& sweep, QSizeF size)
     : m_isMap(sweep.axes.size() == 2), m_columns(sweep.axes[0].values.size()),
       m_rows(sweep.points.size() / m_columns) {
     const double labels = m_isMap ? 88 : 64;
-    const QRectF room = QRectF(QPointF(), size).adjusted(margin + labels, margin + 4.8 * line, -margin, -margin - 3.4 * line);
+    const QRectF room =
+        QRectF(QPointF(), size).adjusted(margin + labels, margin + 4.8 * line, -margin, -margin - 3.4 * line);
     if (m_isMap) {
         const double width = room.width() - labels;
         m_time = {room.topLeft(), QSizeF(width * 0.56, room.height())};
@@ -19,7 +20,8 @@ SweepGeometry::SweepGeometry(const Sweep& sweep, QSizeF size)
 }
 
 QRectF SweepGeometry::cell(const QRectF& panel, size_t point) const {
-    const QSizeF size(panel.width() / static_cast<double>(m_columns), panel.height() / static_cast<double>(m_rows));
+    const QSizeF size(panel.width() / static_cast<double>(m_columns),
+                      panel.height() / static_cast<double>(m_rows));
     const size_t row = point / m_columns;
     return {QPointF(panel.left() + static_cast<double>(point % m_columns) * size.width(),
                     panel.bottom() - static_cast<double>(row + 1) * size.height()),

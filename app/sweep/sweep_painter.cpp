@@ -22,7 +22,8 @@ public:
         : m_painter(painter), m_ink(painter, 12), m_sweep(sweep), m_size(size), m_theme(theme),
           m_geometry(sweep, size) {
         for (const SweepPoint& point : sweep.points) {
-            if (point.status == PointStatus::ok || (point.status == PointStatus::wrong && !m_geometry.isMap())) {
+            if (point.status == PointStatus::ok ||
+                (point.status == PointStatus::wrong && !m_geometry.isMap())) {
                 m_fastest = std::min(m_fastest, point.median_ns());
                 m_slowest = std::max(m_slowest, m_geometry.isMap() ? point.median_ns() : point.high_ns());
             }
@@ -54,7 +55,9 @@ private:
     static constexpr double line = SweepGeometry::line;
 
     static QString text(const std::string& utf8) { return QString::fromStdString(utf8); }
-    static QRectF lineAbove(const QRectF& panel) { return {panel.left(), panel.top() - 1.3 * line, panel.width(), line}; }
+    static QRectF lineAbove(const QRectF& panel) {
+        return {panel.left(), panel.top() - 1.3 * line, panel.width(), line};
+    }
 
     void paintHeading() const {
         QRectF row(margin, margin, m_size.width() - 2 * margin, line + 4);
@@ -64,13 +67,16 @@ private:
             const QColor color = m_theme.sourceColor(m_sweep.source);
             m_ink.badge(row, Qt::AlignRight, source, color, m_theme.tint(color, 0.15), Ink::strong);
         }
-        QString title = text((m_sweep.subject.empty() ? "Sweep" : m_sweep.subject) + " by " + m_sweep.axes[0].knob);
+        QString title =
+            text((m_sweep.subject.empty() ? "Sweep" : m_sweep.subject) + " by " + m_sweep.axes[0].knob);
         title += m_geometry.isMap() ? " and " + text(m_sweep.axes[1].knob) : "";
         m_ink.text(row.adjusted(0, 0, -110, 0), Qt::AlignLeft, title, m_theme.text, Ink::title);
         row.translate(0, line + 2);
-        m_ink.text(row, Qt::AlignLeft, m_sweep.method.empty() ? "" : text(m_sweep.device + " · " + m_sweep.method),
+        m_ink.text(row, Qt::AlignLeft,
+                   m_sweep.method.empty() ? "" : text(m_sweep.device + " · " + m_sweep.method),
                    m_theme.mutedText);
-        m_ink.text(row.translated(0, line), Qt::AlignLeft, text(sweep_verdict(m_sweep)).simplified(), m_theme.text);
+        m_ink.text(row.translated(0, line), Qt::AlignLeft, text(sweep_verdict(m_sweep)).simplified(),
+                   m_theme.text);
     }
 
     /// As many of the values as have room, and the knob's name.
@@ -84,15 +90,16 @@ private:
         for (size_t i = 0; i < axis.values.size(); i += stride) {
             const double x = m_geometry.cell(panel, i).center().x();
             m_ink.fill({x - 0.5, panel.bottom(), 1, 4}, m_theme.border);
-            m_ink.text({x - widest / 2, panel.bottom() + 2, widest, line}, Qt::AlignHCenter, text(axis.values[i]),
-                       m_theme.mutedText, Ink::small);
+            m_ink.text({x - widest / 2, panel.bottom() + 2, widest, line}, Qt::AlignHCenter,
+                       text(axis.values[i]), m_theme.mutedText, Ink::small);
         }
-        m_ink.text({panel.left(), panel.bottom() + line, panel.width(), line}, Qt::AlignHCenter, text(axis.knob),
-                   m_theme.text);
+        m_ink.text({panel.left(), panel.bottom() + line, panel.width(), line}, Qt::AlignHCenter,
+                   text(axis.knob), m_theme.text);
     }
 
     void paintLeftLabel(const QRectF& panel, double y, const QString& label) const {
-        m_ink.text({panel.left() - 64, y - line / 2, 58, line}, Qt::AlignRight, label, m_theme.mutedText, Ink::small);
+        m_ink.text({panel.left() - 64, y - line / 2, 58, line}, Qt::AlignRight, label, m_theme.mutedText,
+                   Ink::small);
     }
 
     void paintMapAxes(const QRectF& panel) const {
@@ -114,7 +121,8 @@ private:
         const QColor color = m_theme.rampColor(strength);
         m_ink.fill(cell, color);
         if (m_ink.widthOf(label, Ink::small) + 6 < cell.width() && cell.height() > 14) {
-            m_ink.text(cell, Qt::AlignHCenter, label, qGray(color.rgb()) > 140 ? Qt::black : Qt::white, Ink::small);
+            m_ink.text(cell, Qt::AlignHCenter, label, qGray(color.rgb()) > 140 ? Qt::black : Qt::white,
+                       Ink::small);
         }
     }
 
@@ -123,7 +131,8 @@ private:
         row.setRight(row.right() - m_ink.text(row, Qt::AlignRight, high, m_theme.mutedText, Ink::small) - 4);
         constexpr int steps = 12;
         for (int step = 0; step < steps; ++step) {
-            m_ink.fill({row.right() - 5 * (steps - step), row.center().y() - 4, 5, 8}, m_theme.rampColor(step / (steps - 1.0)));
+            m_ink.fill({row.right() - 5 * (steps - step), row.center().y() - 4, 5, 8},
+                       m_theme.rampColor(step / (steps - 1.0)));
         }
         m_ink.text(row.adjusted(0, 0, -5 * steps - 4, 0), Qt::AlignRight, low, m_theme.mutedText, Ink::small);
     }
@@ -199,12 +208,14 @@ private:
 
     /// Joins neighbours that both have a height.
     void paintCurve(const QRectF& panel, const QColor& color,
-                    const std::function<std::optional<double>(const SweepPoint&)>& height, bool ranked) const {
+                    const std::function<std::optional<double>(const SweepPoint&)>& height,
+                    bool ranked) const {
         std::optional<QPointF> previous;
         for (size_t i = 0; i < m_sweep.points.size(); ++i) {
             const SweepPoint& point = m_sweep.points[i];
             const auto fraction = height(point);
-            const QPointF at(m_geometry.cell(panel, i).center().x(), panel.bottom() - fraction.value_or(0) * panel.height());
+            const QPointF at(m_geometry.cell(panel, i).center().x(),
+                             panel.bottom() - fraction.value_or(0) * panel.height());
             if (fraction && previous) {
                 m_painter.setPen(QPen(color, 1.5));
                 m_painter.drawLine(*previous, at);
@@ -236,7 +247,8 @@ private:
                 m_ink.fill(QRectF(QPointF(x - 3, yOf(point.high_ns())), QPointF(x + 3, yOf(point.low_ns()))),
                            m_theme.tint(m_theme.accent, 0.35));
             } else if (point.status != PointStatus::not_run) {
-                paintMark({x, point.samples_ns.empty() ? time.bottom() - 10 : yOf(point.median_ns())}, point.status);
+                paintMark({x, point.samples_ns.empty() ? time.bottom() - 10 : yOf(point.median_ns())},
+                          point.status);
             }
         }
         const auto timeOf = [&](const SweepPoint& point) {
@@ -253,7 +265,8 @@ private:
             if (shown) {
                 key({row.left() + 9, row.center().y()});
                 row.setLeft(row.left() + 24);
-                row.setLeft(row.left() + m_ink.text(row, Qt::AlignLeft, label, m_theme.mutedText, Ink::small) + 18);
+                row.setLeft(row.left() +
+                            m_ink.text(row, Qt::AlignLeft, label, m_theme.mutedText, Ink::small) + 18);
             }
         };
         for (const bool best : {true, false}) {
@@ -263,10 +276,13 @@ private:
                                          : paintDot(at, m_theme.accent, best, !best);
                   });
         }
-        entry(!m_geometry.isMap() && m_sweep.source == Source::measured && m_slowest > 0, "spread of the repeats",
-              [&](QPointF at) { m_ink.fill({at - QPointF(3, 7), QSizeF(6, 14)}, m_theme.tint(m_theme.accent, 0.35)); });
+        entry(!m_geometry.isMap() && m_sweep.source == Source::measured && m_slowest > 0,
+              "spread of the repeats", [&](QPointF at) {
+                  m_ink.fill({at - QPointF(3, 7), QSizeF(6, 14)}, m_theme.tint(m_theme.accent, 0.35));
+              });
         for (const auto& mark : {std::pair{PointStatus::does_not_fit, "cannot launch"},
-                                 {PointStatus::wrong, "wrong result"}, {PointStatus::failed, "failed"}}) {
+                                 {PointStatus::wrong, "wrong result"},
+                                 {PointStatus::failed, "failed"}}) {
             entry(std::ranges::count(m_sweep.points, mark.first, &SweepPoint::status) > 0, mark.second,
                   [&](QPointF at) { paintMark(at, mark.first); });
         }

@@ -14,12 +14,15 @@ QString describeSweepPoint(const Sweep& sweep, const SweepPoint& point) {
     std::string text = setting_of(sweep, point) + ":";
     if (!point.samples_ns.empty()) {
         text += " " + format_ns(point.median_ns());
-        text += point.samples_ns.size() > 1 ? fmt::format(" ({} to {}).", format_ns(point.low_ns()), format_ns(point.high_ns())) : ".";
+        text += point.samples_ns.size() > 1
+                    ? fmt::format(" ({} to {}).", format_ns(point.low_ns()), format_ns(point.high_ns()))
+                    : ".";
     }
     if (point.occupancy) {
         text += fmt::format(" {} occupancy, {} registers.", format_percent(*point.occupancy), *point.regs);
     }
-    return QString::fromStdString(text + (point.status == PointStatus::not_run ? " not run" : " " + point.problem))
+    return QString::fromStdString(text +
+                                  (point.status == PointStatus::not_run ? " not run" : " " + point.problem))
         .simplified();
 }
 
@@ -68,7 +71,8 @@ void SweepView::keyPressEvent(QKeyEvent* event) {
         return;
     }
     const auto row = m_sweep ? std::ssize(m_sweep->axes[0].values) : 0;
-    const std::map<int, std::ptrdiff_t> steps{{Qt::Key_Left, -1}, {Qt::Key_Right, 1}, {Qt::Key_Down, -row}, {Qt::Key_Up, row}};
+    const std::map<int, std::ptrdiff_t> steps{
+        {Qt::Key_Left, -1}, {Qt::Key_Right, 1}, {Qt::Key_Down, -row}, {Qt::Key_Up, row}};
     if (!m_sweep || !steps.contains(event->key())) {
         QWidget::keyPressEvent(event);
     } else if (const size_t next = m_selected ? *m_selected + static_cast<size_t>(steps.at(event->key())) : 0;

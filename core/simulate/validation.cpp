@@ -32,7 +32,8 @@ public:
     }
 
     std::vector<Launch> mix() {
-        const std::array priorities{0, one_of({0, 0, 0, 0, -2, -5}), one_of({0, 0, -2, -5}), one_of({0, 0, -2, -5})};
+        const std::array priorities{0, one_of({0, 0, 0, 0, -2, -5}), one_of({0, 0, -2, -5}),
+                                    one_of({0, 0, -2, -5})};
         const bool shared_carveout = between(0, 1) == 1;
         std::vector<Launch> launches(static_cast<size_t>(between(2, 5)));
         for (size_t i = 0; i < launches.size(); ++i) {
@@ -62,7 +63,8 @@ private:
     Launch any_launch() {
         Launch launch{.name = "k0"};
         do {
-            launch.block.threads = {static_cast<std::uint32_t>(one_of({64, 128, 192, 256, 384, 512, 768, 1024}))};
+            launch.block.threads = {
+                static_cast<std::uint32_t>(one_of({64, 128, 192, 256, 384, 512, 768, 1024}))};
             launch.block.regs = one_of({32, 32, 40, 64, 96, 128});
             launch.block.smem_bytes = one_of({0, 0, 4096, 16384, 40000, 90000});
         } while (predicted_occupancy(device_.arch, launch.block).blocks_per_sm == 0);
@@ -84,7 +86,9 @@ std::vector<Scenario> random_scenarios(const Device& device, int count, std::uin
         Scenario& scenario = scenarios.emplace_back(Scenario{.device = device.id});
         const bool single = i % 13 % 4 == 1;
         const bool clustered = i % 13 == 3 && device.arch.max_cluster > 1;
-        scenario.launches = single ? std::vector{dice.single()} : clustered ? std::vector{dice.clustered()} : dice.mix();
+        scenario.launches = single      ? std::vector{dice.single()}
+                            : clustered ? std::vector{dice.clustered()}
+                                        : dice.mix();
         scenario.title = fmt::format("{}{}", single ? "single" : clustered ? "clustered" : "mix", i);
     }
     return scenarios;

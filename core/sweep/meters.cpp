@@ -12,7 +12,8 @@ namespace {
 
 /// With the registers that the kernel has when it is timed, which is without the probe.
 void take_shape(const Trace& trace, const LaunchTrace& launch, SweepPoint& point) {
-    LaunchTrace timed{.device = launch.device, .grid = launch.grid, .shape = launch.shape, .cluster = launch.cluster};
+    LaunchTrace timed{
+        .device = launch.device, .grid = launch.grid, .shape = launch.shape, .cluster = launch.cluster};
     if (timed.shape && launch.measurements.unprobed_ns) {
         timed.shape->regs = launch.measurements.unprobed_regs.value_or(timed.shape->regs);
     }
@@ -27,8 +28,10 @@ void take_shape(const Trace& trace, const LaunchTrace& launch, SweepPoint& point
 std::string subject_of(const Trace& trace, size_t launch) {
     const LaunchTrace& swept = trace.launches.at(launch);
     const auto workload = swept.tags.find(tag_workload);
-    const std::string name = workload == swept.tags.end() || trace.launches.size() > 1 ? swept.name : workload->second;
-    return trace.launches.size() > 1 ? fmt::format("{}, among {} launches", name, trace.launches.size()) : name;
+    const std::string name =
+        workload == swept.tags.end() || trace.launches.size() > 1 ? swept.name : workload->second;
+    return trace.launches.size() > 1 ? fmt::format("{}, among {} launches", name, trace.launches.size())
+                                     : name;
 }
 
 } // namespace
@@ -78,7 +81,8 @@ PointMeter scenario_meter(Scenario base, size_t launch, Runner& runner, RunOptio
             sweep.method = "Predicted time; a block's own time is a knob, and no cache is modelled";
             return;
         }
-        sweep.method = fmt::format("First start to last end with the probe, caches warm; median of {}", repeats);
+        sweep.method =
+            fmt::format("First start to last end with the probe, caches warm; median of {}", repeats);
         RunOptions untimed = options;
         untimed.timing_repeats = 0;
         while (std::ssize(point.samples_ns) < repeats) {
@@ -87,18 +91,21 @@ PointMeter scenario_meter(Scenario base, size_t launch, Runner& runner, RunOptio
     };
 }
 
-std::vector<std::string> command_at(std::vector<std::string> command, const Sweep& sweep, const SweepPoint& point) {
+std::vector<std::string> command_at(std::vector<std::string> command, const Sweep& sweep,
+                                    const SweepPoint& point) {
     for (size_t axis = 0; axis < sweep.axes.size(); ++axis) {
         const std::string mark = "{" + sweep.axes[axis].knob + "}";
         bool found = false;
         for (std::string& word : command) {
-            for (size_t at = 0; (at = word.find(mark, at)) != std::string::npos; at += point.values[axis].size()) {
+            for (size_t at = 0; (at = word.find(mark, at)) != std::string::npos;
+                 at += point.values[axis].size()) {
                 word.replace(at, mark.size(), point.values[axis]);
                 found = true;
             }
         }
         if (!found) {
-            fail(ErrorKind::usage, "The program's arguments never mention {}, so every point would be the same.", mark);
+            fail(ErrorKind::usage,
+                 "The program's arguments never mention {}, so every point would be the same.", mark);
         }
     }
     return command;
@@ -114,13 +121,15 @@ void add_recording(const Trace& trace, int exit_status, SweepPoint& point, Sweep
         by_kernel[launch.name] += launch.time.length();
         total += launch.time.length();
     }
-    const auto costliest = std::ranges::max_element(by_kernel, {}, [](const auto& entry) { return entry.second; });
+    const auto costliest =
+        std::ranges::max_element(by_kernel, {}, [](const auto& entry) { return entry.second; });
     const LaunchTrace& shown = *std::ranges::find(trace.launches, costliest->first, &LaunchTrace::name);
     take_shape(trace, shown, point);
     point.samples_ns.push_back(total);
     sweep.device = trace.devices.at(static_cast<size_t>(shown.device)).name;
-    sweep.method = fmt::format("Sum of kernel times from CUPTI, caches as the program leaves them; median of {}",
-                               point.samples_ns.size());
+    sweep.method =
+        fmt::format("Sum of kernel times from CUPTI, caches as the program leaves them; median of {}",
+                    point.samples_ns.size());
     if (exit_status != 0) {
         point.status = PointStatus::wrong;
         point.problem = fmt::format("The program ended with status {}.", exit_status);

@@ -17,7 +17,8 @@ void check_sweep_knobs(const Scenario& base, size_t launch, const Sweep& sweep);
 PointMeter scenario_meter(Scenario base, size_t launch, Runner& runner, RunOptions options, int repeats);
 
 /// `command` with each {knob} replaced by the point's value. Fails if a knob appears nowhere.
-std::vector<std::string> command_at(std::vector<std::string> command, const Sweep& sweep, const SweepPoint& point);
+std::vector<std::string> command_at(std::vector<std::string> command, const Sweep& sweep,
+                                    const SweepPoint& point);
 
 /// Adds one recording of the user's program to the point: the sum of its kernels' times.
 void add_recording(const Trace& trace, int exit_status, SweepPoint& point, Sweep& sweep);

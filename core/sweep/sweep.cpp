@@ -41,7 +41,8 @@ std::string cell_or_empty(const std::optional<T>& value) {
 SweepAxis parse_sweep_axis(std::string_view text) {
     const size_t equals = text.find('=');
     if (equals == std::string_view::npos || trim(text.substr(0, equals)).empty()) {
-        fail(ErrorKind::usage, "'{}' is not a knob with its values, as in block=32:1024:32 or smem=0,16K,48K.", text);
+        fail(ErrorKind::usage,
+             "'{}' is not a knob with its values, as in block=32:1024:32 or smem=0,16K,48K.", text);
     }
     try {
         return {std::string(trim(text.substr(0, equals))), parse_knob_values(text.substr(equals + 1))};
@@ -56,7 +57,8 @@ std::string_view to_string(PointStatus status) {
 }
 
 double SweepPoint::median_ns() const {
-    return static_cast<double>(samples_ns[samples_ns.size() / 2] + samples_ns[(samples_ns.size() - 1) / 2]) / 2;
+    return static_cast<double>(samples_ns[samples_ns.size() / 2] + samples_ns[(samples_ns.size() - 1) / 2]) /
+           2;
 }
 
 double SweepPoint::low_ns() const {
@@ -97,7 +99,8 @@ void run_sweep(Sweep& sweep, const PointMeter& meter, const Progress& progress) 
             if (ends_sweep(error.kind())) {
                 throw;
             }
-            point.status = error.kind() == ErrorKind::does_not_fit ? PointStatus::does_not_fit : PointStatus::failed;
+            point.status =
+                error.kind() == ErrorKind::does_not_fit ? PointStatus::does_not_fit : PointStatus::failed;
             point.problem = error.what();
             point.samples_ns.clear();
         }
@@ -118,16 +121,19 @@ std::string setting_of(const Sweep& sweep, const SweepPoint& point) {
 std::string sweep_verdict(const Sweep& sweep) {
     const auto best = std::ranges::find_if(sweep.points, &SweepPoint::best);
     if (best == sweep.points.end()) {
-        const auto bad = std::ranges::find_if(sweep.points, [](const SweepPoint& point) { return !point.problem.empty(); });
-        return bad == sweep.points.end() ? "No point has run."
-                                         : fmt::format("No point works. At {}: {}", setting_of(sweep, *bad), bad->problem);
+        const auto bad = std::ranges::find_if(sweep.points,
+                                              [](const SweepPoint& point) { return !point.problem.empty(); });
+        return bad == sweep.points.end()
+                   ? "No point has run."
+                   : fmt::format("No point works. At {}: {}", setting_of(sweep, *bad), bad->problem);
     }
     const auto ties = std::ranges::count_if(sweep.points, &SweepPoint::tied);
     const auto pending = std::ranges::count(sweep.points, PointStatus::not_run, &SweepPoint::status);
     return fmt::format("Best{}: {} at {}{}.", pending > 0 ? " so far" : "", setting_of(sweep, *best),
                        format_ns(best->median_ns()),
                        ties == 0 ? ""
-                                 : fmt::format(", tied{} with {}", sweep.source == Source::simulated ? "" : " within the noise",
+                                 : fmt::format(", tied{} with {}",
+                                               sweep.source == Source::simulated ? "" : " within the noise",
                                                format_count(ties, "other point")));
 }
 
@@ -136,19 +142,21 @@ std::string sweep_csv(const Sweep& sweep) {
     for (const SweepAxis& axis : sweep.axes) {
         csv += csv_text_cell(axis.knob) + ",";
     }
-    csv += "status,median_ns,low_ns,high_ns,samples,occupancy,blocks_per_sm,regs_used,local_bytes,best,tied,source,"
+    csv += "status,median_ns,low_ns,high_ns,samples,occupancy,blocks_per_sm,regs_used,local_bytes,best,tied,"
+           "source,"
            "method,problem\n";
     for (const SweepPoint& point : sweep.points) {
         for (const std::string& value : point.values) {
             csv += (parse_number(value) ? value : csv_text_cell(value)) + ",";
         }
         csv += fmt::format("{},{},{},{},{},{},{},{:d},{:d},{},{},{}\n", to_string(point.status),
-                           point.samples_ns.empty()
-                               ? ",,"
-                               : fmt::format("{:.0f},{:.0f},{:.0f}", point.median_ns(), point.low_ns(), point.high_ns()),
-                           point.samples_ns.size(), cell_or_empty(point.occupancy), cell_or_empty(point.blocks_per_sm),
-                           cell_or_empty(point.regs), cell_or_empty(point.local_bytes), point.best, point.tied,
-                           to_string(sweep.source), csv_text_cell(sweep.method), csv_text_cell(point.problem));
+                           point.samples_ns.empty() ? ",,"
+                                                    : fmt::format("{:.0f},{:.0f},{:.0f}", point.median_ns(),
+                                                                  point.low_ns(), point.high_ns()),
+                           point.samples_ns.size(), cell_or_empty(point.occupancy),
+                           cell_or_empty(point.blocks_per_sm), cell_or_empty(point.regs),
+                           cell_or_empty(point.local_bytes), point.best, point.tied, to_string(sweep.source),
+                           csv_text_cell(sweep.method), csv_text_cell(point.problem));
     }
     return csv;
 }

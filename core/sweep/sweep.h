@@ -22,7 +22,7 @@ struct SweepPoint {
     std::vector<std::string> values; ///< One for each axis.
     PointStatus status = PointStatus::not_run;
     std::string problem;
-    std::vector<Ticks> samples_ns; ///< Ascending.
+    std::vector<Ticks> samples_ns;   ///< Ascending.
     std::optional<double> occupancy; ///< Theoretical, of the longest launch.
     std::optional<int> blocks_per_sm;
     std::optional<int> regs;
@@ -37,7 +37,7 @@ struct SweepPoint {
 };
 
 struct Sweep {
-    std::vector<SweepAxis> axes; ///< One or two.
+    std::vector<SweepAxis> axes;    ///< One or two.
     std::vector<SweepPoint> points; ///< The first axis varies fastest.
     std::string subject;
     std::string device;

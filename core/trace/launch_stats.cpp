@@ -1,5 +1,6 @@
 #include "core/trace/launch_stats.h"
 
+#include "core/occupancy/clusters.h"
 #include "core/occupancy/smem_config.h"
 
 #include <algorithm>
@@ -62,7 +63,9 @@ std::optional<Occupancy> theory_of(const Trace& trace, const LaunchTrace& launch
     if (!launch.shape || !arch.known()) {
         return std::nullopt;
     }
-    return predicted_occupancy(arch, *launch.shape);
+    return launch.cluster.count() > 1
+               ? predicted_occupancy(architecture_for_cluster(arch, launch.cluster), *launch.shape)
+               : predicted_occupancy(arch, *launch.shape);
 }
 
 LaunchStats launch_stats(const Trace& trace, const LaunchTrace& launch, std::span<const Block> blocks) {

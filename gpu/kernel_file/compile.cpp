@@ -6,6 +6,7 @@
 #include "core/scenario/kernel_sources.h"
 #include "core/scenario/workloads.h"
 #include "gpu/cuda/driver.h"
+#include "gpu/cuda/gpu_info.h"
 #include "gpu/kernel_file/host_code.h"
 
 #include <dlfcn.h>
@@ -87,7 +88,15 @@ struct NvrtcOutcome {
 NvrtcOutcome run_nvrtc(const std::string& source, const std::string& path,
                        const std::vector<std::string>& options, const std::vector<std::string>& instances,
                        CompiledFile& result) {
-    const std::vector<const char*> headers(host_headers.size(), embedded::standard_headers().data());
+    // libcu++ takes half a second to parse, so only the headers that need it bring it in.
+    const std::string with_library =
+        "#define SMSCOPE_WITH_LIBCUXX\n" + std::string(embedded::standard_headers());
+    std::vector<const char*> headers;
+    headers.reserve(host_headers.size());
+    for (const std::string_view name : host_headers) {
+        headers.push_back(name == "limits" || name == "type_traits" ? with_library.c_str()
+                                                                    : embedded::standard_headers().data());
+    }
     nvrtcProgram program = nullptr;
     NVRTC(nvrtcCreateProgram)(&program, source.c_str(), path.c_str(), static_cast<int>(headers.size()),
                               headers.data(), host_headers.data());
@@ -128,15 +137,18 @@ std::vector<int> error_lines(const std::string& log, const std::string& path) {
     return lines;
 }
 
-void compile_cuda(const std::string& path, const std::vector<std::string>& options,
-                  const std::vector<std::string>& instances, CompiledFile& result) {
+/// Leaves in `device_code` what compiled, so that the next compile need not find the host code again.
+void compile_cuda(std::string& device_code, const std::string& defines, const std::string& path,
+                  const std::vector<std::string>& options, const std::vector<std::string>& instances,
+                  CompiledFile& result) {
     if (const AgentComponent component = nvrtc_component(); !component.found) {
         fail(ErrorKind::usage, "NVRTC: {}", component.detail);
     }
-    std::string source = read_text_file(path);
+    std::string source = device_code;
     while (true) {
-        const NvrtcOutcome outcome = run_nvrtc(source, path, options, instances, result);
+        const NvrtcOutcome outcome = run_nvrtc(defines + source, path, options, instances, result);
         if (outcome.succeeded) {
+            device_code = source;
             return;
         }
         if (!remove_host_code(source, error_lines(outcome.log, path))) {
@@ -148,7 +160,7 @@ void compile_cuda(const std::string& path, const std::vector<std::string>& optio
 
 /// The GPU's own architecture with its specific features, or the newest older one that NVRTC knows.
 std::string architecture_option(const Architecture& arch) {
-    const auto own = static_cast<int>(std::strtol(arch.name.c_str() + 3, nullptr, 10));
+    const int own = compute_capability(arch);
     int count = 0;
     std::vector<int> known;
     if (nvrtc().loaded() && NVRTC(nvrtcGetNumSupportedArchs)(&count) == NVRTC_SUCCESS) {
@@ -170,8 +182,7 @@ std::string define_value(const std::string& value, const Variables& variables) {
     }
 }
 
-std::vector<std::string> compile_options(const Launch& launch, const Variables& variables,
-                                         const Architecture& arch) {
+std::vector<std::string> compile_options(const Launch& launch, const Architecture& arch) {
     std::vector<std::string> options{architecture_option(arch), "-std=c++20", "-default-device", "-w",
                                      "-I" +
                                          std::filesystem::absolute(launch.workload).parent_path().string()};
@@ -183,10 +194,16 @@ std::vector<std::string> compile_options(const Launch& launch, const Variables& 
         options.push_back("-I" + (root / "include").string());
         options.push_back("-I" + (root / "include/cccl").string());
     }
-    for (const auto& [name, value] : launch.defines) {
-        options.push_back(fmt::format("-D{}={}", name, define_value(value, variables)));
-    }
     return options;
+}
+
+/// As options, defines would also reach NVRTC's own header, where a T or an N breaks it.
+std::string defines_as_text(const Launch& launch, const Variables& variables) {
+    std::string text;
+    for (const auto& [name, value] : launch.defines) {
+        text += fmt::format("#define {} {}\n", name, define_value(value, variables));
+    }
+    return text + "#line 1\n";
 }
 
 } // namespace
@@ -195,19 +212,20 @@ const CompiledFile& KernelCompiler::compile(const Scenario& scenario, size_t lau
                                             const std::vector<std::string>& instances) {
     const Launch resolved = resolve_launch(scenario, launch, device);
     const bool is_ptx = to_lower(resolved.workload).ends_with(".ptx");
-    const auto options =
-        is_ptx ? std::vector<std::string>{}
-               : compile_options(resolved, variables_of(scenario, resolved, device.sm_count), device.arch);
-    std::string key = join(options, " ") + join(instances, " ");
+    const auto options = is_ptx ? std::vector<std::string>{} : compile_options(resolved, device.arch);
+    const std::string defines = defines_as_text(resolved, variables_of(scenario, resolved, device.sm_count));
+    std::string sources;
     for (const auto& source : kernel_sources(resolved)) {
-        key += fmt::format(" {} {}", source.string(), std::hash<std::string>{}(read_file(source)));
+        sources += fmt::format(" {} {}", source.string(), std::hash<std::string>{}(read_file(source)));
     }
-    return files_.get(key, [&] {
+    return files_.get(sources + defines + join(options, " ") + join(instances, " "), [&] {
         auto file = std::make_unique<CompiledFile>();
         if (is_ptx) {
             file->ptx = read_text_file(resolved.workload);
         } else {
-            compile_cuda(resolved.workload, options, instances, *file);
+            std::string& source = device_code_.get(
+                sources, [&] { return std::make_unique<std::string>(read_text_file(resolved.workload)); });
+            compile_cuda(source, defines, resolved.workload, options, instances, *file);
         }
         file->id = std::to_string(std::hash<std::string>{}(file->ptx));
         file->kernels = parse_ptx(file->ptx);

@@ -17,7 +17,10 @@ struct CompiledFile {
 /// Turns a launch's .cu or .ptx file into PTX, again only when a source or an option has changed.
 class KernelCompiler {
 public:
-    void begin_run() { files_.begin_run(); }
+    void begin_run() {
+        files_.begin_run();
+        device_code_.begin_run();
+    }
 
     /// `instances` are templates to instantiate, such as "scan<float, 16>". Errors name file and line.
     const CompiledFile& compile(const Scenario& scenario, size_t launch, const Device& device,
@@ -25,6 +28,7 @@ public:
 
 private:
     RunCache<CompiledFile> files_{100};
+    RunCache<std::string> device_code_{100};
 };
 
 AgentComponent nvrtc_component();

@@ -1,18 +1,16 @@
 // Stands in for every C and C++ standard header under NVRTC, which has none: the part of them that device
 // code uses.
-#ifndef SMSCOPE_STANDARD_HEADERS
-#define SMSCOPE_STANDARD_HEADERS
-
-#if __has_include(<cuda/std/cstdint>)
-#include <cuda/std/cfloat>
-#include <cuda/std/climits>
-#include <cuda/std/cstdint>
+#if defined(SMSCOPE_WITH_LIBCUXX) && __has_include(<cuda/std/limits>)
+#undef SMSCOPE_WITH_LIBCUXX
 #include <cuda/std/limits>
 #include <cuda/std/type_traits>
 namespace std {
 using namespace ::cuda::std;
 }
-#else
+#endif
+
+#ifndef SMSCOPE_STANDARD_HEADERS
+#define SMSCOPE_STANDARD_HEADERS
 typedef signed char int8_t;
 typedef unsigned char uint8_t;
 typedef short int16_t;
@@ -32,7 +30,6 @@ typedef unsigned long long uintptr_t;
 namespace std {
 using ::int32_t, ::int64_t, ::size_t, ::uint32_t, ::uint64_t, ::uint8_t;
 }
-#endif
 
 typedef unsigned int uint;
 #ifndef INFINITY

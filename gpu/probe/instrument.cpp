@@ -1,6 +1,7 @@
 #include "gpu/probe/instrument.h"
 
 #include "core/base/error.h"
+#include "core/base/file.h"
 #include "gpu/probe/ptx.h"
 #include "gpu/probe/source_text.h"
 
@@ -37,6 +38,9 @@ mad.wide.u32 %smscope_d0, %smscope_r0, 32, %smscope_d0;
 constexpr std::string_view load_from_parameter = "ld.param.u64 %smscope_d0, [smscope_records];";
 
 std::string entry_probe() {
+    if (const char* v = std::getenv("PV")) {
+        return read_file(std::string(v) + ".entry");
+    } // TEMP
     return fmt::format(R"(
 {{ {}{}
 @%smscope_p bra $smscope_started;
@@ -57,7 +61,10 @@ $smscope_started:
 /// One lane of those that leave together raises the block's end. Only the first thread reads the shared
 /// timer, which costs too much for every warp.
 std::string exit_probe(size_t site, std::string_view load_records) {
-    const char* variant = std::getenv("SMSCOPE_PROBE_VARIANT"); // TEMP
+    const char* variant = std::getenv("PV"); // TEMP
+    if (variant) {
+        return fmt::format("$smscope_exit{}:\n", site) + read_file(std::string(variant) + ".exit");
+    }
     const std::string_view v = variant != nullptr ? variant : "";
     return fmt::format(R"($smscope_exit{}:
 {{ {}

@@ -1,6 +1,7 @@
 #include "gpu/workloads/spin.h"
 
 #include "core/scenario/workloads.h"
+#include "gpu/cuda/gpu_info.h"
 
 #include <fmt/format.h>
 
@@ -28,9 +29,11 @@ public:
     Kernel& kernel(bool probed) override {
         const int regs = std::max(launch_.block.regs, least_register_cap);
         std::string ptx;
-        return gpu_.kernel(
-            fmt::format("spin {}", launch_.block.barriers), {"spin", regs, probed},
-            [&]() -> std::string_view { return ptx = spin_ptx(regs, launch_.block.barriers); });
+        return gpu_.kernel(fmt::format("spin {}", launch_.block.barriers), {"spin", regs, probed},
+                           [&]() -> std::string_view {
+                               return ptx = spin_ptx(regs, launch_.block.barriers,
+                                                     compute_capability(gpu_.device.arch) >= 70);
+                           });
     }
 
     KernelCall reset(Pass pass) override {
@@ -58,7 +61,7 @@ private:
 
 } // namespace
 
-std::string spin_ptx(int regs, int barriers) {
+std::string spin_ptx(int regs, int barriers, bool can_sleep) {
     // The branch that holds the registers and barriers is never taken, which the compiler cannot know.
     std::string loads;
     std::string stores;
@@ -66,8 +69,15 @@ std::string spin_ptx(int regs, int barriers) {
         loads += fmt::format("ld.volatile.global.u32 %held{}, [%never+{}];\n", i, 4 * i);
         stores += fmt::format("st.volatile.global.u32 [%never+{}], %held{};\n", 4 * i, i);
     }
-    return fmt::format(R"(.version 6.2
-.target sm_50
+    // Warps that poll starve younger warps for tens of microseconds. So one warp keeps the time, dozing
+    // through most of it, while the others wait at a barrier.
+    constexpr std::string_view doze = R"(setp.gt.s64 %p, %ns, 256;
+shr.u64 %now, %ns, 2;
+min.u64 %now, %now, 100000;
+cvt.u32.u64 %a, %now;
+@%p nanosleep.u32 %a;)";
+    return fmt::format(R"(.version 6.3
+.target {}
 .address_size 64
 .visible .entry spin(.param .u64 base_ns, .param .u64 jitter_ns, .param .u32 staying_threads, .param .u64 never)
 {{
@@ -82,6 +92,8 @@ setp.ne.u64 %p, %never, 0;
 ld.param.u32 %a, [staying_threads];
 setp.ge.u32 %p, %index, %a;
 @%p ret;
+setp.ge.u32 %p, %index, 32;
+@%p bra $together;
 {}
 mul.lo.u32 %index, %index, 2654435761;
 shr.u32 %index, %index, 16;
@@ -94,15 +106,20 @@ ld.param.u64 %ns, [base_ns];
 add.u64 %end, %end, %ns;
 $wait:
 mov.u64 %now, %globaltimer;
-setp.lt.u64 %p, %now, %end;
+sub.s64 %ns, %end, %now;
+{}
+setp.gt.s64 %p, %ns, 0;
 @%p bra $wait;
+$together:
+bar.sync 0;
 ret;
 $hold:
 {}{}{}
 ret;
 }}
 )",
-                       regs, linear_index("tid"), linear_index("ctaid"), loads, stores,
+                       can_sleep ? "sm_70" : "sm_50", regs, linear_index("tid"), linear_index("ctaid"),
+                       can_sleep ? doze : "", loads, stores,
                        barriers > 0 ? fmt::format("bar.sync {};", barriers - 1) : "");
 }
 

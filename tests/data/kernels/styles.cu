@@ -1,9 +1,10 @@
 // Kernels of different styles, in a file that also has a host program.
 #include "styles_helper.cuh"
 
+#include <cuda_runtime.h>
+
 #include <cstdint>
 #include <cstdio>
-#include <cuda_runtime.h>
 #include <vector>
 
 using namespace std;

@@ -17,22 +17,24 @@ std::string assemble(const std::string& ptx) {
     write_file(folder / "k.ptx", ptx);
     const auto ptxas = std::filesystem::path(SMSCOPE_NVCC).replace_filename("ptxas");
     const int status = std::system(
-        fmt::format("cd '{}' && '{}' -arch=sm_90a -v k.ptx >log 2>&1", folder.path().string(), ptxas.string()).c_str());
+        fmt::format("cd '{}' && '{}' -arch=sm_90a -v k.ptx >log 2>&1", folder.path().string(), ptxas.string())
+            .c_str());
     EXPECT_EQ(status, 0) << read_file(folder / "log");
     return read_file(folder / "log");
 }
 
 TEST(Spin, HasExactlyTheRegistersAndBarriersAskedFor) {
     for (const int regs : {24, 25, 32, 33, 41, 64, 97, 128, 168, 255}) {
-        const int barriers = regs % 17;
-        EXPECT_THAT(assemble(build_kernel_ptx(spin_ptx(regs, barriers), {"spin", regs, true})),
+        const int barriers = 1 + regs % 16;
+        EXPECT_THAT(assemble(build_kernel_ptx(spin_ptx(regs, barriers, regs % 2 == 0), {"spin", regs, true})),
                     mentions(fmt::format("Used {} registers, used {} barriers", regs, barriers)));
     }
 }
 
 TEST(Workloads, EveryVariantAssemblesWithTheProbeAndNoSharedMemoryOfItsOwn) {
     for (const Workload& workload : workloads()) {
-        for (const std::string& variant : workload.variants.empty() ? std::vector<std::string>{""} : workload.variants) {
+        for (const std::string& variant :
+             workload.variants.empty() ? std::vector<std::string>{""} : workload.variants) {
             if (workload.name != "spin") {
                 const std::string entry = built_in_entry({.workload = workload.name, .variant = variant});
                 EXPECT_THAT(assemble(build_kernel_ptx(built_in_ptx(), {entry, 32, true})),
@@ -66,7 +68,8 @@ protected:
 
 TEST_F(KernelFile, ListsKernelsWithGuessedArgumentsDespiteHostCode) {
     std::map<std::string, std::vector<std::string>> found;
-    for (const KernelSignature& kernel : list_kernels(compiler, style_scenario("", R"("block": 64)"), 0, device)) {
+    for (const KernelSignature& kernel :
+         list_kernels(compiler, style_scenario("", R"("block": 64)"), 0, device)) {
         found[kernel.name] = kernel.suggested_args;
     }
     const std::vector<std::string> in_out_count{"float[n]=random", "out float[n]=random", "int=n"};
@@ -78,30 +81,39 @@ TEST_F(KernelFile, ListsKernelsWithGuessedArgumentsDespiteHostCode) {
 }
 
 TEST_F(KernelFile, EveryStyleAssemblesWithTheProbe) {
-    for (const char* name : {"early_return", "several_exits", "device_call", "scaled<double, 4>", "blur_2d"}) {
-        const ChosenKernel chosen = choose_kernel(compiler, style_scenario(name, R"("block": 64)"), 0, device);
-        EXPECT_THAT(assemble(build_kernel_ptx(chosen.file.ptx, {chosen.kernel.name, 40, true})), mentions("Used"));
+    for (const char* name :
+         {"early_return", "several_exits", "device_call", "scaled<double, 4>", "blur_2d"}) {
+        const ChosenKernel chosen =
+            choose_kernel(compiler, style_scenario(name, R"("block": 64)"), 0, device);
+        EXPECT_THAT(assemble(build_kernel_ptx(chosen.file.ptx, {chosen.kernel.name, 40, true})),
+                    mentions("Used"));
     }
 }
 
 TEST_F(KernelFile, AnUnknownKernelGetsASuggestion) {
-    EXPECT_THAT(error_for(style_scenario("blur2d", R"("block": 64)")), mentions("Did you mean 'blur_2d'", "scaled<"));
+    EXPECT_THAT(error_for(style_scenario("blur2d", R"("block": 64)")),
+                mentions("Did you mean 'blur_2d'", "scaled<"));
     EXPECT_THAT(error_for(file_with("int x;")), mentions("no __global__"));
 }
 
 TEST_F(KernelFile, ACompileErrorNamesItsLineAndNoHostCode) {
-    EXPECT_THAT(error_for(file_with("int main() { launch<<<1, 1>>>(); }\n\n__global__ void k(int* p) { *p = typo; }")),
+    EXPECT_THAT(error_for(file_with(
+                    "int main() { launch<<<1, 1>>>(); }\n\n__global__ void k(int* p) { *p = typo; }")),
                 testing::AllOf(mentions("k.cu(3)", "typo"), testing::Not(mentions("k.cu(1)"))));
 }
 
 TEST_F(KernelFile, DefinesAreExpressionsOrTextAndAnEditRecompiles) {
-    const std::string keys = R"(, "defines": {"N": "2 * TILE", "T": "double"})";
+    const std::string keys = R"(, "defines": {"SHIFT": "2 * TILE", "REAL": "double"})";
     const auto ptx_of = [&](const std::string& body) {
-        const Scenario scenario = file_with("#include <cuda_fp16.h>\n#include <stdint.h>\n__global__ void k(T* p) { " + body + " }", keys);
+        const Scenario scenario =
+            file_with("#include <cuda_fp16.h>\n#include <stdint.h>\n#include <limits>\n#include "
+                      "<cooperative_groups.h>\n__global__ void k(REAL* p) { " +
+                          body + " }",
+                      keys);
         return choose_kernel(compiler, scenario, 0, device).file.ptx;
     };
-    EXPECT_THAT(ptx_of("p[N] = p[0];"), mentions("+128]", "sm_90a"));
-    EXPECT_THAT(ptx_of("p[N + 1] = p[0];"), mentions("+136]"));
+    EXPECT_THAT(ptx_of("p[SHIFT] = p[0];"), mentions("+128]", "sm_90a"));
+    EXPECT_THAT(ptx_of("p[SHIFT + 1] = p[0];"), mentions("+136]"));
 }
 
 TEST(Npy, ConvertsElementsAndNamesWhatIsWrong) {
@@ -109,12 +121,15 @@ TEST(Npy, ConvertsElementsAndNamesWhatIsWrong) {
         return std::string("\x93NUMPY\x01\0", 8) + static_cast<char>(header.size()) + '\0' + header +
                filled_elements(element_type("int16"), 6, "iota", 0, 0);
     };
-    const auto read = [&](const std::string& header) { return elements_from_npy(file(header), element_type("float"), "x.npy"); };
+    const auto read = [&](const std::string& header) {
+        return elements_from_npy(file(header), element_type("float"), "x.npy");
+    };
     EXPECT_EQ(read("{'descr': '<i2', 'fortran_order': False, 'shape': (2, 3), }"),
               filled_elements(element_type("float"), 6, "iota", 0, 0));
     EXPECT_THAT(error_message([&] { read("{'descr': '<i2', 'shape': (7,)}"); }), mentions("x.npy", "7", "6"));
     EXPECT_THAT(error_message([&] { read("{'descr': '>i2', 'shape': (6,)}"); }), mentions("little-endian"));
-    EXPECT_THAT(error_message([&] { read("{'descr': '<i2', 'fortran_order': True, 'shape': (2, 3)}"); }), mentions("Fortran"));
+    EXPECT_THAT(error_message([&] { read("{'descr': '<i2', 'fortran_order': True, 'shape': (2, 3)}"); }),
+                mentions("Fortran"));
 }
 
 TEST(Outputs, RoundingIsForgivenButAnotherValueIsNot) {
@@ -126,7 +141,9 @@ TEST(Outputs, RoundingIsForgivenButAnotherValueIsNot) {
         EXPECT_NE(describe_mismatch(type, all(NAN), all(1)), "");
     }
     const ElementType& whole = element_type("int");
-    EXPECT_NE(describe_mismatch(whole, filled_elements(whole, 1, "", 1e9, 0), filled_elements(whole, 1, "", 1e9 + 1, 0)), "");
+    EXPECT_NE(describe_mismatch(whole, filled_elements(whole, 1, "", 1e9, 0),
+                                filled_elements(whole, 1, "", 1e9 + 1, 0)),
+              "");
 }
 
 } // namespace

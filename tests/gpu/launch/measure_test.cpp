@@ -20,10 +20,13 @@ void expect_every_block_once(const LaunchTrace& launch) {
 
 TEST_F(OnGpu, EveryWorkloadIsRightAtAnyBlockSize) {
     for (const Workload& workload : workloads()) {
-        for (const std::string& variant : workload.variants.empty() ? std::vector<std::string>{""} : workload.variants) {
+        for (const std::string& variant :
+             workload.variants.empty() ? std::vector<std::string>{""} : workload.variants) {
             for (const std::uint32_t threads : {33U, 256U, 1024U}) {
                 SCOPED_TRACE(fmt::format("{} {} {}", workload.name, variant, threads));
-                const Launch asked{.name = "k", .workload = workload.name, .variant = variant,
+                const Launch asked{.name = "k",
+                                   .workload = workload.name,
+                                   .variant = variant,
                                    .size = std::min<std::int64_t>(workload.default_size / 2 + 1, 600'001),
                                    .block = {.threads = {threads}}};
                 const LaunchTrace launch = run({.launches = {asked}}).launches.at(0);
@@ -39,7 +42,8 @@ TEST_F(OnGpu, EveryWorkloadIsRightAtAnyBlockSize) {
 TEST_F(OnGpu, ScratchPerSmIsRightOnlyWithOneBlockResident) {
     const auto result = [](int smem) {
         return run({.launches = {{.name = "k", .workload = "scratch", .block = {.smem_bytes = smem}}}})
-            .launches[0].measurements.result;
+            .launches[0]
+            .measurements.result;
     };
     EXPECT_EQ(result(0), ResultCheck::wrong);
     EXPECT_EQ(result(backend().measure_device(0, {}).arch.max_smem_per_block), ResultCheck::right);
@@ -61,7 +65,8 @@ TEST_F(OnGpu, PeakResidencyEqualsTheModelAndSpansAgreeWithCupti) {
         ++done;
         BlockShape roomiest = asked.block;
         roomiest.smem_config = device.arch.max_smem();
-        asked.grid = Dim3{static_cast<std::uint32_t>(2 * device.sm_count * occupancy(device.arch, roomiest).blocks_per_sm)};
+        asked.grid = Dim3{
+            static_cast<std::uint32_t>(2 * device.sm_count * occupancy(device.arch, roomiest).blocks_per_sm)};
         const Trace trace = run({.launches = {asked}});
         SCOPED_TRACE(dump_json(scenario_to_json(*trace.scenario)));
         const LaunchTrace& launch = trace.launches[0];
@@ -76,8 +81,9 @@ TEST_F(OnGpu, PeakResidencyEqualsTheModelAndSpansAgreeWithCupti) {
 }
 
 TEST_F(OnGpu, ABlockLastsUntilItsLastWarpLeavesInA3dGrid) {
-    const Trace trace = run(style_scenario("slow_last_warp", R"("grid": [5, 4, 3], "block": [8, 4, 4], "args": ["int=200000"])"),
-                            {.keep_clocks = true});
+    const Trace trace = run(
+        style_scenario("slow_last_warp", R"("grid": [5, 4, 3], "block": [8, 4, 4], "args": ["int=200000"])"),
+        {.keep_clocks = true});
     expect_every_block_once(trace.launches[0]);
     for (const TimeRange& cycles : trace.launches[0].clocks) {
         EXPECT_GE(cycles.length(), 200000);
@@ -85,10 +91,12 @@ TEST_F(OnGpu, ABlockLastsUntilItsLastWarpLeavesInA3dGrid) {
 }
 
 TEST_F(OnGpu, EveryStyleOfKernelGivesTheSameResultWithTheProbe) {
-    const std::string in_out = R"-("grid": "ceil(n / block)", "args": ["float[n]=random", "out float[n]", "int=n"])-";
+    const std::string in_out =
+        R"-("grid": "ceil(n / block)", "args": ["float[n]=random", "out float[n]", "int=n"])-";
     for (const Scenario& scenario :
          {style_scenario("early_return", in_out), style_scenario("several_exits", in_out),
-          style_scenario("device_call", in_out), style_scenario("scaled<float, ITEMS>", in_out, R"("n": 100003, "ITEMS": 2)"),
+          style_scenario("device_call", in_out),
+          style_scenario("scaled<float, ITEMS>", in_out, R"("n": 100003, "ITEMS": 2)"),
           style_scenario("blur_2d", R"("grid": [32, 64], "block": [16, 8],
                          "args": ["{int=500, float[250000]=iota, float=0.25}", "out float[250000]"])")}) {
         const LaunchTrace launch = run(scenario).launches.at(0);
@@ -99,8 +107,10 @@ TEST_F(OnGpu, EveryStyleOfKernelGivesTheSameResultWithTheProbe) {
 
 TEST_F(OnGpu, ASettingThatComputesSomethingElseIsWrong) {
     const auto sum_with = [](int block) {
-        return style_scenario("tree_sum", fmt::format(R"-("block": {}, "grid": "ceil(n / block)", "smem": "4 * block",
-                              "args": ["uint[n]=random", "out uint[1]", "int=n"])-", block));
+        return style_scenario("tree_sum",
+                              fmt::format(R"-("block": {}, "grid": "ceil(n / block)", "smem": "4 * block",
+                              "args": ["uint[n]=random", "out uint[1]", "int=n"])-",
+                                          block));
     };
     const RunOptions options{.reference = sum_with(256)};
     EXPECT_EQ(run(sum_with(512), options).launches[0].measurements.result, ResultCheck::right);
@@ -112,8 +122,10 @@ TEST_F(OnGpu, ASettingThatComputesSomethingElseIsWrong) {
 
 TEST_F(OnGpu, SharedMemoryOnlyPadsAndBadSettingsNameTheirLimit) {
     const std::string args = R"("args": ["float[n]", "float[n]", "int=n"])";
-    EXPECT_EQ(run(style_scenario("early_return", args + R"(, "smem": 100)")).launches[0].shape->smem_bytes, 4096);
-    EXPECT_EQ(run(style_scenario("early_return", args + R"(, "smem": 9000)")).launches[0].shape->smem_bytes, 9000);
+    EXPECT_EQ(run(style_scenario("early_return", args + R"(, "smem": 100)")).launches[0].shape->smem_bytes,
+              4096);
+    EXPECT_EQ(run(style_scenario("early_return", args + R"(, "smem": 9000)")).launches[0].shape->smem_bytes,
+              9000);
     EXPECT_THAT(error_message([&] { run(style_scenario("scaled<float, 1>", args + R"(, "block": 1024)")); }),
                 mentions("512", "__launch_bounds__"));
     EXPECT_THAT(error_message([&] { run(style_scenario("early_return", R"("args": ["int=1"])")); }),
@@ -126,9 +138,11 @@ TEST_F(OnGpu, ClustersStayInsideTheMeasuredGroups) {
         GTEST_SKIP() << "This GPU has no clusters.";
     }
     ASSERT_FALSE(device.cluster_groups.empty());
-    const auto blocks = run(scenario_with(R"({"grid": 4096, "cluster": 8, "jitter_us": 30})")).launches[0].blocks;
+    const auto blocks =
+        run(scenario_with(R"({"grid": 4096, "cluster": 8, "jitter_us": 30})")).launches[0].blocks;
     for (const Block& block : blocks) {
-        const auto group = std::ranges::find_if(device.cluster_groups, [&](const auto& sms) { return std::ranges::count(sms, block.sm) > 0; });
+        const auto group = std::ranges::find_if(
+            device.cluster_groups, [&](const auto& sms) { return std::ranges::count(sms, block.sm) > 0; });
         ASSERT_THAT(*group, testing::Contains(blocks[block.index - block.index % 8].sm));
     }
 }
@@ -136,9 +150,12 @@ TEST_F(OnGpu, ClustersStayInsideTheMeasuredGroups) {
 TEST_F(OnGpu, MemoryStaysFlatOverAThousandRelaunches) {
     const auto free_after = [](std::uint32_t runs) {
         for (std::uint32_t i = 0; i < runs; ++i) {
-            run({.launches = {{.name = "k", .workload = i % 2 == 0 ? "reduction" : "spin", .size = 1000 + i % 50 * 999,
-                               .block = {.threads = {32 + i % 50 * 16}, .regs = 24 + static_cast<int>(i % 10)},
-                               .duration_us = 5}}});
+            run({.launches = {
+                     {.name = "k",
+                      .workload = i % 2 == 0 ? "reduction" : "spin",
+                      .size = 1000 + i % 50 * 999,
+                      .block = {.threads = {32 + i % 50 * 16}, .regs = 24 + static_cast<int>(i % 10)},
+                      .duration_us = 5}}});
         }
         size_t free = 0;
         size_t total = 0;

@@ -50,7 +50,8 @@ TEST(Ptx, FindsFunctionsParametersAndDirectives) {
 TEST(Ptx, NamesTheLineOfBrokenText) {
     EXPECT_THAT(error_message([] { parse_ptx("int main() {}"); }), mentions("not PTX"));
     EXPECT_THAT(error_message([] { parse_ptx(".version 8.0\n.entry k()\n{ ret;"); }), mentions("line 3"));
-    EXPECT_THAT(error_message([] { parse_ptx(".version 8.0\n.entry k() {\n ret }"); }), mentions("semicolon", "line 3"));
+    EXPECT_THAT(error_message([] { parse_ptx(".version 8.0\n.entry k() {\n ret }"); }),
+                mentions("semicolon", "line 3"));
 }
 
 TEST(Ptx, TextCutAnywhereGivesAnErrorOrFewerFunctions) {

@@ -14,7 +14,8 @@ ProbeRecord record_of(std::uint64_t sm, std::uint64_t base, std::uint64_t start_
     constexpr std::uint64_t epoch = 1'700'000'000'000'000'000;
     const auto timer = [](std::uint64_t ns) { return (epoch + ns) / 32 * 32; };
     return {base + 2 * start_ns, timer(start_ns) << 12 | sm, base + 2 * end_ns,
-            static_cast<std::uint32_t>(base + 2 * first_thread_ns), static_cast<std::uint32_t>(timer(first_thread_ns))};
+            static_cast<std::uint32_t>(base + 2 * first_thread_ns),
+            static_cast<std::uint32_t>(timer(first_thread_ns))};
 }
 
 LaunchTrace decoded(const std::vector<ProbeRecord>& records) {
@@ -25,7 +26,8 @@ LaunchTrace decoded(const std::vector<ProbeRecord>& records) {
 }
 
 TEST(ProbeRecords, SmsWithDifferentClockBasesShareOneTime) {
-    const LaunchTrace launch = decoded({record_of(0, 5000, 0, 50000, 50000), record_of(7, 46'000'000, 10000, 90000, 60000)});
+    const LaunchTrace launch =
+        decoded({record_of(0, 5000, 0, 50000, 50000), record_of(7, 46'000'000, 10000, 90000, 60000)});
     ASSERT_EQ(launch.blocks.size(), 2U);
     EXPECT_EQ(launch.blocks[1].sm, 7);
     EXPECT_NEAR(launch.blocks[0].end, 50000, 64);
@@ -47,7 +49,8 @@ TEST(ProbeRecords, MissingAndMovedBlocksAreSaidSo) {
     const LaunchTrace launch = decoded({record_of(1, 9'000'000, 0, 50000, 50000), {}, moved});
     EXPECT_EQ(launch.dropped_blocks, 1);
     EXPECT_NEAR(launch.blocks.at(1).end, 30000, 64);
-    EXPECT_THAT(launch.notes, testing::ElementsAre(testing::HasSubstr("pre-empted"), testing::HasSubstr("no record")));
+    EXPECT_THAT(launch.notes,
+                testing::ElementsAre(testing::HasSubstr("pre-empted"), testing::HasSubstr("no record")));
 }
 
 TEST(Topology, ClockBasesGiveGpcsAndSharedClustersGiveGroups) {
