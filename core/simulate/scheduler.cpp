@@ -29,6 +29,14 @@ std::uint32_t clustered_block_index(Dim3 grid, Dim3 cluster, std::uint32_t seque
         {outer.x * cluster.x + inner.x, outer.y * cluster.y + inner.y, outer.z * cluster.z + inner.z}));
 }
 
+/// From -0.5 to 0.5. The scheduler hears of blocks that end together in no fixed order, and fills the SMs
+/// that it hears of first. With equal gaps it would spread the next launch evenly, which hardware does not.
+double refill_scatter(int sm, double end_ns) {
+    const auto moment = static_cast<std::uint32_t>(static_cast<std::int64_t>(end_ns) >> 12);
+    const std::uint32_t hash = (static_cast<std::uint32_t>(sm / 2) + moment * 40503U) * 2654435761U;
+    return (hash >> 16 & 255) / 255.0 - 0.5;
+}
+
 class Scheduler {
 public:
     Scheduler(const Device& device, std::vector<LaunchTrace>& launches, const BlockDuration& duration)
@@ -75,7 +83,7 @@ private:
 
     struct Release {
         double time;
-        int sm;
+        Seat seat;
         int launch;
 
         bool operator>(const Release& other) const { return time > other.time; }
@@ -97,7 +105,7 @@ private:
 
     void take_due_events() {
         for (; !releases_.empty() && releases_.top().time <= now_; releases_.pop()) {
-            pool_.release(releases_.top().sm, releases_.top().launch);
+            pool_.release(releases_.top().seat, releases_.top().launch);
         }
         for (; !arrivals_.empty() && arrivals_.top().first <= now_; arrivals_.pop()) {
             const auto [time, index] = arrivals_.top();
@@ -129,13 +137,14 @@ private:
         LaunchTrace& launch = launch_at(head_);
         State& state = state_of(head_);
         const bool clustered = placed_.size() > 1;
-        for (const int sm : placed_) {
+        for (const Seat& seat : placed_) {
             const auto sequence = static_cast<std::uint32_t>(launch.blocks.size());
             const std::uint32_t index =
                 clustered ? clustered_block_index(*launch.grid, launch.cluster, sequence) : sequence;
             const double end = now_ + duration_(static_cast<size_t>(head_), index);
-            launch.blocks.push_back({to_ticks(now_), to_ticks(end), index, static_cast<std::uint16_t>(sm)});
-            releases_.push({end + (clustered ? timing_.cluster_refill_ns : timing_.refill_ns), sm, head_});
+            launch.blocks.push_back({to_ticks(now_), to_ticks(end), index, static_cast<std::uint16_t>(seat.sm)});
+            const double refill = clustered ? timing_.cluster_refill_ns : timing_.refill_ns;
+            releases_.push({end + refill + timing_.refill_ns * refill_scatter(seat.sm, end), seat, head_});
             state.end = std::max(state.end, end);
         }
         started_ += placed_.size();
@@ -182,7 +191,7 @@ private:
     EarliestFirst<Release> releases_;
     EarliestFirst<std::pair<double, int>> arrivals_;
     std::set<std::tuple<int, double, int>> ready_; ///< By priority, then age.
-    std::vector<int> placed_;
+    std::vector<Seat> placed_;
     int head_ = -1;
     double now_ = 0;
     size_t started_ = 0;

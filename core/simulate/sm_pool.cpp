@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
+#include <utility>
 
 namespace smscope {
 namespace {
@@ -56,7 +58,7 @@ Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster)
     };
     const bool capped = cluster > 1 && arch.max_clustered_blocks > 0;
     return {.warps = fit.warps_per_block,
-            .registers = fit.use(Resource::registers).granted,
+            .registers = fit.use(Resource::registers).granted / fit.warps_per_block,
             .smem = fit.use(Resource::shared_memory).granted,
             .barriers = arch.barriers > 0 ? shape.barriers : 0,
             .fit = fit,
@@ -66,7 +68,7 @@ Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster)
             .cluster = cluster};
 }
 
-SmPool::SmPool(const Device& device) : rank_of_id_(max_sm_count) {
+SmPool::SmPool(const Device& device) : partitions_(std::min<int>(device.arch.partitions, max_partitions)), rank_of_id_(max_sm_count) {
     const auto groups = cluster_groups_of(device);
     for (const int id : tie_order(groups, groups == device.cluster_groups)) {
         rank_of_id_[static_cast<size_t>(id)] = sms_.size();
@@ -102,11 +104,47 @@ int SmPool::room_on(const Sm& sm, int config) const {
             room = each > 0 ? free / each : room;
         }
     };
-    limit_by(demand.fit.max_warps - sm.warps, demand.warps);
-    limit_by(demand.fit.use(Resource::registers).pool - sm.registers, demand.registers);
     limit_by(config - sm.smem, demand.smem);
     limit_by(demand.fit.use(Resource::barriers).pool - sm.barriers, demand.barriers);
-    return std::max(room, 0);
+    // Alone on the SM, the launch's own limit already covers warps and registers.
+    return sm.blocks == sm.own_blocks || room <= 0 ? std::max(room, 0) : room_in_partitions(sm, room);
+}
+
+/// Each block gives every partition an equal share of its warps, and those left over one each.
+int SmPool::room_in_partitions(const Sm& sm, int most) const {
+    const Demand& demand = *demand_;
+    const int share = demand.warps / partitions_;
+    std::array<int, max_partitions> free{};
+    for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
+        free[i] = demand.fit.max_warps / partitions_ - sm.partitions[i].warps;
+        if (demand.registers > 0) {
+            const int registers = demand.fit.use(Resource::registers).pool / partitions_ - sm.partitions[i].registers;
+            free[i] = std::min(free[i], registers / demand.registers);
+        }
+        most = share > 0 ? std::min(most, free[i] / share) : most;
+    }
+    for (; most > 0; --most) {
+        int left_over = 0;
+        for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
+            left_over += std::min(most, free[i] - most * share);
+        }
+        if (left_over >= most * (demand.warps % partitions_)) {
+            break;
+        }
+    }
+    return std::max(most, 0);
+}
+
+/// Adds (or, with -1, removes) one block's resources.
+void SmPool::hold(Sm& sm, Seat seat, const Demand& demand, int count) const {
+    sm.blocks += count;
+    sm.smem += count * demand.smem;
+    sm.barriers += count * demand.barriers;
+    for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
+        const int warps = count * (demand.warps / partitions_ + static_cast<int>(seat.fuller_partitions >> i & 1));
+        sm.partitions[i].warps += warps;
+        sm.partitions[i].registers += warps * demand.registers;
+    }
 }
 
 void SmPool::update_room(size_t rank) {
@@ -122,31 +160,33 @@ void SmPool::update_room(size_t rank) {
     most_room_ = std::max(most_room_, sm.room);
 }
 
-void SmPool::take(size_t rank, std::vector<int>& sms) {
+void SmPool::take(size_t rank, std::vector<Seat>& seats) {
     Sm& sm = sms_[rank];
-    if (sm.blocks++ == 0) {
+    if (sm.blocks == 0) {
         sm.config = demand_->own_config;
     }
-    sm.warps += demand_->warps;
-    sm.registers += demand_->registers;
-    sm.smem += demand_->smem;
-    sm.barriers += demand_->barriers;
+    Seat seat{sm.id};
+    for (int left_over = demand_->warps % partitions_; left_over > 0; --left_over) {
+        const auto load = [&](size_t i) { return std::tuple(seat.fuller_partitions >> i & 1, sm.partitions[i].registers, sm.partitions[i].warps); };
+        seat.fuller_partitions |= 1U << std::ranges::min(std::views::iota(size_t{0}, static_cast<size_t>(partitions_)), {}, load);
+    }
+    hold(sm, seat, *demand_, 1);
     ++sm.own_blocks;
     sm.residents.push_back(launch_);
     update_room(rank);
-    sms.push_back(sm.id);
+    seats.push_back(seat);
 }
 
-bool SmPool::place(std::vector<int>& sms) {
-    sms.clear();
+bool SmPool::place(std::vector<Seat>& seats) {
+    seats.clear();
     if (demand_->cluster > 1) {
-        return place_cluster(sms);
+        return place_cluster(seats);
     }
     for (; most_room_ > 0; --most_room_) {
         for (size_t word = 0; word < words_; ++word) {
             if (const std::uint64_t ranks = ranks_by_room_[static_cast<size_t>(most_room_) * words_ + word];
                 ranks != 0) {
-                take(word * 64 + static_cast<size_t>(std::countr_zero(ranks)), sms);
+                take(word * 64 + static_cast<size_t>(std::countr_zero(ranks)), seats);
                 return true;
             }
         }
@@ -154,41 +194,45 @@ bool SmPool::place(std::vector<int>& sms) {
     return false;
 }
 
-bool SmPool::place_cluster(std::vector<int>& sms) {
-    const auto size = static_cast<size_t>(demand_->cluster);
-    const auto roomier = [&](size_t a, size_t b) {
-        return std::pair(-sms_[a].room, a) < std::pair(-sms_[b].room, b);
-    };
-    std::vector<size_t>* best = nullptr;
-    int best_room = 0;
+/// Unless its blocks fill an SM each, a cluster takes SMs in pairs: both halves of a TPC.
+bool SmPool::place_cluster(std::vector<Seat>& seats) {
+    const size_t width = demand_->max_blocks > 1 && demand_->cluster % 2 == 0 ? 2 : 1;
+    const size_t units = static_cast<size_t>(demand_->cluster) / width;
+    // Each unit's room, negated so that the roomiest sorts first, and its place in the group.
+    std::vector<std::pair<int, size_t>> best;
+    std::vector<std::pair<int, size_t>> rooms;
+    size_t best_group = 0;
     for (size_t turn = 0; turn < groups_.size(); ++turn) {
-        auto& group = groups_[(next_group_ + turn) % groups_.size()];
-        if (std::ranges::count_if(group, [&](size_t rank) { return sms_[rank].room > best_room; }) >=
-            demand_->cluster) {
-            std::ranges::sort(group, roomier);
-            best_room = sms_[group[size - 1]].room;
-            best = &group;
+        const size_t index = (next_group_ + turn) % groups_.size();
+        const auto& group = groups_[index];
+        rooms.clear();
+        for (size_t first = 0; first + width <= group.size(); first += width) {
+            if (const int room = std::min(sms_[group[first]].room, sms_[group[first + width - 1]].room); room > 0) {
+                rooms.emplace_back(-room, first);
+            }
+        }
+        if (rooms.size() >= units) {
+            std::ranges::sort(rooms);
+            if (best.empty() || rooms[units - 1].first < best[units - 1].first) {
+                best.swap(rooms);
+                best_group = index;
+            }
         }
     }
-    if (best == nullptr) {
+    if (best.empty()) {
         return false;
     }
-    next_group_ = static_cast<size_t>(best - groups_.data()) + 1;
-    for (size_t i = 0; i < size; ++i) {
-        take((*best)[i], sms);
+    next_group_ = best_group + 1;
+    for (size_t block = 0; block < units * width; ++block) {
+        take(groups_[best_group][best[block / width].second + block % width], seats);
     }
     return true;
 }
 
-void SmPool::release(int sm_id, int launch) {
-    const size_t rank = rank_of_id_[static_cast<size_t>(sm_id)];
+void SmPool::release(Seat seat, int launch) {
+    const size_t rank = rank_of_id_[static_cast<size_t>(seat.sm)];
     Sm& sm = sms_[rank];
-    const Demand& demand = (*demands_)[static_cast<size_t>(launch)];
-    --sm.blocks;
-    sm.warps -= demand.warps;
-    sm.registers -= demand.registers;
-    sm.smem -= demand.smem;
-    sm.barriers -= demand.barriers;
+    hold(sm, seat, (*demands_)[static_cast<size_t>(launch)], -1);
     sm.own_blocks -= launch == launch_ ? 1 : 0;
     *std::ranges::find(sm.residents, launch) = sm.residents.back();
     sm.residents.pop_back();

@@ -7,10 +7,16 @@
 
 namespace smscope {
 
+/// A block's place: its SM, and which of the SM's partitions hold one warp more than the others.
+struct Seat {
+    int sm = 0;
+    unsigned fuller_partitions = 0;
+};
+
 /// What each block of one launch takes from an SM.
 struct Demand {
     int warps = 0;
-    int registers = 0;
+    int registers = 0; ///< Per warp.
     int smem = 0;
     int barriers = 0;
     Occupancy fit; ///< Alone on an SM with all its shared memory: the pools and the launch's own cap.
@@ -31,18 +37,25 @@ public:
     void select(const std::vector<Demand>& demands, int launch);
 
     /// Takes room for the next block, or cluster of blocks, and lists its SMs; false if there is none.
-    bool place(std::vector<int>& sms);
-    void release(int sm, int launch);
+    bool place(std::vector<Seat>& seats);
+    void release(Seat seat, int launch);
 
     /// Whether some SM would have room if only its shared memory configuration were larger.
     [[nodiscard]] bool locked_out_by_config() const;
 
 private:
+    static constexpr size_t max_partitions = 4;
+
+    /// A warp lives in one quarter of the SM, and takes its registers from that quarter alone.
+    struct Partition {
+        int warps = 0;
+        int registers = 0;
+    };
+
     struct Sm {
         int id = 0;
         int blocks = 0;
-        int warps = 0;
-        int registers = 0;
+        std::array<Partition, max_partitions> partitions{};
         int smem = 0;
         int barriers = 0;
         int config = 0;
@@ -52,10 +65,13 @@ private:
     };
 
     [[nodiscard]] int room_on(const Sm& sm, int config) const;
+    [[nodiscard]] int room_in_partitions(const Sm& sm, int most) const;
+    void hold(Sm& sm, Seat seat, const Demand& demand, int count) const;
     void update_room(size_t rank);
-    void take(size_t rank, std::vector<int>& sms);
-    bool place_cluster(std::vector<int>& sms);
+    void take(size_t rank, std::vector<Seat>& seats);
+    bool place_cluster(std::vector<Seat>& seats);
 
+    int partitions_;
     std::vector<Sm> sms_; ///< In the order that breaks ties.
     std::vector<size_t> rank_of_id_;
     std::vector<std::vector<size_t>> groups_;

@@ -57,9 +57,8 @@ public:
     }
 
     Kernel& kernel(bool probed) override {
-        const int cap = launch_.block.regs > 0 ? std::max(launch_.block.regs, least_register_cap) : 0;
         // Each launch has a module of its own, so that launches share no variables.
-        return gpu_.kernel(fmt::format("{} {}", chosen_.file.id, index_), {chosen_.kernel.name, cap, probed},
+        return kernel_for(gpu_, launch_, probed, fmt::format("{} {}", chosen_.file.id, index_), chosen_.kernel.name,
                            [&]() -> std::string_view { return chosen_.file.ptx; });
     }
 

@@ -25,11 +25,12 @@ void Gpu::begin_run(double timeout_s) {
     buffers_.begin_run();
 }
 
-Kernel& Gpu::kernel(const std::string& module, const KernelBuild& build,
-                    const std::function<std::string_view()>& ptx) {
-    return kernels_.get(
-        fmt::format("{} {} {} {}", module, build.entry, build.max_registers, build.probed),
-        [&] { return std::make_unique<Kernel>(build_kernel_ptx(ptx(), build), build.entry); });
+Kernel& Gpu::kernel(const std::string& module, const KernelBuild& build, const PtxSource& ptx) {
+    const std::string probe =
+        build.probe ? fmt::format("{} {} {}", build.probe->grid_rank, build.probe->block_rank, build.probe->holds_start) : "";
+    return kernels_.get(fmt::format("{} {} {} {}", module, build.entry, build.max_registers, probe), [&] {
+        return std::make_unique<Kernel>(build_kernel_ptx(ptx(), build), build.entry);
+    });
 }
 
 DeviceBuffer& Gpu::buffer(const std::string& name, size_t bytes,

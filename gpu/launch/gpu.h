@@ -10,6 +10,9 @@
 
 namespace smscope {
 
+/// Called only when a kernel has to be compiled.
+using PtxSource = std::function<std::string_view()>;
+
 /// One GPU's context, with what stays warm in it between runs.
 class Gpu {
 public:
@@ -20,7 +23,7 @@ public:
 
     /// `module` must name the PTX uniquely.
     Kernel& kernel(const std::string& module, const KernelBuild& build,
-                   const std::function<std::string_view()>& ptx);
+                   const PtxSource& ptx);
     /// `fill` runs only when the buffer is new.
     DeviceBuffer& buffer(const std::string& name, size_t bytes,
                          const std::function<void(const DeviceBuffer&)>& fill = {});

@@ -25,9 +25,13 @@ public:
 };
 
 /// For a kernel with no static shared memory.
-inline KernelCall call_of(const Launch& resolved, std::vector<std::string> args) {
-    return {*resolved.grid,          resolved.block.threads, resolved.cluster, resolved.block.smem_bytes,
-            resolved.block.carveout, std::move(args)};
-}
+KernelCall call_of(const Launch& resolved, std::vector<std::string> args);
+
+/// The probe that holds no registers, for this launch's shapes.
+ProbeStyle lean_probe(const Launch& resolved);
+
+/// The kernel under the launch's register cap: plain, or with the cheapest probe that costs it no occupancy.
+Kernel& kernel_for(Gpu& gpu, const Launch& resolved, bool probed, const std::string& module,
+                   const std::string& entry, const PtxSource& ptx);
 
 } // namespace smscope

@@ -1,7 +1,7 @@
 #include "gpu/probe/instrument.h"
 
 #include "core/base/error.h"
-#include "core/base/file.h"
+#include "gpu/probe/probe_code.h"
 #include "gpu/probe/ptx.h"
 #include "gpu/probe/source_text.h"
 
@@ -11,94 +11,15 @@
 namespace smscope {
 namespace {
 
-constexpr std::string_view probe_registers =
-    ".reg .pred %smscope_p; .reg .b32 %smscope_r<4>; .reg .b64 %smscope_d<4>;\n";
-
-constexpr std::string_view set_unless_first_thread = R"(
-mov.u32 %smscope_r0, %tid.x;
-mov.u32 %smscope_r1, %tid.y;
-mov.u32 %smscope_r2, %tid.z;
-or.b32 %smscope_r0, %smscope_r0, %smscope_r1;
-or.b32 %smscope_r0, %smscope_r0, %smscope_r2;
-setp.ne.u32 %smscope_p, %smscope_r0, 0;
-)";
-
-// Worked out again at each exit, so that the probe holds no register while the kernel runs.
-constexpr std::string_view advance_to_own_record = R"(
-mov.u32 %smscope_r0, %ctaid.z;
-mov.u32 %smscope_r1, %nctaid.y;
-mov.u32 %smscope_r2, %ctaid.y;
-mad.lo.u32 %smscope_r0, %smscope_r0, %smscope_r1, %smscope_r2;
-mov.u32 %smscope_r1, %nctaid.x;
-mov.u32 %smscope_r2, %ctaid.x;
-mad.lo.u32 %smscope_r0, %smscope_r0, %smscope_r1, %smscope_r2;
-mad.wide.u32 %smscope_d0, %smscope_r0, 32, %smscope_d0;
-)";
-
-constexpr std::string_view load_from_parameter = "ld.param.u64 %smscope_d0, [smscope_records];";
-
-std::string entry_probe() {
-    if (const char* v = std::getenv("PV")) {
-        return read_file(std::string(v) + ".entry");
-    } // TEMP
-    return fmt::format(R"(
-{{ {}{}
-@%smscope_p bra $smscope_started;
-mov.u64 %smscope_d1, %clock64;
-mov.u64 %smscope_d2, %globaltimer;
-mov.u32 %smscope_r0, %smid;
-cvt.u64.u32 %smscope_d3, %smscope_r0;
-shl.b64 %smscope_d2, %smscope_d2, 12;
-or.b64 %smscope_d2, %smscope_d2, %smscope_d3;
-{}{}
-st.global.v2.u64 [%smscope_d0], {{%smscope_d1, %smscope_d2}};
-$smscope_started:
-}}
-)",
-                       probe_registers, set_unless_first_thread, load_from_parameter, advance_to_own_record);
-}
-
-/// One lane of those that leave together raises the block's end. Only the first thread reads the shared
-/// timer, which costs too much for every warp.
-std::string exit_probe(size_t site, std::string_view load_records) {
-    const char* variant = std::getenv("PV"); // TEMP
-    if (variant) {
-        return fmt::format("$smscope_exit{}:\n", site) + read_file(std::string(variant) + ".exit");
-    }
-    const std::string_view v = variant != nullptr ? variant : "";
-    return fmt::format(R"($smscope_exit{}:
-{{ {}
-activemask.b32 %smscope_r0;
-mov.u32 %smscope_r1, %lanemask_lt;
-and.b32 %smscope_r0, %smscope_r0, %smscope_r1;
-setp.ne.u32 %smscope_p, %smscope_r0, 0;
-@%smscope_p exit;
-{}{}
-mov.u64 %smscope_d1, %clock64;
-red.global.max.u64 [%smscope_d0+16], %smscope_d1;
-{}
-{}
-@%smscope_p exit;
-mov.u32 %smscope_r0, %clock;
-mov.u32 %smscope_r1, %globaltimer_lo;
-st.global.v2.u32 [%smscope_d0+24], {{%smscope_r0, %smscope_r1}};
-exit;
-}}
-)",
-                       site, probe_registers, load_records, advance_to_own_record,
-                       v == "nopair" ? "exit;" : "", set_unless_first_thread);
-}
-
 struct PtxEdit {
     size_t begin = 0;
     size_t end = 0;
     std::string text;
 };
 
-/// Sends each way out of the function to a copy of the probe of its own. With one shared copy, threads
-/// that return early would wait there for the rest of their warp, which may be waiting for them at a
-/// barrier.
-bool probe_exits(const PtxFunction& function, std::string_view load_records, std::vector<PtxEdit>& edits) {
+/// Sends each way out of the function to a copy of the probe of its own, so that the compiler still sees
+/// that threads which return early never meet the rest of their warp again.
+void probe_exits(const PtxFunction& function, const ProbeStyle& style, std::vector<PtxEdit>& edits) {
     const auto ends_thread = [&](const PtxStatement& statement) {
         return statement.is("exit") || (function.is_kernel && statement.is("ret"));
     };
@@ -113,42 +34,42 @@ bool probe_exits(const PtxFunction& function, std::string_view load_records, std
             exit_labels.insert(statement.label);
         }
     }
-    // Site 0 takes a kernel that runs off its end.
-    std::string probes = function.is_kernel ? exit_probe(0, load_records) : "ret;\n";
+    // A kernel may also just run off its end.
+    std::string probes = function.is_kernel ? exit_probe(style, true) : "ret;\n";
     size_t sites = 0;
     for (const PtxStatement& statement : function.statements) {
         if (ends_thread(statement) || (statement.is("bra") && exit_labels.contains(statement.operands))) {
             edits.push_back({statement.begin, statement.end,
                              fmt::format("{} bra $smscope_exit{};", statement.guard, ++sites)});
-            probes += exit_probe(sites, load_records);
+            probes += fmt::format("$smscope_exit{}:\n{}", sites, exit_probe(style, function.is_kernel));
         }
     }
     if (function.is_kernel || sites > 0) {
         edits.push_back({function.body_end, function.body_end, "\n" + probes});
     }
-    return sites > 0;
 }
 
-void add_probe(const std::vector<PtxFunction>& functions, const PtxFunction& kernel,
+void add_probe(const std::vector<PtxFunction>& functions, const PtxFunction& kernel, ProbeStyle style,
                std::vector<PtxEdit>& edits) {
-    const std::string parameter =
-        fmt::format("{}.param .u64 smscope_records", kernel.parameters.empty() ? "" : ", ");
-    edits.push_back({kernel.parameters_end, kernel.parameters_end,
-                     kernel.has_parameter_list ? parameter : "(" + parameter + ")"});
-    edits.push_back({kernel.body_begin + 1, kernel.body_begin + 1, entry_probe()});
-    probe_exits(kernel, load_from_parameter, edits);
-
-    bool needs_global = false;
-    for (const PtxFunction& function : functions) {
-        if (!function.is_kernel) {
-            needs_global |=
-                probe_exits(function, fmt::format("ld.global.u64 %smscope_d0, [{}];", records_global), edits);
-        }
-    }
-    if (needs_global) {
+    const bool functions_exit = std::ranges::any_of(functions, [](const PtxFunction& function) {
+        return !function.is_kernel && std::ranges::count(function.statements, "exit", &PtxStatement::opcode) > 0;
+    });
+    if (functions_exit) {
+        // A device function sees neither the kernel's parameters nor its registers.
+        style.holds_start = false;
         const size_t first = functions.front().begin;
         edits.insert(edits.begin(),
                      {first, first, fmt::format(".visible .global .align 8 .u64 {};\n", records_global)});
+    }
+    const std::string parameter =
+        fmt::format("{}.param .u64 {}", kernel.parameters.empty() ? "" : ", ", records_parameter);
+    edits.push_back({kernel.parameters_end, kernel.parameters_end,
+                     kernel.has_parameter_list ? parameter : "(" + parameter + ")"});
+    edits.push_back({kernel.body_begin + 1, kernel.body_begin + 1, entry_probe(style)});
+    for (const PtxFunction& function : functions) {
+        if (!function.is_kernel || &function == &kernel) {
+            probe_exits(function, style, edits);
+        }
     }
 }
 
@@ -197,9 +118,9 @@ std::string build_kernel_ptx(std::string_view ptx, const KernelBuild& build) {
     }
     std::vector<PtxEdit> edits;
     drop_other_kernels(ptx, functions, *kernel, edits);
-    if (build.probed) {
+    if (build.probe) {
         require_probe_version(ptx, edits);
-        add_probe(functions, *kernel, edits);
+        add_probe(functions, *kernel, *build.probe, edits);
     }
     if (build.max_registers > 0) {
         cap_registers(*kernel, build.max_registers, edits);

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <string>
+#include "gpu/probe/probe_code.h"
+
+#include <optional>
 #include <string_view>
 
 namespace smscope {
@@ -9,11 +11,8 @@ namespace smscope {
 struct KernelBuild {
     std::string entry;
     int max_registers = 0; ///< 0 for no cap.
-    bool probed = false;
+    std::optional<ProbeStyle> probe;
 };
-
-/// A module-level pointer to the records, present when a device function can end its thread.
-inline constexpr const char* records_global = "smscope_records_global";
 
 /// The module without its other kernels, with the register cap, and with the probe at the entry and at
 /// every exit. A probed kernel takes one more parameter, last: a zeroed ProbeRecord for each block.

@@ -54,12 +54,12 @@ std::optional<ClockPair> exit_pair(const ProbeRecord& record, double nominal_mhz
 ClockAlignment align_records(std::span<const ProbeRecord> records, const RunClocks& clocks) {
     std::vector<std::vector<ClockPair>> pairs;
     for (const ProbeRecord& record : records) {
-        if (!record.written()) {
+        if (!record.written() || moved(record, clocks)) {
             continue;
         }
         pairs.resize(std::max<size_t>(pairs.size(), record.sm() + 1U));
         pairs[record.sm()].push_back({static_cast<std::int64_t>(record.start_clock), record.start_ns()});
-        if (const auto pair = moved(record, clocks) ? std::nullopt : exit_pair(record, clocks.nominal_mhz)) {
+        if (const auto pair = exit_pair(record, clocks.nominal_mhz)) {
             pairs[record.sm()].push_back(*pair);
         }
     }
@@ -83,9 +83,9 @@ double decode_records(std::span<const ProbeRecord> records, const RunClocks& clo
             }
             const TimeRange cycles{static_cast<Ticks>(record.start_clock),
                                    static_cast<Ticks>(record.end_clock)};
-            const Ticks start = alignment.to_ns(record.sm(), cycles.start);
             const bool did_move = moved(record, clocks);
             moved_blocks += did_move ? 1 : 0;
+            const Ticks start = did_move ? record.start_ns() : alignment.to_ns(record.sm(), cycles.start);
             const Ticks end =
                 did_move ? start + exit_ns_since_start(record) : alignment.to_ns(record.sm(), cycles.end);
             launch.blocks.push_back({start, std::max(end, start + 1), index, record.sm()});
@@ -96,8 +96,7 @@ double decode_records(std::span<const ProbeRecord> records, const RunClocks& clo
         records = records.subspan(count);
         if (moved_blocks > 0) {
             launch.notes.push_back(fmt::format(
-                "{} were pre-empted and moved to another SM. They show where they started, until their first "
-                "thread ended.",
+                "{} were pre-empted and moved to another SM. Each shows on one of its SMs, until its first thread ended.",
                 format_count(moved_blocks, "block")));
         }
         if (launch.dropped_blocks > 0) {

@@ -3,7 +3,6 @@
 #include "core/base/units.h"
 #include "core/occupancy/smem_config.h"
 #include "core/scenario/workload_constants.h"
-#include "core/scenario/workloads.h"
 #include "gpu/workloads/kernels/arguments.h"
 
 #include <fmt/format.h>
@@ -15,6 +14,8 @@ namespace embedded {
 std::string_view workloads_ptx();
 }
 namespace {
+
+constexpr const char* built_in_module = "built-in";
 
 struct BufferSizes {
     size_t input = 0;
@@ -42,7 +43,7 @@ std::string as_identifier(std::string name) {
 }
 
 Kernel& built_in_kernel(Gpu& gpu, const KernelBuild& build) {
-    return gpu.kernel("built-in", build, built_in_ptx);
+    return gpu.kernel(built_in_module, build, built_in_ptx);
 }
 
 class BuiltInJob final : public Job {
@@ -71,8 +72,7 @@ public:
     }
 
     Kernel& kernel(bool probed) override {
-        Kernel& kernel = built_in_kernel(
-            gpu_, {built_in_entry(launch_), std::max(launch_.block.regs, least_register_cap), probed});
+        Kernel& kernel = kernel_for(gpu_, launch_, probed, built_in_module, built_in_entry(launch_), built_in_ptx);
         if (launch_.variant.starts_with("constant")) {
             check_cuda(cuda().cuMemcpyDtoD(kernel.variable("constant_input"), args_.input,
                                            sizeof(double) * constant_doubles),

@@ -29,7 +29,7 @@ public:
     Kernel& kernel(bool probed) override {
         const int regs = std::max(launch_.block.regs, least_register_cap);
         std::string ptx;
-        return gpu_.kernel(fmt::format("spin {}", launch_.block.barriers), {"spin", regs, probed},
+        return gpu_.kernel(fmt::format("spin {}", launch_.block.barriers), {"spin", regs, probed ? std::optional(lean_probe(launch_)) : std::nullopt},
                            [&]() -> std::string_view {
                                return ptx = spin_ptx(regs, launch_.block.barriers,
                                                      compute_capability(gpu_.device.arch) >= 70);
@@ -71,7 +71,7 @@ std::string spin_ptx(int regs, int barriers, bool can_sleep) {
     }
     // Warps that poll starve younger warps for tens of microseconds. So one warp keeps the time, dozing
     // through most of it, while the others wait at a barrier.
-    constexpr std::string_view doze = R"(setp.gt.s64 %p, %ns, 256;
+    constexpr std::string_view doze = R"(setp.gt.s64 %p, %ns, 1200;
 shr.u64 %now, %ns, 2;
 min.u64 %now, %now, 100000;
 cvt.u32.u64 %a, %now;

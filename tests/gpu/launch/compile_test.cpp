@@ -26,7 +26,7 @@ std::string assemble(const std::string& ptx) {
 TEST(Spin, HasExactlyTheRegistersAndBarriersAskedFor) {
     for (const int regs : {24, 25, 32, 33, 41, 64, 97, 128, 168, 255}) {
         const int barriers = 1 + regs % 16;
-        EXPECT_THAT(assemble(build_kernel_ptx(spin_ptx(regs, barriers, regs % 2 == 0), {"spin", regs, true})),
+        EXPECT_THAT(assemble(build_kernel_ptx(spin_ptx(regs, barriers, regs % 2 == 0), {"spin", regs, ProbeStyle{}})),
                     mentions(fmt::format("Used {} registers, used {} barriers", regs, barriers)));
     }
 }
@@ -37,7 +37,7 @@ TEST(Workloads, EveryVariantAssemblesWithTheProbeAndNoSharedMemoryOfItsOwn) {
              workload.variants.empty() ? std::vector<std::string>{""} : workload.variants) {
             if (workload.name != "spin") {
                 const std::string entry = built_in_entry({.workload = workload.name, .variant = variant});
-                EXPECT_THAT(assemble(build_kernel_ptx(built_in_ptx(), {entry, 32, true})),
+                EXPECT_THAT(assemble(build_kernel_ptx(built_in_ptx(), {entry, 32, ProbeStyle{2, 2}})),
                             testing::AllOf(mentions(entry), testing::Not(mentions("smem"))));
             }
         }
@@ -85,7 +85,7 @@ TEST_F(KernelFile, EveryStyleAssemblesWithTheProbe) {
          {"early_return", "several_exits", "device_call", "scaled<double, 4>", "blur_2d"}) {
         const ChosenKernel chosen =
             choose_kernel(compiler, style_scenario(name, R"("block": 64)"), 0, device);
-        EXPECT_THAT(assemble(build_kernel_ptx(chosen.file.ptx, {chosen.kernel.name, 40, true})),
+        EXPECT_THAT(assemble(build_kernel_ptx(chosen.file.ptx, {chosen.kernel.name, 40, ProbeStyle{1, 3, true}})),
                     mentions("Used"));
     }
 }
