@@ -142,7 +142,8 @@ private:
             const std::uint32_t index =
                 clustered ? clustered_block_index(*launch.grid, launch.cluster, sequence) : sequence;
             const double end = now_ + duration_(static_cast<size_t>(head_), index);
-            launch.blocks.push_back({to_ticks(now_), to_ticks(end), index, static_cast<std::uint16_t>(seat.sm)});
+            launch.blocks.push_back(
+                {to_ticks(now_), to_ticks(end), index, static_cast<std::uint16_t>(seat.sm)});
             const double refill = clustered ? timing_.cluster_refill_ns : timing_.refill_ns;
             releases_.push({end + refill + timing_.refill_ns * refill_scatter(seat.sm, end), seat, head_});
             state.end = std::max(state.end, end);

@@ -68,7 +68,8 @@ Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster)
             .cluster = cluster};
 }
 
-SmPool::SmPool(const Device& device) : partitions_(std::min<int>(device.arch.partitions, max_partitions)), rank_of_id_(max_sm_count) {
+SmPool::SmPool(const Device& device)
+    : partitions_(std::min<int>(device.arch.partitions, max_partitions)), rank_of_id_(max_sm_count) {
     const auto groups = cluster_groups_of(device);
     for (const int id : tie_order(groups, groups == device.cluster_groups)) {
         rank_of_id_[static_cast<size_t>(id)] = sms_.size();
@@ -118,7 +119,8 @@ int SmPool::room_in_partitions(const Sm& sm, int most) const {
     for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
         free[i] = demand.fit.max_warps / partitions_ - sm.partitions[i].warps;
         if (demand.registers > 0) {
-            const int registers = demand.fit.use(Resource::registers).pool / partitions_ - sm.partitions[i].registers;
+            const int registers =
+                demand.fit.use(Resource::registers).pool / partitions_ - sm.partitions[i].registers;
             free[i] = std::min(free[i], registers / demand.registers);
         }
         most = share > 0 ? std::min(most, free[i] / share) : most;
@@ -141,7 +143,8 @@ void SmPool::hold(Sm& sm, Seat seat, const Demand& demand, int count) const {
     sm.smem += count * demand.smem;
     sm.barriers += count * demand.barriers;
     for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
-        const int warps = count * (demand.warps / partitions_ + static_cast<int>(seat.fuller_partitions >> i & 1));
+        const int warps =
+            count * (demand.warps / partitions_ + static_cast<int>(seat.fuller_partitions >> i & 1));
         sm.partitions[i].warps += warps;
         sm.partitions[i].registers += warps * demand.registers;
     }
@@ -167,8 +170,12 @@ void SmPool::take(size_t rank, std::vector<Seat>& seats) {
     }
     Seat seat{sm.id};
     for (int left_over = demand_->warps % partitions_; left_over > 0; --left_over) {
-        const auto load = [&](size_t i) { return std::tuple(seat.fuller_partitions >> i & 1, sm.partitions[i].registers, sm.partitions[i].warps); };
-        seat.fuller_partitions |= 1U << std::ranges::min(std::views::iota(size_t{0}, static_cast<size_t>(partitions_)), {}, load);
+        const auto load = [&](size_t i) {
+            return std::tuple(seat.fuller_partitions >> i & 1, sm.partitions[i].registers,
+                              sm.partitions[i].warps);
+        };
+        seat.fuller_partitions |=
+            1U << std::ranges::min(std::views::iota(size_t{0}, static_cast<size_t>(partitions_)), {}, load);
     }
     hold(sm, seat, *demand_, 1);
     ++sm.own_blocks;
@@ -207,7 +214,8 @@ bool SmPool::place_cluster(std::vector<Seat>& seats) {
         const auto& group = groups_[index];
         rooms.clear();
         for (size_t first = 0; first + width <= group.size(); first += width) {
-            if (const int room = std::min(sms_[group[first]].room, sms_[group[first + width - 1]].room); room > 0) {
+            if (const int room = std::min(sms_[group[first]].room, sms_[group[first + width - 1]].room);
+                room > 0) {
                 rooms.emplace_back(-room, first);
             }
         }

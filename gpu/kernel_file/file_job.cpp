@@ -58,8 +58,8 @@ public:
 
     Kernel& kernel(bool probed) override {
         // Each launch has a module of its own, so that launches share no variables.
-        return kernel_for(gpu_, launch_, probed, fmt::format("{} {}", chosen_.file.id, index_), chosen_.kernel.name,
-                           [&]() -> std::string_view { return chosen_.file.ptx; });
+        return kernel_for(gpu_, launch_, probed, fmt::format("{} {}", chosen_.file.id, index_),
+                          chosen_.kernel.name, [&]() -> std::string_view { return chosen_.file.ptx; });
     }
 
     KernelCall reset(Pass /*pass*/) override {

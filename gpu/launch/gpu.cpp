@@ -26,8 +26,9 @@ void Gpu::begin_run(double timeout_s) {
 }
 
 Kernel& Gpu::kernel(const std::string& module, const KernelBuild& build, const PtxSource& ptx) {
-    const std::string probe =
-        build.probe ? fmt::format("{} {} {}", build.probe->grid_rank, build.probe->block_rank, build.probe->holds_start) : "";
+    const std::string probe = build.probe ? fmt::format("{} {} {}", build.probe->grid_rank,
+                                                        build.probe->block_rank, build.probe->holds_start)
+                                          : "";
     return kernels_.get(fmt::format("{} {} {} {}", module, build.entry, build.max_registers, probe), [&] {
         return std::make_unique<Kernel>(build_kernel_ptx(ptx(), build), build.entry);
     });

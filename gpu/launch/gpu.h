@@ -22,8 +22,7 @@ public:
     void begin_run(double timeout_s);
 
     /// `module` must name the PTX uniquely.
-    Kernel& kernel(const std::string& module, const KernelBuild& build,
-                   const PtxSource& ptx);
+    Kernel& kernel(const std::string& module, const KernelBuild& build, const PtxSource& ptx);
     /// `fill` runs only when the buffer is new.
     DeviceBuffer& buffer(const std::string& name, size_t bytes,
                          const std::function<void(const DeviceBuffer&)>& fill = {});

@@ -5,7 +5,7 @@
 namespace smscope {
 
 KernelCall call_of(const Launch& resolved, std::vector<std::string> args) {
-    return {*resolved.grid, resolved.block.threads, resolved.cluster, resolved.block.smem_bytes,
+    return {*resolved.grid,          resolved.block.threads, resolved.cluster, resolved.block.smem_bytes,
             resolved.block.carveout, std::move(args)};
 }
 
@@ -29,7 +29,8 @@ Kernel& kernel_for(Gpu& gpu, const Launch& resolved, bool probed, const std::str
         holding.probe->holds_start = true;
         Kernel& cheapest = gpu.kernel(module, holding, ptx);
         if (cheapest.attribute(CU_FUNC_ATTRIBUTE_NUM_REGS) <= never_limiting &&
-            cheapest.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES) <= plain.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)) {
+            cheapest.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES) <=
+                plain.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)) {
             return cheapest;
         }
     }

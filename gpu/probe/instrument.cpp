@@ -52,7 +52,8 @@ void probe_exits(const PtxFunction& function, const ProbeStyle& style, std::vect
 void add_probe(const std::vector<PtxFunction>& functions, const PtxFunction& kernel, ProbeStyle style,
                std::vector<PtxEdit>& edits) {
     const bool functions_exit = std::ranges::any_of(functions, [](const PtxFunction& function) {
-        return !function.is_kernel && std::ranges::count(function.statements, "exit", &PtxStatement::opcode) > 0;
+        return !function.is_kernel &&
+               std::ranges::count(function.statements, "exit", &PtxStatement::opcode) > 0;
     });
     if (functions_exit) {
         // A device function sees neither the kernel's parameters nor its registers.

@@ -95,9 +95,9 @@ double decode_records(std::span<const ProbeRecord> records, const RunClocks& clo
         }
         records = records.subspan(count);
         if (moved_blocks > 0) {
-            launch.notes.push_back(fmt::format(
-                "{} were pre-empted and moved to another SM. Each shows on one of its SMs, until its first thread ended.",
-                format_count(moved_blocks, "block")));
+            launch.notes.push_back(fmt::format("{} were pre-empted and moved to another SM. Each shows on "
+                                               "one of its SMs, until its first thread ended.",
+                                               format_count(moved_blocks, "block")));
         }
         if (launch.dropped_blocks > 0) {
             launch.notes.push_back(

@@ -72,7 +72,8 @@ public:
     }
 
     Kernel& kernel(bool probed) override {
-        Kernel& kernel = kernel_for(gpu_, launch_, probed, built_in_module, built_in_entry(launch_), built_in_ptx);
+        Kernel& kernel =
+            kernel_for(gpu_, launch_, probed, built_in_module, built_in_entry(launch_), built_in_ptx);
         if (launch_.variant.starts_with("constant")) {
             check_cuda(cuda().cuMemcpyDtoD(kernel.variable("constant_input"), args_.input,
                                            sizeof(double) * constant_doubles),

@@ -29,7 +29,8 @@ public:
     Kernel& kernel(bool probed) override {
         const int regs = std::max(launch_.block.regs, least_register_cap);
         std::string ptx;
-        return gpu_.kernel(fmt::format("spin {}", launch_.block.barriers), {"spin", regs, probed ? std::optional(lean_probe(launch_)) : std::nullopt},
+        return gpu_.kernel(fmt::format("spin {}", launch_.block.barriers),
+                           {"spin", regs, probed ? std::optional(lean_probe(launch_)) : std::nullopt},
                            [&]() -> std::string_view {
                                return ptx = spin_ptx(regs, launch_.block.barriers,
                                                      compute_capability(gpu_.device.arch) >= 70);

@@ -26,8 +26,9 @@ std::string assemble(const std::string& ptx) {
 TEST(Spin, HasExactlyTheRegistersAndBarriersAskedFor) {
     for (const int regs : {24, 25, 32, 33, 41, 64, 97, 128, 168, 255}) {
         const int barriers = 1 + regs % 16;
-        EXPECT_THAT(assemble(build_kernel_ptx(spin_ptx(regs, barriers, regs % 2 == 0), {"spin", regs, ProbeStyle{}})),
-                    mentions(fmt::format("Used {} registers, used {} barriers", regs, barriers)));
+        EXPECT_THAT(
+            assemble(build_kernel_ptx(spin_ptx(regs, barriers, regs % 2 == 0), {"spin", regs, ProbeStyle{}})),
+            mentions(fmt::format("Used {} registers, used {} barriers", regs, barriers)));
     }
 }
 
@@ -85,8 +86,9 @@ TEST_F(KernelFile, EveryStyleAssemblesWithTheProbe) {
          {"early_return", "several_exits", "device_call", "scaled<double, 4>", "blur_2d"}) {
         const ChosenKernel chosen =
             choose_kernel(compiler, style_scenario(name, R"("block": 64)"), 0, device);
-        EXPECT_THAT(assemble(build_kernel_ptx(chosen.file.ptx, {chosen.kernel.name, 40, ProbeStyle{1, 3, true}})),
-                    mentions("Used"));
+        EXPECT_THAT(
+            assemble(build_kernel_ptx(chosen.file.ptx, {chosen.kernel.name, 40, ProbeStyle{1, 3, true}})),
+            mentions("Used"));
     }
 }
 

@@ -63,7 +63,8 @@ TEST(Ptx, TextCutAnywhereGivesAnErrorOrFewerFunctions) {
 }
 
 TEST(Instrument, GivesEveryWayOutItsOwnProbe) {
-    const std::string ptx = build_kernel_ptx(sample_ptx, {.entry = "work", .probe = ProbeStyle{.holds_start = true}});
+    const std::string ptx =
+        build_kernel_ptx(sample_ptx, {.entry = "work", .probe = ProbeStyle{.holds_start = true}});
     const auto functions = parse_ptx(ptx);
     ASSERT_EQ(functions.size(), 2U) << "the other kernel is dropped";
     const auto probes = [](const PtxFunction& function) {
