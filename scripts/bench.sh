@@ -26,7 +26,7 @@ measure_gpu() {
     fi
     build_release smscope-summarize
     local status=0
-    "$bin/smscope" validate || status=$?
+    python3 tests/gpu/device/figures.py "$bin/smscope" build/figures || status=$?
     python3 tests/gpu/record/device/check.py "$bin" || status=$?
     return "$status"
 }

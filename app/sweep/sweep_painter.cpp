@@ -319,8 +319,8 @@ void saveSweep(const Sweep& sweep, const QString& path, const Theme& theme) {
         return;
     }
     constexpr QSizeF size(1120, 630);
-    constexpr double scale = 1600 / size.width();
-    saveDrawing({QString::fromStdString(sweep.subject), size, scale, size * scale * 25.4 / 96,
+    constexpr QSize pixels(1600, 900);
+    saveDrawing({QString::fromStdString(sweep.subject), size, pixels, QSizeF(pixels) * 25.4 / 96,
                  [&](QPainter& painter) { paintSweep(painter, sweep, size, theme); }},
                 path);
 }

@@ -79,6 +79,7 @@ SmPool::SmPool(const Device& device)
         auto& ranks = groups_.emplace_back();
         for (const int id : group) {
             ranks.push_back(rank_of_id_[static_cast<size_t>(id)]);
+            sms_[ranks.back()].group = groups_.size() - 1;
         }
     }
     words_ = ceil_div<size_t>(sms_.size(), 64);
@@ -90,6 +91,7 @@ void SmPool::select(const std::vector<Demand>& demands, int launch) {
     launch_ = launch;
     ranks_by_room_.assign(words_ * static_cast<size_t>(demand_->max_blocks + 1), 0);
     most_room_ = 0;
+    sms_with_room_.assign(groups_.size(), 0);
     for (size_t rank = 0; rank < sms_.size(); ++rank) {
         sms_[rank].own_blocks = static_cast<int>(std::ranges::count(sms_[rank].residents, launch));
         sms_[rank].room = 0;
@@ -158,7 +160,9 @@ void SmPool::update_room(size_t rank) {
     const std::uint64_t bit = std::uint64_t{1} << (rank % 64);
     word() &= ~bit;
     const int config = sm.blocks == 0 ? demand_->own_config : sm.config;
+    sms_with_room_[sm.group] -= sm.room > 0 ? 1 : 0;
     sm.room = config >= demand_->required_config ? room_on(sm, config) : 0;
+    sms_with_room_[sm.group] += sm.room > 0 ? 1 : 0;
     word() |= bit;
     most_room_ = std::max(most_room_, sm.room);
 }
@@ -206,12 +210,16 @@ bool SmPool::place_cluster(std::vector<Seat>& seats) {
     const size_t width = demand_->max_blocks > 1 && demand_->cluster % 2 == 0 ? 2 : 1;
     const size_t units = static_cast<size_t>(demand_->cluster) / width;
     // Each unit's room, negated so that the roomiest sorts first, and its place in the group.
-    std::vector<std::pair<int, size_t>> best;
-    std::vector<std::pair<int, size_t>> rooms;
+    thread_local std::vector<std::pair<int, size_t>> best;
+    thread_local std::vector<std::pair<int, size_t>> rooms;
+    best.clear();
     size_t best_group = 0;
     for (size_t turn = 0; turn < groups_.size(); ++turn) {
         const size_t index = (next_group_ + turn) % groups_.size();
         const auto& group = groups_[index];
+        if (sms_with_room_[index] < demand_->cluster) {
+            continue;
+        }
         rooms.clear();
         for (size_t first = 0; first + width <= group.size(); first += width) {
             if (const int room = std::min(sms_[group[first]].room, sms_[group[first + width - 1]].room);

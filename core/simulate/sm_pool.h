@@ -54,6 +54,7 @@ private:
 
     struct Sm {
         int id = 0;
+        size_t group = 0;
         int blocks = 0;
         std::array<Partition, max_partitions> partitions{};
         int smem = 0;
@@ -75,6 +76,7 @@ private:
     std::vector<Sm> sms_; ///< In the order that breaks ties.
     std::vector<size_t> rank_of_id_;
     std::vector<std::vector<size_t>> groups_;
+    std::vector<int> sms_with_room_; ///< By group.
     size_t next_group_ = 0;
 
     const std::vector<Demand>* demands_ = nullptr;

@@ -13,7 +13,8 @@ TEST(AgentRunner, ARunAfterATimeOutOrABadLaunchWorks) {
     GpuRunner runner("env SMSCOPE_AGENT_SIMULATE=1");
     Scenario scenario = default_scenario();
     scenario.launches[0].duration_us = 2e6;
-    EXPECT_THAT(error_message([&] { runner.run(scenario, {.timeout_s = 0.05}, {}); }), mentions("0.05 s", "--timeout"));
+    EXPECT_THAT(error_message([&] { runner.run(scenario, {.timeout_s = 0.05}, {}); }),
+                mentions("0.05 s", "--timeout"));
     scenario.launches[0].block.threads = {2000};
     EXPECT_THAT(error_message([&] { runner.run(scenario, {}, {}); }), mentions("1,024"));
     const Trace trace = runner.run(default_scenario(), {}, {});

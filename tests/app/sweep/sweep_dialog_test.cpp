@@ -29,8 +29,12 @@ protected:
         return QTest::qWaitFor([&] { return button->text() == "Start"; }, 60000);
     }
 
-    SweepDialog dialog{default_scenario(), 0, device_of(default_scenario()),
-                       [] { return std::make_unique<SimulatorRunner>(); }, {}, true};
+    SweepDialog dialog{default_scenario(),
+                       0,
+                       device_of(default_scenario()),
+                       [] { return std::make_unique<SimulatorRunner>(); },
+                       {},
+                       true};
     QPushButton* button = dialog.findChild<QPushButton*>("start");
     SweepView* view = dialog.findChild<SweepView*>();
 };
@@ -52,7 +56,8 @@ TEST_F(SweepWindow, EveryKnobsSuggestedValuesRun) {
     for (const Knob& knob : knobs_of(default_scenario(), 0, device_of(default_scenario()), true)) {
         start(QString::fromStdString(knob.key), {});
         ASSERT_TRUE(ends());
-        EXPECT_EQ(view->sweep()->axes[0].knob, knob.key) << dialog.findChild<QLabel*>("status")->text().toStdString();
+        EXPECT_EQ(view->sweep()->axes[0].knob, knob.key)
+            << dialog.findChild<QLabel*>("status")->text().toStdString();
         EXPECT_EQ(std::ranges::count(view->sweep()->points, true, &SweepPoint::best), 1) << knob.key;
     }
 }

@@ -23,7 +23,8 @@ TEST(Sweep, FindsTheBestSettingAndMarksWhatCannotLaunch) {
     EXPECT_EQ(sweep.source, Source::simulated);
     EXPECT_EQ(sweep.points[2].blocks_per_sm, 4);
     EXPECT_THAT(sweep_verdict(sweep), mentions("Best: grid=1056, smem=0"));
-    EXPECT_THAT(sweep_csv(sweep), mentions("grid,smem,status,median_ns", "1057,300K,does_not_fit,,,", "simulated"));
+    EXPECT_THAT(sweep_csv(sweep),
+                mentions("grid,smem,status,median_ns", "1057,300K,does_not_fit,,,", "simulated"));
 }
 
 TEST(Sweep, AWrongPointNeverWinsAndOverlappingSpreadsTie) {
@@ -49,7 +50,8 @@ TEST(Sweep, AFaultMarksItsPointButCancellingKeepsWhatRan) {
             fail(ErrorKind::gpu_fault, "Faulted.");
         }
     };
-    EXPECT_EQ(error_message([&] { run_sweep(sweep, meter, {[&] { return measured == 2; }, {}}); }), "Cancelled.");
+    EXPECT_EQ(error_message([&] { run_sweep(sweep, meter, {[&] { return measured == 2; }, {}}); }),
+              "Cancelled.");
     using enum PointStatus;
     EXPECT_THAT(statuses_of(sweep), testing::ElementsAre(failed, ok, not_run, not_run));
     EXPECT_THAT(sweep_verdict(sweep), mentions("so far", "x=2"));
@@ -59,14 +61,17 @@ TEST(Sweep, BadAxesAreRefusedBeforeAnythingRuns) {
     EXPECT_THAT(error_message([] { parse_sweep_axis("block"); }), mentions("block=32:1024:32"));
     EXPECT_THAT(error_message([] { plan_sweep({parse_sweep_axis("a=1:200"), parse_sweep_axis("b=1:200")}); }),
                 mentions("40,000", "10,000"));
-    EXPECT_THAT(error_message([] { check_sweep_knobs(default_scenario(), 0, plan_sweep({parse_sweep_axis("blok=32")})); }),
+    EXPECT_THAT(error_message([] {
+                    check_sweep_knobs(default_scenario(), 0, plan_sweep({parse_sweep_axis("blok=32")}));
+                }),
                 mentions("block"));
 }
 
 TEST(Sweep, AProgramGetsItsKnobsAndFailsWithItsStatus) {
     Sweep sweep = plan_sweep({parse_sweep_axis("block=64")});
     SweepPoint& point = sweep.points[0];
-    EXPECT_THAT(command_at({"./bench", "--b={block}x{block}"}, sweep, point), testing::ElementsAre("./bench", "--b=64x64"));
+    EXPECT_THAT(command_at({"./bench", "--b={block}x{block}"}, sweep, point),
+                testing::ElementsAre("./bench", "--b=64x64"));
     EXPECT_THAT(error_message([&] { command_at({"./bench"}, sweep, point); }), mentions("{block}"));
     const Trace trace = simulate(default_scenario());
     add_recording(trace, 3, point, sweep);
@@ -76,8 +81,9 @@ TEST(Sweep, AProgramGetsItsKnobsAndFailsWithItsStatus) {
 
 TEST(Reference, OnlyKnobsThatTheArgumentsNameChangeTheProblem) {
     const auto scenario = [](double n, double tile, std::uint32_t block) {
-        return Scenario{.launches = {{.workload = "k.cu", .block = {.threads = {block}}, .args = {"out float[n]"}}},
-                        .knobs = {{"n", n}, {"TILE", tile}}};
+        return Scenario{
+            .launches = {{.workload = "k.cu", .block = {.threads = {block}}, .args = {"out float[n]"}}},
+            .knobs = {{"n", n}, {"TILE", tile}}};
     };
     EXPECT_TRUE(poses_same_problem(scenario(100, 8, 64), scenario(100, 16, 128)));
     EXPECT_FALSE(poses_same_problem(scenario(100, 8, 64), scenario(200, 8, 64)));
@@ -94,7 +100,10 @@ TEST(Validation, ScenariosFollowTheSeedFitTheDeviceAndMissOnAnotherOne) {
     int misses = 0;
     for (const Scenario& scenario : scenarios) {
         EXPECT_EQ(validate_case(scenario, device, gpu, {}, 1, {}).error, 0);
-        misses += validate_case(scenario, with_sm_count(device, 32), gpu, {}, 1, {}).error > accepted_schedule_error ? 1 : 0;
+        misses +=
+            validate_case(scenario, with_sm_count(device, 32), gpu, {}, 1, {}).error > accepted_schedule_error
+                ? 1
+                : 0;
     }
     EXPECT_GT(misses, 6);
     for (const Scenario& scenario : random_scenarios(find_device("t4"), 13, 7)) {
