@@ -15,6 +15,10 @@ target_compile_definitions(smscope_core PRIVATE SMSCOPE_VERSION="${PROJECT_VERSI
 target_link_libraries(smscope_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB
   PRIVATE PkgConfig::zstd PkgConfig::muparser)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  # Older versions have fmt::format in the light fmt/core.h; this keeps it there.
+  target_compile_definitions(smscope_core PUBLIC FMT_DEPRECATED_HEAVY_CORE)
+endif()
 
 # What only the viewer needs. The agent builds without it, and without its libraries.
 if(SMSCOPE_APP OR SMSCOPE_TESTS)
