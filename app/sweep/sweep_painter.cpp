@@ -37,7 +37,7 @@ public:
         const QRectF time = m_geometry.timePanel();
         const QRectF occupancy = m_geometry.occupancyPanel();
         m_ink.text(lineAbove(time), Qt::AlignLeft, "Time", m_theme.text, Ink::strong);
-        m_ink.text(lineAbove(occupancy), Qt::AlignLeft, "Theoretical occupancy", m_theme.text, Ink::strong);
+        m_ink.text(lineAbove(occupancy), Qt::AlignLeft, "Occupancy, in theory", m_theme.text, Ink::strong);
         if (m_geometry.isMap()) {
             paintMaps();
         } else {
@@ -117,10 +117,10 @@ private:
         m_painter.restore();
     }
 
-    void paintCell(const QRectF& cell, double strength, const QString& label) const {
+    void paintCell(const QRectF& cell, double strength, const QString& label, const QString& widest) const {
         const QColor color = m_theme.rampColor(strength);
         m_ink.fill(cell, color);
-        if (m_ink.widthOf(label, Ink::small) + 6 < cell.width() && cell.height() > 14) {
+        if (m_ink.widthOf(widest, Ink::small) + 2 < cell.width() && cell.height() > 14) {
             m_ink.text(cell, Qt::AlignHCenter, label, qGray(color.rgb()) > 140 ? Qt::black : Qt::white,
                        Ink::small);
         }
@@ -149,13 +149,13 @@ private:
             m_ink.fill(inner(time), m_theme.panel);
             m_ink.fill(inner(occupancy), m_theme.panel);
             if (point.occupancy) {
-                paintCell(inner(occupancy), *point.occupancy, text(format_percent(*point.occupancy)));
+                paintCell(inner(occupancy), *point.occupancy, text(format_percent(*point.occupancy)), "100%");
             }
             if (point.status == PointStatus::ok) {
                 // By speed, not time, so that the points near the best differ most.
                 const double range = 1 / m_fastest - 1 / m_slowest;
                 paintCell(inner(time), range > 0 ? (1 / point.median_ns() - 1 / m_slowest) / range : 1,
-                          text(format_ns(point.median_ns())));
+                          text(format_ns(point.median_ns())), "0.000 ms");
                 paintRank(inner(time), point.best, point.tied);
             } else if (point.status != PointStatus::not_run) {
                 paintMark(inner(time).center(), point.status);
@@ -164,6 +164,7 @@ private:
         if (m_slowest > 0) {
             paintScale(time, text(format_ns(m_slowest)), text(format_ns(m_fastest)));
         }
+        paintScale(occupancy, "0%", "100%");
         paintMapAxes(time);
         paintMapAxes(occupancy);
     }

@@ -6,6 +6,7 @@
 #include "core/scenario/custom_knobs.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace smscope {
 namespace {
@@ -45,7 +46,13 @@ SweepAxis parse_sweep_axis(std::string_view text) {
              "'{}' is not a knob with its values, as in block=32:1024:32 or smem=0,16K,48K.", text);
     }
     try {
-        return {std::string(trim(text.substr(0, equals))), parse_knob_values(text.substr(equals + 1))};
+        SweepAxis axis{std::string(trim(text.substr(0, equals))), parse_knob_values(text.substr(equals + 1))};
+        // A range written in K stays in K.
+        for (std::string& value : axis.values) {
+            const double number = text.find('K', equals) == std::string_view::npos ? 0 : parse_number(value).value_or(0);
+            value = number > 0 && std::fmod(number, 1024) == 0 ? fmt::format("{}K", number / 1024) : value;
+        }
+        return axis;
     } catch (const Error& error) {
         throw Error(ErrorKind::usage, error.what());
     }
