@@ -47,7 +47,7 @@ CUmodule load_module(std::string ptx) {
 
 } // namespace
 
-Kernel::Kernel(std::string ptx, const std::string& entry) : module_(load_module(std::move(ptx))) {
+Kernel::Kernel(std::string ptx, const std::string& entry) : ptx_(std::move(ptx)), module_(load_module(ptx_)) {
     check_cuda(cuda().cuModuleGetFunction(&function_, module_, entry.c_str()), "finding the kernel");
 }
 
@@ -61,9 +61,13 @@ int Kernel::attribute(CUfunction_attribute which) const {
     return value;
 }
 
-CUdeviceptr Kernel::variable(const char* name) const {
-    CUdeviceptr address = 0;
-    return cuda().cuModuleGetGlobal(&address, nullptr, module_, name) == CUDA_SUCCESS ? address : 0;
+CUdeviceptr Kernel::variable(const std::string& name) {
+    const auto [entry, is_new] = variables_.try_emplace(name);
+    // Asking for one that is not there would show as an error under compute-sanitizer.
+    if (is_new && ptx_.find(name) != std::string::npos) {
+        check_cuda(cuda().cuModuleGetGlobal(&entry->second, nullptr, module_, name.c_str()), "finding a variable");
+    }
+    return entry->second;
 }
 
 void Kernel::set(CUfunction_attribute which, int& current, int wanted) {

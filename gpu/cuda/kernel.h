@@ -3,6 +3,7 @@
 #include "core/base/dim3.h"
 #include "gpu/cuda/driver.h"
 
+#include <map>
 #include <optional>
 
 namespace smscope {
@@ -31,7 +32,7 @@ public:
 
     [[nodiscard]] int attribute(CUfunction_attribute which) const;
     /// The address of a module-level variable; 0 if there is none of that name.
-    [[nodiscard]] CUdeviceptr variable(const char* name) const;
+    CUdeviceptr variable(const std::string& name);
 
     /// Sets what belongs to the function, not to the launch. Apart from launch(), which it would delay.
     void prepare(const KernelCall& call);
@@ -40,8 +41,10 @@ public:
 private:
     void set(CUfunction_attribute which, int& current, int wanted);
 
+    std::string ptx_;
     CUmodule module_ = nullptr;
     CUfunction function_ = nullptr;
+    std::map<std::string, CUdeviceptr> variables_;
     int dynamic_smem_ = -1;
     int carveout_ = -1;
     int large_clusters_ = 0;

@@ -124,7 +124,7 @@ Trace measure(Gpu& gpu, KernelCompiler& compiler, const Scenario& scenario, cons
         note_probe_effect(gpu.device.arch, launch);
         note_what_cannot_be_set(gpu, scenario.launches[i], launch);
         if (options.timing_repeats > 0) {
-            time_alone(gpu, *jobs[i], options.timing_repeats, launch.measurements, progress);
+            time_alone(gpu, *jobs[i], options, launch.measurements, progress);
         }
     }
     if (const AgentComponent& cupti = start_cupti(); !cupti.found) {

@@ -11,7 +11,7 @@ const DeviceBuffer& records_buffer(Gpu& gpu, size_t blocks) {
     return gpu.buffer("records", std::bit_ceil(blocks) * sizeof(ProbeRecord));
 }
 
-void hand_records_to(const Kernel& kernel, KernelCall& call, CUdeviceptr records) {
+void hand_records_to(Kernel& kernel, KernelCall& call, CUdeviceptr records) {
     call.args.push_back(bytes_of(records));
     if (const CUdeviceptr global = kernel.variable(records_global); global != 0) {
         check_cuda(cuda().cuMemcpyHtoD(global, &records, sizeof records), "setting up the probe");
@@ -62,32 +62,34 @@ ProbedRun run_probed(Gpu& gpu, const std::vector<Launch>& launches, const Jobs& 
     return run;
 }
 
-void time_alone(Gpu& gpu, Job& job, int repeats, Measurements& measurements, const Progress& progress) {
-    // The first turn warms up the unprobed kernel.
-    for (int turn = 0; turn <= repeats; ++turn) {
-        progress.step(static_cast<double>(turn) / (repeats + 1), "Timing");
-        for (const bool probed : {true, false}) {
-            Issue issue{&job.kernel(probed), job.reset(turn == 0 ? Pass::warm_up : Pass::timing)};
+void time_alone(Gpu& gpu, Job& job, const RunOptions& options, Measurements& measurements, const Progress& progress) {
+    const std::vector<bool> turns = options.keep_blocks ? std::vector{true, false} : std::vector{false};
+    // The first round warms up the unprobed kernel.
+    for (int round = 0; round <= options.timing_repeats; ++round) {
+        progress.step(static_cast<double>(round) / (options.timing_repeats + 1), "Timing");
+        for (const bool probed : turns) {
+            Issue issue{&job.kernel(probed), job.reset(round == 0 ? Pass::warm_up : Pass::timing)};
             if (probed) {
-                const DeviceBuffer& records =
-                    records_buffer(gpu, static_cast<size_t>(issue.call.grid.count()));
+                const DeviceBuffer& records = records_buffer(gpu, static_cast<size_t>(issue.call.grid.count()));
                 hand_records_to(*issue.kernel, issue.call, records.address());
             }
             issue_launches(gpu, {issue});
         }
     }
     const auto activity = take_kernel_activity();
-    const size_t timed = 2 * static_cast<size_t>(repeats);
+    const size_t timed = turns.size() * static_cast<size_t>(options.timing_repeats);
     if (activity.size() < timed) {
         return;
     }
     std::vector<Ticks> probed;
-    for (size_t i = activity.size() - timed; i < activity.size(); i += 2) {
-        probed.push_back(activity[i].duration_ns);
-        measurements.unprobed_samples_ns.push_back(activity[i + 1].duration_ns);
+    for (size_t i = 0; i < timed; ++i) {
+        (turns[i % turns.size()] ? probed : measurements.unprobed_samples_ns)
+            .push_back(activity[activity.size() - timed + i].duration_ns);
     }
-    measurements.probed_ns = median_of(probed);
     measurements.unprobed_ns = median_of(measurements.unprobed_samples_ns);
+    if (!probed.empty()) {
+        measurements.probed_ns = median_of(probed);
+    }
 }
 
 } // namespace smscope

@@ -20,8 +20,8 @@ struct ProbedRun {
 ProbedRun run_probed(Gpu& gpu, const std::vector<Launch>& launches, const Jobs& jobs,
                      const Progress& progress);
 
-/// Runs one launch by itself `repeats` times with the probe and as often without, in turns so that drift
-/// hits both alike. Without CUPTI there is no clock for an unprobed kernel, and nothing is set.
-void time_alone(Gpu& gpu, Job& job, int repeats, Measurements& measurements, const Progress& progress);
+/// Times one launch by itself without the probe and, for callers that want its blocks, also with it, in turns
+/// so that drift hits both alike. Without CUPTI there is no clock for an unprobed kernel, and nothing is set.
+void time_alone(Gpu& gpu, Job& job, const RunOptions& options, Measurements& measurements, const Progress& progress);
 
 } // namespace smscope

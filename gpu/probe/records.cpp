@@ -51,16 +51,27 @@ std::optional<ClockPair> exit_pair(const ProbeRecord& record, double nominal_mhz
     return best;
 }
 
+/// Takes time in proportion to the pairs, and a fine timer needs few: so each SM gives one start and one
+/// exit from every few microseconds.
 ClockAlignment align_records(std::span<const ProbeRecord> records, const RunClocks& clocks) {
+    const std::int64_t least_gap_ns = clocks.timer_step_ns <= 64 && records.size() > 10000 ? 2000 : 0;
     std::vector<std::vector<ClockPair>> pairs;
+    std::vector<std::array<std::int64_t, 2>> last_ns;
     for (const ProbeRecord& record : records) {
         if (!record.written() || moved(record, clocks)) {
             continue;
         }
         pairs.resize(std::max<size_t>(pairs.size(), record.sm() + 1U));
-        pairs[record.sm()].push_back({static_cast<std::int64_t>(record.start_clock), record.start_ns()});
+        last_ns.resize(pairs.size());
+        const auto offer = [&](size_t kind, ClockPair pair) {
+            if (std::int64_t& last = last_ns[record.sm()].at(kind); std::abs(pair.ns - last) >= least_gap_ns) {
+                pairs[record.sm()].push_back(pair);
+                last = pair.ns;
+            }
+        };
+        offer(0, {static_cast<std::int64_t>(record.start_clock), record.start_ns()});
         if (const auto pair = exit_pair(record, clocks.nominal_mhz)) {
-            pairs[record.sm()].push_back(*pair);
+            offer(1, *pair);
         }
     }
     return {std::move(pairs), clocks.timer_step_ns};

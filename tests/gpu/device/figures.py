@@ -16,8 +16,17 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 EXAMPLES = ROOT / "resources/examples"
 STYLES = ROOT / "tests/data/kernels/styles.cu"
+SAXPY = ROOT / "resources/kernels/saxpy.json"
 SMSCOPE = str(Path(sys.argv[1]).resolve())
 OUT = Path(sys.argv[2]).resolve()
+HARNESS = """#include <cstdlib>
+__global__ void twice(float* x) { x[blockIdx.x * blockDim.x + threadIdx.x] *= 2; }
+int main(int, char** argv) {
+    float* x;
+    cudaMalloc(&x, 4 << 24);
+    twice<<<(1 << 24) / atoi(argv[1]), atoi(argv[1])>>>(x);
+    return cudaDeviceSynchronize();
+}"""
 
 
 def smscope(*args, script=None):
@@ -100,12 +109,17 @@ def window():
         expect text correct
         print summary
         screenshot window-gemm.png
+        open {saxpy}
+        expect source measured
+        set ITEMS 4
+        expect text correct
+        screenshot window-kernel.png
         open {nine_on_five}
         expect source measured
         select 1008
         screenshot window.png
         """
-    print(smscope("--script", "-", script=script.format(nine_on_five=next(EXAMPLES.glob("04-*.json")))))
+    print(smscope("--script", "-", script=script.format(saxpy=SAXPY, nine_on_five=next(EXAMPLES.glob("04-*.json")))))
     smscope("run", "--workload", "gemm", "-o", "gemm.png")
 
 
@@ -148,6 +162,14 @@ def sweep():
     over = ["--over", "block=64:640:64", "--over", "smem=0:108K:12K"]
     print(smscope("sweep", "--workload", "gemm", *over, "-o", "gemm-sweep.png", "-o", "gemm-sweep.csv"), end="")
     print(f"  100 points in {time.monotonic() - began:.1f} s")
+    print(smscope("sweep", SAXPY, "--over", "ITEMS=1,2,4,8", "--over", "block=128,256,512", "-o", "saxpy.png"), end="")
+    tree = ["--workload", STYLES, "--kernel", "tree_sum", "--knob", "n=4000000", "--grid", "ceil(n / block)"]
+    tree += ["--smem", "4 * block", "--arg", "uint[n]=random", "--arg", "out uint[1]", "--arg", "int=n"]
+    print(smscope("sweep", *tree, "--over", "block=128:1152:128", "-o", "tree.png", "-o", "tree.csv"), end="")
+    (OUT / "harness.cu").write_text(HARNESS)
+    subprocess.run(["nvcc", "-arch=native", "harness.cu", "-o", "harness"], cwd=OUT, check=True)
+    over = ["--over", "block=32,256,2048", "--repeats", 1, "-o", "harness.csv"]
+    print(smscope("sweep", *over, "--", "./harness", "{block}"), (OUT / "harness.csv").read_text())
 
 
 def model():
@@ -201,10 +223,13 @@ def examples():
     with (OUT / "chase.csv").open() as table:
         print("  chase:", [(row["blocks_per_sm"], row["median_ns"]) for row in csv.DictReader(table)])
     nine, cluster = example("04")["launches"][0], example("13")["launches"][0]
-    launches = [nine, {**nine, "early_exit": True}] + [{**cluster, "cluster": size} for size in (1, 2, 4, 8, 16)]
+    early = {"grid": 8448, "block": 256, "early_exit": True}
+    launches = [nine, {**nine, "early_exit": True}, early, {**early, "jitter_us": 60}]
+    launches += [{**early, "jitter_us": 60, "early_exit": False}, {**early, "grid": 2112, "block": 1024, "jitter_us": 60}]
+    launches += [{**cluster, "cluster": size} for size in (1, 2, 4, 8, 16)]
     for launch in run({"launches": [{**launch, "name": f"k{i}"} for i, launch in enumerate(launches)]})["launches"]:
         span = launch["end_ns"] - launch["start_ns"]
-        print(f"  cluster {launch['cluster']}: {span} ns on {launch['sms_used']} SMs, peak {launch['peak_blocks_per_sm']}")
+        print(f"  {launches[launch['index']]}: {span} ns on {launch['sms_used']} SMs, peak {launch['peak_blocks_per_sm']}")
 
 
 def main():

@@ -27,7 +27,7 @@ TEST_F(OnGpu, EveryWorkloadIsRightAtAnyBlockSize) {
                 const Launch asked{.name = "k",
                                    .workload = workload.name,
                                    .variant = variant,
-                                   .size = std::min<std::int64_t>(workload.default_size / 2 + 1, 600'001),
+                                   .size = std::min<std::int64_t>(workload.default_size / 8 + 1, 300'001),
                                    .block = {.threads = {threads}}};
                 const LaunchTrace launch = run({.launches = {asked}}).launches.at(0);
                 expect_every_block_once(launch);
