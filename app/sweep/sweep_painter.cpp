@@ -36,7 +36,7 @@ public:
         paintHeading();
         const QRectF time = m_geometry.timePanel();
         const QRectF occupancy = m_geometry.occupancyPanel();
-        m_ink.text(lineAbove(time), Qt::AlignLeft, "Time", m_theme.text, Ink::strong);
+        m_ink.text(lineAbove(time), Qt::AlignLeft, m_geometry.isMap() && m_slowest > 0 ? (inMilliseconds() ? "Time, ms" : "Time, µs") : "Time", m_theme.text, Ink::strong);
         m_ink.text(lineAbove(occupancy), Qt::AlignLeft, "Occupancy, in theory", m_theme.text, Ink::strong);
         if (m_geometry.isMap()) {
             paintMaps();
@@ -57,6 +57,13 @@ private:
     static QString text(const std::string& utf8) { return QString::fromStdString(utf8); }
     static QRectF lineAbove(const QRectF& panel) {
         return {panel.left(), panel.top() - 1.3 * line, panel.width(), line};
+    }
+
+    [[nodiscard]] bool inMilliseconds() const { return m_fastest >= 1e6 || m_slowest >= 1e7; }
+
+    [[nodiscard]] QString cellTime(double ns) const {
+        const double value = ns / (inMilliseconds() ? 1e6 : 1e3);
+        return QString::number(value, 'f', value < 10 ? 2 : value < 100 ? 1 : 0);
     }
 
     void paintHeading() const {
@@ -155,7 +162,7 @@ private:
                 // By speed, not time, so that the points near the best differ most.
                 const double range = 1 / m_fastest - 1 / m_slowest;
                 paintCell(inner(time), range > 0 ? (1 / point.median_ns() - 1 / m_slowest) / range : 1,
-                          text(format_ns(point.median_ns())), "0.000 ms");
+                          cellTime(point.median_ns()), "0000");
                 paintRank(inner(time), point.best, point.tied);
             } else if (point.status != PointStatus::not_run) {
                 paintMark(inner(time).center(), point.status);

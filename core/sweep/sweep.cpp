@@ -49,7 +49,8 @@ SweepAxis parse_sweep_axis(std::string_view text) {
         SweepAxis axis{std::string(trim(text.substr(0, equals))), parse_knob_values(text.substr(equals + 1))};
         // A range written in K stays in K.
         for (std::string& value : axis.values) {
-            const double number = text.find('K', equals) == std::string_view::npos ? 0 : parse_number(value).value_or(0);
+            const double number =
+                text.find('K', equals) == std::string_view::npos ? 0 : parse_number(value).value_or(0);
             value = number > 0 && std::fmod(number, 1024) == 0 ? fmt::format("{}K", number / 1024) : value;
         }
         return axis;

@@ -65,7 +65,8 @@ CUdeviceptr Kernel::variable(const std::string& name) {
     const auto [entry, is_new] = variables_.try_emplace(name);
     // Asking for one that is not there would show as an error under compute-sanitizer.
     if (is_new && ptx_.find(name) != std::string::npos) {
-        check_cuda(cuda().cuModuleGetGlobal(&entry->second, nullptr, module_, name.c_str()), "finding a variable");
+        check_cuda(cuda().cuModuleGetGlobal(&entry->second, nullptr, module_, name.c_str()),
+                   "finding a variable");
     }
     return entry->second;
 }

@@ -62,7 +62,8 @@ ProbedRun run_probed(Gpu& gpu, const std::vector<Launch>& launches, const Jobs& 
     return run;
 }
 
-void time_alone(Gpu& gpu, Job& job, const RunOptions& options, Measurements& measurements, const Progress& progress) {
+void time_alone(Gpu& gpu, Job& job, const RunOptions& options, Measurements& measurements,
+                const Progress& progress) {
     const std::vector<bool> turns = options.keep_blocks ? std::vector{true, false} : std::vector{false};
     // The first round warms up the unprobed kernel.
     for (int round = 0; round <= options.timing_repeats; ++round) {
@@ -70,7 +71,8 @@ void time_alone(Gpu& gpu, Job& job, const RunOptions& options, Measurements& mea
         for (const bool probed : turns) {
             Issue issue{&job.kernel(probed), job.reset(round == 0 ? Pass::warm_up : Pass::timing)};
             if (probed) {
-                const DeviceBuffer& records = records_buffer(gpu, static_cast<size_t>(issue.call.grid.count()));
+                const DeviceBuffer& records =
+                    records_buffer(gpu, static_cast<size_t>(issue.call.grid.count()));
                 hand_records_to(*issue.kernel, issue.call, records.address());
             }
             issue_launches(gpu, {issue});

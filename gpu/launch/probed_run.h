@@ -22,6 +22,7 @@ ProbedRun run_probed(Gpu& gpu, const std::vector<Launch>& launches, const Jobs& 
 
 /// Times one launch by itself without the probe and, for callers that want its blocks, also with it, in turns
 /// so that drift hits both alike. Without CUPTI there is no clock for an unprobed kernel, and nothing is set.
-void time_alone(Gpu& gpu, Job& job, const RunOptions& options, Measurements& measurements, const Progress& progress);
+void time_alone(Gpu& gpu, Job& job, const RunOptions& options, Measurements& measurements,
+                const Progress& progress);
 
 } // namespace smscope

@@ -64,7 +64,8 @@ ClockAlignment align_records(std::span<const ProbeRecord> records, const RunCloc
         pairs.resize(std::max<size_t>(pairs.size(), record.sm() + 1U));
         last_ns.resize(pairs.size());
         const auto offer = [&](size_t kind, ClockPair pair) {
-            if (std::int64_t& last = last_ns[record.sm()].at(kind); std::abs(pair.ns - last) >= least_gap_ns) {
+            if (std::int64_t& last = last_ns[record.sm()].at(kind);
+                std::abs(pair.ns - last) >= least_gap_ns) {
                 pairs[record.sm()].push_back(pair);
                 last = pair.ns;
             }

@@ -110,6 +110,7 @@ def window():
         print summary
         screenshot window-gemm.png
         open {saxpy}
+        press Compile and run
         expect source measured
         set ITEMS 4
         expect text correct
@@ -213,7 +214,6 @@ def examples():
         "empty blocks": {"grid": 1000000, "block": 32, "duration_us": 0},
         **{f"cap {cap}": {**heavy, "regs": cap} for cap in (32, 40, 48, 64)},
         **{f"tile {tile}": {**pairs, "tile": tile} for tile in (32, 1024, 4096)},
-        "tiled, block 96": {**pairs, "block": 96},
     }
     for way in ("plain", "prefetched", "tiled", "constant"):
         launches |= {variant: {**pairs, "variant": variant} for variant in (way, f"{way}-branchless")}
