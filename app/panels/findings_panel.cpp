@@ -79,8 +79,8 @@ void FindingsPanel::fillCards() {
         if (i < shown) {
             const Finding& finding = m_findings[i];
             const bool offers = m_canTry && !finding.change.empty();
-            card.title->setText(toQt(finding.title));
-            card.text->setText(toQt(finding.text));
+            card.title->setText(wrappable(finding.title));
+            card.text->setText(wrappable(finding.text));
             card.show->setText(m_highlighted == i ? "Clear highlight" : "Show on timeline");
             setLiteralText(card.change, finding.change_label.empty() ? "Try it" : toQt(finding.change_label));
             card.change->setVisible(offers);
@@ -88,7 +88,7 @@ void FindingsPanel::fillCards() {
                 card.show->sizeHint().width() + card.change->sizeHint().width() + 40 < width();
             card.links->setDirection(sideBySide ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
             card.links->setSpacing(sideBySide ? 16 : 2);
-            card.note->setText(toQt(finding.change_note));
+            card.note->setText(wrappable(finding.change_note));
             card.note->setVisible(offers && !finding.change_note.empty());
         }
         card.frame->setVisible(i < shown);

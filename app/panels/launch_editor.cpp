@@ -53,7 +53,8 @@ public:
         case Qt::ToolTipRole:
             return plainToolTip(toQt(launch.name));
         case streamRole:
-            return QString("stream %1").arg(launch.stream);
+            // A recording's names need the room, and its streams were numbered anew for the knobs.
+            return m_editable ? QString("stream %1").arg(launch.stream) : QString();
         case colorRole:
             return row < m_colors.size() ? m_colors[row] : index.row();
         default:

@@ -39,7 +39,7 @@ struct OccupancyChart::Parts {
             const double value = i * stride;
             x->append(kib && i > 0 ? QString("%1K").arg(value / 1024) : QString::number(value), value);
         }
-        x->setRange(-0.02 * last, 1.04 * last);
+        x->setRange(-0.02 * last, 1.07 * last);
     }
 };
 

@@ -4,6 +4,7 @@
 
 #include <QHelpEvent>
 #include <QPainter>
+#include <QRegularExpression>
 #include <QScrollArea>
 #include <QScrollBar>
 #include <QToolTip>
@@ -72,6 +73,12 @@ private:
 };
 
 } // namespace
+
+QString wrappable(std::string_view text) {
+    static const QRegularExpression joint(R"((\w{8,}?_|\w{24})(?=\w))");
+    static const QRegularExpression unit(R"((\d) (?=(ns|µs|ms|s|B|[KMG]iB)\b))");
+    return toQt(text).replace(joint, "\\1\u200b").replace(unit, "\\1\u00a0");
+}
 
 QString plainToolTip(const QString& text) {
     return text.isEmpty() ? text : "<p>" + text.toHtmlEscaped().replace('\n', "<br>") + "</p>";

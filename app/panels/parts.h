@@ -21,6 +21,8 @@ inline QString fromPath(const std::filesystem::path& path) {
     return QString::fromStdU16String(path.u16string());
 }
 
+/// Lets a line break inside a long kernel name, and not between a number and its unit.
+QString wrappable(std::string_view text);
 /// A tooltip that wraps, and shows `text` as it is even where it looks like markup.
 QString plainToolTip(const QString& text);
 

@@ -5,6 +5,7 @@
 #include "app/panels/occupancy_readout.h"
 #include "app/panels/parts.h"
 #include "app/window/session.h"
+#include "core/occupancy/clusters.h"
 #include "core/scenario/workloads.h"
 
 #include <QEvent>
@@ -210,10 +211,11 @@ void KnobSide::refresh() {
     const Scenario& scenario = m_session.scenario();
     const size_t launch = m_session.currentLaunch();
     const Target::Kind target = m_session.target().kind;
-    const Device device = m_session.device();
+    Device device = m_session.device();
     m_launches->setLaunches(m_session.setup().scenario, launch, target != Target::Kind::whatIf);
 
     std::vector<Knob> knobs = shownKnobs(scenario, launch, device, target);
+    device.arch = architecture_for_cluster(device.arch, scenario.launches[launch].cluster);
     BlockShape ran = resolvedBlock(scenario, launch, device);
     // Only a real run knows a kernel's registers and static shared memory.
     const bool fromPicture = m_session.setup().original || (target == Target::Kind::gpu && !m_runFailed);
@@ -240,8 +242,9 @@ void KnobSide::showWithoutKnobs() {
         return;
     }
     const Trace& trace = m_session.picture()->trace();
-    const Architecture& arch =
-        trace.devices.at(static_cast<size_t>(trace.launches[m_session.currentLaunch()].device)).arch;
+    const LaunchTrace& launch = trace.launches[m_session.currentLaunch()];
+    const Architecture arch =
+        architecture_for_cluster(trace.devices.at(static_cast<size_t>(launch.device)).arch, launch.cluster);
     if (arch.known()) {
         m_occupancy->setBlock(arch, *shape, *shape, {});
     } else {

@@ -57,6 +57,7 @@ void Session::beginSubject(Setup setup, const QStringList& approved) {
     m_approved.clear();
     approve(approved);
     m_history.restart(std::move(setup));
+    ++m_subject;
     m_newSubject = true;
     m_targetChosen = false;
     m_target = fittingTarget();

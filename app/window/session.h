@@ -25,6 +25,8 @@ public:
     [[nodiscard]] const Setup& setup() const { return m_history.current(); }
     [[nodiscard]] const Scenario& scenario() const { return *setup().scenario; }
     [[nodiscard]] size_t currentLaunch() const { return setup().launch; }
+    /// Counts the scenarios and files that were opened.
+    [[nodiscard]] int subject() const { return m_subject; }
     [[nodiscard]] bool hasKnobs() const { return !scenario().launches.empty(); }
     [[nodiscard]] const QString& whyNoKnobs() const { return m_whyNoKnobs; }
     /// The device that the knobs' ranges and words come from.
@@ -109,6 +111,7 @@ private:
 
     TimelinePtr m_picture;
     Cost m_cost;
+    int m_subject = 0;
     bool m_newSubject = true;
     std::uint64_t m_request = 0;
     std::uint64_t m_shownRequest = 0;

@@ -207,6 +207,8 @@ void WindowActions::addRunMenu() {
     add(menu, "Run &again", Qt::Key_F5, [&] { session.runAgain(); }, m_hasKnobs);
     add(menu, "&Cancel", Qt::CTRL | Qt::Key_Period, [this] { m_window.activityBar().cancel(); });
     menu->addSeparator();
+    QAction* sweep =
+        add(menu, "&Sweep…", Qt::CTRL | Qt::Key_G, [this] { openSweepDialog(m_window); }, m_hasKnobs);
     QAction* record =
         add(menu, "&Record a program…", Qt::CTRL | Qt::Key_R, [this] { openRecordDialog(m_window); });
     record->setIconText("Record…");
@@ -223,7 +225,7 @@ void WindowActions::addRunMenu() {
                    (session.picture() && session.picture()->source() != Source::simulated);
         });
     predict->setIconText("Prediction");
-    m_buttonActions.insert(m_buttonActions.end() - 1, {record, pin, predict});
+    m_buttonActions.insert(m_buttonActions.end() - 1, {record, sweep, pin, predict});
     add(
         menu, "&What if: replay the measured durations", {},
         [&] { session.setTarget({Target::Kind::whatIf}); },

@@ -2,9 +2,40 @@
 
 #include "app/link/install_agent.h"
 #include "app/record/record_dialog.h"
+#include "app/sweep/sweep_dialog.h"
 #include "app/window/main_window.h"
 
 namespace smscope {
+namespace {
+
+void showSweepDialog(MainWindow& window) {
+    Session& session = window.session();
+    auto* dialog =
+        new SweepDialog(session.scenario(), session.currentLaunch(), session.device(), session.runnerMaker(),
+                        {.gpu = session.target().gpu}, !session.target().isGpu(), &window);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    QObject::connect(dialog, &SweepDialog::pointChosen, &session,
+                     [&session, subject = session.subject()](const Scenario& point) {
+                         session.edit([&](Scenario& scenario) {
+                             if (session.subject() != subject) {
+                                 fail(ErrorKind::usage,
+                                      "That sweep is of the scenario or file that was open before this one.");
+                             }
+                             scenario = point;
+                         });
+                     });
+    dialog->show();
+}
+
+} // namespace
+
+void openSweepDialog(MainWindow& window) {
+    if (window.session().target().isGpu()) {
+        window.kernelFiles().afterApproval([&window] { showSweepDialog(window); });
+    } else {
+        showSweepDialog(window);
+    }
+}
 
 void openRecordDialog(MainWindow& window) {
     auto* dialog = window.findChild<RecordDialog*>();

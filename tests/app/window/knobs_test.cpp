@@ -2,6 +2,7 @@
 #include "app/panels/knob_panel.h"
 #include "app/panels/knob_row.h"
 #include "app/panels/knob_scale.h"
+#include "app/sweep/sweep_dialog.h"
 #include "app/window/knob_side.h"
 #include "core/device/catalogue.h"
 #include "tests/app/window/window_fixture.h"
@@ -187,6 +188,31 @@ TEST_F(Window, ComparesWithAPinnedBaseline) {
     EXPECT_GT(window().inspector().changes().size(), 1);
     play("press Unpin");
     EXPECT_FALSE(window().view().scene().hasBaseline());
+}
+
+TEST_F(Window, SweepsItsKnobsAndShowsAChosenPoint) {
+    play("device toy\nset grid 9\npress Sweep\npress Start");
+    driver().waitUntil([&] { return find<QPushButton>("start").text() == "Start"; });
+    EXPECT_THAT(find<SweepDialog>().findChild<QLabel*>("status")->text().toStdString(),
+                mentions("Click a point"));
+    Scenario point = session().scenario();
+    set_knob(point, 0, "block", "64");
+    Q_EMIT find<SweepDialog>().pointChosen(point);
+    driver().waitUntilIdle();
+    EXPECT_EQ(shownBlock().threads.count(), 64);
+    play("press New scenario");
+    Q_EMIT find<SweepDialog>().pointChosen(point);
+    EXPECT_THAT(notice(), mentions("open before"));
+}
+
+TEST_F(Window, CountsFewerBlockSlotsForClusters) {
+    play("set smem 0\nset block 64\nset cluster 2");
+    EXPECT_THAT(label("blocksPerSm"), mentions("8 blocks"));
+    EXPECT_EQ(label("limiter"), "Limited by block slots");
+}
+
+TEST(Wrappable, BreaksLongNamesButNotQuantities) {
+    EXPECT_EQ(wrappable("sm90_xmma_fprop took 5 µs"), "sm90_xmma_\u200bfprop took 5\u00a0µs");
 }
 
 TEST(KnobScale, MarksTheLastValueBeforeEachStepAndStopsThere) {
