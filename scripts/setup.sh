@@ -77,7 +77,7 @@ configure() {
 build() {
     local folder=$root/build/$1
     NINJA_STATUS='[%f/%t] ' ninja -C "$folder" -j "$(job_count)" "${@:2}" </dev/null 2>&1 |
-        awk '!/^ninja: (Entering|no work)|Re-checking globbed/ { print; fflush() }' >&2 || die "The build failed."
+        { grep --line-buffered -vE '^ninja: (Entering|no work)|Re-checking globbed' >&2 || true; } || die "The build failed."
 }
 
 # Two ./run at once take turns. Call this in a subshell, whose end frees the lock.

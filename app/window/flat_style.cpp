@@ -33,15 +33,13 @@ public:
 
     void drawControl(ControlElement element, const QStyleOption* option, QPainter* painter,
                      const QWidget* widget) const override {
-        if (element == CE_Splitter) {
+        if (element == CE_Splitter || element == CE_ProgressBarGroove) {
             painter->fillRect(option->rect, currentTheme().border);
         } else if (element == CE_TabBarTabShape) {
             const bool chosen = option->state.testFlag(State_Selected);
             painter->fillRect(option->rect, currentTheme().panel);
             painter->fillRect(option->rect.adjusted(4, option->rect.height() - 2, -4, 0),
                               chosen ? currentTheme().accent : currentTheme().panel);
-        } else if (element == CE_ProgressBarGroove) {
-            painter->fillRect(option->rect, currentTheme().border);
         } else if (const auto* bar = qstyleoption_cast<const QStyleOptionProgressBar*>(option);
                    element == CE_ProgressBarContents && bar != nullptr && bar->maximum > bar->minimum) {
             QRectF done = option->rect;
@@ -53,8 +51,8 @@ public:
         } else if (element == CE_MenuBarItem && !option->state.testFlag(State_Selected)) {
             // Fusion would draw a rule under it.
             painter->fillRect(option->rect, currentTheme().panel);
-            QCommonStyle::drawControl(element, option, painter,
-                                      widget); // NOLINT(bugprone-parent-virtual-call)
+            // NOLINTNEXTLINE(bugprone-parent-virtual-call)
+            QCommonStyle::drawControl(element, option, painter, widget);
         } else {
             QProxyStyle::drawControl(element, option, painter, widget);
         }

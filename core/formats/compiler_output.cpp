@@ -79,9 +79,10 @@ private:
         std::int64_t total = 0;
         for (const std::string_view term : split(text, '+')) {
             const auto number = parse_scaled(term, 0);
-            if (!number || !number->exact || number->value < 0 || (total += number->value) > most) {
+            if (!number || !number->exact || number->value < 0 || number->value > most - total) {
                 fail_at(origin_, line_number_, fmt::format("{} is not a count of {}.", excerpt(text), what));
             }
+            total += number->value;
         }
         return static_cast<int>(total);
     }

@@ -121,10 +121,10 @@ public:
                 }
             }
         }
-        constexpr size_t most_kept = 1024;
+        constexpr std::ptrdiff_t most_kept = 1024;
         const auto length = [](const Rate& rate) { return rate.end_ns - rate.start_ns; };
         std::ranges::sort(rates_, std::greater{}, length);
-        rates_.resize(std::min(rates_.size(), most_kept));
+        rates_.erase(rates_.begin() + std::min(std::ssize(rates_), most_kept), rates_.end());
         std::ranges::sort(rates_, {}, &Rate::ns_per_cycle);
     }
 

@@ -174,7 +174,7 @@ std::string architecture_option(const Architecture& arch) {
 
 /// A value that names a knob is computed; any other, such as a type, is passed on as it is.
 std::string define_value(const std::string& value, const Variables& variables) {
-    const std::string substituted = substitute(value, variables);
+    std::string substituted = substitute(value, variables);
     try {
         return substituted == value ? value : fmt::format("{}", evaluate(value, variables));
     } catch (const Error&) {

@@ -81,8 +81,11 @@ private:
         while (skip_space() && (function.name.empty() || function.name.starts_with('.'))) {
             if (text_[at_] == '(') {
                 at_ = close(at_) + 1;
-            } else if ((function.name = word()).empty()) {
-                fail_at(at_, "has a function with no name");
+            } else {
+                function.name = word();
+                if (function.name.empty()) {
+                    fail_at(at_, "has a function with no name");
+                }
             }
             function.parameters_end = at_;
         }

@@ -176,7 +176,8 @@ private:
         row.time = event.time();
         const std::string_view block =
             event.text({"block", "blockidx", "blockid", "blockindex", "cta", "ctaid", "bid"});
-        if (!block.empty() && !(row.position = parse_extents(block, 0))) {
+        row.position = block.empty() ? std::nullopt : parse_extents(block, 0);
+        if (!block.empty() && !row.position) {
             event.fail_here(fmt::format("block is {}, but must be an index or [x, y, z].", excerpt(block)));
         }
         std::string_view name = event.text({"launch", "kernel", "kernelname"});

@@ -94,7 +94,7 @@ TEST(ScenarioFile, AMalformedWholeIsRefusedWithTheCause) {
         {R"({"knobs": {"block": 4}})", "already a built-in knob"},
         {R"({"knobs": {"n": "9:1:1"}})", "must rise"}};
     for (const auto& [text, expected] : cases) {
-        EXPECT_THAT(test::error_message([text = text] { parse_scenario(text, "s.json"); }),
+        EXPECT_THAT(test::error_message([&] { parse_scenario(text, "s.json"); }),
                     test::mentions("s.json", expected));
     }
 }
