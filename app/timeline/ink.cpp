@@ -3,35 +3,56 @@
 #include "app/timeline/canvas.h"
 
 #include <QFontMetricsF>
+#include <QTextLayout>
 
 #include <cmath>
-#include <map>
 
 namespace smscope {
 namespace {
 
-QFont inkFont(int pixels, Ink::Style style) {
-    return uiFont(pixels, style == Ink::strong || style == Ink::title ? QFont::DemiBold : QFont::Normal);
+QFont::Weight weightOf(Ink::Style style) {
+    return style == Ink::strong || style == Ink::title ? QFont::DemiBold : QFont::Normal;
 }
 
 } // namespace
 
-Ink::Ink(QPainter& painter, int fontPixels)
-    : m_painter(painter),
+Ink::Ink(QPainter& painter, int fontPixels, ShapedTexts* kept)
+    : m_painter(painter), m_kept(kept),
       m_pixels{fontPixels, qRound(0.9 * fontPixels), fontPixels, qRound(1.4 * fontPixels)},
       m_onImage(writableImageOf(painter) != nullptr) {}
 
+const ShapedText& Ink::shaped(const QString& text, Style style) const {
+    constexpr size_t mostKept = 1000;
+    ShapedTexts& texts = m_kept != nullptr ? *m_kept : m_own;
+    if (texts.size() > mostKept) {
+        texts.clear();
+    }
+    const auto [entry, isNew] = texts.try_emplace({m_pixels[style], weightOf(style), text});
+    if (isNew) {
+        QTextLayout layout(text, uiFont(m_pixels[style], weightOf(style)));
+        layout.setCacheEnabled(true);
+        layout.beginLayout();
+        if (QTextLine line = layout.createLine(); line.isValid()) {
+            line.setNumColumns(static_cast<int>(text.size()));
+            line.setPosition({0, -line.ascent()});
+            entry->second = {line.horizontalAdvance(), line.glyphRuns()};
+        }
+        layout.endLayout();
+    }
+    return entry->second;
+}
+
 double Ink::widthOf(const QString& text, Style style) const {
-    return QFontMetricsF(inkFont(m_pixels[style], style)).horizontalAdvance(text);
+    return shaped(text, style).width;
 }
 
 double Ink::text(const QRectF& rect, Qt::Alignment alignment, const QString& text, const QColor& color,
                  Style style, Qt::TextElideMode elision) const {
-    const QFont font = inkFont(m_pixels[style], style);
+    const auto font = [&] { return uiFont(m_pixels[style], weightOf(style)); };
     QString shown = text;
     double width = widthOf(shown, style);
     if (width > rect.width() + 0.5) {
-        shown = QFontMetricsF(font).elidedText(text, elision, rect.width());
+        shown = QFontMetricsF(font()).elidedText(text, elision, rect.width());
         width = widthOf(shown, style);
         if (shown.size() < 3) {
             return 0;
@@ -41,11 +62,18 @@ double Ink::text(const QRectF& rect, Qt::Alignment alignment, const QString& tex
     const double x = rect.left() + (alignment.testFlag(Qt::AlignRight)     ? spare
                                     : alignment.testFlag(Qt::AlignHCenter) ? spare / 2
                                                                            : 0);
-    m_painter.setFont(font);
-    m_painter.setPen(color);
     // Inter's capitals are 0.73 em tall.
-    m_painter.drawText(QPointF(std::round(x), std::round(rect.center().y() + 0.365 * m_pixels[style])),
-                       shown);
+    const QPointF origin(std::round(x), std::round(rect.center().y() + 0.365 * m_pixels[style]));
+    m_painter.setPen(color);
+    if (m_onImage) {
+        for (const QGlyphRun& run : shaped(shown, style).glyphs) {
+            m_painter.drawGlyphRun(origin, run);
+        }
+    } else {
+        // As text, which can be searched and edited.
+        m_painter.setFont(font());
+        m_painter.drawText(origin, shown);
+    }
     return width;
 }
 

@@ -48,7 +48,10 @@ void paintScene(QPainter& painter, const Scene& scene, const Geometry& geometry,
         return;
     }
     const std::unique_ptr<Canvas> canvas = Canvas::on(painter, geometry.left, geometry.width);
-    Frame frame{painter, scene, geometry, scene.theme, *canvas, Ink(painter, scene.fontPixels), {}};
+    Frame frame{painter,  scene,
+                geometry, scene.theme,
+                *canvas,  Ink(painter, scene.fontPixels, cache != nullptr ? &cache->texts : nullptr),
+                {}};
     const Coloring coloring(scene, geometry, *scene.timeline);
 
     for (const Tick& tick : geometry.ticks) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/timeline/geometry.h"
+#include "app/timeline/ink.h"
 
 #include <QImage>
 
@@ -8,7 +9,7 @@ class QPainter;
 
 namespace smscope {
 
-/// What one frame leaves for the next: the strips' pixels, which do not change while the view moves.
+/// What one frame leaves for the next: the strips' pixels, which stay while the view moves, and labels.
 struct PaintCache {
     struct Key {
         TimelinePtr timeline;
@@ -26,6 +27,7 @@ struct PaintCache {
         QImage pixels;
     };
     std::array<Strip, 2> strips;
+    ShapedTexts texts;
 };
 
 /// Draws everything but the selection, over the theme's background, which the caller has filled in. Works
