@@ -5,7 +5,9 @@
 #include <queue>
 
 #include <algorithm>
-#include <numeric>
+#include <atomic>
+#include <future>
+#include <thread>
 
 namespace smscope {
 namespace {
@@ -38,11 +40,17 @@ void sort_by_start(std::vector<RowBlock>& blocks) {
 /// Gives each block the lowest free slot, and notes every change of residency.
 class RowPacker {
 public:
-    explicit RowPacker(std::vector<LaunchSummary>& launches)
-        : launches_(launches), counts_(launches.size()) {}
+    explicit RowPacker(const std::vector<LaunchSummary>& launches)
+        : counts_(launches.size()), slots_used_(launches.size()) {
+        std::ranges::transform(launches, std::back_inserter(weights_), &LaunchSummary::weight);
+    }
+
+    /// By launch: the highest slot given to it, plus one.
+    [[nodiscard]] const std::vector<int>& slots_used() const { return slots_used_; }
 
     void pack(const std::vector<RowBlock>& blocks, Row& row) {
         free_ = {};
+        owner_ = 0; // So that a row comes out the same whichever was packed before it.
         slot_sizes_.clear();
         slot_of_.resize(blocks.size());
         row.residency.reserve(2 * blocks.size());
@@ -59,6 +67,24 @@ public:
         }
         for (size_t i = 0; i < blocks.size(); ++i) {
             row.slots[slot_of_[i]].push_back(blocks[i].id);
+        }
+    }
+
+    /// Packs a row of waves again, so that each slot holds those of one SIMD.
+    void split_by_simd(const Timeline& timeline, const std::vector<RowBlock>& waves, Row& row) {
+        std::map<int, std::vector<RowBlock>> by_simd;
+        for (const RowBlock& wave : waves) {
+            by_simd[timeline.block(timeline.ref_of(wave.id, wave.launch)).lane].push_back(wave);
+        }
+        row.slots.clear();
+        for (const auto& [simd, its_waves] : by_simd) {
+            Row part;
+            pack(its_waves, part);
+            std::ranges::move(part.slots, std::back_inserter(row.slots));
+            row.simds.resize(row.slots.size(), simd);
+        }
+        for (const RowBlock& wave : waves) {
+            slots_used_[wave.launch] = std::max(slots_used_[wave.launch], static_cast<int>(row.slots.size()));
         }
     }
 
@@ -81,9 +107,8 @@ private:
         }
         ++slot_sizes_[slot];
         residents_.push({std::max(block.start, block.end), slot, block.launch});
-        LaunchSummary& launch = launches_[block.launch];
-        launch.slots = std::max(launch.slots, slot + 1);
-        level_ += launch.weight;
+        slots_used_[block.launch] = std::max(slots_used_[block.launch], slot + 1);
+        level_ += weights_[block.launch];
         if (++counts_[block.launch] > counts_[owner_]) {
             owner_ = block.launch;
         }
@@ -96,7 +121,7 @@ private:
             const Resident leaving = residents_.top();
             residents_.pop();
             free_.push(leaving.slot);
-            level_ -= launches_[leaving.launch].weight;
+            level_ -= weights_[leaving.launch];
             --counts_[leaving.launch];
             if (!residents_.empty() && counts_[residents_.top().launch] > counts_[owner_]) {
                 owner_ = residents_.top().launch;
@@ -105,8 +130,9 @@ private:
         }
     }
 
-    std::vector<LaunchSummary>& launches_;
+    std::vector<int> weights_;
     std::vector<int> counts_; ///< Resident blocks by launch.
+    std::vector<int> slots_used_;
     std::priority_queue<Resident, std::vector<Resident>, std::greater<>> residents_;
     std::priority_queue<int, std::vector<int>, std::greater<>> free_;
     std::vector<size_t> slot_sizes_;
@@ -114,27 +140,6 @@ private:
     int level_ = 0;
     std::uint32_t owner_ = 0;
 };
-
-/// Packs a row of waves again, so that each slot holds those of one SIMD.
-void split_by_simd(const Timeline& timeline, const std::vector<RowBlock>& waves,
-                   std::vector<LaunchSummary>& launches, Row& row) {
-    std::map<int, std::vector<RowBlock>> by_simd;
-    for (const RowBlock& wave : waves) {
-        by_simd[timeline.block(timeline.ref_of(wave.id, wave.launch)).lane].push_back(wave);
-    }
-    RowPacker packer(launches);
-    row.slots.clear();
-    for (const auto& [simd, its_waves] : by_simd) {
-        Row part;
-        packer.pack(its_waves, part);
-        std::ranges::move(part.slots, std::back_inserter(row.slots));
-        row.simds.resize(row.slots.size(), simd);
-    }
-    for (const RowBlock& wave : waves) {
-        launches[wave.launch].slots =
-            std::max(launches[wave.launch].slots, static_cast<int>(row.slots.size()));
-    }
-}
 
 int group_of(const std::vector<std::vector<int>>& groups, int sm) {
     const auto found =
@@ -196,22 +201,49 @@ void Timeline::fill_rows(const Progress& progress) {
     }
     for_each_block([&](size_t row, BlockId id) { ids[row].push_back(id); });
 
-    RowPacker packer(launches_);
-    std::vector<RowBlock> blocks;
-    for (size_t r = 0; r < rows_.size(); ++r) {
-        progress.step(static_cast<double>(r) / static_cast<double>(rows_.size()), "Indexing blocks");
-        blocks.resize(ids[r].size());
-        BlockRef ref;
-        for (size_t i = 0; i < blocks.size(); ++i) {
-            ref = ref_of(ids[r][i], ref.launch);
-            blocks[i] = {block(ref).start, block(ref).end, ids[r][i], static_cast<std::uint32_t>(ref.launch)};
+    std::atomic<size_t> next_row = 0;
+    const auto pack_rows = [&](const Progress& its_progress) {
+        RowPacker packer(launches_);
+        std::vector<RowBlock> blocks;
+        for (size_t r = next_row++; r < rows_.size(); r = next_row++) {
+            its_progress.step(static_cast<double>(r) / static_cast<double>(rows_.size()), "Indexing blocks");
+            blocks.resize(ids[r].size());
+            BlockRef ref;
+            for (size_t i = 0; i < blocks.size(); ++i) {
+                ref = ref_of(ids[r][i], ref.launch);
+                blocks[i] = {block(ref).start, block(ref).end, ids[r][i],
+                             static_cast<std::uint32_t>(ref.launch)};
+            }
+            ids[r] = std::vector<BlockId>(); // Freed as we go, to keep the peak of memory down.
+            sort_by_start(blocks);
+            packer.pack(blocks, rows_[r]);
+            if (trace_->blocks_are_waves) {
+                packer.split_by_simd(*this, blocks, rows_[r]);
+            }
         }
-        ids[r] = std::vector<BlockId>(); // Freed as we go, to keep the peak of memory down.
-        sort_by_start(blocks);
-        packer.pack(blocks, rows_[r]);
-        if (trace_->blocks_are_waves) {
-            split_by_simd(*this, blocks, launches_, rows_[r]);
+        return packer.slots_used();
+    };
+    const auto note_slots = [&](const std::vector<int>& slots) {
+        for (size_t i = 0; i < slots.size(); ++i) {
+            launches_[i].slots = std::max(launches_[i].slots, slots[i]);
         }
+    };
+
+    constexpr size_t blocks_per_thread = 10'000;
+    constexpr size_t max_threads = 8;
+    std::vector<std::future<std::vector<int>>> helpers;
+    while (helpers.size() + 1 < std::min({block_count() / blocks_per_thread, max_threads,
+                                          size_t{std::thread::hardware_concurrency()}})) {
+        helpers.push_back(std::async(std::launch::async, pack_rows, Progress()));
+    }
+    try {
+        note_slots(pack_rows(progress));
+    } catch (...) {
+        next_row = rows_.size(); // Stops the helpers, which their futures then wait for.
+        throw;
+    }
+    for (auto& helper : helpers) {
+        note_slots(helper.get());
     }
 }
 

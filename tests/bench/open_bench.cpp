@@ -6,6 +6,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <chrono>
+
 namespace smscope::bench {
 namespace {
 
@@ -25,8 +27,10 @@ Opening open_blocks(std::int64_t blocks) {
     for (int run = 0; run < 5; ++run) {
         reset_peak_memory();
         const double before = process_bytes("VmRSS:");
-        TimelinePtr timeline;
-        times.push_back(milliseconds_for([&] { timeline = make_timeline(open_trace({path})); }));
+        const auto start = std::chrono::steady_clock::now();
+        const TimelinePtr timeline = make_timeline(open_trace({path}));
+        times.push_back(
+            std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
         peak = std::max(peak, process_bytes("VmHWM:") - before);
     }
     return {median_of(times), peak, static_cast<double>(std::filesystem::file_size(path))};

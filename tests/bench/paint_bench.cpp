@@ -72,15 +72,7 @@ public:
     }
 
     /// The median frame of the slowest level.
-    [[nodiscard]] double worst_ms() const {
-        if (getenv("TLV")) {
-            for (auto& t : times_) {
-                fmt::print("{:.2f} ", median_of(t));
-            }
-            fmt::print("\n");
-        } // TMP
-        return median_of(std::ranges::max(times_, {}, median_of));
-    }
+    [[nodiscard]] double worst_ms() const { return median_of(std::ranges::max(times_, {}, median_of)); }
     /// A trace's first frame also draws the minimap, which later ones reuse.
     [[nodiscard]] double first_ms() const { return median_of(firsts_); }
     [[nodiscard]] double plain_ms() const { return median_of(plain_); }

@@ -81,6 +81,20 @@ TEST(Timeline, RefusesALaunchOnAnUnknownDeviceAndStopsWhenCancelled) {
     EXPECT_THAT(error_message([&] { make_timeline(trace); }), mentions("'k'", "device 3"));
 }
 
+TEST(Timeline, EnoughBlocksForSeveralThreadsAllFindTheirSlots) {
+    std::vector<Block> blocks;
+    for (std::uint32_t i = 0; i < 80'000; ++i) {
+        const auto sm = static_cast<std::uint16_t>(i % 4);
+        blocks.push_back({i / 4, i / 4 + sm + 1, i, sm});
+    }
+    const TimelinePtr timeline = make_timeline(toy_trace_of(blocks));
+    EXPECT_EQ(timeline->launches()[0].slots, 4);
+    for (const Row& row : timeline->rows()) {
+        EXPECT_EQ(std::ssize(row.slots), row.sm + 1);
+        EXPECT_EQ(row.residency.over(10, 19'000).low, 4U * (row.sm + 1));
+    }
+}
+
 TEST(Timeline, NestedRangesGoToDeeperTracks) {
     Trace trace = toy_trace_of({{0, 10, 0, 0}});
     trace.spans = {{.name = "inner", .time = {0, 4}},
