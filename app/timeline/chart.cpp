@@ -37,7 +37,7 @@ TimelineChart::TimelineChart(QWidget* parent)
 
 const Geometry& TimelineChart::chartGeometry() const {
     if (!m_geometry) {
-        m_geometry.emplace(m_scene, rect().adjusted(10, 2, -scrollBarWidth - 6, -8));
+        m_geometry.emplace(m_scene, rect().adjusted(10, 2, -scrollBarWidth - 6, -12));
     }
     return *m_geometry;
 }

@@ -7,22 +7,24 @@
 
 namespace smscope {
 
-int Frame::peak() const {
+int Painting::peak() const {
     int most = 1;
     for (const Timeline* timeline : {scene.timeline.get(), scene.reference.timeline.get()}) {
         for (size_t d = 0; timeline != nullptr && d < timeline->devices().size(); ++d) {
-            most = std::max(most, timeline->devices()[d].peak);
+            // Inferred ends can overfill an SM for a moment, which must not shrink all the rest.
+            const DeviceSummary& device = timeline->devices()[d];
+            most = std::max(most, std::min(device.peak, device.capacity));
         }
     }
     return most;
 }
 
-QRectF Frame::gutter(const QRectF& rect) const {
+QRectF Painting::gutter(const QRectF& rect) const {
     const double left = geometry.bounds.left();
     return {left, rect.top(), geometry.left - left - 0.6 * scene.fontPixels, rect.height()};
 }
 
-QString Frame::roleOf(const Pane& pane) const {
+QString Painting::roleOf(const Pane& pane) const {
     if (!scene.reference.timeline) {
         return {};
     }
@@ -42,7 +44,7 @@ QString Frame::roleOf(const Pane& pane) const {
     return QStringLiteral("Predicted (%1), %2%3").arg(source, length, error);
 }
 
-void Frame::legend(QRectF rect, std::vector<LegendItem> items) const {
+void Painting::legend(QRectF rect, std::vector<LegendItem> items) const {
     const double em = scene.fontPixels;
     const double longestLabel = items.size() > 3 ? 14 * em : 26 * em;
     const auto labelWidth = [&](const QString& label) {
@@ -147,7 +149,7 @@ std::span<const Sample> RowSampler::sample(size_t index) {
     return m_samples;
 }
 
-void shadeColumns(const Frame& frame, const Coloring& coloring, std::span<const Sample> samples,
+void shadeColumns(const Painting& frame, const Coloring& coloring, std::span<const Sample> samples,
                   std::span<QRgb> colors) {
     const float perLevel = Coloring::shades / static_cast<float>(frame.peak());
     size_t owner = SIZE_MAX;
@@ -157,7 +159,8 @@ void shadeColumns(const Frame& frame, const Coloring& coloring, std::span<const 
         if (sample.mean > 0) {
             if (sample.owner != owner) {
                 owner = sample.owner;
-                layer = coloring.layerOf(owner);
+                // In greys, a shade cannot tell both the launch and the level.
+                layer = frame.theme.greyscale ? 0 : coloring.layerOf(owner);
             }
             colors[x] = coloring.shade(
                 layer, std::clamp(static_cast<int>(sample.mean * perLevel + 0.5F), 1, Coloring::shades));

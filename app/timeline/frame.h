@@ -8,7 +8,7 @@
 namespace smscope {
 
 /// What the parts of paintScene() share.
-struct Frame {
+struct Painting {
     QPainter& painter;
     const Scene& scene;
     const Geometry& geometry;
@@ -63,13 +63,15 @@ private:
 };
 
 /// Sets each column that has something resident to a shade of its launch's colour.
-void shadeColumns(const Frame& frame, const Coloring& coloring, std::span<const Sample> samples,
+void shadeColumns(const Painting& frame, const Coloring& coloring, std::span<const Sample> samples,
                   std::span<QRgb> colors);
 
-void paintStrip(const Frame& frame, const Pane& strip, PaintCache::Strip* cached);
-void paintTracks(const Frame& frame, const Coloring& coloring);
-void paintRows(const Frame& frame, const Pane& pane);
-void paintOccupancy(const Frame& frame, const Coloring& coloring);
-void paintFindings(const Frame& frame);
+/// Names each GPU or group of rows that is tall enough. False, with nothing drawn, if there is only one.
+bool paintGroupLabels(const Painting& frame, const Pane& pane, double top, double perRow);
+void paintStrip(const Painting& frame, const Pane& strip, PaintCache::Strip* cached);
+void paintTracks(const Painting& frame, const Coloring& coloring);
+void paintRows(const Painting& frame, const Pane& pane);
+void paintOccupancy(const Painting& frame, const Coloring& coloring);
+void paintFindings(const Painting& frame);
 
 } // namespace smscope

@@ -14,6 +14,13 @@ QFont::Weight weightOf(Ink::Style style) {
     return style == Ink::strong || style == Ink::title ? QFont::DemiBold : QFont::Normal;
 }
 
+/// Without shaping, which would turn the "64x256" in a kernel's name into "64×256".
+QFont inkFont(int pixels, Ink::Style style) {
+    QFont font = uiFont(pixels, weightOf(style));
+    font.setStyleStrategy(static_cast<QFont::StyleStrategy>(font.styleStrategy() | QFont::PreferNoShaping));
+    return font;
+}
+
 } // namespace
 
 Ink::Ink(QPainter& painter, int fontPixels, ShapedTexts* kept)
@@ -29,7 +36,7 @@ const ShapedText& Ink::shaped(const QString& text, Style style) const {
     }
     const auto [entry, isNew] = texts.try_emplace({m_pixels[style], weightOf(style), text});
     if (isNew) {
-        QTextLayout layout(text, uiFont(m_pixels[style], weightOf(style)));
+        QTextLayout layout(text, inkFont(m_pixels[style], style));
         layout.setCacheEnabled(true);
         layout.beginLayout();
         if (QTextLine line = layout.createLine(); line.isValid()) {
@@ -48,7 +55,7 @@ double Ink::widthOf(const QString& text, Style style) const {
 
 double Ink::text(const QRectF& rect, Qt::Alignment alignment, const QString& text, const QColor& color,
                  Style style, Qt::TextElideMode elision) const {
-    const auto font = [&] { return uiFont(m_pixels[style], weightOf(style)); };
+    const auto font = [&] { return inkFont(m_pixels[style], style); };
     QString shown = text;
     double width = widthOf(shown, style);
     if (width > rect.width() + 0.5) {

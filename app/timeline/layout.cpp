@@ -244,7 +244,8 @@ private:
         g.firstRow =
             std::clamp(m_scene.findsTail ? firstRowForTail() : m_scene.firstRow, 0.0, g.maxFirstRow());
         g.rowPadding = g.rowHeight >= 18 ? 2 : g.rowHeight >= 8 ? 1 : 0;
-        g.bandHeight = m_scene.options.shadeRows && g.rowHeight >= 2.4 * lane ? 4 : 0;
+        g.bandHeight =
+            m_scene.options.shadeRows && g.rowHeight >= std::max(2.4 * lane, 0.6 * natural) ? 4 : 0;
     }
 
     [[nodiscard]] double firstRowForTail() const {

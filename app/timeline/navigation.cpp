@@ -67,7 +67,7 @@ void TimelineChart::revealTime(TimeRange time) {
     const double seen = std::min(window.end, static_cast<double>(time.end)) -
                         std::max(window.start, static_cast<double>(time.start));
     if (tooNarrow || seen < 0.5 * std::min(length, window.length())) {
-        const double shown = tooNarrow ? 8 * length : std::max(window.length(), 1.08 * length);
+        const double shown = tooNarrow ? 5 * length : std::max(window.length(), 1.08 * length);
         const double middle = static_cast<double>(time.start) + length / 2;
         setWindow({middle - shown / 2, middle + shown / 2});
     }

@@ -6,7 +6,7 @@
 namespace smscope {
 namespace {
 
-void paintAxis(const Frame& frame, const QRect& axis) {
+void paintAxis(const Painting& frame, const QRect& axis) {
     const Geometry& g = frame.geometry;
     double taken = g.bounds.left();
     for (const Tick& tick : g.ticks) {
@@ -20,7 +20,7 @@ void paintAxis(const Frame& frame, const QRect& axis) {
     }
 }
 
-QString rowsTitle(const Frame& frame) {
+QString rowsTitle(const Painting& frame) {
     const Geometry& g = frame.geometry;
     if (g.panes.empty()) {
         return g.streams.isEmpty() ? QString() : QStringLiteral("Launches");
@@ -48,10 +48,10 @@ void paintScene(QPainter& painter, const Scene& scene, const Geometry& geometry,
         return;
     }
     const std::unique_ptr<Canvas> canvas = Canvas::on(painter, geometry.left, geometry.width);
-    Frame frame{painter,  scene,
-                geometry, scene.theme,
-                *canvas,  Ink(painter, scene.fontPixels, cache != nullptr ? &cache->texts : nullptr),
-                {}};
+    Painting frame{painter,  scene,
+                   geometry, scene.theme,
+                   *canvas,  Ink(painter, scene.fontPixels, cache != nullptr ? &cache->texts : nullptr),
+                   {}};
     const Coloring coloring(scene, geometry, *scene.timeline);
 
     for (const Tick& tick : geometry.ticks) {

@@ -12,7 +12,7 @@ QColor translucent(QColor color, double opacity) {
     return color;
 }
 
-void shadeFinding(const Frame& frame, const Finding& finding) {
+void shadeFinding(const Painting& frame, const Finding& finding) {
     const Geometry& g = frame.geometry;
     const Timeline& timeline = *frame.scene.timeline;
     const QColor shade = translucent(frame.theme.warning, frame.theme.greyscale ? 0.1 : 0.17);
@@ -51,7 +51,7 @@ void shadeFinding(const Frame& frame, const Finding& finding) {
     }
 }
 
-void markFinding(const Frame& frame, const Finding& finding, std::vector<QRectF>& taken) {
+void markFinding(const Painting& frame, const Finding& finding, std::vector<QRectF>& taken) {
     const Geometry& g = frame.geometry;
     const std::vector<QRect> plots = g.timePlots();
     const double x = std::round(g.xOf(static_cast<double>(finding.where.start))) + 0.5;
@@ -117,7 +117,7 @@ QRectF launchRect(const Timeline& timeline, const Geometry& g, size_t launch) {
 
 } // namespace
 
-void paintFindings(const Frame& frame) {
+void paintFindings(const Painting& frame) {
     constexpr size_t maxMarkers = 3;
     const Scene& scene = frame.scene;
     std::vector<QRectF> taken;
@@ -152,9 +152,14 @@ void paintSelection(QPainter& painter, const Scene& scene, const Geometry& geome
             ink.frame(rect, scene.theme.text, thickness);
         }
     };
-    if (const QRectF view = geometry.viewOnStrip();
-        !geometry.panes.empty() && (scene.minimap || (scene.sms.empty() && geometry.maxFirstRow() > 0))) {
+    const QRectF view = geometry.panes.empty() ? QRectF() : geometry.viewOnStrip();
+    if (scene.minimap) {
         outline(view, 1);
+    } else if (!view.isEmpty() && scene.sms.empty() && geometry.maxFirstRow() > 0) {
+        // Beside the strip, since a frame could hide the one SM that matters.
+        for (const double x : {view.left() - 4, view.right() + 1}) {
+            ink.fill({x, view.top(), 3, std::max(view.height(), 3.0)}, scene.theme.text);
+        }
     }
     const Selection& selection = scene.selection;
     if (selection.range) {

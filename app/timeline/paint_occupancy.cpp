@@ -62,7 +62,7 @@ QString levelText(double level, bool share) {
 }
 
 /// Returns the level at the top of the plot.
-double paintLevels(const Frame& frame, const QRectF& plot, double most, bool share) {
+double paintLevels(const Painting& frame, const QRectF& plot, double most, bool share) {
     const double lines = std::clamp(std::floor(plot.height() / (1.3 * frame.geometry.line)), 1.0, 5.0);
     most = share ? std::clamp(most * 1.12, 0.01, 1.0) : std::max(most * 1.12, 1.0);
     double step = roundStep(std::max(most / lines, share ? 0.01 : 1.0));
@@ -98,7 +98,7 @@ void keepSteadyParts(Heights& ceiling, size_t shortest) {
 }
 
 /// Returns the ceiling's levels in view: the least and the most.
-std::pair<float, float> paintPanel(const Frame& frame, const Coloring& coloring,
+std::pair<float, float> paintPanel(const Painting& frame, const Coloring& coloring,
                                    const OccupancyPanel& panel) {
     const Timeline& timeline = *frame.scene.timeline;
     const Timeline* other = frame.scene.reference.timeline.get();
@@ -119,7 +119,10 @@ std::pair<float, float> paintPanel(const Frame& frame, const Coloring& coloring,
     const auto top =
         static_cast<float>(paintLevels(frame, plot, std::max(curves.most, reference.most), share));
     const auto scaled = [&](Heights& heights) -> const Heights& {
-        std::ranges::for_each(heights, [&](float& height) { height /= top; });
+        // However brief a kernel is, it leaves a mark.
+        const auto least = static_cast<float>(1.5 / plot.height());
+        std::ranges::for_each(
+            heights, [&](float& height) { height = height > 0 ? std::max(height / top, least) : height; });
         return heights;
     };
     const Heights floor(columns.count);
@@ -144,7 +147,7 @@ std::pair<float, float> paintPanel(const Frame& frame, const Coloring& coloring,
 
 } // namespace
 
-void paintOccupancy(const Frame& frame, const Coloring& coloring) {
+void paintOccupancy(const Painting& frame, const Coloring& coloring) {
     const Geometry& g = frame.geometry;
     if (g.occupancy.empty()) {
         return;
@@ -174,7 +177,9 @@ void paintOccupancy(const Frame& frame, const Coloring& coloring) {
                          {},
                          LegendItem::dashes});
     }
-    items.insert(items.begin(), {share ? QStringLiteral("share of the GPU's %1").arg(metricName(timeline))
+    items.insert(items.begin(), {share ? QStringLiteral("share of the %1 %2")
+                                             .arg(timeline.trace().blocks_are_waves ? "traced CUs'" : "GPU's",
+                                                  metricName(timeline))
                                        : QStringLiteral("resident %1 per %2").arg(metricName(timeline), sm),
                                  {},
                                  {}});

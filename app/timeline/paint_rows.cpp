@@ -9,7 +9,7 @@ namespace {
 
 class RowPainter {
 public:
-    RowPainter(const Frame& frame, const Pane& pane, size_t rowsInView)
+    RowPainter(const Painting& frame, const Pane& pane, size_t rowsInView)
         : m_frame(frame), m_pane(pane), m_timeline(*pane.timeline), g(frame.geometry),
           m_coloring(frame.scene, g, m_timeline),
           m_coarse(columnsOver(g.window, frame.canvas.columns(rowsInView * g.panes.size()))),
@@ -141,7 +141,7 @@ private:
         }
     }
 
-    const Frame& m_frame;
+    const Painting& m_frame;
     const Pane& m_pane;
     const Timeline& m_timeline;
     const Geometry& g;
@@ -161,7 +161,7 @@ private:
 };
 
 /// Names each SIMD beside its lanes, where they are tall enough.
-void paintSimdLabels(const Frame& frame, const Pane& pane, size_t position) {
+void paintSimdLabels(const Painting& frame, const Pane& pane, size_t position) {
     const Geometry& g = frame.geometry;
     const std::vector<int>& simds = pane.timeline->rows()[pane.rows[position]].simds;
     const int lanes = pane.open.empty() ? 0 : pane.open.front().lanes;
@@ -179,7 +179,7 @@ void paintSimdLabels(const Frame& frame, const Pane& pane, size_t position) {
     }
 }
 
-void paintRowLabels(const Frame& frame, const Pane& pane, size_t first, size_t last) {
+void paintRowLabels(const Painting& frame, const Pane& pane, size_t first, size_t last) {
     const Geometry& g = frame.geometry;
     const Timeline& timeline = *pane.timeline;
     const RowOrder order = frame.scene.options.rowOrder;
@@ -187,6 +187,7 @@ void paintRowLabels(const Frame& frame, const Pane& pane, size_t first, size_t l
     const QRectF plot = pane.plot;
     const double em = frame.scene.fontPixels;
     const auto every = static_cast<size_t>(g.rowHeight >= 0.9 * em ? 1 : roundStep(1.3 * em / g.rowHeight));
+    const bool byGroup = every > 1 && paintGroupLabels(frame, pane, g.rowRect(pane, 0).top(), g.rowHeight);
     for (size_t position = first; position < last; ++position) {
         const Row& row = timeline.rows()[pane.rows[position]];
         const QRectF rect = g.rowRect(pane, position);
@@ -196,7 +197,8 @@ void paintRowLabels(const Frame& frame, const Pane& pane, size_t first, size_t l
             next != nullptr && (next->device != row.device || groupOf(*next, order) != groupOf(row, order));
         if ((endsGroup || g.rowPadding > 0) && rect.bottom() <= plot.bottom() + 0.5 &&
             rect.bottom() - 1 >= plot.top()) {
-            const double left = endsGroup || g.rowHeight >= 1.5 * em ? g.bounds.left() : plot.left();
+            const double left =
+                (endsGroup && !byGroup) || g.rowHeight >= 1.5 * em ? g.bounds.left() : plot.left();
             frame.ink.fill({left, rect.bottom() - 1, plot.right() - left, 1},
                            endsGroup                 ? frame.theme.mutedText
                            : g.rowHeight >= 1.5 * em ? frame.theme.border
@@ -204,7 +206,7 @@ void paintRowLabels(const Frame& frame, const Pane& pane, size_t first, size_t l
         }
         paintSimdLabels(frame, pane, position);
         const QRectF seen = rect & plot;
-        if (position % every != 0 || seen.height() < std::min(g.rowHeight - 0.5, em)) {
+        if (byGroup || position % every != 0 || seen.height() < std::min(g.rowHeight - 0.5, em)) {
             continue;
         }
         const bool severalGpus = timeline.devices().size() > 1;
@@ -227,7 +229,7 @@ void paintRowLabels(const Frame& frame, const Pane& pane, size_t first, size_t l
 
 } // namespace
 
-void paintRows(const Frame& frame, const Pane& pane) {
+void paintRows(const Painting& frame, const Pane& pane) {
     if (!pane.heading.isEmpty()) {
         frame.ink.text(pane.heading, Qt::AlignLeft, frame.roleOf(pane), frame.theme.mutedText, Ink::strong);
     }

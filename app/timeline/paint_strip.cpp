@@ -7,11 +7,13 @@ namespace smscope {
 namespace {
 
 /// Where there are more SMs than lines of pixels, a line is the mean of several.
-void paintHeat(const Frame& frame, const Pane& strip, const Coloring& coloring, int pixelLines) {
+void paintHeat(const Painting& frame, const Pane& strip, const Coloring& coloring, int pixelLines) {
     const size_t lines = std::min(strip.rows.size(), static_cast<size_t>(std::max(pixelLines, 1)));
     const int count = frame.canvas.columns(lines * frame.geometry.strips.size());
     RowSampler sampler(*strip.timeline, columnsOver(frame.geometry.stripWindow, count), strip.rows.size());
-    const std::vector<QRgb> backdrop = frame.canvas.backdrop(count, frame.theme.background.rgb(), 0, {});
+    const std::vector<QRgb> backdrop(count, frame.theme.background.rgb());
+    // Viewers leave a seam between shapes that only touch, so a vector line reaches under the next.
+    const double reach = writableImageOf(frame.painter) != nullptr ? 1 : 3;
     std::vector<QRgb> colors;
     std::vector<Sample> merged;
     frame.canvas.setClip(strip.plot);
@@ -35,12 +37,12 @@ void paintHeat(const Frame& frame, const Pane& strip, const Coloring& coloring, 
         const double height = strip.plot.height() / static_cast<double>(lines);
         frame.canvas.line({static_cast<double>(strip.plot.left()),
                            strip.plot.top() + height * static_cast<double>(line),
-                           static_cast<double>(strip.plot.width()), height},
+                           static_cast<double>(strip.plot.width()), reach * height},
                           colors);
     }
 }
 
-void paintHeatOnce(const Frame& frame, const Pane& strip, const Coloring& coloring,
+void paintHeatOnce(const Painting& frame, const Pane& strip, const Coloring& coloring,
                    PaintCache::Strip* cached) {
     QImage* image = writableImageOf(frame.painter);
     const QRect pixels = frame.painter.deviceTransform().mapRect(QRectF(strip.plot)).toAlignedRect();
@@ -67,51 +69,62 @@ void paintHeatOnce(const Frame& frame, const Pane& strip, const Coloring& colori
     *cached = {key, image->copy(pixels)};
 }
 
-/// Names each GPU or group that is tall enough; with only one, the first and last SM.
-void paintStripLabels(const Frame& frame, const Pane& strip) {
-    const Timeline& timeline = *strip.timeline;
-    // A thread trace numbers its CUs by shader engine, so they are grouped in any order.
-    const RowOrder order = timeline.trace().blocks_are_waves ? RowOrder::gpc : frame.scene.options.rowOrder;
-    const bool byDevice = timeline.devices().size() > 1;
-    const auto rowAt = [&](size_t position) -> const Row& { return timeline.rows()[strip.rows[position]]; };
-    const auto groupAt = [&](size_t position) {
-        return byDevice ? rowAt(position).device : groupOf(rowAt(position), order);
-    };
+void paintStripLabels(const Painting& frame, const Pane& strip) {
     const QRectF plot = strip.plot;
-    const double em = frame.scene.fontPixels;
-    const auto label = [&](double top, double height, const QString& text) {
-        frame.ink.text(frame.gutter({0, top, 0, height}), Qt::AlignRight, text, frame.theme.mutedText,
-                       Ink::small);
-    };
-    if (groupAt(0) == groupAt(strip.rows.size() - 1)) {
-        label(plot.top(), em, smLabel(timeline, rowAt(0).device, rowAt(0).sm));
-        if (const Row& last = rowAt(strip.rows.size() - 1); plot.height() >= 2 * em) {
-            label(plot.bottom() - em, em, smLabel(timeline, last.device, last.sm));
-        }
+    if (paintGroupLabels(frame, strip, plot.top(), plot.height() / static_cast<double>(strip.rows.size()))) {
         return;
     }
-    const double perRow = plot.height() / static_cast<double>(strip.rows.size());
-    for (size_t first = 0, last = 0; first < strip.rows.size(); first = last) {
-        const int group = groupAt(first);
-        while (last < strip.rows.size() && groupAt(last) == group) {
-            ++last;
-        }
-        const double top = plot.top() + perRow * static_cast<double>(first);
-        if (first > 0) {
-            frame.ink.fill({plot.left() - 0.5 * em, top, byDevice ? plot.width() + 0.5 * em : 0.5 * em, 1},
-                           frame.theme.mutedText);
-        }
-        if (const double height = perRow * static_cast<double>(last - first);
-            height >= 0.85 * em && group >= 0) {
-            label(top, height,
-                  byDevice ? deviceLabel(timeline.trace(), group) : groupLabel(timeline, order, group));
-        }
+    const double em = frame.scene.fontPixels;
+    const auto label = [&](double top, size_t index) {
+        const Row& row = strip.timeline->rows()[index];
+        frame.ink.text(frame.gutter({0, top, 0, em}), Qt::AlignRight,
+                       smLabel(*strip.timeline, row.device, row.sm), frame.theme.mutedText, Ink::small);
+    };
+    label(plot.top(), strip.rows.front());
+    if (plot.height() >= 2 * em) {
+        label(plot.bottom() - em, strip.rows.back());
     }
 }
 
 } // namespace
 
-void paintStrip(const Frame& frame, const Pane& strip, PaintCache::Strip* cached) {
+bool paintGroupLabels(const Painting& frame, const Pane& pane, double top, double perRow) {
+    const Timeline& timeline = *pane.timeline;
+    // A thread trace numbers its CUs by shader engine, so they are grouped in any order.
+    const RowOrder order = timeline.trace().blocks_are_waves ? RowOrder::gpc : frame.scene.options.rowOrder;
+    const bool byDevice = timeline.devices().size() > 1;
+    const auto groupAt = [&](size_t position) {
+        const Row& row = timeline.rows()[pane.rows[position]];
+        return byDevice ? row.device : groupOf(row, order);
+    };
+    if (groupAt(0) == groupAt(pane.rows.size() - 1)) {
+        return false;
+    }
+    const QRectF plot = pane.plot;
+    const double em = frame.scene.fontPixels;
+    for (size_t first = 0, last = 0; first < pane.rows.size(); first = last) {
+        const int group = groupAt(first);
+        while (last < pane.rows.size() && groupAt(last) == group) {
+            ++last;
+        }
+        const QRectF rows = plot & QRectF(plot.left(), top + perRow * static_cast<double>(first),
+                                          plot.width(), perRow * static_cast<double>(last - first));
+        if (rows.top() > plot.top()) {
+            frame.ink.fill(
+                {plot.left() - 0.5 * em, rows.top(), byDevice ? plot.width() + 0.5 * em : 0.5 * em, 1},
+                frame.theme.mutedText);
+        }
+        if (rows.height() >= 0.85 * em && group >= 0) {
+            frame.ink.text(frame.gutter(rows), Qt::AlignRight,
+                           byDevice ? deviceLabel(timeline.trace(), group)
+                                    : groupLabel(timeline, order, group),
+                           frame.theme.mutedText, Ink::small);
+        }
+    }
+    return true;
+}
+
+void paintStrip(const Painting& frame, const Pane& strip, PaintCache::Strip* cached) {
     const Timeline& timeline = *strip.timeline;
     const Coloring coloring(frame.scene, frame.geometry, timeline);
     const QString sms = plainText(wordsOf(timeline).sm) + 's';

@@ -16,7 +16,7 @@ QString itemName(const Trace& trace, const TrackItem& item) {
     return plainText(launch.name) + (launch.measurements.distorted ? " (slowed by recording)" : "");
 }
 
-void outlinePrediction(const Frame& frame, size_t index, const QRectF& rect) {
+void outlinePrediction(const Painting& frame, size_t index, const QRectF& rect) {
     const Geometry& g = frame.geometry;
     if (frame.scene.hasPrediction() && index < frame.scene.reference.timeline->launches().size()) {
         const QRectF predicted =
@@ -32,7 +32,7 @@ void outlinePrediction(const Frame& frame, size_t index, const QRectF& rect) {
     }
 }
 
-void paintTrack(const Frame& frame, const Coloring& coloring, const Track& track, const QRectF& rect) {
+void paintTrack(const Painting& frame, const Coloring& coloring, const Track& track, const QRectF& rect) {
     const Geometry& g = frame.geometry;
     const Trace& trace = frame.scene.timeline->trace();
     const Columns columns = columnsOver(g.window, frame.canvas.columns(g.tracks.size()));
@@ -87,7 +87,7 @@ void paintTrack(const Frame& frame, const Coloring& coloring, const Track& track
 
 } // namespace
 
-void paintTracks(const Frame& frame, const Coloring& coloring) {
+void paintTracks(const Painting& frame, const Coloring& coloring) {
     const Geometry& g = frame.geometry;
     const Timeline& timeline = *frame.scene.timeline;
     frame.canvas.setClip(g.streams);

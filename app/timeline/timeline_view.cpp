@@ -75,18 +75,15 @@ TimelineView::TimelineView(QWidget* parent) : QWidget(parent), m_parts(std::make
         button->setAutoRaise(true);
         button->setFocusPolicy(Qt::TabFocus);
         button->setFont(uiFont(12));
-        button->setStyleSheet(
-            "QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 2px 3px; background: "
-            "transparent; }"
-            "QToolButton:hover, QToolButton:focus { border-color: rgba(128, 136, 150, 160); }"
-            "QToolButton::menu-indicator { image: none; width: 0; }");
         bar->addWidget(button);
         return button;
     };
     for (const ViewActions::Choice& choice : m_parts->actions->choices()) {
         QToolButton* button = addButton();
-        button->setMenu(choice.menu);
-        button->setPopupMode(QToolButton::InstantPopup);
+        // Not setMenu(), whose arrow would cost the bar its fit in a small window.
+        connect(button, &QToolButton::clicked, this, [button, menu = choice.menu] {
+            menu->popup(button->mapToGlobal(button->rect().bottomLeft()));
+        });
         button->setToolTip(choice.menu->title());
         button->setMinimumWidth(48);
         const auto label = [button, choice] { button->setText(choice.shortTitle + ": " + choice.current()); };

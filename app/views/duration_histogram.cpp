@@ -158,7 +158,7 @@ protected:
         const auto length = [&](Ticks ticks) { return format.length(static_cast<double>(ticks)); };
         const std::string_view noun = wordsOf(*m_shown.timeline).block;
         const QRectF line(10, 4, width() - 20, 18);
-        ink.text(line, Qt::AlignLeft, caption(), theme.text, Ink::strong);
+        ink.text(line, Qt::AlignLeft, caption(), theme.text, Ink::strong, Qt::ElideMiddle);
         ink.text(line.translated(0, 16), Qt::AlignLeft,
                  tr("%1: least %2, median %3, most %4")
                      .arg(plainText(format_count(m_durations.count, noun)), length(m_durations.shortest),

@@ -48,7 +48,7 @@ std::optional<size_t> launchInFocus(const Scene& scene) {
 QString launchCaption(const Trace& trace, size_t launch) {
     const LaunchTrace& its = trace.launches[launch];
     const QString source = its.source == Source::measured ? QString() : plainText(to_string(its.source));
-    return source.isEmpty() ? plainText(its.name) : '(' + source + ") " + plainText(its.name);
+    return source.isEmpty() ? plainText(its.name) : plainText(its.name) + " (" + source + ')';
 }
 
 QString noBlocksMessage(const Scene& scene) {

@@ -161,7 +161,7 @@ protected:
         const Scene scene{.timeline = shown.timeline, .options = m_view.options()};
         ink.text(QRectF(10, 4, m_color->x() - 18, m_color->height()), Qt::AlignLeft,
                  tr("Grid of %1").arg(launchCaption(shown.timeline->trace(), shown.launch)), theme.text,
-                 Ink::strong);
+                 Ink::strong, Qt::ElideMiddle);
         const QRectF map =
             cellRect({}) | cellRect({m_picture.cells.columns() - 1, m_picture.cells.rows() - 1});
         painter.drawImage(map, m_picture.image);
@@ -186,11 +186,11 @@ protected:
 private:
     [[nodiscard]] QRect room() const { return rect().adjusted(10, m_color->height() + 10, -10, -24); }
 
-    /// Whole pixels where cells are small, so that they are all alike, and never far from square.
+    /// Whole pixels where cells can be told apart, so that all are alike, and never far from square.
     [[nodiscard]] QSizeF cellSize() const {
         const auto fit = [](double room, int cells) {
             const double size = std::min(room / std::max(cells, 1), 32.0);
-            return size < 1 ? size : std::floor(size);
+            return size < 4 ? size : std::floor(size);
         };
         const double width = fit(room().width(), m_picture.cells.columns());
         const double height = fit(room().height(), m_picture.cells.rows());

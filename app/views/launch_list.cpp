@@ -43,8 +43,8 @@ struct LaunchList::Parts {
         table->sortByColumn(LaunchTable::number, Qt::AscendingOrder);
         table->setSortingEnabled(true);
         // Fixed, since fitting them to their contents would read every row.
-        constexpr std::array<int, LaunchTable::columns> widths{54,  210, 90, 84,  84,  72, 62,
-                                                               118, 64,  70, 112, 160, 160};
+        constexpr std::array<int, LaunchTable::columns> widths{50,  210, 82, 74,  84,  62, 54,
+                                                               112, 64,  70, 112, 160, 160};
         for (int column = 0; column < LaunchTable::columns; ++column) {
             table->setColumnWidth(column, widths.at(column));
         }
