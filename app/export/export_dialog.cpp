@@ -1,6 +1,7 @@
 #include "app/export/export_dialog.h"
 
 #include "app/export/figure_form.h"
+#include "app/export/remembered.h"
 #include "app/export/save.h"
 #include "app/timeline/background.h"
 #include "app/timeline/ink.h"
@@ -15,7 +16,6 @@
 #include <QMimeData>
 #include <QPushButton>
 #include <QRegularExpression>
-#include <QSettings>
 #include <QTimer>
 
 namespace smscope {
@@ -116,13 +116,13 @@ struct ExportDialog::Parts {
         const QStringList filters{tr("PNG image (*.png)"), tr("SVG image (*.svg)"), tr("PDF (*.pdf)"),
                                   tr("Blocks as CSV (*.csv)"), tr("Chrome trace, for Perfetto (*.json)")};
         const auto suffixOf = [](const QString& filter) { return filter.section("*.", 1).chopped(1); };
-        const QSettings settings;
-        auto* files = new QFileDialog(dialog, tr("Export"), settings.value("export/folder").toString());
+        const QSettings settings = exportSettings();
+        auto* files = new QFileDialog(dialog, tr("Export"), settings.value("folder").toString());
         files->setAttribute(Qt::WA_DeleteOnClose);
         files->setAcceptMode(QFileDialog::AcceptSave);
         files->setNameFilters(filters);
         const QString filter =
-            filters.filter("*." + settings.value("export/format").toString() + ')').value(0, filters.front());
+            filters.filter("*." + settings.value("format").toString() + ')').value(0, filters.front());
         files->selectNameFilter(filter);
         files->setDefaultSuffix(suffixOf(filter));
         files->selectFile(name + '.' + suffixOf(filter));
@@ -210,8 +210,8 @@ void ExportDialog::saveTo(const QString& path) {
             },
             [this, path](const QFileInfo& file) {
                 m_parts->form->remember();
-                QSettings().setValue("export/folder", file.absolutePath());
-                QSettings().setValue("export/format", file.suffix().toLower());
+                exportSettings().setValue("folder", file.absolutePath());
+                exportSettings().setValue("format", file.suffix().toLower());
                 Q_EMIT saved(path);
                 accept();
             },

@@ -1,6 +1,7 @@
 #include "app/export/figure_form.h"
 
 #include "app/export/figure_settings.h"
+#include "app/export/remembered.h"
 #include "app/timeline/describe.h"
 #include "app/timeline/option_names.h"
 
@@ -9,7 +10,6 @@
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QListWidget>
-#include <QSettings>
 
 namespace smscope {
 namespace {
@@ -122,8 +122,7 @@ void FigureForm::addFindings() {
 }
 
 void FigureForm::restore() {
-    QSettings settings;
-    settings.beginGroup("export");
+    QSettings settings = exportSettings();
     for (QLineEdit* field : {m_range, m_width, m_fontSize}) {
         field->setText(settings.value(field->objectName()).toString());
     }
@@ -137,8 +136,7 @@ void FigureForm::restore() {
 }
 
 void FigureForm::remember() const {
-    QSettings settings;
-    settings.beginGroup("export");
+    QSettings settings = exportSettings();
     for (const QLineEdit* field : {m_size, m_width, m_fontSize}) {
         settings.setValue(field->objectName(), field->text());
     }

@@ -298,6 +298,12 @@ private:
 QString titleOf(const Figure& figure) {
     const Timeline& timeline = *figure.scene.timeline;
     const Trace& trace = timeline.trace();
+    if (figure.title.isEmpty() && figure.scene.hasBaseline()) {
+        if (const std::string& other = figure.scene.reference.timeline->trace().title;
+            !other.empty() && !trace.title.empty() && other != trace.title) {
+            return plainText(other + " vs " + trace.title);
+        }
+    }
     if (!figure.title.isEmpty() || !trace.title.empty()) {
         return plainText(figure.title.isEmpty() ? trace.title : figure.title.toStdString());
     }
@@ -319,12 +325,12 @@ QString sizeText(const Figure& figure) {
 }
 
 FigureLayout layOutFigure(Figure figure, const Progress& progress) {
-    constexpr double defaultPrintPoints = 8;
+    constexpr double defaultPrintPoints = 7;
     const QSizeF pixels = figure.size;
     const QSizeF millimetres = millimetresOf(figure);
     const double widthMm = millimetres.width();
     const double points = figure.fontPoints > 0 ? figure.fontPoints
-                          : figure.widthMm > 0  ? std::clamp(widthMm / 16, defaultPrintPoints - 2,
+                          : figure.widthMm > 0  ? std::clamp(widthMm / 16, defaultPrintPoints - 1,
                                                              std::max(defaultPrintPoints, widthMm / 30))
                                                 : 0;
     double scale = 1;

@@ -16,7 +16,6 @@
 #include <QPainter>
 #include <QProcess>
 #include <QPushButton>
-#include <QSettings>
 #include <QSvgRenderer>
 #include <QXmlStreamReader>
 
@@ -129,9 +128,9 @@ class ExportDialogTest : public TimelineViewTest {
 protected:
     void SetUp() override {
         TimelineViewTest::SetUp();
-        QSettings().remove("export");
+        qputenv("SMSCOPE_CONFIG_DIR", scratch.path().c_str());
     }
-    void TearDown() override { QSettings().remove("export"); }
+    void TearDown() override { qputenv("SMSCOPE_CONFIG_DIR", usualConfig); }
 
     static void type(ExportDialog& dialog, const char* name, const QString& text) {
         auto* field = dialog.findChild<QLineEdit*>(name);
@@ -144,7 +143,18 @@ protected:
     }
 
     ScratchDirectory scratch;
+    QByteArray usualConfig = qgetenv("SMSCOPE_CONFIG_DIR");
 };
+
+TEST_F(ExportDialogTest, ReadsTheSettingsOfVersionOne) {
+    std::filesystem::copy("tests/data/export/settings-v1.ini", scratch / "export.ini");
+    const Figure figure = ExportDialog(view.scene()).figure();
+    EXPECT_EQ(figure.size, QSize(2000, 1900));
+    EXPECT_EQ(figure.widthMm, 85);
+    EXPECT_EQ(figure.fontPoints, 6);
+    EXPECT_EQ(figure.scene.window.end, 250'000);
+    EXPECT_TRUE(figure.scene.theme.greyscale && !figure.showTitle);
+}
 
 TEST_F(ExportDialogTest, PreviewsSavesAndRemembersAFixedAxis) {
     view.setWindow({20'000, 90'000});
