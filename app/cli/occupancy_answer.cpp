@@ -5,6 +5,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/occupancy/clusters.h"
 #include "core/occupancy/smem_config.h"
 #include "core/scenario/workloads.h"
 
@@ -82,7 +83,7 @@ OccupancyAnswer answerOccupancy(const Scenario& scenario, size_t launch) {
     if (!hasGrid) {
         resolved.grid = resolved.cluster;
     }
-    const Architecture& arch = answer.device.arch;
+    const Architecture arch = architecture_for_cluster(answer.device.arch, resolved.cluster);
     answer.shape = resolved.block;
     answer.fit = occupancy(arch, answer.shape);
     answer.likely = predicted_occupancy(arch, answer.shape);

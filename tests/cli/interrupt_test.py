@@ -37,7 +37,7 @@ class Interrupt(CommandTest):
         self.assertStops("run", *LONG_KERNEL, "-o", "out.csv")
 
     def test_sweep(self):
-        self.assertStops("sweep", "--simulate", "--grid", 5_000_000, "--over", "block=1:1024:1", "-o", "out.csv")
+        self.assertStops("sweep", "--simulate", "--grid", 100_000_000, "--over", "block=1:1024:1", "-o", "out.csv")
         self.assertStops("sweep", *LONG_KERNEL, "--over", "block=32,64", "-o", "out.csv")
 
     def test_validate(self):

@@ -43,6 +43,10 @@ class Occupancy(CommandTest):
             self.assertEqual((answer["blocks_per_sm"], answer["occupancy"]), (0, 0))
             self.assertIn(reason, answer["reason"])
 
+    def test_clusters_get_fewer_block_slots(self):
+        answer = self.answer("occupancy", "--device", "h200", "--block", 64, "--cluster", 2)
+        self.assertEqual((answer["blocks_per_sm"], answer["limiters"]), (8, ["blocks"]))
+
     def test_a_carveout_gives_the_drivers_answer_and_says_when_more_will_fit(self):
         knobs = ["occupancy", "--block", 32, "--carveout", 0]
         answer = self.answer(*knobs)
