@@ -36,7 +36,10 @@ public:
         paintHeading();
         const QRectF time = m_geometry.timePanel();
         const QRectF occupancy = m_geometry.occupancyPanel();
-        m_ink.text(lineAbove(time), Qt::AlignLeft, m_geometry.isMap() && m_slowest > 0 ? (inMilliseconds() ? "Time, ms" : "Time, µs") : "Time", m_theme.text, Ink::strong);
+        m_ink.text(lineAbove(time), Qt::AlignLeft,
+                   m_geometry.isMap() && m_slowest > 0 ? (inMilliseconds() ? "Time, ms" : "Time, µs")
+                                                       : "Time",
+                   m_theme.text, Ink::strong);
         m_ink.text(lineAbove(occupancy), Qt::AlignLeft, "Occupancy, in theory", m_theme.text, Ink::strong);
         if (m_geometry.isMap()) {
             paintMaps();

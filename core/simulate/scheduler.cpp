@@ -145,7 +145,8 @@ private:
             launch.blocks.push_back(
                 {to_ticks(now_), to_ticks(end), index, static_cast<std::uint16_t>(seat.sm)});
             const double refill = clustered ? timing_.cluster_refill_ns : timing_.refill_ns;
-            releases_.push({end + refill + timing_.refill_ns * refill_scatter(seat.sm, end), seat, head_});
+            releases_.push(
+                {end + refill + timing_.refill_ns * refill_scatter(placed_.front().sm, end), seat, head_});
             state.end = std::max(state.end, end);
         }
         started_ += placed_.size();

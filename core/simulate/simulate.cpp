@@ -11,6 +11,15 @@
 #include <cmath>
 
 namespace smscope {
+namespace {
+
+bool exited_warps_make_room(const Architecture& arch, BlockShape shape) {
+    const int whole = occupancy(arch, shape).blocks_per_sm;
+    shape.threads = {1};
+    return occupancy(arch, shape).blocks_per_sm > whole;
+}
+
+} // namespace
 
 Trace simulate_plan(Plan plan, const BlockDuration& duration, const Progress& progress) {
     Trace& trace = plan.trace;
@@ -39,6 +48,11 @@ Trace simulate(const Scenario& scenario, const Device& device, const Progress& p
     Plan plan = plan_scenario(scenario, device, Source::simulated, max_scenario_blocks);
     const std::vector<Launch> launches = std::move(plan.launches);
     for (size_t i = 0; i < launches.size(); ++i) {
+        if (launches[i].early_exit && exited_warps_make_room(device.arch, launches[i].block)) {
+            plan.trace.launches[i].notes.emplace_back(
+                "The simulator keeps a block's warps until it ends. A GPU reuses those that left once any "
+                "block on the SM has ended, and may finish much sooner.");
+        }
         if (launches[i].workload != "spin") {
             plan.trace.launches[i].notes.push_back(fmt::format(
                 "The block time of {} is a knob, not a measurement: the simulator does not run the kernel.",

@@ -39,8 +39,15 @@ void survey(Gpu& gpu) {
     device.gpcs = if_complete(gpcs_from_clocks(run.records, run.clocks), device.sm_count);
     SmGroups groups;
     for (const std::uint32_t cluster : {2U, 3U, 4U}) {
-        if (static_cast<int>(cluster) <= device.arch.max_cluster) {
-            join_cluster_groups(groups, spin_everywhere(gpu, 8, cluster).records, cluster);
+        try {
+            if (static_cast<int>(cluster) <= device.arch.max_cluster) {
+                join_cluster_groups(groups, spin_everywhere(gpu, 8, cluster).records, cluster);
+            }
+        } catch (const Error& error) {
+            // A small share of a GPU may have no room for the larger clusters.
+            if (error.kind() != ErrorKind::does_not_fit) {
+                throw;
+            }
         }
     }
     device.cluster_groups = if_complete(std::move(groups), device.sm_count);
