@@ -8,6 +8,7 @@
 #include "gpu/cuda/driver.h"
 #include "gpu/cuda/gpu_info.h"
 #include "gpu/kernel_file/host_code.h"
+#include "gpu/probe/source_text.h"
 
 #include <dlfcn.h>
 #include <nvrtc.h>
@@ -37,48 +38,17 @@ const SharedLibrary& nvrtc() {
 
 #define NVRTC(name) SMSCOPE_SYMBOL(nvrtc(), name)
 
-/// Headers that a host compiler would have. The runtime's are built into NVRTC.
-const std::vector<const char*> host_headers{"algorithm",
-                                            "array",
-                                            "assert.h",
-                                            "cassert",
-                                            "cfloat",
-                                            "chrono",
-                                            "climits",
-                                            "cmath",
-                                            "cstddef",
-                                            "cstdint",
-                                            "cstdio",
-                                            "cstdlib",
-                                            "cstring",
-                                            "ctime",
-                                            "cuda.h",
-                                            "float.h",
-                                            "fstream",
-                                            "inttypes.h",
-                                            "iomanip",
-                                            "iostream",
-                                            "limits",
-                                            "limits.h",
-                                            "math.h",
-                                            "memory",
-                                            "numeric",
-                                            "random",
-                                            "stddef.h",
-                                            "stdint.h",
-                                            "stdio.h",
-                                            "stdlib.h",
-                                            "string",
-                                            "string.h",
-                                            "sys/time.h",
-                                            "time.h",
-                                            "type_traits",
-                                            "unistd.h",
-                                            "utility",
-                                            "vector",
-                                            "cuda_runtime.h",
-                                            "cuda_runtime_api.h",
-                                            "device_launch_parameters.h"};
+/// Headers that a host compiler would have, and CUDA's own for the host. The runtime's are built into NVRTC.
+// clang-format off
+const std::vector<const char*> host_headers{
+    "algorithm", "array", "assert.h", "cassert", "cfloat", "chrono", "climits", "cmath", "cstddef", "cstdint",
+    "cstdio", "cstdlib", "cstring", "ctime", "float.h", "fstream", "inttypes.h", "iomanip", "iostream", "limits",
+    "limits.h", "math.h", "memory", "numeric", "random", "stddef.h", "stdint.h", "stdio.h", "stdlib.h", "string",
+    "string.h", "sys/time.h", "time.h", "type_traits", "unistd.h", "utility", "vector",
+    "cublas_v2.h", "cublasLt.h", "cuda.h", "cuda_profiler_api.h", "cuda_runtime.h", "cuda_runtime_api.h", "cudnn.h",
+    "cufft.h", "curand.h", "cusparse.h", "device_launch_parameters.h", "nvtx3/nvToolsExt.h",
+    "thrust/device_vector.h", "thrust/host_vector.h"};
+// clang-format on
 
 struct NvrtcOutcome {
     bool succeeded = false;
@@ -137,6 +107,19 @@ std::vector<int> error_lines(const std::string& log, const std::string& path) {
     return lines;
 }
 
+std::string earlier_causes(const std::vector<std::pair<std::string, std::string>>& errors_by_head, std::string_view log) {
+    const auto quoted = split(log, '"');
+    std::string causes;
+    for (const auto& [head, error] : errors_by_head) {
+        bool missed = head.starts_with('#') && log.find("undefined") != std::string_view::npos;
+        for (size_t i = 1; i + 1 < quoted.size(); ++i) {
+            missed |= quoted[i + 1].starts_with(" is undefined") && find_name(head, quoted[i]) != std::string::npos;
+        }
+        causes += missed ? error : "";
+    }
+    return causes;
+}
+
 /// Leaves in `device_code` what compiled, so that the next compile need not find the host code again.
 void compile_cuda(std::string& device_code, const std::string& defines, const std::string& path,
                   const std::vector<std::string>& options, const std::vector<std::string>& instances,
@@ -145,15 +128,22 @@ void compile_cuda(std::string& device_code, const std::string& defines, const st
         fail(ErrorKind::usage, "NVRTC: {}", component.detail);
     }
     std::string source = device_code;
+    // An error in code that was left out may be why a name is missing later.
+    std::vector<std::pair<std::string, std::string>> errors_by_head;
     while (true) {
         const NvrtcOutcome outcome = run_nvrtc(defines + source, path, options, instances, result);
         if (outcome.succeeded) {
             device_code = source;
             return;
         }
-        if (!remove_host_code(source, error_lines(outcome.log, path))) {
-            fail(ErrorKind::bad_input, "{} does not compile:\n{:.4000}",
-                 std::filesystem::path(path).filename().string(), trim(outcome.log));
+        const auto removed = remove_host_code(source, error_lines(outcome.log, path));
+        if (removed.empty()) {
+            fail(ErrorKind::bad_input, "{} does not compile:\n{}{:.4000}", std::filesystem::path(path).filename().string(),
+                 earlier_causes(errors_by_head, outcome.log), trim(outcome.log));
+        }
+        for (const RemovedCode& code : removed) {
+            const size_t at = outcome.log.find(fmt::format("{}({})", path, code.line));
+            errors_by_head.emplace_back(code.head, outcome.log.substr(at, outcome.log.find('\n', at) + 1 - at));
         }
     }
 }

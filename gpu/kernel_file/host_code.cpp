@@ -56,12 +56,37 @@ std::vector<TopLevelItem> top_level_items(std::string_view code) {
     return items;
 }
 
-bool is_host_code(std::string_view head) {
-    const bool on_device = std::ranges::any_of(
-        std::initializer_list<std::string_view>{"__global__", "__device__", "__constant__", "constexpr"},
-        [&](std::string_view qualifier) { return mentions(head, qualifier); });
-    return !on_device && (head.find('(') != std::string_view::npos || head.starts_with("using") ||
-                          head.find("std::") != std::string_view::npos);
+bool has_device_code(std::string_view code) {
+    return std::ranges::any_of(std::initializer_list<std::string_view>{"__global__", "__device__", "__constant__"},
+                               [&](std::string_view qualifier) { return mentions(code, qualifier); });
+}
+
+/// Comments and directives stay, so that neither is cut in half.
+void blank_item(std::string& source, std::string_view code, const TopLevelItem& item) {
+    for (size_t at = item.begin; at < item.end; ++at) {
+        if (code[at] == '"' || code[at] == '\'') {
+            const size_t close = code.find_first_not_of(' ', at + 1);
+            const size_t last = close < code.size() && code[close] == code[at] ? close : at;
+            blank_out(source, at, last + 1);
+            at = last;
+        } else if (code[at] != ' ') {
+            blank_out(source, at, at + 1);
+        }
+    }
+}
+
+void remove_includes(std::string& source, const std::vector<int>& lines, std::vector<RemovedCode>& removed) {
+    const std::string original = source;
+    size_t begin = 0;
+    int number = 0;
+    for (const std::string_view line : split(original, '\n')) {
+        if (std::ranges::count(lines, ++number) > 0 && trim(line).starts_with('#') && mentions(line, "include") &&
+            line.find('>') != std::string_view::npos) {
+            blank_out(source, begin, begin + line.find('>') + 1);
+            removed.push_back({number, std::string(trim(line))});
+        }
+        begin += line.size() + 1;
+    }
 }
 
 std::vector<std::string> bracketed_list(std::string_view text, size_t open) {
@@ -70,30 +95,25 @@ std::vector<std::string> bracketed_list(std::string_view text, size_t open) {
 
 } // namespace
 
-bool remove_host_code(std::string& source, const std::vector<int>& lines) {
-    const std::string code = without_directives(source);
-    bool removed = false;
+std::vector<RemovedCode> remove_host_code(std::string& source, const std::vector<int>& lines) {
+    const std::string text = without_directives(source);
+    const std::string_view code = text;
+    std::vector<RemovedCode> removed;
+    remove_includes(source, lines, removed);
+    size_t counted = 0;
+    std::ptrdiff_t current_line = 1;
+    const auto advance_to = [&](size_t offset) {
+        current_line += std::ranges::count(code.substr(counted, offset - counted), '\n');
+        counted = offset;
+        return current_line;
+    };
     for (const TopLevelItem& item : top_level_items(code)) {
-        const auto line_at = [&](size_t offset) {
-            return 1 + std::ranges::count(std::string_view(code).substr(0, offset), '\n');
-        };
-        const auto holds = [first = line_at(item.begin), last = line_at(item.end)](int line) {
-            return first <= line && line <= last;
-        };
-        if (is_host_code(std::string_view(code).substr(item.begin, item.head_end - item.begin)) &&
-            std::ranges::any_of(lines, holds)) {
-            // Comments and directives stay, so that neither is cut in half.
-            for (size_t at = item.begin; at < item.end; ++at) {
-                if (code[at] == '"' || code[at] == '\'') {
-                    const size_t close = code.find_first_not_of(' ', at + 1);
-                    const size_t last = code[close] == code[at] ? close : at;
-                    blank_out(source, at, last + 1);
-                    at = last;
-                } else if (code[at] != ' ') {
-                    blank_out(source, at, at + 1);
-                }
-            }
-            removed = true;
+        const auto first = advance_to(item.begin);
+        const auto last = advance_to(item.end);
+        const auto held = std::ranges::find_if(lines, [&](int line) { return first <= line && line <= last; });
+        if (held != lines.end() && !has_device_code(code.substr(item.begin, item.end - item.begin))) {
+            blank_item(source, code, item);
+            removed.push_back({*held, std::string(code.substr(item.begin, item.head_end - item.begin))});
         }
     }
     return removed;

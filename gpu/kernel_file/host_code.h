@@ -8,9 +8,14 @@ namespace smscope {
 
 // NVRTC compiles device code only, but people's files hold a main() and its includes too.
 
-/// Blanks out each host function or using-declaration that holds one of these lines (counted from 1),
-/// keeping the line numbers of the rest. Returns whether there was any.
-bool remove_host_code(std::string& source, const std::vector<int>& lines);
+struct RemovedCode {
+    int line = 0;     ///< The first of the given lines that it held.
+    std::string head; ///< Up to its body.
+};
+
+/// Blanks out each <include> and each declaration without device code that holds one of these lines (counted
+/// from 1), keeping the line numbers of the rest.
+std::vector<RemovedCode> remove_host_code(std::string& source, const std::vector<int>& lines);
 
 /// A __global__ function as the source declares it.
 struct DeclaredKernel {

@@ -104,6 +104,37 @@ TEST_F(KernelFile, ACompileErrorNamesItsLineAndNoHostCode) {
                 testing::AllOf(mentions("k.cu(3)", "typo"), testing::Not(mentions("k.cu(1)"))));
 }
 
+TEST_F(KernelFile, AnErrorInCodeThatAKernelNeedsIsNotHiddenAsHostCode) {
+    EXPECT_THAT(error_for(file_with("constexpr int depth = 1 +;\nstruct Pair { flaot a; };\n"
+                                    "__global__ void k(Pair* p) { p->a = depth; }")),
+                mentions("k.cu(1)", "k.cu(2)", "flaot"));
+}
+
+TEST_F(KernelFile, AnExtensionWithTensorCoresAndLibrariesCompiles) {
+    EXPECT_EQ(error_for(file_with(R"(#include <torch/extension.h>
+#include <cublas_v2.h>
+#include <cuda_bf16.h>
+#include <cmath>
+#include <mma.h>
+#include <cub/block/block_reduce.cuh>
+#define CHECK(call) do { if (call != cudaSuccess) { std::cerr << "failed"; } } while (0)
+static cublasHandle_t handle;
+struct Timer { std::chrono::seconds start; };
+namespace mine {
+__global__ void __cluster_dims__(2) k(const half* a, float* out) {
+    using namespace nvcuda::wmma;
+    fragment<matrix_a, 16, 16, 16, half, row_major> tile;
+    load_matrix_sync(tile, a, 16);
+    __shared__ cub::BlockReduce<float, 128>::TempStorage storage;
+    *out = cub::BlockReduce<float, 128>(storage).Sum(std::sqrt(std::max(float(tile.x[0]), -INFINITY)));
+    asm volatile("wgmma.fence.sync.aligned;");
+}
+}
+torch::Tensor forward(torch::Tensor x) { CHECK(cudaDeviceSynchronize()); return x; }
+PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("forward", &forward); }
+)", R"(, "kernel": "k")")), "");
+}
+
 TEST_F(KernelFile, DefinesAreExpressionsOrTextAndAnEditRecompiles) {
     const std::string keys = R"(, "defines": {"SHIFT": "2 * TILE", "REAL": "double"})";
     const auto ptx_of = [&](const std::string& body) {
