@@ -11,7 +11,8 @@ namespace smscope {
 namespace {
 
 #if CUDA_VERSION >= 13000
-static_assert(offsetof(CUpti_ActivityKernel9, sharedMemoryExecuted) == offsetof(CUpti_ActivityKernel10, sharedMemoryExecuted));
+static_assert(offsetof(CUpti_ActivityKernel9, sharedMemoryExecuted) ==
+              offsetof(CUpti_ActivityKernel10, sharedMemoryExecuted));
 #endif
 
 /// CUPTI's callbacks carry no pointer of ours, and run on a thread of its own.

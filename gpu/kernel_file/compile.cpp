@@ -107,13 +107,15 @@ std::vector<int> error_lines(const std::string& log, const std::string& path) {
     return lines;
 }
 
-std::string earlier_causes(const std::vector<std::pair<std::string, std::string>>& errors_by_head, std::string_view log) {
+std::string earlier_causes(const std::vector<std::pair<std::string, std::string>>& errors_by_head,
+                           std::string_view log) {
     const auto quoted = split(log, '"');
     std::string causes;
     for (const auto& [head, error] : errors_by_head) {
         bool missed = head.starts_with('#') && log.find("undefined") != std::string_view::npos;
         for (size_t i = 1; i + 1 < quoted.size(); ++i) {
-            missed |= quoted[i + 1].starts_with(" is undefined") && find_name(head, quoted[i]) != std::string::npos;
+            missed |=
+                quoted[i + 1].starts_with(" is undefined") && find_name(head, quoted[i]) != std::string::npos;
         }
         causes += missed ? error : "";
     }
@@ -138,12 +140,14 @@ void compile_cuda(std::string& device_code, const std::string& defines, const st
         }
         const auto removed = remove_host_code(source, error_lines(outcome.log, path));
         if (removed.empty()) {
-            fail(ErrorKind::bad_input, "{} does not compile:\n{}{:.4000}", std::filesystem::path(path).filename().string(),
-                 earlier_causes(errors_by_head, outcome.log), trim(outcome.log));
+            fail(ErrorKind::bad_input, "{} does not compile:\n{}{:.4000}",
+                 std::filesystem::path(path).filename().string(), earlier_causes(errors_by_head, outcome.log),
+                 trim(outcome.log));
         }
         for (const RemovedCode& code : removed) {
             const size_t at = outcome.log.find(fmt::format("{}({})", path, code.line));
-            errors_by_head.emplace_back(code.head, outcome.log.substr(at, outcome.log.find('\n', at) + 1 - at));
+            errors_by_head.emplace_back(code.head,
+                                        outcome.log.substr(at, outcome.log.find('\n', at) + 1 - at));
         }
     }
 }

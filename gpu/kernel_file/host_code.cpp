@@ -57,8 +57,26 @@ std::vector<TopLevelItem> top_level_items(std::string_view code) {
 }
 
 bool has_device_code(std::string_view code) {
-    return std::ranges::any_of(std::initializer_list<std::string_view>{"__global__", "__device__", "__constant__"},
-                               [&](std::string_view qualifier) { return mentions(code, qualifier); });
+    return std::ranges::any_of(
+        std::initializer_list<std::string_view>{"__global__", "__device__", "__constant__"},
+        [&](std::string_view qualifier) { return mentions(code, qualifier); });
+}
+
+std::string_view trailing_name(std::string_view text) {
+    text = trim(text);
+    return {std::find_if_not(text.rbegin(), text.rend(), is_name_character).base(), text.end()};
+}
+
+/// An error in something that device code names is the user's to see.
+bool is_host_code(std::string_view code, const TopLevelItem& item, const std::vector<TopLevelItem>& all) {
+    const auto text_of = [&](const TopLevelItem& one) { return code.substr(one.begin, one.end - one.begin); };
+    const std::string_view head = code.substr(item.begin, item.head_end - item.begin);
+    const std::string_view name = trailing_name(head.substr(0, head.find_first_of("(=[")));
+    return !has_device_code(text_of(item)) && (name.empty() || head.starts_with("using") ||
+                                               std::ranges::none_of(all, [&](const TopLevelItem& other) {
+                                                   return mentions(text_of(other), name) &&
+                                                          has_device_code(text_of(other));
+                                               }));
 }
 
 /// Comments and directives stay, so that neither is cut in half.
@@ -80,8 +98,8 @@ void remove_includes(std::string& source, const std::vector<int>& lines, std::ve
     size_t begin = 0;
     int number = 0;
     for (const std::string_view line : split(original, '\n')) {
-        if (std::ranges::count(lines, ++number) > 0 && trim(line).starts_with('#') && mentions(line, "include") &&
-            line.find('>') != std::string_view::npos) {
+        if (std::ranges::count(lines, ++number) > 0 && trim(line).starts_with('#') &&
+            mentions(line, "include") && line.find('>') != std::string_view::npos) {
             blank_out(source, begin, begin + line.find('>') + 1);
             removed.push_back({number, std::string(trim(line))});
         }
@@ -107,11 +125,13 @@ std::vector<RemovedCode> remove_host_code(std::string& source, const std::vector
         counted = offset;
         return current_line;
     };
-    for (const TopLevelItem& item : top_level_items(code)) {
+    const std::vector<TopLevelItem> items = top_level_items(code);
+    for (const TopLevelItem& item : items) {
         const auto first = advance_to(item.begin);
         const auto last = advance_to(item.end);
-        const auto held = std::ranges::find_if(lines, [&](int line) { return first <= line && line <= last; });
-        if (held != lines.end() && !has_device_code(code.substr(item.begin, item.end - item.begin))) {
+        const auto held =
+            std::ranges::find_if(lines, [&](int line) { return first <= line && line <= last; });
+        if (held != lines.end() && is_host_code(code, item, items)) {
             blank_item(source, code, item);
             removed.push_back({*held, std::string(code.substr(item.begin, item.head_end - item.begin))});
         }
@@ -135,9 +155,7 @@ std::vector<DeclaredKernel> declared_kernels(std::string_view source) {
         if (open == std::string_view::npos) {
             continue;
         }
-        const std::string_view before = trim(head.substr(0, open));
-        const auto name = std::find_if_not(before.rbegin(), before.rend(), is_name_character).base();
-        kernels.push_back({{name, before.end()},
+        kernels.push_back({std::string(trailing_name(head.substr(0, open))),
                            head.starts_with("template") && head.find('<') < open
                                ? bracketed_list(head, head.find('<'))
                                : std::vector<std::string>{},

@@ -28,10 +28,11 @@ typedef unsigned long long uintptr_t;
 #define FLT_EPSILON 1.19209290e-7F
 #define DBL_MAX 1.7976931348623157e+308
 namespace std {
-using ::abs, ::ceil, ::cos, ::exp, ::fabs, ::floor, ::fma, ::isinf, ::isnan, ::log, ::max, ::min, ::pow, ::sin;
-using ::sqrt, ::tanh;
+using ::abs, ::ceil, ::cos, ::exp, ::fabs, ::floor, ::fma, ::isinf, ::isnan, ::log, ::max, ::min, ::pow,
+    ::sin;
 using ::int32_t, ::int64_t, ::size_t, ::uint32_t, ::uint64_t, ::uint8_t;
-}
+using ::sqrt, ::tanh;
+} // namespace std
 
 typedef unsigned int uint;
 #ifndef INFINITY

@@ -132,7 +132,9 @@ __global__ void __cluster_dims__(2) k(const half* a, float* out) {
 }
 torch::Tensor forward(torch::Tensor x) { CHECK(cudaDeviceSynchronize()); return x; }
 PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("forward", &forward); }
-)", R"(, "kernel": "k")")), "");
+)",
+                                  R"(, "kernel": "k")")),
+              "");
 }
 
 TEST_F(KernelFile, DefinesAreExpressionsOrTextAndAnEditRecompiles) {
