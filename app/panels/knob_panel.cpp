@@ -92,7 +92,7 @@ void KnobPanel::labelMoreLink() {
     int inUse = 0;
     for (const KnobRow* each : m_rows) {
         if (const Knob& knob = each->knob(); knob.advanced) {
-            names << toQt(knob.key).replace('_', ' ');
+            names << toQt(knob.label).toLower();
             inUse += knob.optional && !knob.text.empty() ? 1 : 0;
         }
     }

@@ -76,6 +76,13 @@ void OccupancyReadout::setBlock(const Architecture& arch, const BlockShape& ran,
         limiters << toQt(label_of(resource, arch));
     }
     const bool full = m_occupancy >= 1;
+    if (m_followsLimiter) {
+        // In the order of Resource.
+        constexpr std::array knobOfResource{"block", "block", "regs", "sgprs", "smem", "barriers"};
+        m_followed = full || fit.limiters().empty()
+                         ? "block"
+                         : knobOfResource.at(static_cast<size_t>(fit.limiters().back()));
+    }
     m_limiter->setText(full ? QString("Every %1 slot is filled").arg(toQt(words.warp))
                             : "Limited by " + limiters.join(" and "));
     const Tone tone = full ? Tone::good : Tone::warning;
@@ -98,10 +105,17 @@ void OccupancyReadout::setUnknown(const QString& why) {
 
 void OccupancyReadout::followKnob(const QString& key) {
     const std::string name = key.toStdString();
-    if (name != m_followed && findKnob(name) != nullptr && !occupancy_curve(m_arch, m_shape, name).empty()) {
+    if (name == m_followed) {
+        m_followsLimiter = false;
+    } else if (findKnob(name) != nullptr && !occupancy_curve(m_arch, m_shape, name).empty()) {
+        m_followsLimiter = false;
         m_followed = name;
         showCurve();
     }
+}
+
+void OccupancyReadout::followLimiter() {
+    m_followsLimiter = true;
 }
 
 void OccupancyReadout::fitHeight(int pixels) {

@@ -27,6 +27,8 @@ public:
     void setUnknown(const QString& why);
     /// Shows this knob's curve from now on, if occupancy depends on it.
     void followKnob(const QString& key);
+    /// Shows the curve of whichever knob limits, until followKnob().
+    void followLimiter();
     /// Sizes the curve for a panel of this height.
     void fitHeight(int pixels);
 
@@ -42,7 +44,8 @@ private:
     BlockShape m_shape;
     double m_occupancy = 0;
     std::vector<Knob> m_knobs;
-    std::string m_followed = "smem";
+    std::string m_followed;
+    bool m_followsLimiter = true;
 
     QLabel* m_headline;
     QLabel* m_limiter;

@@ -163,6 +163,11 @@ Summary summaryOf(const Trace& trace, size_t launch, const LaunchStats& stats) {
     if (shown.notes.empty() && shown.detail != BlockDetail::complete) {
         summary.notes << detailNote(shown.detail);
     }
+    if (stats.theory && stats.peak_blocks_per_sm > stats.theory->blocks_per_sm &&
+        shown.source == Source::measured) {
+        summary.notes
+            << "The peak can pass the limit, since warps that leave early make room before their block ends.";
+    }
     summary.notes.removeDuplicates();
     summary.canTimeProbe = shown.source == Source::measured && trace.scenario && !measured.probed_ns;
     return summary;

@@ -24,7 +24,7 @@ SummaryPanel::SummaryPanel()
     m_details->hide();
     connect(unfold, &QPushButton::clicked, this, [this, unfold] {
         m_details->setVisible(m_details->isHidden());
-        unfold->setText(m_details->isHidden() ? "Details" : "Fewer");
+        unfold->setText(m_details->isHidden() ? "Details" : "Less");
     });
     connect(m_timeProbe, &QPushButton::clicked, this, &SummaryPanel::probeTimingAsked);
     setSummary({});

@@ -23,10 +23,10 @@ constexpr std::chrono::milliseconds analysisGrace(150);
 
 Inspector::Inspector(Session& session, TimelineView& view, Workers& workers)
     : m_session(session), m_view(view), m_about(makeCard()), m_title(makeParagraph({}, Tone::strong)),
-      m_description(makeParagraph({}, Tone::footnote)), m_comparison(new ComparisonPanel),
-      m_prediction(makeParagraph({})), m_program(new ProgramPanel), m_summary(new SummaryPanel),
-      m_findings(new FindingsPanel), m_selection(new QWidget),
-      m_selectionTitle(new ElidedLabel(Tone::heading)), m_selectionFacts(new FactList) {
+      m_description(makeParagraph({})), m_comparison(new ComparisonPanel), m_prediction(makeParagraph({})),
+      m_program(new ProgramPanel), m_summary(new SummaryPanel), m_findings(new FindingsPanel),
+      m_selection(new QWidget), m_selectionTitle(new ElidedLabel(Tone::heading)),
+      m_selectionFacts(new FactList) {
     m_description->setObjectName("description");
     m_prediction->setObjectName("prediction");
     m_selectionTitle->setObjectName("selectionTitle");
@@ -104,7 +104,7 @@ void Inspector::notePicture(bool sameSubject) {
         m_findings->setMessage("Looking…");
         m_program->hide();
         if (m_predicting) {
-            m_view.setReference({});
+            setShowsPrediction(false);
         }
     }
     if (!m_soon.isActive()) {

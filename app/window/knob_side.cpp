@@ -116,8 +116,8 @@ KnobSide::KnobSide(Session& session)
         shareHeight();
     });
     connect(m_knobs, &KnobPanel::touched, m_occupancy, &OccupancyReadout::followKnob);
-    connect(m_knobs, &KnobPanel::turned, &session, &Session::turnKnob);
     connect(m_knobs, &KnobPanel::turned, m_occupancy, &OccupancyReadout::followKnob);
+    connect(m_knobs, &KnobPanel::turned, &session, &Session::turnKnob);
     connect(m_occupancy, &OccupancyReadout::turned, this, [this](const QString& key, const QString& text) {
         m_session.turnKnob(key, text);
         m_occupancy->followKnob(key);
@@ -198,6 +198,9 @@ const BlockShape* KnobSide::pictureShape() const {
 }
 
 void KnobSide::refresh() {
+    if (std::exchange(m_subject, m_session.subject()) != m_session.subject()) {
+        m_occupancy->followLimiter();
+    }
     const bool hasKnobs = m_session.hasKnobs();
     m_launches->setVisible(hasKnobs);
     m_knobs->setVisible(hasKnobs);

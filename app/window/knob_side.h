@@ -48,6 +48,7 @@ private:
     QLabel* m_whyNoKnobs;
     OccupancyReadout* m_occupancy;
     QTimer m_afterPaint;
+    int m_subject = 0;
     bool m_runFailed = false;
     bool m_splitByUser = false;
 };

@@ -86,7 +86,8 @@ void RunNotices::notePicture() {
     if (wrong != trace.launches.end()) {
         postUntilNextPicture(
             {toQt(wrong->name) +
-             " gave wrong results with these knobs, so its time says nothing about the right kernel."});
+                 " gave wrong results with these knobs, so its time says nothing about the right kernel.",
+             m_session.setup().original ? Tone::warning : Tone::error});
     }
 }
 

@@ -265,17 +265,25 @@ void WindowActions::fillExamples() {
     if (!m_examples->isEmpty()) {
         return;
     }
-    for (const auto& [heading, entries] : {std::pair{"Questions, with a knob to try", builtInExamples()},
-                                           {"Recordings from real GPUs", builtInRecordings()}}) {
+    const auto addHeading = [this](const QString& text) {
         m_examples->addSeparator();
-        QAction* title = m_examples->addAction(heading);
-        title->setEnabled(false);
-        title->setFont(uiFont(defaultFontPixels, QFont::DemiBold));
-        for (const BuiltIn& entry : entries) {
-            add(m_examples, menuLiteral(entry.title), {}, [this, path = entry.path] {
-                m_window.documents().open({path});
-            })->setToolTip(plainToolTip(entry.description));
-        }
+        QAction* heading = m_examples->addAction(text);
+        heading->setEnabled(false);
+        heading->setFont(uiFont(defaultFontPixels, QFont::DemiBold));
+    };
+    const auto addEntry = [this](QMenu* menu, const BuiltIn& entry) {
+        add(menu, menuLiteral(entry.title), {}, [this, path = entry.path] {
+            m_window.documents().open({path});
+        })->setToolTip(plainToolTip(entry.description));
+    };
+    addHeading("Questions, with a knob to try");
+    for (const BuiltIn& entry : builtInExamples()) {
+        addEntry(m_examples, entry);
+    }
+    addHeading("Recordings from real GPUs");
+    QMenu* measuredExamples = m_examples->addMenu("The questions above, measured");
+    for (const BuiltIn& entry : builtInRecordings()) {
+        addEntry(entry.path.contains("/example-") ? measuredExamples : m_examples, entry);
     }
 }
 

@@ -80,6 +80,13 @@ TEST_F(Window, ShowsARecordingAndKeepsItAmongTheRecentFiles) {
     std::filesystem::remove(kept);
 }
 
+TEST_F(Window, ExplainsAMeasuredPeakAboveTheLimit) {
+    open(":/recordings/5-mandelbrot.smtrace");
+    EXPECT_THAT(label("notes"), mentions("warps that leave early"));
+    play("target simulator");
+    EXPECT_THAT(label("notes"), testing::Not(mentions("warps that leave early")));
+}
+
 TEST_F(Window, OverlaysAMeasurementWithItsPrediction) {
     openRecording();
     play("expect source measured\npress Prediction");
@@ -134,9 +141,11 @@ TEST_F(Window, FillsTheKnobsFromPastedCompilerOutput) {
 }
 
 TEST_F(Window, OpensEveryBuiltInWithoutAGpu) {
+    ASSERT_FALSE(builtInExamples().isEmpty() || builtInRecordings().isEmpty());
     for (const BuiltIn& entry : builtInExamples() + builtInRecordings()) {
         SCOPED_TRACE(entry.path.toStdString());
-        play("press " + entry.title.toStdString());
+        open(entry.path.toStdString());
+        EXPECT_TRUE(notice().empty() || window().noticeBar().notice().tone != Tone::error) << notice();
         EXPECT_TRUE(session().pictureIsCurrent());
         EXPECT_EQ(window().windowTitle(), entry.title + " – smscope");
         EXPECT_EQ(source_of(shown()) == Source::simulated, entry.path.endsWith(".json"));

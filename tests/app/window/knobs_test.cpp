@@ -79,6 +79,10 @@ TEST_F(Window, ShowsTheCurveOfTheKnobLastTouched) {
     EXPECT_EQ(label("curveTitle"), "Occupancy by shared memory");
     play("set regs 64\nset jitter_us 1");
     EXPECT_EQ(label("curveTitle"), "Occupancy by registers per thread");
+    play("press New scenario");
+    EXPECT_EQ(label("curveTitle"), "Occupancy by shared memory");
+    play("press 60 blocks");
+    EXPECT_EQ(label("curveTitle"), "Occupancy by registers per thread") << "At first, that of the limiter.";
 }
 
 TEST_F(Window, SwitchesItsKnobsAndWordsForAmd) {
