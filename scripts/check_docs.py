@@ -70,22 +70,7 @@ def can_run_here(words: list[str], arguments: list[str], folder: Path) -> bool:
     return not (compiles or path[0] in ("record", "agent") or {"--via", "--", "nvcc", "hipcc"} & set(words))
 
 
-def check_command(line: str, folder: Path) -> str:
-    """Returns "ran", "checked" or "other"; anything else says what is wrong."""
-    line = re.sub(r"(?<!\S)\./run(?!\S)", "smscope", line)
-    words = shlex.split(line, comments=True)
-    for name in words:
-        if PROJECT_PATH.match(name) and not (ROOT / name).exists() and not (folder / name).exists():
-            if words[words.index(name) - 1] not in OUTPUT_OPTIONS:
-                return f"there is no {name}"
-    start = next((i for i, word in enumerate(words) if word == "smscope" and (i == 0 or words[i - 1] == "|")), None)
-    if start is None or RUN_TASKS & set(words[start + 1 : start + 2]):
-        return "other"
-    arguments = words[start + 1 :]
-    if unknown := unknown_options(arguments):
-        return f"there is no option {unknown[0]}"
-    if not can_run_here(words, arguments, folder):
-        return "checked"
+def run_command(line: str, folder: Path) -> str:
     environment = os.environ | {
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "SMSCOPE_AGENT_SIMULATE": "1",
@@ -95,6 +80,25 @@ def check_command(line: str, folder: Path) -> str:
         ["bash", "-c", line], cwd=folder, env=environment, input="", capture_output=True, text=True, check=False
     )
     return "ran" if result.returncode == 0 else f"exit status {result.returncode}: {result.stderr.strip()}"
+
+
+def check_command(line: str, folder: Path) -> str:
+    """Returns "ran", "checked" or "other"; anything else says what is wrong."""
+    line = re.sub(r"(?<!\S)\./run(?!\S)", "smscope", line)
+    words = shlex.split(line, comments=True)
+    for name in words:
+        if PROJECT_PATH.match(name) and not (ROOT / name).exists() and not (folder / name).exists():
+            if words[words.index(name) - 1] not in OUTPUT_OPTIONS:
+                return f"there is no {name}"
+    if words[0] == "echo":
+        return run_command(line, folder)
+    start = next((i for i, word in enumerate(words) if word == "smscope" and (i == 0 or words[i - 1] == "|")), None)
+    if start is None or RUN_TASKS & set(words[start + 1 : start + 2]):
+        return "other"
+    arguments = words[start + 1 :]
+    if unknown := unknown_options(arguments):
+        return f"there is no option {unknown[0]}"
+    return run_command(line, folder) if can_run_here(words, arguments, folder) else "checked"
 
 
 def check_page(page: Path) -> list[tuple[str, str]]:
