@@ -12,7 +12,12 @@ target_link_libraries(smscope_app
   PRIVATE CLI11::CLI11)
 
 # Only painting is hot; the rest builds much faster with less optimisation.
-if(NOT MSVC AND SMSCOPE_UNITY STREQUAL "folder")
+if(SMSCOPE_UNITY STREQUAL "target")
+  file(GLOB painting timeline/*.cpp)
+  set_source_files_properties(${painting} PROPERTIES UNITY_GROUP timeline)
+  set(folders all)
+endif()
+if(NOT MSVC)
   list(FILTER folders EXCLUDE REGEX "^timeline")
   foreach(folder IN LISTS folders)
     string(MAKE_C_IDENTIFIER ${folder} group)

@@ -60,12 +60,14 @@ job_count() {
     echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((cores < by_memory ? cores : by_memory))}"
 }
 
-# configure PRESET runs CMake again only when something it could find has changed.
+# configure PRESET [OPTION...] runs CMake again only when something it could find has changed. The options
+# are for a new build folder only.
 configure() {
     local folder=$root/build/$1 options=(--preset "$1" --log-level=NOTICE -Wno-dev) state
     [[ -z ${SMSCOPE_WERROR-} ]] || options+=("-DSMSCOPE_WERROR=$SMSCOPE_WERROR")
     state="$root $(find_nvcc) $(cat "$root/build/cuda/pins" 2>/dev/null) $(cksum <"$root/CMakePresets.json")"
     if [[ ! -f $folder/build.ninja || $(cat "$folder/configured" 2>/dev/null) != "$state" || -n ${SMSCOPE_WERROR-} ]]; then
+        [[ -f $folder/CMakeCache.txt ]] || options+=("${@:2}")
         # CMake refuses the cache of a checkout that has moved.
         grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt" || options+=(--fresh)
         (cd "$root" && cmake "${options[@]}" </dev/null >&2) || die "CMake could not configure the build."

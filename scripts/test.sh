@@ -49,7 +49,6 @@ check_sanitize() {
 }
 
 check_tidy() {
-    (lock_build && fetch_cuda && configure release)
     nice python3 scripts/tidy.py --jobs "$(job_count)"
 }
 
@@ -79,6 +78,11 @@ groups=(build test)
 # Where an init system runs, installing sshd would open a port. The tests that need it skip without it.
 [[ -d /run/systemd/system ]] || groups+=(sshd)
 install_packages "${groups[@]}"
+
+# From scratch on few cores, larger units are much cheaper: each parses the library headers once.
+first_options=()
+(($(job_count) > 4)) || first_options=(-DSMSCOPE_UNITY=target)
+(lock_build && fetch_cuda && configure release "${first_options[@]}")
 
 results=$(mktemp -d)
 trap 'rm -rf "$results"' EXIT
