@@ -141,13 +141,24 @@ static __device__ __forceinline__ void describe_launch(volatile Slot& slot, cons
 #undef SMSCOPE_COPY
 }
 
-/// The launch's slot, which this warp takes if it is the first to ask. Null if the table is too full.
-static __device__ __forceinline__ volatile Slot* find_slot() {
+/// Thousands of warps ask for their launch's slot at once, and would hold up the one that fills it in.
+static __device__ __forceinline__ void back_off() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+    __nanosleep(1000);
+#endif
+}
+
+/// The launch's slot and its place. A free slot is taken after `patience` looks. Null if the table is too
+/// full.
+static __device__ __forceinline__ volatile Slot* find_slot(Word& place, int patience) {
     const Word key = launch_key();
 #pragma unroll 1
     for (unsigned step = 0; step < 64; ++step) {
         Slot* slot = buffers.slots + ((key + step) & buffers.last_slot);
-        Word place = *static_cast<volatile Word*>(&slot->place);
+#pragma unroll 1
+        while ((place = *static_cast<volatile Word*>(&slot->place)) == 0 && patience-- > 0) {
+            back_off();
+        }
         if (place == 0 && (place = atomicCAS(&slot->place, Word{0}, key << 32)) == 0) {
             const Word blocks = Word{gridDim.x} * (gridDim.y * gridDim.z);
             const Word first = blocks <= buffers.most_records ? atomicAdd(buffers.counts, blocks) : 0;
@@ -162,16 +173,15 @@ static __device__ __forceinline__ volatile Slot* find_slot() {
 }
 
 static __device__ __forceinline__ unsigned find_first_record() {
-    volatile Slot* slot = find_slot();
+    Word place;
+    volatile Slot* slot = find_slot(place, 8);
     if (slot == nullptr) {
         return no_room;
     }
-    Word place = 0;
     while (static_cast<unsigned>(place) == 0) {
+        back_off();
         place = slot->place;
     }
-    // This changes nothing but the SM's cached copy, which could otherwise stay stale for the whole launch.
-    __stwb(const_cast<Word*>(&slot->place), place);
     return static_cast<unsigned>(place);
 }
 
@@ -181,11 +191,19 @@ namespace {
 /// cached load waits behind the kernel's own. So nothing needs the one load that
 /// finds the block's record until the warp leaves.
 struct Scope {
-    __device__ __forceinline__ Scope(const char* kernel, unsigned length)
-        : name(kernel), name_length(length) {
+    __device__ __forceinline__ Scope(const char* name, unsigned name_length) {
         if (is_first_thread()) {
             SMSCOPE_READ(start.x, "u64", "=l", "clock64");
             SMSCOPE_READ(start.y, "u64", "=l", "globaltimer");
+        }
+        if (__builtin_expect(is_first_thread() & ((blockIdx.x | blockIdx.y | blockIdx.z) == 0), 0) &&
+            buffers.last_slot != 0) {
+            Word place;
+            if (volatile Slot* slot = find_slot(place, 0)) {
+                describe_launch(*slot, name, name_length);
+            } else {
+                atomicAdd(buffers.counts + 1, Word{1});
+            }
         }
         asm volatile("{ .reg .pred on; setp.ne.u32 on, %3, 0; @on ld.global.ca.v2.u32 {%0, %1}, [%2]; }"
                      : "+r"(first), "+r"(key)
@@ -199,18 +217,9 @@ struct Scope {
         const unsigned block = block_index();
         ulonglong2 end;
         SMSCOPE_READ(end.x, "u64", "=l", "clock64");
-        if (__builtin_expect((key != launch_key()) | (first + 1 <= 1) | (block == 0), 0)) {
-            if (!leads || buffers.last_slot == 0 || (key == launch_key() && first == no_room && block != 0)) {
-                return;
-            }
-            if (block == 0 && is_first_thread()) {
-                if (volatile Slot* slot = find_slot()) {
-                    describe_launch(*slot, name, name_length);
-                } else {
-                    atomicAdd(buffers.counts + 1, Word{1});
-                }
-            }
-            if ((first = find_first_record()) == no_room) {
+        if (__builtin_expect((key != launch_key()) | (first + 1 <= 1), 0)) {
+            if (!leads || buffers.last_slot == 0 || (key == launch_key() && first == no_room) ||
+                (first = find_first_record()) == no_room) {
                 return;
             }
         }
@@ -229,8 +238,6 @@ struct Scope {
         }
     }
 
-    const char* name;
-    unsigned name_length;
     ulonglong2 start;
     unsigned first = 0, key = 0; ///< The halves of the launch's likeliest Slot::place.
 
