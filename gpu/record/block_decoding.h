@@ -2,13 +2,9 @@
 
 #include "core/trace/trace.h"
 #include "gpu/record/spool/format.h"
-
-#include <string_view>
+#include "gpu/record/spool/record_view.h"
 
 namespace smscope {
-
-/// The bytes that the hooks fill for a launch.
-size_t record_bytes(spool::Hooks hooks, std::int64_t blocks);
 
 struct DecodedBlocks {
     /// Those that started, in %globaltimer time. Each has its first warp's hardware slot as its `lane`.
@@ -17,7 +13,8 @@ struct DecodedBlocks {
     double clock_mhz = 0;
 };
 
-/// Places one launch's records by both clocks. `clock` is any reading from the same GPU and run.
-DecodedBlocks decode_blocks(std::string_view records, spool::Hooks hooks, const spool::Clock& clock);
+/// Places one launch's records by both clocks, if they have both. `clock` is a reading from the same GPU
+/// and day.
+DecodedBlocks decode_blocks(const spool::RecordView& records, const spool::Clock& clock);
 
 } // namespace smscope

@@ -3,6 +3,7 @@
 #include "core/occupancy/smem_config.h"
 #include "gpu/record/baseline.h"
 #include "gpu/record/block_decoding.h"
+#include "gpu/record/host_events.h"
 #include "gpu/record/inferred_ends.h"
 #include "gpu/record/launch_ends.h"
 #include "gpu/record/spool/hook_cost.h"
@@ -41,17 +42,32 @@ void for_each_index(size_t count, std::string_view stage, const Progress& progre
     }
 }
 
+/// The GPU's first reading since the launch was issued, or else its last; null if it has none.
+const spool::Clock* clock_near(const ProcessLog& log, const spool::Launch& launch) {
+    const spool::Call* call = call_of(log, launch);
+    const auto later =
+        std::ranges::lower_bound(log.clocks, call != nullptr ? call->host_ns : 0, {}, &spool::Clock::host_ns);
+    if (const auto next = std::ranges::find(later, log.clocks.end(), launch.gpu, &spool::Clock::gpu);
+        next != log.clocks.end()) {
+        return &*next;
+    }
+    const auto last = std::ranges::find(std::make_reverse_iterator(later), log.clocks.rend(), launch.gpu,
+                                        &spool::Clock::gpu);
+    return last != log.clocks.rend() ? &*last : nullptr;
+}
+
 DecodedBlocks read_blocks(const ProcessLog& log, const spool::Launch& launch) {
     const auto drained = log.drained.find(launch.id);
-    const auto clock = std::ranges::find(log.clocks, launch.gpu, &spool::Clock::gpu);
-    if (drained == log.drained.end() || clock == log.clocks.end()) {
+    const spool::Clock* clock = clock_near(log, launch);
+    if (drained == log.drained.end() || clock == nullptr || launch.hooks == spool::Hooks::none) {
         return {};
     }
-    std::string records(record_bytes(launch.hooks, launch.grid.count()), '\0');
+    const std::int64_t count = launch.hooks == spool::Hooks::first_block ? 1 : launch.grid.count();
+    std::string records(spool::RecordView::bytes_for(count, launch.record_words), '\0');
     std::ifstream file(log.blocks_file, std::ios::binary);
     file.seekg(static_cast<std::streamoff>(drained->second.offset));
     file.read(records.data(), std::ssize(records));
-    return decode_blocks(records, launch.hooks, *clock);
+    return decode_blocks({records, launch.record_words}, *clock);
 }
 
 void set_time_from_blocks(LaunchTrace& launch) {

@@ -55,6 +55,7 @@ ProcessLog parse_process_log(std::string_view bytes) {
             }
         });
     }
+    std::ranges::stable_sort(log.clocks, {}, &Clock::host_ns);
     return log;
 }
 

@@ -29,7 +29,7 @@ struct ProcessLog {
     std::vector<spool::Launch> launches;
     std::unordered_map<std::uint64_t, spool::Drained> drained;
     std::unordered_map<std::uint64_t, spool::Call> calls;
-    std::vector<spool::Clock> clocks;
+    std::vector<spool::Clock> clocks; ///< By host time.
     std::vector<Named<spool::Copy>> copies;
     std::vector<LoggedRange> ranges;
     std::vector<spool::Profiling> profiling;

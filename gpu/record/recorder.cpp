@@ -53,6 +53,12 @@ std::string why_nothing(const RecordOptions& options, const std::vector<ProcessL
     return "Nothing was recorded: the program launched kernels, but none passed the filters.";
 }
 
+/// No shell on this machine has seen the path.
+std::string with_home_expanded(const std::string& path) {
+    const char* home = std::getenv("HOME");
+    return home != nullptr && (path == "~" || path.starts_with("~/")) ? home + path.substr(1) : path;
+}
+
 RecordedRun record_once(const RecordOptions& options, const RecordingHost& host, bool is_baseline) {
     Injection injection = plan_injection(options);
     std::ranges::for_each(injection.warnings, host.tell);
@@ -61,7 +67,8 @@ RecordedRun record_once(const RecordOptions& options, const RecordingHost& host,
 
     WarningsByBusId before = gpus_in_use_by_others();
     host.progress.step(-1, is_baseline ? "Running the baseline" : "Running the program");
-    const ProgramEnd end = host.run({options.command, options.directory, injection.environment}, is_baseline);
+    const ProgramEnd end = host.run(
+        {options.command, with_home_expanded(options.directory), injection.environment}, is_baseline);
 
     host.progress.step(-1, "Reading the recording");
     std::vector<ProcessLog> logs = read_spool(folder.path());

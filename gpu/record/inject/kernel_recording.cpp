@@ -69,6 +69,11 @@ std::uint32_t name_id(const char* symbol) {
 }
 
 // Later versions of CUPTI's records only add fields at the end, so CUDA 12.0's serve for them all.
+#if CUDA_VERSION >= 13000
+static_assert(offsetof(CUpti_ActivityKernel9, clusterZ) == offsetof(CUpti_ActivityKernel10, clusterZ));
+static_assert(offsetof(CUpti_ActivityMemcpy5, streamId) == offsetof(CUpti_ActivityMemcpy6, streamId));
+#endif
+
 void write_kernel(const CUpti_ActivityKernel9& kernel) {
     const auto shape = [](auto x, auto y, auto z) {
         const auto side = [](auto length) { return std::max(1U, static_cast<std::uint32_t>(length)); };

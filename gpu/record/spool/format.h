@@ -96,6 +96,7 @@ struct Launch {
     std::int32_t carveout = -1;
     std::int32_t smem_config = -1;
     Hooks hooks = Hooks::none;
+    std::int32_t record_words = 0;
     bool exit_hooked = false; ///< It paid for the exit hook, whether or not there was room for its ends.
     bool in_graph = false;
     std::int64_t start_ns = 0; ///< From CUPTI alone, in host time.

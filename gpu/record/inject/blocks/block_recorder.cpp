@@ -2,6 +2,7 @@
 
 #include "gpu/record/inject/session.h"
 #include "gpu/record/spool/hook_cost.h"
+#include "gpu/record/spool/record_view.h"
 
 #include <algorithm>
 #include <bit>
@@ -72,7 +73,7 @@ void BlockRecorder::on_context_destroy(CUcontext context) {
 
 void BlockRecorder::on_graph_destroy(CUgraphExec graph) {
     const std::lock_guard lock(mutex_);
-    nodes_by_graph_.erase(graph);
+    graphs_.erase(graph);
 }
 
 void BlockRecorder::prepare_launch(HostCall& call) {
@@ -160,6 +161,9 @@ HostCall BlockRecorder::begin_call(CUcontext context, const LaunchRequest& reque
         settings()->mode == spool::Mode::automatic) {
         prepare_launch(call);
     }
+    if (call.collector != nullptr && request.graph != nullptr) {
+        guarded([&] { open_table(call); });
+    }
     call.host_ns = spool::host_now_ns();
     constexpr std::int64_t rush_ns = 200'000;
     thread_local std::int64_t last_call_ns = 0;
@@ -167,15 +171,15 @@ HostCall BlockRecorder::begin_call(CUcontext context, const LaunchRequest& reque
     return call;
 }
 
-Hooks BlockRecorder::make_room(HostCall& call, const spool::Launch& launch, Kernel& kernel) {
+void BlockRecorder::make_room(HostCall& call, spool::Launch& launch, Kernel& kernel) {
     const std::int64_t blocks = launch.grid.count();
     Hooks hooks = launch.exit_hooked ? Hooks::starts_and_ends : Hooks::starts;
+    const int words = launch.exit_hooked ? 4 : call.collector->has_fine_timer() ? 1 : 2;
     std::optional<spool::Region> region;
     if (blocks > settings()->max_blocks - blocks_) {
         writer().note("The limit on blocks was reached, and later launches keep only their times. Raise "
                       "--max-blocks, or narrow the recording with --kernel, --skip or --count.");
-    } else if (!(region = call.collector->take(blocks * (launch.exit_hooked ? sizeof(spool::BlockStartAndEnd)
-                                                                            : sizeof(spool::BlockStart))))) {
+    } else if (!(region = call.collector->take(spool::RecordView::bytes_for(blocks, words)))) {
         writer().note(
             "The GPU buffer had no room for some launches, which keep only their times. Raise --buffer.");
     } else {
@@ -183,13 +187,15 @@ Hooks BlockRecorder::make_room(HostCall& call, const spool::Launch& launch, Kern
     }
     if (!region) {
         hooks = Hooks::first_block;
-        region = call.collector->take(sizeof(spool::BlockStart));
+        region = call.collector->take(sizeof(spool::BlockRecord));
     }
     if (!region) {
-        return Hooks::none;
+        return;
     }
+    launch.hooks = hooks;
+    launch.record_words = words;
     Claim& claim = call.batch.claims.emplace_back(
-        Claim{*region, launch.id, blocks, spool::warps_in(blocks, launch.block.count())});
+        Claim{*region, launch.id, blocks, spool::warps_in(blocks, launch.block.count()), words});
     if (hooks == Hooks::starts_and_ends && kernel.module->may_change) {
         claim.on_trial = kernel.module;
     }
@@ -199,7 +205,6 @@ Hooks BlockRecorder::make_room(HostCall& call, const spool::Launch& launch, Kern
         call.batch.unmarked = !claim.repeats->needs_marker() && call.in_a_rush;
     }
     call.batch.needs_end_time |= hooks != Hooks::starts_and_ends;
-    return hooks;
 }
 
 std::uint64_t BlockRecorder::claim(HostCall& call, const Sanitizer_LaunchData& data,
@@ -216,19 +221,23 @@ std::uint64_t BlockRecorder::claim(HostCall& call, const Sanitizer_LaunchData& d
                          .cluster = {std::max(1U, data.clusterDim_x), std::max(1U, data.clusterDim_y),
                                      std::max(1U, data.clusterDim_z)},
                          .exit_hooked = kernel->module && kernel->module->has_exit_hook,
-                         .in_graph = call.graph != nullptr};
+                         .in_graph = call.table.nodes > 0};
     // A kernel of another context may be unable to reach this one's buffer.
     const bool reachable = call.collector != nullptr && data.context == call.context && kernel->module &&
                            kernel->module->has_entry_hook &&
                            (!launch.in_graph || 2 * call.table.nodes <= call.table.entries.size());
-    launch.hooks = reachable ? make_room(call, launch, *kernel) : Hooks::none;
+    if (reachable) {
+        make_room(call, launch, *kernel);
+    }
     call.launches.emplace_back(launch, kernel);
     static_assert(static_cast<int>(Hooks::first_block) == static_cast<int>(spool::Target::first_block) &&
                   static_cast<int>(Hooks::starts_and_ends) ==
                       static_cast<int>(spool::Target::starts_and_ends));
-    return launch.hooks == Hooks::none ? spool::record_nothing
-                                       : call.collector->address_of(call.batch.claims.back().region) |
-                                             static_cast<unsigned>(launch.hooks);
+    if (launch.hooks == Hooks::none) {
+        return spool::record_nothing;
+    }
+    return call.collector->address_of(call.batch.claims.back().region) | static_cast<unsigned>(launch.hooks) |
+           std::countr_zero(static_cast<unsigned>(launch.record_words)) << spool::size_shift;
 }
 
 void BlockRecorder::on_launch(HostCall& call, const Sanitizer_LaunchData& launch) {
@@ -251,32 +260,34 @@ void BlockRecorder::on_launch(HostCall& call, const Sanitizer_LaunchData& launch
     hand_over(launch, claim(call, launch, kernel) | launch.gridId << spool::grid_id_shift);
 }
 
-void BlockRecorder::open_table(HostCall& call, CUgraphExec graph) {
-    call.graph = graph;
-    NodeTable& table = call.table;
-    {
-        const std::lock_guard lock(mutex_);
-        table.expected_nodes = nodes_by_graph_[graph];
-    }
-    if (call.collector == nullptr || !kernels.is_selecting()) {
-        return;
-    }
+void BlockRecorder::open_table(HostCall& call) {
+    std::unique_lock lock(mutex_);
+    const auto [entry, is_new] =
+        graphs_.try_emplace(call.request.graph, KnownGraph{graphs_seen_ % spool::graph_cells});
+    graphs_seen_ += is_new ? 1 : 0;
+    const KnownGraph graph = entry->second;
+    lock.unlock();
+
     const size_t most_entries = settings()->buffer_bytes / 16 / sizeof(spool::NodeEntry);
-    const size_t wanted =
-        table.expected_nodes > 0 ? std::bit_ceil(2 * table.expected_nodes) : size_t{1} << 17;
+    const size_t wanted = graph.nodes > 0 ? std::bit_ceil(2 * graph.nodes) : size_t{1} << 17;
     const size_t entries = std::min(wanted, std::bit_floor(most_entries));
-    if (const auto region = call.collector->take(entries * sizeof(spool::NodeEntry))) {
+    const auto region =
+        kernels.is_selecting() ? call.collector->take(entries * sizeof(spool::NodeEntry)) : std::nullopt;
+    if (region) {
         call.batch.claims.push_back({*region});
-        table.region = *region;
-        table.entries.resize(entries);
-        table.argument = call.collector->address_of(*region) | std::countr_zero(entries) << 2;
     }
+    call.collector->write_cell(graph.cell,
+                               region ? call.collector->address_of(*region) | std::countr_zero(entries)
+                                                                                  << spool::size_shift
+                                      : spool::record_nothing,
+                               call.request.stream);
+    call.table = {.region = region.value_or(spool::Region{}),
+                  .entries = std::vector<spool::NodeEntry>(region ? entries : 0),
+                  .argument = call.collector->argument_for_cell(graph.cell),
+                  .expected_nodes = graph.nodes};
 }
 
-void BlockRecorder::on_graph_node(HostCall& call, CUgraphExec graph, const Sanitizer_LaunchData& launch) {
-    if (call.graph == nullptr) {
-        open_table(call, graph);
-    }
+void BlockRecorder::on_graph_node(HostCall& call, const Sanitizer_LaunchData& launch) {
     NodeTable& table = call.table;
     ++table.nodes;
     hand_over(launch, table.argument);
@@ -352,9 +363,9 @@ void BlockRecorder::log(HostCall& call) {
 }
 
 void BlockRecorder::end_call(HostCall& call, bool succeeded) {
-    if (call.graph != nullptr) {
+    if (call.request.graph != nullptr && call.collector != nullptr && succeeded) {
         const std::lock_guard lock(mutex_);
-        nodes_by_graph_[call.graph] = call.table.nodes;
+        graphs_[call.request.graph].nodes = call.table.nodes;
     }
     if (call.launches.empty() && call.batch.claims.empty() && !call.batch.running) {
         return;

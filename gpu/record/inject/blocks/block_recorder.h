@@ -6,21 +6,22 @@
 
 namespace smscope::inject {
 
-/// A launch as the program's call describes it. For a graph, only the stream is set.
+/// A launch as the program's call describes it. For a graph, only it and the stream are set.
 struct LaunchRequest {
     CUstream stream = nullptr;
     CUfunction function = nullptr;
     std::int64_t blocks = 0;
     std::int64_t threads = 0;
     int dynamic_smem = 0;
+    CUgraphExec graph = nullptr;
 };
 
 /// The host's copy of the table that one launch of a graph reads.
 struct NodeTable {
     spool::Region region;
-    std::vector<spool::NodeEntry> entries; ///< Empty if the graph is not being recorded.
-    std::uint64_t argument = spool::record_nothing;
-    size_t expected_nodes = 0; ///< As in its last launch; 0 in its first.
+    std::vector<spool::NodeEntry> entries;          ///< Empty if the graph is not being recorded.
+    std::uint64_t argument = spool::record_nothing; ///< For the hooks.
+    size_t expected_nodes = 0;                      ///< As in its last launch; 0 in its first.
     size_t nodes = 0;
 };
 
@@ -35,7 +36,6 @@ struct HostCall {
     Sanitizer_StreamHandle stream = nullptr; ///< Unlike the request's, one for each stream.
     Batch batch;
     std::vector<std::pair<spool::Launch, std::shared_ptr<Kernel>>> launches;
-    CUgraphExec graph = nullptr;
     NodeTable table;
 };
 
@@ -53,7 +53,7 @@ public:
 
     // Called from inside the driver, which may hold its locks. These call only the Sanitizer API.
     void on_launch(HostCall& call, const Sanitizer_LaunchData& launch);
-    void on_graph_node(HostCall& call, CUgraphExec graph, const Sanitizer_LaunchData& launch);
+    void on_graph_node(HostCall& call, const Sanitizer_LaunchData& launch);
     void on_graph_destroy(CUgraphExec graph);
     void on_stream_destroy() { ++streams_destroyed_; }
     void on_context_destroy(CUcontext context);
@@ -63,6 +63,10 @@ public:
     std::vector<Collector*> collectors();
 
 private:
+    struct KnownGraph {
+        std::uint64_t cell = 0;
+        size_t nodes = 0;
+    };
     struct StreamFacts {
         unsigned long long id = 0;
         int priority = 0;
@@ -73,15 +77,17 @@ private:
     /// Returns the hooks' argument, less the grid's id.
     std::uint64_t claim(HostCall& call, const Sanitizer_LaunchData& launch,
                         const std::shared_ptr<Kernel>& kernel);
-    spool::Hooks make_room(HostCall& call, const spool::Launch& launch, Kernel& kernel);
-    void open_table(HostCall& call, CUgraphExec graph);
+    /// Sets the launch's hooks and the length of its records.
+    void make_room(HostCall& call, spool::Launch& launch, Kernel& kernel);
+    void open_table(HostCall& call);
     StreamFacts facts_of(Sanitizer_StreamHandle handle, CUstream stream);
     void describe(HostCall& call, const StreamFacts& stream);
 
     std::mutex setting_up_;
     std::mutex mutex_; ///< Never held while calling CUDA.
     std::unordered_map<CUcontext, Collector*> collectors_;
-    std::unordered_map<CUgraphExec, size_t> nodes_by_graph_;
+    std::unordered_map<CUgraphExec, KnownGraph> graphs_;
+    std::uint64_t graphs_seen_ = 0;
     std::atomic<std::uint64_t> last_id_ = 0;
     std::atomic<std::int64_t> blocks_ = 0;
     std::atomic<std::int64_t> streams_destroyed_ = 0;

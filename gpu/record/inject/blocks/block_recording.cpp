@@ -70,8 +70,10 @@ LaunchRequest request_in(const void* params) {
         return {call.hStream, call.f, Dim3{call.gridDimX, call.gridDimY, call.gridDimZ}.count(),
                 Dim3{call.blockDimX, call.blockDimY, call.blockDimZ}.count(),
                 static_cast<int>(call.sharedMemBytes)};
+    } else if constexpr (requires { call.hGraph; }) {
+        return {.stream = call.hStream, .graph = call.hGraph};
     } else {
-        return {call.hStream};
+        return {.stream = call.hStream, .graph = call.hGraphExec};
     }
 }
 
@@ -187,8 +189,7 @@ void on_graphs(Sanitizer_CallbackId id, const void* data) {
         }
     } else if (const auto& node = *static_cast<const Sanitizer_GraphNodeLaunchData*>(data);
                node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL && node.isGraphUpload == 0) {
-        within_call(
-            [&](HostCall& call) { block_recorder->on_graph_node(call, node.graphExec, node.launchData); });
+        within_call([&](HostCall& call) { block_recorder->on_graph_node(call, node.launchData); });
     }
 }
 

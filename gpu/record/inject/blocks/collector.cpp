@@ -1,8 +1,9 @@
 #include "gpu/record/inject/blocks/collector.h"
 
+#include "core/base/math.h"
 #include "gpu/record/inject/session.h"
 #include "gpu/record/spool/hook_cost.h"
-#include "gpu/record/spool/hook_records.h"
+#include "gpu/record/spool/record_view.h"
 
 #include <algorithm>
 #include <cstring>
@@ -13,39 +14,38 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int unused_timer_bits = 64 - spool::timer_bits;
 constexpr const char* fetching_records = "fetching block records";
 
-template <typename Record>
-std::span<const Record> records_at(const char* bytes, std::int64_t count) {
-    return {reinterpret_cast<const Record*>(bytes), static_cast<size_t>(count)};
+spool::RecordView records_of(const Claim& claim, const char* bytes) {
+    return {{bytes, spool::RecordView::bytes_for(claim.blocks, claim.record_words)}, claim.record_words};
 }
 
-std::int64_t duration_of(std::span<const spool::BlockStartAndEnd> records) {
-    unsigned long long first = ~0ULL;
-    unsigned long long last = 0;
-    for (const auto& record : records) {
-        if (record.end_timer != 0) {
-            first = std::min(first, record.start.timer_and_slot);
-            last = std::max(last, record.end_timer << unused_timer_bits);
+std::int64_t duration_of(const spool::RecordView& records) {
+    std::int64_t first = INT64_MAX;
+    std::int64_t last = 0;
+    for (size_t at = 0; at < records.size(); ++at) {
+        const spool::BlockRecord record = records[at];
+        if (const auto end = static_cast<std::int64_t>(record.end_timer); end != 0) {
+            first = std::min(first, spool::start_ns_of(record.start, end));
+            last = std::max(last, end);
         }
     }
-    return last == 0 ? INT64_MAX : static_cast<std::int64_t>(last - first) >> unused_timer_bits;
+    return last == 0 ? INT64_MAX : last - first;
 }
 
 /// What `auto` learns from a launch about the next ones.
 void learn_from(const Claim& claim, const char* bytes) {
-    if (claim.on_trial &&
-        spool::exit_hook_distorts(claim.warps,
-                                  duration_of(records_at<spool::BlockStartAndEnd>(bytes, claim.blocks)))) {
+    if (claim.on_trial && spool::exit_hook_distorts(claim.warps, duration_of(records_of(claim, bytes)))) {
         claim.on_trial->exit_hook_too_costly = true;
     }
     if (claim.repeats && claim.marker_ns != 0) {
-        const auto last = std::ranges::max(records_at<spool::BlockStart>(bytes, claim.blocks), {},
-                                           &spool::BlockStart::timer_and_slot);
-        const auto marker = static_cast<unsigned long long>(claim.marker_ns) << unused_timer_bits;
-        claim.repeats->observe(std::max<std::int64_t>(
-            0, static_cast<std::int64_t>(marker - last.timer_and_slot) >> unused_timer_bits));
+        const spool::RecordView records = records_of(claim, bytes);
+        std::uint64_t last = 0;
+        for (size_t at = 0; at < records.size(); ++at) {
+            last = std::max(last, records.start_word(at));
+        }
+        claim.repeats->observe(
+            std::max<std::int64_t>(0, claim.marker_ns - spool::start_ns_of(last, claim.marker_ns)));
     }
 }
 
@@ -84,7 +84,10 @@ Collector::Collector(CUcontext context) : context_(context) {
     std::memset(zeros_, 0, staging_bytes);
     check(cuda.cuMemsetD8Async(buffer_, 0, bytes, stream_), doing);
     clock_.emplace(device_, stream_);
-    arena_ = spool::Arena(bytes);
+    const auto shared_out =
+        round_down<std::uint64_t>(bytes - spool::graph_cells * sizeof(std::uint64_t), spool::address_unit);
+    arena_ = spool::Arena(shared_out);
+    cells_ = buffer_ + shared_out;
     start_thread(
         [](void* self) -> void* {
             static_cast<Collector*>(self)->run();
@@ -96,6 +99,16 @@ Collector::Collector(CUcontext context) : context_(context) {
 std::optional<spool::Region> Collector::take(std::uint64_t bytes) {
     const Lock lock(mutex_);
     return stopping_ ? std::nullopt : arena_.take(bytes);
+}
+
+std::uint64_t Collector::argument_for_cell(std::uint64_t cell) const {
+    return cells_ | spool::through_cell | cell << spool::grid_id_shift;
+}
+
+void Collector::write_cell(std::uint64_t cell, std::uint64_t table, CUstream stream) {
+    // A copy from pageable memory has taken its bytes by the time the call returns.
+    check(driver().cuMemcpyHtoDAsync(cells_ + cell * sizeof table, &table, sizeof table, stream),
+          "handing a graph its buffers");
 }
 
 void Collector::upload(std::uint64_t offset, void* bytes, size_t size) {
@@ -222,11 +235,16 @@ void Collector::run() {
     progressed_.notify_all();
 }
 
-bool Collector::has_started_all(spool::Region region, std::int64_t blocks) {
-    check(driver().cuMemcpyDtoHAsync(staging_, address_of(region), region.bytes, stream_), fetching_records);
+bool Collector::has_started_all(const Claim& claim) {
+    check(driver().cuMemcpyDtoHAsync(staging_, address_of(claim.region), claim.region.bytes, stream_),
+          fetching_records);
     check(driver().cuStreamSynchronize(stream_), fetching_records);
-    return std::ranges::all_of(records_at<spool::BlockStart>(staging_, blocks),
-                               [](const spool::BlockStart& start) { return start.timer_and_slot != 0; });
+    const spool::RecordView records = records_of(claim, staging_);
+    size_t started = 0;
+    while (started < records.size() && records.start_word(started) != 0) {
+        ++started;
+    }
+    return started == records.size();
 }
 
 std::vector<Batch> Collector::take_ended(bool host_is_quiet) {
@@ -265,9 +283,8 @@ std::vector<Batch> Collector::take_ended(bool host_is_quiet) {
         // Each question takes the driver's lock from the program, so few are asked.
         const auto passed = std::ranges::partition_point(pending.markers, has_passed);
         std::ptrdiff_t count = pending.batches_up_to[passed - pending.markers.begin()];
-        if (const auto& last = pending.unmarked_last; last && host_is_quiet &&
-                                                      passed == pending.markers.end() &&
-                                                      has_started_all(last->region, last->blocks)) {
+        if (const auto& last = pending.unmarked_last;
+            last && host_is_quiet && passed == pending.markers.end() && has_started_all(*last)) {
             count = pending.batches;
         }
         lock.lock();

@@ -23,6 +23,7 @@ struct Claim {
     std::uint64_t launch = 0; ///< 0 if the contents are not wanted.
     std::int64_t blocks = 0;
     std::int64_t warps = 0;
+    int record_words = 0;
     /// Set if the launch's records should decide whether its module keeps the exit hook.
     std::shared_ptr<Module> on_trial;
     /// Set if they should decide whether its like need markers.
@@ -47,13 +48,15 @@ public:
     /// The context must be current. A collector is never destroyed.
     explicit Collector(CUcontext context);
 
-    [[nodiscard]] CUdevice device() const { return device_; }
+    [[nodiscard]] bool has_fine_timer() const { return clock_->is_fine(); }
     [[nodiscard]] CUdeviceptr address_of(spool::Region region) const { return buffer_ + region.offset; }
     /// The region is zero.
     std::optional<spool::Region> take(std::uint64_t bytes);
 
-    /// Writes to the buffer at once, through the Sanitizer API. A copy in the program's stream would not do
-    /// for a graph, only one of whose branches waits for it.
+    /// The hooks' argument for a graph that has this cell.
+    [[nodiscard]] std::uint64_t argument_for_cell(std::uint64_t cell) const;
+    void write_cell(std::uint64_t cell, std::uint64_t table, CUstream stream);
+    /// Writes to the buffer at once, through the Sanitizer API.
     void upload(std::uint64_t offset, void* bytes, size_t size);
 
     /// Puts a marker into the stream, and collects the batch once the GPU has passed that.
@@ -77,7 +80,7 @@ private:
     void run();
     void mark(Batch& batch, CUstream stream);
     std::vector<Batch> take_ended(bool host_is_quiet);
-    bool has_started_all(spool::Region region, std::int64_t blocks);
+    bool has_started_all(const Claim& claim);
     void collect(std::vector<Batch>& batches);
     /// `claims` lie side by side, and make up `run`.
     void fetch(spool::Region run, std::span<const Claim*> claims);
@@ -88,6 +91,7 @@ private:
     CUstream stream_ = nullptr;
     Sanitizer_StreamHandle upload_stream_ = nullptr;
     CUdeviceptr buffer_ = 0;
+    CUdeviceptr cells_ = 0; ///< The buffer's last part.
     char* staging_ = nullptr;
     char* zeros_ = nullptr;
     std::optional<GpuClock> clock_;

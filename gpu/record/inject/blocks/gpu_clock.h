@@ -16,6 +16,9 @@ public:
     /// When the kernel before `event` ended; 0 if the driver cannot tell.
     [[nodiscard]] std::int64_t time_of(CUevent event) const;
 
+    /// Whether the timer alone places a block well enough.
+    [[nodiscard]] bool is_fine() const { return timer_step_ns_ <= 64; }
+
     /// Call this often. The clocks drift apart, and the driver gives intervals only as a float.
     void keep_up();
 

@@ -24,13 +24,20 @@ static __device__ __forceinline__ Target target_of(Word argument) {
     return static_cast<Target>(argument & 3);
 }
 
+static __device__ __forceinline__ unsigned size_in(Word argument) {
+    return 1U << (argument >> size_shift & 63);
+}
+
 /// This launch's own argument, or one whose target is a table if it is not to be recorded.
 static __device__ __forceinline__ Word own_argument(Word argument) {
     const Word grid_id = read_gridid();
     if (target_of(argument) != Target::table) {
         return (argument ^ (grid_id << grid_id_shift)) >> grid_id_shift == 0 ? argument : 0;
     }
-    const unsigned last = (1U << (argument >> 2 & 63)) - 1;
+    if ((argument & through_cell) != 0) {
+        argument = reinterpret_cast<const Word*>(argument & address_mask)[argument >> grid_id_shift];
+    }
+    const unsigned last = size_in(argument) - 1;
     if (last == 0) {
         return 0;
     }
@@ -49,14 +56,19 @@ static __device__ __forceinline__ Word block_index() {
 
 extern "C" __device__ __noinline__ SanitizerPatchResult smscope_block_enter(void* data, uint64_t) {
     if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) {
-        const BlockStart start{read_globaltimer() << (64 - timer_bits) | (read_warpid() & 0xff),
-                               read_clock64() << (64 - clock_bits) | read_smid()};
+        const Word start =
+            read_globaltimer() << timer_shift | read_smid() << slot_bits | read_warpid() % (1U << slot_bits);
+        const Word clock = read_clock64();
         const Word argument = own_argument(reinterpret_cast<Word>(data));
         const Target target = target_of(argument);
         const Word index = block_index();
         if (target > Target::first_block || (target == Target::first_block && index == 0)) {
-            auto* starts = reinterpret_cast<BlockStart*>(argument & address_mask);
-            starts[target == Target::starts_and_ends ? 2 * index : index] = start;
+            Word* record = reinterpret_cast<Word*>(argument & address_mask) + index * size_in(argument);
+            if (size_in(argument) == 1) {
+                *record = start;
+            } else {
+                *reinterpret_cast<ulonglong2*>(record) = {start, clock};
+            }
         }
     }
     return SANITIZER_PATCH_SUCCESS;
@@ -68,7 +80,7 @@ extern "C" __device__ __noinline__ SanitizerPatchResult smscope_block_exit(void*
         const Word clock = read_clock64();
         const Word argument = own_argument(reinterpret_cast<Word>(data));
         if (target_of(argument) == Target::starts_and_ends) {
-            auto* record = reinterpret_cast<BlockStartAndEnd*>(argument & address_mask) + block_index();
+            auto* record = reinterpret_cast<BlockRecord*>(argument & address_mask) + block_index();
             atomicMax(&record->end_timer, timer);
             atomicMax(&record->end_clock, clock);
         }

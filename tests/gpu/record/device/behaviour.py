@@ -21,8 +21,8 @@ def record_unchanged(bench: Bench, program: str, detail: str, count: int) -> Res
 
 
 def graph_replays(bench: Bench, detail: str) -> None:
-    result = record_unchanged(bench, "graph", detail, 3 * 601)
-    expect(sum(launch["smem"] == 1000 for launch in result.launches) == 3, result, "dynamic shared memory")
+    result = record_unchanged(bench, "graph", detail, 10 * 601)
+    expect(sum(launch["smem"] == 1000 for launch in result.launches) == 10, result, "dynamic shared memory")
 
 
 def threads(bench: Bench, detail: str) -> None:
@@ -59,7 +59,7 @@ def small_buffer(bench: Bench) -> None:
     result = bench.record("flood", bench.program("flood"), "--detail", "starts", "--buffer", "1M")
     *fitting, too_large = result.launches
     expect(sum(map(is_whole, fitting)) == 200, result, f"{sum(map(is_whole, fitting))} of 200 are whole")
-    expect(too_large["dropped"] == 100_000 and too_large["detail"] == "on_demand", result, str(too_large))
+    expect(too_large["dropped"] == 200_000 and too_large["detail"] == "on_demand", result, str(too_large))
 
 
 def unmarked_repeats(bench: Bench) -> None:

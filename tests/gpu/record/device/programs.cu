@@ -95,7 +95,7 @@ void graph() {
     cudaStreamEndCapture(main_stream, &captured);
     cudaGraphInstantiate(&exec, captured);
     cudaGraphDestroy(captured);
-    for (int replay = 0; replay < 3; ++replay) {
+    for (int replay = 0; replay < 10; ++replay) {
         cudaGraphLaunch(exec, main_stream);
     }
 }
@@ -169,7 +169,7 @@ const std::map<std::string, void (*)()> programs{
     {"flood",
      [] {
          ticks(200, 20'000);
-         ticks(1, 100'000);
+         ticks(1, 200'000);
      }},
     {"shapes",
      [] {
