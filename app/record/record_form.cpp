@@ -1,6 +1,7 @@
 #include "app/record/record_form.h"
 
 #include "core/base/error.h"
+#include "core/base/file.h"
 #include "core/protocol/command_words.h"
 
 #include <QCheckBox>
@@ -29,8 +30,12 @@ constexpr std::array<DetailChoice, 4> detailChoices{{
     {RecordDetail::kernels, "Kernels only", "Kernel times and copies. The blocks are estimated."},
 }};
 
+QSettings rememberedForm() {
+    return {QString::fromStdU16String((config_directory() / "record.ini").u16string()), QSettings::IniFormat};
+}
+
 QString settingsKeyOf(const QWidget* field) {
-    return "record/" + field->objectName().remove("--");
+    return field->objectName().remove("--");
 }
 
 QString helpForFlag(std::string_view name) {
@@ -42,7 +47,7 @@ QLineEdit* rememberedField(const QString& name, const QString& placeholder) {
     auto* field = new QLineEdit;
     field->setObjectName(name);
     field->setPlaceholderText(placeholder);
-    field->setText(QSettings().value(settingsKeyOf(field)).toString());
+    field->setText(rememberedForm().value(settingsKeyOf(field)).toString());
     return field;
 }
 
@@ -102,7 +107,7 @@ QLineEdit* RecordForm::addField(const char* flag, const QString& placeholder) {
 QCheckBox* RecordForm::addSwitch(const char* flag, const QString& text) {
     QCheckBox* box = m_switches.emplace_back(new QCheckBox(text));
     box->setObjectName(flag);
-    box->setChecked(QSettings().value(settingsKeyOf(box)).toBool());
+    box->setChecked(rememberedForm().value(settingsKeyOf(box)).toBool());
     return box;
 }
 
@@ -116,7 +121,8 @@ void RecordForm::addDetailRow(QFormLayout& layout) {
     explanation->setForegroundRole(QPalette::PlaceholderText);
     connect(m_detail, &QComboBox::currentIndexChanged, explanation,
             [explanation](int index) { explanation->setText(detailChoices.at(index).explanation); });
-    m_detail->setCurrentIndex(std::max(0, m_detail->findData(QSettings().value(settingsKeyOf(m_detail)))));
+    m_detail->setCurrentIndex(
+        std::max(0, m_detail->findData(rememberedForm().value(settingsKeyOf(m_detail)))));
     layout.addRow("&Detail", m_detail);
     layout.addRow("", explanation);
 }
@@ -167,7 +173,7 @@ std::string RecordForm::via() const {
 }
 
 void RecordForm::remember() const {
-    QSettings settings;
+    QSettings settings = rememberedForm();
     settings.setValue(settingsKeyOf(m_detail), m_detail->currentData());
     for (const QLineEdit* field : findChildren<QLineEdit*>()) {
         settings.setValue(settingsKeyOf(field), field->text());

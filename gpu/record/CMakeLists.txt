@@ -14,10 +14,13 @@ if(SMSCOPE_HAVE_CUDA AND SMSCOPE_SANITIZER_INCLUDE)
 endif()
 target_compile_definitions(smscope_record PRIVATE SMSCOPE_HAVE_SANITIZER=${have_sanitizer})
 
-# Prints a trace as JSON for tests/gpu/record/device/check.py, on machines with no Qt.
+# For tests: the first prints a trace as JSON on machines with no Qt, and the second stands in for a CUDA program.
 add_executable(smscope-summarize EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/gpu/record/device/summarize.cc)
 smscope_options(smscope-summarize)
 target_link_libraries(smscope-summarize PRIVATE smscope_core)
+add_executable(smscope-fake-program EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/gpu/record/fake_program.cc)
+smscope_options(smscope-fake-program)
+target_link_libraries(smscope-fake-program PRIVATE smscope_spool)
 
 add_subdirectory(../include include)
 if(SMSCOPE_HAVE_CUDA)

@@ -1,0 +1,163 @@
+#include "core/base/file.h"
+#include "gpu/record/assemble.h"
+#include "gpu/record/baseline.h"
+#include "tests/support/error_message.h"
+#include "tests/support/fake_process.h"
+#include "tests/support/scratch_directory.h"
+
+namespace smscope::test {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+
+class Assembly : public testing::Test {
+protected:
+    Assembly() { process.use_gpu(0, 'a'); }
+
+    Trace assemble(const spool::Settings& settings = {}) {
+        return assemble_trace(read_spool(folder.path()), settings);
+    }
+
+    /// A launch as CUPTI reports it, issued 1 µs before it starts.
+    void time_kernel(const std::string& symbol, std::uint32_t blocks, std::int64_t start,
+                     std::int64_t length) {
+        spool::Launch launch = process.issue(symbol, blocks, start - 1'000);
+        launch.start_ns = start;
+        launch.end_ns = start + length;
+        process.writer.write(launch);
+    }
+
+    ScratchDirectory folder;
+    FakeProcess process{folder.path().string()};
+};
+
+TEST_F(Assembly, PlacesMeasuredBlocksAndNamesTheirLaunch) {
+    process.writer.write(spool::RangeStart{1, 1, 500}, "forward");
+    process.run(process.issue("_ZN2at5saxpyEPf", 3, 1'000),
+                {{3'200, 9'610, 0}, {3'207, 52'800, 5}, {9'925, 66'001, 0}});
+    process.writer.write(spool::RangeEnd{1, 2'000});
+    const Trace trace = assemble();
+    const LaunchTrace& launch = trace.launches.at(0);
+    EXPECT_EQ(launch.name, "saxpy");
+    EXPECT_EQ(launch.tags.at(tag_full_name), "at::saxpy(float*)");
+    EXPECT_EQ(launch.tags.at(tag_range), "forward");
+    EXPECT_EQ(launch.source, Source::measured);
+    EXPECT_EQ(launch.blocks.at(1).sm, 5);
+    EXPECT_NEAR(launch.blocks.at(2).start, 6'725, 32);
+    EXPECT_NEAR(launch.blocks.at(2).end, 62'801, 32);
+    EXPECT_NEAR(*launch.issued, -2'200, 32);
+    EXPECT_EQ(trace.spans.at(0).time.length(), 1'500);
+    EXPECT_EQ(trace.devices.at(0).id, "h100");
+}
+
+TEST_F(Assembly, EndsABlockWhenAnotherTakesItsRowOfWarpSlots) {
+    // The second block leaves first. Its successor's first warp goes to another scheduler.
+    process.run(starts_only(process.issue("k", 3, 0)),
+                {{3'200, 0, 0, 2}, {3'200, 0, 0, 11}, {35'200, 0, 0, 8}}, 80'000);
+    const LaunchTrace launch = assemble().launches.at(0);
+    EXPECT_EQ(launch.detail, BlockDetail::ends_inferred);
+    EXPECT_EQ(launch.source, Source::estimated);
+    EXPECT_NEAR(launch.blocks.at(1).end, 32'000, 600);
+    EXPECT_GE(launch.blocks.at(0).end, launch.blocks.at(1).end);
+    EXPECT_EQ(launch.time.end, 76'800);
+}
+
+TEST_F(Assembly, GivesAnUnmarkedLaunchTheDrainOfItsSiblingButNoOverlapWithTheNext) {
+    process.run(starts_only(process.issue("k", 1, 0)), {{3'200}}, 13'200);
+    process.run(starts_only(process.issue("k", 1, 1)), {{32'000}});
+    process.run(starts_only(process.issue("k", 1, 2)), {{64'000}});
+    process.run(process.issue("other", 1, 3), {{70'400, 80'000}});
+    const Trace trace = assemble();
+    EXPECT_EQ(trace.launches.at(1).time.length(), 10'000);
+    EXPECT_NEAR(trace.launches.at(2).time.length(), 5'400, 32);
+    EXPECT_THAT(trace.notes, Contains(mentions("2 of the launches repeat")));
+}
+
+TEST_F(Assembly, ShowsWhatItCouldNotRecord) {
+    spool::Launch too_large = starts_only(process.issue("large", 900, 0));
+    too_large.hooks = spool::Hooks::first_block;
+    process.run(too_large, {{3'200}}, 50'000);
+    process.writer.write(process.issue("never_fetched", 7, 1'000));
+    const Trace trace = assemble();
+    EXPECT_EQ(trace.launches.at(0).detail, BlockDetail::on_demand);
+    EXPECT_EQ(trace.launches.at(0).time.length(), 46'800);
+    EXPECT_EQ(trace.launches.at(1).detail, BlockDetail::unrecorded);
+    EXPECT_EQ(trace.launches.at(1).dropped_blocks, 7);
+    EXPECT_THAT(trace.notes, ElementsAre(mentions("Unrecorded: 1"), mentions("Dropped: 900 blocks")));
+}
+
+TEST_F(Assembly, PutsProcessesAndGpusOnOneTimeAxis) {
+    process.run(process.issue("first", 1, 0), {{3'200, 6'400}});
+    // The child numbers the same two GPUs the other way round.
+    FakeProcess child(folder.path().string());
+    child.use_gpu(0, 'b');
+    child.run(child.issue("second", 1, 10), {{32'000, 64'000}});
+    child.use_gpu(1, 'a');
+    child.run(child.issue("third", 1, 20), {{96'000, 99'200}});
+    const Trace trace = assemble();
+    ASSERT_EQ(trace.devices.size(), 2U);
+    EXPECT_EQ(trace.processes.size(), 2U);
+    EXPECT_EQ(trace.launches.at(1).device, 1);
+    EXPECT_EQ(trace.launches.at(2).device, 0);
+    EXPECT_EQ(trace.launches.at(2).process, 1);
+    EXPECT_NEAR(trace.launches.at(1).time.start, 28'800, 32);
+    EXPECT_NEAR(trace.launches.at(2).time.start, 92'800, 32);
+}
+
+TEST_F(Assembly, FiltersKernelTimesByNameRangeSkipAndCount) {
+    process.writer.write(spool::Profiling{true, 25'000});
+    for (std::uint32_t step = 1; step <= 8; ++step) {
+        time_kernel("_Z4gemmv", step, 10'000 * step, 2'000);
+        time_kernel("_Z4reluv", step, 10'000 * step + 5'000, 2'000);
+    }
+    const Trace trace = assemble({.mode = spool::Mode::kernels,
+                                  .wait_for_profiler_start = true,
+                                  .skip = 1,
+                                  .count = 2,
+                                  .kernel_pattern = {"^gem"}});
+    ASSERT_EQ(trace.launches.size(), 2U);
+    EXPECT_EQ(trace.launches[0].grid->count(), 4);
+    EXPECT_EQ(trace.launches[1].grid->count(), 5);
+    EXPECT_EQ(trace.launches[0].detail, BlockDetail::on_demand);
+    EXPECT_EQ(trace.launches[0].source, Source::estimated);
+}
+
+TEST_F(Assembly, FlagsShortBlocksUnderTheExitHookUntilABaselineKnowsBetter) {
+    process.run(process.issue("slowed", 2'000, 0), std::vector<FakeBlock>(2'000, {3'200, 35'200}));
+    process.run(process.issue("suspect", 2'000, 1), std::vector<FakeBlock>(2'000, {64'000, 96'000}));
+    process.run(process.issue("long", 2'000, 2), std::vector<FakeBlock>(2'000, {128'000, 3'200'000}));
+    Trace trace = assemble();
+    const auto flags = [&] {
+        return std::vector{trace.launches.at(0).measurements.distorted,
+                           trace.launches.at(1).measurements.distorted,
+                           trace.launches.at(2).measurements.distorted};
+    };
+    EXPECT_THAT(flags(), ElementsAre(true, true, false));
+
+    Trace baseline = trace;
+    baseline.launches[0].time = {0, 8'000};
+    apply_baseline(trace, baseline);
+    EXPECT_THAT(flags(), ElementsAre(true, false, false));
+    EXPECT_EQ(trace.launches[0].measurements.unprobed_ns, 8'000);
+    EXPECT_THAT(trace.launches[0].notes, ElementsAre(mentions("4.0 times")));
+}
+
+TEST_F(Assembly, ReadsALogThatSpansPagesOrIsCutAnywhere) {
+    for (int launch = 0; launch < 10'000; ++launch) {
+        time_kernel("k", 1, 10'000 + launch, 1);
+    }
+    const ProcessLog whole = read_spool(folder.path()).at(0);
+    EXPECT_EQ(whole.launches.size(), 10'000U);
+    const std::string bytes =
+        read_file(std::filesystem::path(whole.blocks_file).replace_extension(spool::events_extension));
+    size_t launches = 0;
+    for (size_t cut = 0; cut < 700; ++cut) {
+        const size_t read = parse_process_log(std::string_view(bytes).substr(0, cut)).launches.size();
+        EXPECT_GE(read, std::exchange(launches, read));
+    }
+    EXPECT_GT(launches, 0U);
+}
+
+} // namespace
+} // namespace smscope::test
