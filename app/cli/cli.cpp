@@ -7,6 +7,7 @@
 #include <QCoreApplication>
 
 #include <iostream>
+#include <span>
 
 namespace smscope {
 namespace {
@@ -60,6 +61,17 @@ std::string describeUsageError(const CLI::App* top, const CLI::Error& error) {
     return fmt::format("smscope: {}. See `{} --help`.\n", error.what(), path);
 }
 
+/// CLI11 reads a word such as "[1,2]" as a list. A program's arguments must arrive as they were typed.
+void restoreProgram(const Command& command, std::span<char*> words) {
+    if (command.program == nullptr || command.program->empty()) {
+        return;
+    }
+    const auto dashes = std::ranges::find(words, std::string_view("--"));
+    if (words.end() - dashes > 1 && command.program->front() == dashes[1]) {
+        command.program->assign(dashes + 1, words.end());
+    }
+}
+
 int parseAndRun(int argc, char** argv) {
     CLI::App app("smscope shows which GPU thread block ran on which SM, and when.", "smscope");
     app.set_version_flag("--version", fmt::format("smscope {}", version()));
@@ -90,6 +102,7 @@ int parseAndRun(int argc, char** argv) {
     if (chosen == commands.end()) {
         return window.run();
     }
+    restoreProgram(*chosen, {argv, argv + argc});
     return chosen->run();
 }
 

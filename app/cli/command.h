@@ -13,6 +13,8 @@ namespace smscope {
 struct Command {
     CLI::App* parser = nullptr;
     std::function<int()> run;
+    /// For a command that runs a program: where its words go.
+    std::vector<std::string>* program = nullptr;
 };
 
 Command addDevicesCommand(CLI::App& app);

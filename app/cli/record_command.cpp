@@ -97,7 +97,7 @@ Command addRecordCommand(CLI::App& app) {
                    "  smscope record -o t.smtrace -- python train.py\n"
                    "  smscope record -o gemm.png --kernel gemm --skip 10 --count 1 -- ./bench\n"
                    "  smscope record -o t.smtrace --via 'ssh host' --dir work -- python train.py");
-    return {parser, [arguments] { return record(*arguments); }};
+    return {parser, [arguments] { return record(*arguments); }, &arguments->options.command};
 }
 
 } // namespace smscope

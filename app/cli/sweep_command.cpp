@@ -154,7 +154,7 @@ Command addSweepCommand(CLI::App& app) {
         "Examples:\n"
         "  smscope sweep --workload gemm --over block=64:1024:64 --over smem=0,16K,48K -o gemm.png\n"
         "  smscope sweep --over block=128,256,512 -o bench.csv -- ./bench --block {block}");
-    return {parser, [arguments] { return runSweep(*arguments); }};
+    return {parser, [arguments] { return runSweep(*arguments); }, &arguments->positionals};
 }
 
 } // namespace smscope
