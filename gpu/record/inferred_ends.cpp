@@ -12,13 +12,17 @@ constexpr int slots_per_row = 4;
 
 /// The resident block that must have left, or most likely has, for `block` to start.
 auto displaced_by(const Block& block, std::vector<Block*>& resident, const EndClues& clues) {
-    if (const auto holder = std::ranges::find(resident, block.lane, &Block::lane); holder != resident.end()) {
+    // `resident` is in order of start. A block that has only just started cannot have been replaced.
+    const auto young = std::ranges::find_if(
+        resident, [&](const Block* other) { return double(block.start - other->start) <= clues.refill_ns; });
+    if (const auto holder = std::ranges::find(resident.begin(), young, block.lane, &Block::lane);
+        holder != young) {
         return holder;
     }
-    const auto in_row = std::ranges::find(resident, block.lane / slots_per_row,
+    const auto in_row = std::ranges::find(resident.begin(), young, block.lane / slots_per_row,
                                           [](const Block* other) { return other->lane / slots_per_row; });
     const bool full = std::ssize(resident) == clues.blocks_per_sm;
-    if (in_row != resident.end() && (full || clues.warps_per_block % slots_per_row == 0)) {
+    if (in_row != young && (full || clues.warps_per_block % slots_per_row == 0)) {
         return in_row;
     }
     return full ? resident.begin() : resident.end();

@@ -1,4 +1,5 @@
 #include "core/base/file.h"
+#include "core/trace/launch_stats.h"
 #include "gpu/record/assemble.h"
 #include "gpu/record/baseline.h"
 #include "tests/support/error_message.h"
@@ -61,6 +62,19 @@ TEST_F(Assembly, EndsABlockWhenAnotherTakesItsRowOfWarpSlots) {
     EXPECT_NEAR(launch.blocks.at(1).end, 32'000, 600);
     EXPECT_GE(launch.blocks.at(0).end, launch.blocks.at(1).end);
     EXPECT_EQ(launch.time.end, 76'800);
+}
+
+TEST_F(Assembly, NeverInfersMoreResidentBlocksThanFit) {
+    // Eight fit. Warps that leave at different times scatter the slots, so two new blocks may share a row.
+    std::vector<FakeBlock> blocks;
+    for (unsigned slot = 0; slot < 64; slot += 8) {
+        blocks.push_back({3'200, 0, 0, slot});
+    }
+    blocks.insert(blocks.end(), {{6'400, 0, 0, 9}, {6'400, 0, 0, 10}});
+    process.run(starts_only(process.issue("k", 10, 0)), blocks, 10'000);
+    const Trace trace = assemble();
+    EXPECT_EQ(launch_stats(trace, trace.launches.at(0)).peak_blocks_per_sm, 8);
+    EXPECT_GT(trace.launches[0].blocks.at(8).end - trace.launches[0].blocks.at(8).start, 2'000);
 }
 
 TEST_F(Assembly, GivesAnUnmarkedLaunchTheDrainOfItsSiblingButNoOverlapWithTheNext) {
