@@ -4,7 +4,7 @@ add_library(smscope::probe ALIAS smscope_probe)
 set_target_properties(smscope_probe PROPERTIES EXPORT_NAME probe)
 target_include_directories(smscope_probe INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_compile_features(smscope_probe INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:cuda_std_17>)
+target_compile_features(smscope_probe INTERFACE cuda_std_17)
 
 install(TARGETS smscope_probe EXPORT smscope)
 install(EXPORT smscope NAMESPACE smscope:: FILE smscope-config.cmake DESTINATION ${CMAKE_INSTALL_DATADIR}/cmake/smscope)
