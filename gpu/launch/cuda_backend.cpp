@@ -4,6 +4,7 @@
 #include "gpu/kernel_file/signatures.h"
 #include "gpu/launch/measure.h"
 #include "gpu/launch/survey.h"
+#include "gpu/record/agent_files.h"
 #include "gpu/system/other_processes.h"
 
 #include <chrono>
@@ -12,7 +13,7 @@ namespace smscope {
 namespace {
 
 AgentComponent sanitizer_component() {
-    const auto library = find_nvidia_library({"libsanitizer-public.so"});
+    const auto library = sanitizer_library();
     return {"Sanitizer API", !library.empty(),
             library.empty()
                 ? fmt::format("Not found. Without it, `record` sees kernels but not their blocks. "

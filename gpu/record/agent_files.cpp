@@ -52,7 +52,13 @@ std::filesystem::path sanitizer_library() {
 }
 
 std::filesystem::path cupti_library() {
-    return nvidia_library({"libcupti.so.13", "libcupti.so.12"});
+    // CUPTI refuses a driver of an older major version. Asking for the version does not start the driver.
+    int version = 0;
+    if (const SharedLibrary driver({"libcuda.so.1"}); driver.loaded()) {
+        driver.get<int(int*)>("cuDriverGetVersion")(&version);
+    }
+    return version != 0 && version < 13'000 ? nvidia_library({"libcupti.so.12"})
+                                            : nvidia_library({"libcupti.so.13", "libcupti.so.12"});
 }
 
 void print_agent_files() {
