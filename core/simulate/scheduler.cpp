@@ -1,5 +1,6 @@
 #include "core/simulate/scheduler.h"
 
+#include "core/simulate/event_queue.h"
 #include "core/simulate/sm_pool.h"
 
 #include <queue>
@@ -11,9 +12,6 @@
 
 namespace smscope {
 namespace {
-
-template <typename T>
-using EarliestFirst = std::priority_queue<T, std::vector<T>, std::greater<>>;
 
 Ticks to_ticks(double ns) {
     return static_cast<Ticks>(std::floor(ns + 0.5));
@@ -85,9 +83,9 @@ private:
         double time;
         Seat seat;
         int launch;
-
-        bool operator>(const Release& other) const { return time > other.time; }
     };
+
+    using Arrival = std::pair<double, int>; ///< A time and a launch; ties go to the first issued.
 
     LaunchTrace& launch_at(int index) { return launches_[static_cast<size_t>(index)]; }
     State& state_of(int index) { return states_[static_cast<size_t>(index)]; }
@@ -190,8 +188,8 @@ private:
     SmPool pool_;
     std::vector<State> states_;
     std::vector<Demand> demands_;
-    EarliestFirst<Release> releases_;
-    EarliestFirst<std::pair<double, int>> arrivals_;
+    EventQueue<Release> releases_;
+    std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> arrivals_;
     std::set<std::tuple<int, double, int>> ready_; ///< By priority, then age.
     std::vector<Seat> placed_;
     int head_ = -1;

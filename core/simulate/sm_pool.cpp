@@ -45,6 +45,10 @@ std::vector<int> tie_order(const std::vector<std::vector<int>>& groups, bool kno
     return order;
 }
 
+int partitions_of(const Architecture& arch) {
+    return std::min<int>(arch.partitions, max_partitions);
+}
+
 } // namespace
 
 Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster) {
@@ -57,7 +61,8 @@ Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster)
                                 arch.max_smem());
     };
     const bool capped = cluster > 1 && arch.max_clustered_blocks > 0;
-    return {.warps = fit.warps_per_block,
+    return {.warps_each = fit.warps_per_block / partitions_of(arch),
+            .warps_left_over = fit.warps_per_block % partitions_of(arch),
             .registers = fit.use(Resource::registers).granted / fit.warps_per_block,
             .smem = fit.use(Resource::shared_memory).granted,
             .barriers = arch.barriers > 0 ? shape.barriers : 0,
@@ -68,8 +73,7 @@ Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster)
             .cluster = cluster};
 }
 
-SmPool::SmPool(const Device& device)
-    : partitions_(std::min<int>(device.arch.partitions, max_partitions)), rank_of_id_(max_sm_count) {
+SmPool::SmPool(const Device& device) : partitions_(partitions_of(device.arch)), rank_of_id_(max_sm_count) {
     const auto groups = cluster_groups_of(device);
     for (const int id : tie_order(groups, groups == device.cluster_groups)) {
         rank_of_id_[static_cast<size_t>(id)] = sms_.size();
@@ -116,23 +120,24 @@ int SmPool::room_on(const Sm& sm, int config) const {
 /// Each block gives every partition an equal share of its warps, and those left over one each.
 int SmPool::room_in_partitions(const Sm& sm, int most) const {
     const Demand& demand = *demand_;
-    const int share = demand.warps / partitions_;
+    const int share = demand.warps_each;
+    const int warp_slots = demand.fit.max_warps / partitions_;
+    const int register_file = demand.fit.use(Resource::registers).pool / partitions_;
     std::array<int, max_partitions> free{};
     for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
-        free[i] = demand.fit.max_warps / partitions_ - sm.partitions[i].warps;
-        if (demand.registers > 0) {
-            const int registers =
-                demand.fit.use(Resource::registers).pool / partitions_ - sm.partitions[i].registers;
-            free[i] = std::min(free[i], registers / demand.registers);
+        free[i] = warp_slots - sm.partitions[i].warps;
+        if (const int registers = register_file - sm.partitions[i].registers;
+            demand.registers > 0 && registers < free[i] * std::int64_t{demand.registers}) {
+            free[i] = registers / demand.registers;
         }
-        most = share > 0 ? std::min(most, free[i] / share) : most;
+        most = share > 0 && free[i] < most * share ? free[i] / share : most;
     }
     for (; most > 0; --most) {
         int left_over = 0;
         for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
             left_over += std::min(most, free[i] - most * share);
         }
-        if (left_over >= most * (demand.warps % partitions_)) {
+        if (left_over >= most * demand.warps_left_over) {
             break;
         }
     }
@@ -145,8 +150,7 @@ void SmPool::hold(Sm& sm, Seat seat, const Demand& demand, int count) const {
     sm.smem += count * demand.smem;
     sm.barriers += count * demand.barriers;
     for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
-        const int warps =
-            count * (demand.warps / partitions_ + static_cast<int>(seat.fuller_partitions >> i & 1));
+        const int warps = count * (demand.warps_each + static_cast<int>(seat.fuller_partitions >> i & 1));
         sm.partitions[i].warps += warps;
         sm.partitions[i].registers += warps * demand.registers;
     }
@@ -173,7 +177,7 @@ void SmPool::take(size_t rank, std::vector<Seat>& seats) {
         sm.config = demand_->own_config;
     }
     Seat seat{sm.id};
-    for (int left_over = demand_->warps % partitions_; left_over > 0; --left_over) {
+    for (int left_over = demand_->warps_left_over; left_over > 0; --left_over) {
         const auto load = [&](size_t i) {
             return std::tuple(seat.fuller_partitions >> i & 1, sm.partitions[i].registers,
                               sm.partitions[i].warps);
@@ -215,7 +219,7 @@ bool SmPool::place_cluster(std::vector<Seat>& seats) {
     best.clear();
     size_t best_group = 0;
     for (size_t turn = 0; turn < groups_.size(); ++turn) {
-        const size_t index = (next_group_ + turn) % groups_.size();
+        const size_t index = next_group_ + turn - (next_group_ + turn < groups_.size() ? 0 : groups_.size());
         const auto& group = groups_[index];
         if (sms_with_room_[index] < demand_->cluster) {
             continue;

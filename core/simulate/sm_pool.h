@@ -7,6 +7,8 @@
 
 namespace smscope {
 
+inline constexpr size_t max_partitions = 4;
+
 /// A block's place: its SM, and which of the SM's partitions hold one warp more than the others.
 struct Seat {
     int sm = 0;
@@ -15,8 +17,9 @@ struct Seat {
 
 /// What each block of one launch takes from an SM.
 struct Demand {
-    int warps = 0;
-    int registers = 0; ///< Per warp.
+    int warps_each = 0;      ///< In every partition of the SM.
+    int warps_left_over = 0; ///< One each, in the emptiest partitions.
+    int registers = 0;       ///< Per warp.
     int smem = 0;
     int barriers = 0;
     Occupancy fit; ///< Alone on an SM with all its shared memory: the pools and the launch's own cap.
@@ -44,8 +47,6 @@ public:
     [[nodiscard]] bool locked_out_by_config() const;
 
 private:
-    static constexpr size_t max_partitions = 4;
-
     /// A warp lives in one quarter of the SM, and takes its registers from that quarter alone.
     struct Partition {
         int warps = 0;

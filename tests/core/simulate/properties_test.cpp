@@ -1,5 +1,6 @@
 #include "core/occupancy/smem_config.h"
 #include "core/scenario/workloads.h"
+#include "core/simulate/event_queue.h"
 #include "core/simulate/prediction.h"
 #include "core/simulate/simulate.h"
 #include "tests/support/error_message.h"
@@ -8,6 +9,7 @@
 #include <rapidcheck.h>
 
 #include <algorithm>
+#include <set>
 
 namespace smscope {
 namespace {
@@ -128,6 +130,32 @@ TEST(SimulatorProperties, TheSameScenarioGivesTheSameTrace) {
         const Scenario scenario = drawn_scenario();
         const bool same = simulate(scenario) == simulate(scenario);
         RC_ASSERT(same);
+    }));
+}
+
+TEST(SimulatorProperties, EventsComeOutEarliestFirst) {
+    struct Event {
+        double time;
+    };
+    EXPECT_TRUE(rc::check([](const std::vector<std::uint16_t>& times) {
+        EventQueue<Event> queue;
+        std::multiset<int> expected;
+        const auto pop = [&] {
+            RC_ASSERT(queue.top().time == *expected.begin() / 4.0);
+            expected.erase(expected.begin());
+            queue.pop();
+        };
+        for (const int time : times) {
+            queue.push({time / 4.0});
+            expected.insert(time);
+            if (time % 3 == 0) {
+                pop();
+            }
+        }
+        while (!queue.empty()) {
+            pop();
+        }
+        RC_ASSERT(expected.empty());
     }));
 }
 
