@@ -1,6 +1,7 @@
 #include "core/device/device_json.h"
 
 #include "core/base/error.h"
+#include "core/base/json_numbers.h"
 #include "core/device/catalogue.h"
 
 #include <algorithm>
@@ -79,6 +80,9 @@ void read_fields(const Json& json, T& value, Fields fields, std::vector<std::str
                  std::string_view place, UnknownKeys unknown) {
     fields(value, [&](const char* key, auto& field) {
         other_keys.emplace_back(key);
+        if (has_oversized_float(json, key)) {
+            fail(ErrorKind::bad_input, "{}: '{}' is far too large.", place, key);
+        }
         try {
             read_key(json, key, field);
             // The library would read 1.5 as 1, and a misspelt choice as the first one.

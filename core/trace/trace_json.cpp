@@ -1,6 +1,7 @@
 #include "core/trace/trace_json.h"
 
 #include "core/base/error.h"
+#include "core/base/json_numbers.h"
 #include "core/base/version.h"
 #include "core/device/device_json.h"
 #include "core/scenario/scenario_file.h"
@@ -122,7 +123,15 @@ Json record_to_json(const T& value) {
 
 template <typename T>
 void read_record(const Json& json, T& value) {
-    list_fields(value, [&](const char* key, auto& field) { read_key(json, key, field); }, &value);
+    list_fields(
+        value,
+        [&](const char* key, auto& field) {
+            if (has_oversized_float(json, key)) {
+                fail(ErrorKind::bad_input, "'{}' is not a whole number", key);
+            }
+            read_key(json, key, field);
+        },
+        &value);
 }
 
 void check_time(TimeRange time) {

@@ -43,7 +43,8 @@ struct TraceDecoder::State {
     void add_launch(const Json& json) {
         LaunchTrace launch = launch_trace_from_json(json);
         check_indices(launch.device, launch.process);
-        const size_t promised = std::min(json.value("stored_blocks", size_t{0}), max_trace_blocks);
+        const auto promised =
+            static_cast<size_t>(std::clamp(json.value("stored_blocks", 0.0), 0.0, double{max_trace_blocks}));
         const size_t room = std::min(promised, max_blocks_reserved - reserved);
         launch.blocks.reserve(room);
         reserved += room;
