@@ -1,7 +1,14 @@
 # run.sh builds these with clang and runs them.
-foreach(name imports settings trace_file)
+foreach(name imports kernel_files settings trace_file)
   add_executable(fuzz_${name} ${name}_fuzz.cpp)
   smscope_options(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE smscope_analysis)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
+
+# The agent's parsers need no CUDA.
+set(agent_parsers kernel_file/element_type kernel_file/host_code kernel_file/npy
+                  probe/instrument probe/probe_code probe/ptx probe/source_text)
+list(TRANSFORM agent_parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/gpu/\\0.cpp")
+target_sources(fuzz_kernel_files PRIVATE ${agent_parsers})
+set_target_properties(fuzz_kernel_files PROPERTIES UNITY_BUILD ON)

@@ -3,25 +3,11 @@
 #include "core/analysis/report.h"
 #include "core/formats/block_csv.h"
 #include "core/formats/chrome_trace.h"
+#include "tests/fuzz/input.h"
 
 #include <algorithm>
-#include <cstdint>
 
 namespace smscope::fuzz {
-
-inline std::string as_text(const std::uint8_t* data, size_t size) {
-    return {reinterpret_cast<const char*>(data), size};
-}
-
-/// An Error is the right answer to bad input. Anything else that is thrown ends the run.
-template <typename Work>
-void allowing_refusal(Work work) {
-    try {
-        work();
-    } catch (const Error&) {
-        return;
-    }
-}
 
 /// Whatever opens must also be safe to report and to export.
 inline void exercise(const Trace& trace) {

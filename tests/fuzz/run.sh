@@ -1,20 +1,20 @@
 #!/usr/bin/env bash
 # Builds the libFuzzer targets with clang under ASan and UBSan, and runs each for a while.
-# Usage: tests/fuzz/run.sh [SECONDS [RUN...]]    RUN is csv, json, nsys, smtrace or settings.
+# Usage: tests/fuzz/run.sh [SECONDS [RUN...]]    RUN is csv, json, nsys, smtrace, settings or kernels.
 # An input that fails is left in build/fuzz/failures/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 seconds=${1:-300}
 runs=("${@:2}")
-((${#runs[@]} > 0)) || runs=(csv json nsys smtrace settings)
+((${#runs[@]} > 0)) || runs=(csv json nsys smtrace settings kernels)
 build=build/fuzz
 samples=tests/data/imports
 
 cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Fuzz -DCMAKE_CXX_COMPILER="${CXX:-clang++-19}" \
     -DCMAKE_CXX_FLAGS_FUZZ="-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" \
     -DSMSCOPE_FUZZ=ON -DSMSCOPE_APP=OFF -DSMSCOPE_AGENT=OFF >/dev/null
-cmake --build "$build" --parallel 2 --target fuzz_imports fuzz_settings fuzz_trace_file
+cmake --build "$build" --parallel 2 --target fuzz_imports fuzz_kernel_files fuzz_settings fuzz_trace_file
 mkdir -p "$build/failures"
 
 status=0
@@ -39,7 +39,11 @@ for run in "${runs[@]}"; do
         ;;
     settings)
         target=fuzz_settings
-        cp "$samples"/compiler/* tests/fuzz/seeds/* "$corpus"
+        cp "$samples"/compiler/* tests/fuzz/seeds/*.{json,txt} "$corpus"
+        ;;
+    kernels)
+        target=fuzz_kernel_files
+        cp tests/fuzz/seeds/*.{npy,ptx} tests/data/kernels/*.cu "$corpus"
         ;;
     *)
         echo "There is no run '$run'." >&2
@@ -48,7 +52,7 @@ for run in "${runs[@]}"; do
     esac
     log=$build/$run.log
     if "$build/bin/$target" "$corpus" -dict=tests/fuzz/words.dict -max_total_time="$seconds" -max_len=16384 \
-        -timeout=60 -artifact_prefix="$build/failures/$run-" 2>"$log"; then
+        -timeout=60 -print_funcs=0 -artifact_prefix="$build/failures/$run-" 2>"$log"; then
         echo "$run: $(tail -n 1 "$log")"
     else
         echo "$run: FAILED, see $log"

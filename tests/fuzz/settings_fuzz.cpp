@@ -7,7 +7,7 @@
 #include "core/scenario/kernel_arg.h"
 #include "core/scenario/scenario_file.h"
 #include "core/simulate/plan.h"
-#include "tests/fuzz/exercise.h"
+#include "tests/fuzz/input.h"
 
 /// The parsers of everything that is not a trace. Each gets every input, and most refuse it at once.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
