@@ -65,8 +65,8 @@ public:
             {group_of_[*finding.launch], finding.kind, trace_.launches[*finding.launch].device});
         Merged& merged = place->second;
         merged.count += finding.repeats;
-        merged.lost += finding.lost.value_or(0);
-        merged.waited += finding.waited.value_or(0);
+        merged.lost = add_ticks(merged.lost, finding.lost.value_or(0));
+        merged.waited = add_ticks(merged.waited, finding.waited.value_or(0));
         if (is_new || stake_of(finding) > stake_of(merged.worst)) {
             merged.worst = std::move(finding);
         }

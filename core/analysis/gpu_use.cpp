@@ -49,10 +49,12 @@ LaunchUse use_of_launch(const Trace& trace, const LaunchTrace& launch) {
     use.sms = *stats.sms_used;
     use.block_time = *stats.block_time;
     use.sm_time = *stats.sm_busy_time;
-    // An SM can briefly hold one block more than theory allows, when warps leave early.
+    // When warps leave early, an SM briefly holds more blocks than theory allows. Far more means a wrong
+    // shape.
     const int peak = *stats.peak_blocks_per_sm;
-    const bool one_over = stats.theory && peak > 1 && peak == stats.theory->blocks_per_sm + 1;
-    use.slots = std::min(use.blocks, std::int64_t{use.sms} * (one_over ? peak - 1 : peak));
+    const int theory = stats.theory ? stats.theory->blocks_per_sm : 0;
+    use.slots =
+        std::min(use.blocks, std::int64_t{use.sms} * (peak > theory && peak <= 3 * theory ? theory : peak));
     use.last_start = launch.blocks.empty()
                          ? std::max<Ticks>(launch.time.start,
                                            launch.time.end -
@@ -138,6 +140,10 @@ GpuUse gpu_use(const Trace& trace, const Progress& progress) {
         add_losses(trace, device, use);
     }
     return use;
+}
+
+Ticks add_ticks(Ticks a, Ticks b) {
+    return b > INT64_MAX - a ? INT64_MAX : a + b;
 }
 
 const std::string& kernel_key(const LaunchTrace& launch) {

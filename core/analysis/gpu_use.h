@@ -43,6 +43,9 @@ struct GpuUse {
 
 GpuUse gpu_use(const Trace& trace, const Progress& progress);
 
+/// For lengths, which are never negative. Saturates, since a file can claim any times.
+Ticks add_ticks(Ticks a, Ticks b);
+
 /// What tells one kernel from another: short names can collide.
 const std::string& kernel_key(const LaunchTrace& launch);
 

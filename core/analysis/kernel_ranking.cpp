@@ -88,8 +88,8 @@ std::vector<KernelGroup> rank_kernels(const Trace& trace, GroupBy grouping, cons
         const LaunchUse& used = use.launches[index];
         const bool distorted = launch.measurements.distorted;
         ++group.launches;
-        group.time +=
-            distorted ? launch.measurements.unprobed_ns.value_or(launch.time.length()) : launch.time.length();
+        const auto& unprobed = launch.measurements.unprobed_ns;
+        group.time = add_ticks(group.time, distorted && unprobed > 0 ? *unprobed : launch.time.length());
         if (!used.known() || distorted) {
             ++group.unranked;
             continue;

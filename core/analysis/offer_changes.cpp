@@ -76,17 +76,28 @@ private:
     std::int64_t block_budget_ = 1'000'000;
 };
 
+/// A change that cannot be worked out, or cannot run, is simply not offered.
+template <typename Work>
+bool succeeds(Work work) {
+    try {
+        work();
+        return true;
+    } catch (const Error& error) {
+        if (error.kind() == ErrorKind::cancelled) {
+            throw;
+        }
+        return false;
+    }
+}
+
 void offer_best(Finding& finding, const Suspect& suspect, GainPredictor& predictor) {
     // A later remedy is a larger change, and must earn that.
     const auto margin = time_of(suspect.trace).length() / 50;
-    for (Remedy& remedy : remedies_for(finding, suspect)) {
+    std::vector<Remedy> remedies;
+    succeeds([&] { remedies = remedies_for(finding, suspect); });
+    for (Remedy& remedy : remedies) {
         std::optional<Ticks> gain;
-        try {
-            gain = predictor.gain_of(remedy);
-        } catch (const Error& error) {
-            if (error.kind() == ErrorKind::cancelled) {
-                throw;
-            }
+        if (!succeeds([&] { gain = predictor.gain_of(remedy); })) {
             continue;
         }
         const bool in_vain = gain && finding.lost && !finding.waited && *gain <= margin / 4;

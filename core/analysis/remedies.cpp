@@ -136,6 +136,13 @@ private:
     void finer_blocks(bool by_block_size) {
         if (by_block_size && !takes_grid(written_)) {
             resize_block(1, 4);
+        } else if (by_block_size && written_.variant == "shares" &&
+                   suspect_.use.blocks >= suspect_.device.sm_count) {
+            remedies.push_back({{knob("variant", "queue")},
+                                "Try a queue",
+                                "Blocks then take tasks as they come free.",
+                                true,
+                                false});
         }
     }
 
@@ -274,7 +281,7 @@ private:
 } // namespace
 
 std::vector<Remedy> remedies_for(const Finding& finding, const Suspect& suspect) {
-    if (!suspect.launch.shape) {
+    if (!suspect.launch.shape || suspect.use.blocks > INT32_MAX) {
         return {};
     }
     RemedyList list(suspect);

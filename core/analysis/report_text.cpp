@@ -138,7 +138,11 @@ private:
         const Architecture& arch = trace_.devices[static_cast<size_t>(launch.device)].arch;
         std::vector<std::string> residency;
         if (stats.peak_blocks_per_sm) {
-            residency.push_back(fmt::format("{} at the peak", *stats.peak_blocks_per_sm));
+            const bool over = stats.theory && !trace_.blocks_are_waves &&
+                              stats.peak_blocks_per_sm > stats.theory->blocks_per_sm;
+            residency.push_back(
+                fmt::format("{} at the peak{}", *stats.peak_blocks_per_sm,
+                            over ? fmt::format(" ({}s that leave early can make room)", words_.warp) : ""));
         }
         if (stats.theory) {
             std::vector<std::string> limiters;

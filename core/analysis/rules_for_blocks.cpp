@@ -115,7 +115,7 @@ std::optional<Finding> find_slow_starts(const Suspect& suspect) {
     constexpr double short_block_ns = 2000;
     constexpr double most_fill = 0.65;
     const LaunchUse& use = suspect.use;
-    if (!suspect.timed() || suspect.trace.unit != TimeUnit::nanoseconds || use.blocks < 2 * use.slots) {
+    if (!suspect.timed() || suspect.trace.unit != TimeUnit::nanoseconds || use.blocks / 2 < use.slots) {
         return {};
     }
     const auto blocks = static_cast<double>(use.blocks);

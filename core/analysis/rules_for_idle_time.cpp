@@ -64,14 +64,14 @@ struct IdleGap {
 
 std::string cause_of_gap(const IdleGap& gap, const Suspect& next) {
     const Ticks length = gap.time.length();
-    if (gap.copies.most != nullptr && 2 * gap.copies.covered >= length) {
+    if (gap.copies.most != nullptr && gap.copies.covered > length / 2) {
         const Span& copy = *gap.copies.most;
         return fmt::format("during {}{}", copy.name, copy.bytes > 0 ? " of " + format_bytes(copy.bytes) : "");
     }
-    if (gap.calls.most != nullptr && 2 * gap.calls.covered >= length) {
+    if (gap.calls.most != nullptr && gap.calls.covered > length / 2) {
         return fmt::format("while the host was in {}", gap.calls.most->name);
     }
-    return (2 * gap.late >= length ? "until the host issued " : "before ") + brief_name(next.launch);
+    return (gap.late > length / 2 ? "until the host issued " : "before ") + brief_name(next.launch);
 }
 
 std::optional<Finding> idle_time_of(const Trace& trace, const GpuUse& use, size_t device) {
@@ -134,12 +134,12 @@ std::optional<Finding> idle_time_of(const Trace& trace, const GpuUse& use, size_
         finding.text += fmt::format(" The longest gap is {}", next.time(longest.time.length()));
     }
     finding.text += fmt::format(", from {}, {}.", next.time(longest.time.start), cause_of_gap(longest, next));
-    if (2 * in_calls > idle) {
+    if (in_calls > idle / 2) {
         finding.text += " Most of it went in host calls that wait, allocate or load: warm up first, and "
                         "synchronise less.";
-    } else if (!trace.scenario && 2 * late > idle) {
+    } else if (!trace.scenario && late > idle / 2) {
         finding.text += " Fewer, larger kernels or a CUDA graph take load off the host.";
-    } else if (2 * copying > idle) {
+    } else if (copying > idle / 2) {
         finding.text += " A copy from pinned memory in its own stream can overlap kernels.";
     }
     return finding;

@@ -1,4 +1,5 @@
 #include "core/analysis/findings.h"
+#include "core/analysis/gpu_use.h"
 #include "core/scenario/knobs.h"
 #include "core/simulate/simulate.h"
 #include "tests/support/error_message.h"
@@ -77,6 +78,26 @@ TEST(Findings, ATailIsWhatAnEvenSpreadWouldSaveAndRanksFirst) {
     EXPECT_NEAR(microseconds(tail.lost), 63, 1);
     EXPECT_NEAR(microseconds(tail.where.start), 98, 1);
     EXPECT_THAT(tail.text, mentions("660 of the 1,188 blocks", "207.4 µs"));
+}
+
+TEST(Findings, ARecordedMatmulHasATailAndAPersistentAttentionKernelIsHealthy) {
+    const Finding tail = findings_of(open_trace({"tests/data/h200/pytorch_matmul.smtrace"})).at(0);
+    EXPECT_EQ(tail.kind, Kind::tail);
+    EXPECT_THAT(tail.text, mentions("sm80_xmma_gemm", "264 of the 648 blocks"));
+    EXPECT_TRUE(findings_of(open_trace({"tests/data/h200/pytorch_attention.smtrace"})).empty());
+}
+
+TEST(Findings, MandelbrotIsImbalancedAndItsChangeHasNoPredictedGain) {
+    const Finding imbalance = findings_of(open_trace({"tests/data/h200/mandelbrot.smtrace"})).at(0);
+    EXPECT_EQ(imbalance.kind, Kind::imbalance);
+    EXPECT_EQ(imbalance.change.at(0).key, "block");
+    EXPECT_FALSE(imbalance.change_gain);
+}
+
+TEST(Findings, RoomMadeByWarpsThatLeftEarlyIsNotTakenForCapacity) {
+
+    const Trace trace = open_trace({"tests/data/h200/pointer_chase.smtrace"});
+    EXPECT_EQ(gpu_use(trace, {}).launches.at(0).slots, 132 * 8);
 }
 
 TEST(Findings, BlocksAloneAreEnoughForATailButOfferNoChange) {

@@ -96,6 +96,7 @@ TEST(BlockCsv, KnobsSupplyTheNamedLaunchsShape) {
         "blocks.csv", {.device = "a100", .knobs = {{"block", "16x16"}, {"smem", "48 KiB"}}, .launch = "sum"});
     EXPECT_EQ(trace.devices.at(0).sm_count, 108);
     EXPECT_FALSE(trace.launches.at(0).shape);
+    EXPECT_THAT(trace.notes, testing::Contains(mentions("--block")));
     EXPECT_EQ(trace.launches.at(1).shape.value().smem_bytes, 49152);
 }
 
