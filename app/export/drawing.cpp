@@ -22,10 +22,44 @@ QByteArray fontFace(const char* file, int weight) {
            ";src:url(data:font/otf;base64," + data + ")}\n";
 }
 
+/// Qt writes both coordinates of every corner, though nearly all our lines are level or upright.
+QString shortenedPath(QStringView path) {
+    QString shorter;
+    QStringView lastX;
+    QStringView lastY;
+    for (const QStringView step : path.tokenize(u' ', Qt::SkipEmptyParts)) {
+        const qsizetype comma = std::max<qsizetype>(step.indexOf(u','), 1);
+        const QStringView x = step.mid(1, comma - 1);
+        const QStringView y = step.mid(comma + 1);
+        const bool isLine = step.front() == u'L';
+        if (isLine && (x == lastX || y == lastY)) {
+            shorter.append(x == lastX ? u'V' : u'H').append(x == lastX ? y : x);
+        } else {
+            shorter.append(step.front().isLetter() ? QStringView() : QStringView(u" ")).append(step);
+        }
+        const bool isCorner = isLine || step.front() == u'M';
+        lastX = isCorner ? x : QStringView();
+        lastY = isCorner ? y : QStringView();
+    }
+    return shorter;
+}
+
+QString withShortPaths(const QString& svg) {
+    static const QRegularExpression pathData(R"re(<path [^<>]*? d="([^"]*))re");
+    QString shorter;
+    qsizetype done = 0;
+    for (const QRegularExpressionMatch& path : pathData.globalMatch(svg)) {
+        shorter += QStringView(svg).mid(done, path.capturedStart(1) - done);
+        shorter += shortenedPath(path.capturedView(1));
+        done = path.capturedEnd(1);
+    }
+    return shorter.append(QStringView(svg).mid(done));
+}
+
 /// Qt repeats the whole state of the painter for every group. Drops what only restates a default, and
 /// groups with nothing in them, and names fonts for viewers that ignore the embedded one.
 QByteArray tidiedSvg(const QByteArray& svg) {
-    QString text = QString::fromUtf8(svg);
+    QString text = withShortPaths(QString::fromUtf8(svg));
     static const QRegularExpression emptyGroup(R"(<g [^<>]*>\s*</g>\s*)");
     static const QRegularExpression groupTag(R"(<g [^<>]*>)");
     static const QRegularExpression restated(
@@ -43,7 +77,8 @@ QByteArray tidiedSvg(const QByteArray& svg) {
     static const QRegularExpression family(R"re((<text [^<>]*font-family=")[^"]*)re");
     tidy.replace(family, R"(\1Inter, Helvetica, Arial, sans-serif)");
     return tidy.toUtf8().replace("<defs>", "<defs>\n<style>\n" + fontFace("Inter-Regular.otf", 400) +
-                                               fontFace("Inter-SemiBold.otf", 600) + "</style>");
+                                               fontFace("Inter-SemiBold.otf", 600) +
+                                               "text{font-variant-ligatures:none}\n</style>");
 }
 
 } // namespace

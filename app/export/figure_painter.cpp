@@ -11,6 +11,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 namespace smscope {
 namespace {
@@ -196,8 +197,8 @@ private:
         if (!notes.isEmpty()) {
             const QStringList lines = wrapped(notes.join(' '), m_free.width() / 0.92, m_free.width() / 0.92,
                                               std::clamp(spareLines(), 1, maxLines));
-            for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-                m_ink.text(takeBottom(0.9 * m_line), Qt::AlignLeft, *line, m_theme.mutedText, Ink::small);
+            for (const QString& line : lines | std::views::reverse) {
+                m_ink.text(takeBottom(0.9 * m_line), Qt::AlignLeft, line, m_theme.mutedText, Ink::small);
             }
             takeBottom(0.4 * m_em);
         }

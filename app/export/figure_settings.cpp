@@ -19,7 +19,8 @@ std::optional<int> wholeNumberIn(std::string_view text, int least, int most) {
 QSize parseFigureSize(const std::string& text) {
     constexpr int least = 64;
     constexpr int most = 32'000;
-    const std::string lower = to_lower(text);
+    // The font shows a typed x as a multiplication sign, which people then type too.
+    const std::string lower = QString::fromStdString(text).toLower().replace(QChar(0xd7), 'x').toStdString();
     const std::vector<std::string_view> parts = split(lower, 'x');
     const auto width = parts.size() == 2 ? wholeNumberIn(parts[0], least, most) : std::nullopt;
     const auto height = parts.size() == 2 ? wholeNumberIn(parts[1], least, most) : std::nullopt;

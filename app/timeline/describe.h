@@ -13,8 +13,8 @@ struct Description {
 };
 
 Description describeBlock(const Scene& scene, BlockRef ref);
-Description describeLaunch(const Scene& scene, size_t launch);
-Description describeSpan(const Scene& scene, size_t span);
+Description describeLaunch(const Scene& scene, size_t index);
+Description describeSpan(const Scene& scene, size_t index);
 Description describeRange(const Scene& scene, TimeRange range);
 /// The selected block, else the range, else the launch; empty when nothing is selected.
 Description describeSelection(const Scene& scene);

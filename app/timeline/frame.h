@@ -41,7 +41,7 @@ public:
     RowSampler(const Timeline& timeline, const Columns& columns, size_t rows);
 
     /// A negative mean marks a launch of which nothing is known but that it ran.
-    std::span<const Sample> sample(size_t row);
+    std::span<const Sample> sample(size_t index);
 
 private:
     /// The more rows, the thinner each is, and the wider the summaries that may stand in for dense steps.

@@ -59,12 +59,13 @@ public:
             return;
         }
         const int levels = levelsIn(rect);
+        const int least = std::min(3, levels); // A whole pixel, as on an image.
         const auto level = [&](double amount) {
             const double fraction = amount < 0 ? 1 : amount / peak;
             const double height = fraction * whole.height() - (whole.bottom() - rect.bottom());
             return fraction <= 0
                        ? 0
-                       : std::clamp(qRound(height / rect.height() * levels), height > 0 ? 1 : 0, levels);
+                       : std::clamp(qRound(height / rect.height() * levels), height > 0 ? least : 0, levels);
         };
         fillPaths(rect, samples.size(), levels, outlines(samples.size(), [&](size_t x) {
                       return std::pair(level(samples[x].mean), samples[x].mean < 0

@@ -193,7 +193,7 @@ std::optional<double> LaunchTable::valueOf(const Entry& entry, Column column) co
         return ifKnown(blocks > 0, blocks);
     case block:
         return ifKnown(launch.shape.has_value(), launch.shape ? launch.shape->threads.count() : 0);
-    case occupancy: {
+    case ceiling: {
         const auto theory = theory_of(trace, launch);
         return ifKnown(theory.has_value(), theory ? theory->fraction() : 0);
     }
@@ -233,7 +233,7 @@ QString LaunchTable::textOf(const Entry& entry, Column column) const {
                                            std::min(*value / 1000, static_cast<double>(entry.time) / 10));
     case duration:
         return TimeFormat(m_scene).length(*value);
-    case occupancy:
+    case ceiling:
         return plainText(format_percent(*value));
     case waves:
         return QString::number(*value, 'f', *value < 100 ? 2 : 0);

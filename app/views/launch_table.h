@@ -18,7 +18,7 @@ public:
         count,
         grid,
         block,
-        occupancy,
+        ceiling,
         waves,
         stream,
         source,
