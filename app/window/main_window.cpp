@@ -63,7 +63,7 @@ MainWindow::MainWindow(QString settingsPath)
     m_knobSide->knobs().showMore(m_settings.showMoreKnobs);
     if (!restoreGeometry(m_settings.geometry)) {
         // Wayland does not tell how much of the screen its panels and title bars take.
-        const QSize room = screen()->availableSize() - QSize(0, 60);
+        const QSize room = screen()->availableSize() - QSize(20, 60);
         resize(usualSize.boundedTo(room));
         if (size() != usualSize && !m_settingsPath.isEmpty()) {
             setWindowState(Qt::WindowMaximized);

@@ -1,21 +1,17 @@
 #include "app/window/worker.h"
 
-#include <QThread>
-
 #include <algorithm>
 #include <new>
 
 namespace smscope {
 
 Worker::Worker(std::function<void()> atExit)
-    : m_thread(QThread::create([this, atExit = std::move(atExit)] {
+    : m_thread([this, atExit = std::move(atExit)] {
           serve();
           if (atExit) {
               atExit();
           }
-      })) {
-    m_thread->start();
-}
+      }) {}
 
 Worker::~Worker() {
     cancelAll();
@@ -24,7 +20,7 @@ Worker::~Worker() {
         m_stopping = true;
     }
     m_changed.notify_all();
-    m_thread->wait();
+    m_thread.join();
 }
 
 void Worker::enqueue(Job job) {

@@ -11,8 +11,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-
-class QThread;
+#include <thread>
 
 namespace smscope {
 
@@ -88,7 +87,7 @@ private:
     Activity m_activity;
     bool m_stopping = false;
 
-    std::unique_ptr<QThread> m_thread;
+    std::thread m_thread;
 };
 
 /// Every worker of one window, for those who ask whether anything is still going on.
