@@ -243,6 +243,11 @@ Imported BlockTable::finish(TimeUnit unit) {
             one.name = fmt::format("k{}", trace.launches.size() - 1);
         }
     }
+    if (named_facts_.size() > entries_.size()) {
+        trace.notes.push_back(
+            fmt::format("Not shown: {} of the launches that the file describes, for which it has no blocks.",
+                        format_count(std::ssize(named_facts_) - std::ssize(entries_))));
+    }
     if (numbered_by_row_) {
         trace.notes.emplace_back("The file gives no block ids, so blocks are numbered in its order.");
     }
