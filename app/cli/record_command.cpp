@@ -8,6 +8,8 @@
 
 #include <QTemporaryDir>
 
+#include <set>
+
 namespace smscope {
 namespace {
 
@@ -49,10 +51,20 @@ int recordElsewhere(const RecordArguments& arguments) {
             progress.on_step(fraction, stage);
         }
     };
-    RecordedProgram recorded =
-        recordProgram(link, arguments.options, terminalIo(), {progress.is_cancelled, step});
+    // The agent's early warnings are among the trace's notes too.
+    std::set<std::string> told;
+    ProgramIo io = terminalIo();
+    io.onOutput = [&told, write = io.onOutput](int stream, std::string_view bytes) {
+        if (stream == 2 && bytes.starts_with("smscope: ")) {
+            told.emplace(bytes);
+        }
+        write(stream, bytes);
+    };
+    RecordedProgram recorded = recordProgram(link, arguments.options, io, {progress.is_cancelled, step});
     for (const std::string& sentence : recording_report(recorded.trace)) {
-        fmt::print(stderr, "smscope: {}\n", sentence);
+        if (const std::string line = fmt::format("smscope: {}\n", sentence); !told.contains(line)) {
+            std::fputs(line.c_str(), stderr);
+        }
     }
     if (!recorded.trace.launches.empty()) {
         writeOutput(std::move(recorded.trace), arguments.output, {});
