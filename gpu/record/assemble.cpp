@@ -218,7 +218,7 @@ Trace assemble_trace(std::vector<ProcessLog> logs, const spool::Settings& settin
     for (const ProcessLog& log : logs) {
         std::vector<LaunchTrace> launches = launches_in(log, static_cast<int>(trace.processes.size()), gpus);
         trace.processes.push_back(fmt::format("{} ({})", log.process.name, log.process.pid));
-        if (settings.mode != spool::Mode::kernels) {
+        if (!log.drained.empty()) {
             load_launch_blocks(log, launches, trace.devices, progress);
             for (LaunchTrace& launch : launches) {
                 if (launch.detail != BlockDetail::unrecorded) {

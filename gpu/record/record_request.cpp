@@ -46,8 +46,11 @@ public:
 private:
     void listen(int timeout_ms) {
         // What follows the receipt is the client's next request, which is not ours to read.
-        for (std::optional<Frame> frame;
-             !received_ && (frame = channel_.receive(std::exchange(timeout_ms, 0)));) {
+        while (!received_) {
+            auto frame = channel_.receive(std::exchange(timeout_ms, 0));
+            if (!frame) {
+                return;
+            }
             if (frame->request != channel_.request()) {
                 continue;
             }

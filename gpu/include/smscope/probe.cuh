@@ -1,9 +1,6 @@
 // smscope's one-header probe: which block ran on which SM, and when. MIT licence.
 //
-//     __global__ void saxpy(...) {
-//         SMSCOPE_PROBE();
-//         ...
-//     }
+//     __global__ void saxpy(...) { SMSCOPE_PROBE(); ... }
 //
 //     smscope::Probe probe(saxpy);
 //     saxpy<<<grid, block>>>(...);
@@ -29,7 +26,6 @@ struct ProbeLimits {
 #define SMSCOPE_PROBE() static_cast<void>(0)
 
 namespace smscope {
-
 class Probe {
 public:
     template <typename... Arguments>
@@ -37,7 +33,6 @@ public:
     template <typename Path>
     void save(const Path&) {}
 };
-
 } // namespace smscope
 
 #else

@@ -8,8 +8,10 @@
 
 #define SMSCOPE_TEXT_OF(name) #name
 /// Declares a member that is NVIDIA's function of that name, after cuda.h has added any "_v2".
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name, not an expression
 #define SMSCOPE_IMPORT(name)                                                                                 \
     decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(SMSCOPE_TEXT_OF(name)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace smscope::inject {
 

@@ -175,11 +175,13 @@ void BlockRecorder::make_room(HostCall& call, spool::Launch& launch, Kernel& ker
     const std::int64_t blocks = launch.grid.count();
     Hooks hooks = launch.exit_hooked ? Hooks::starts_and_ends : Hooks::starts;
     const int words = launch.exit_hooked ? 4 : call.collector->has_fine_timer() ? 1 : 2;
-    std::optional<spool::Region> region;
-    if (blocks > settings()->max_blocks - blocks_) {
+    const bool is_over_limit = blocks > settings()->max_blocks - blocks_;
+    auto region =
+        is_over_limit ? std::nullopt : call.collector->take(spool::RecordView::bytes_for(blocks, words));
+    if (is_over_limit) {
         writer().note("The limit on blocks was reached, and later launches keep only their times. Raise "
                       "--max-blocks, or narrow the recording with --kernel, --skip or --count.");
-    } else if (!(region = call.collector->take(spool::RecordView::bytes_for(blocks, words)))) {
+    } else if (!region) {
         writer().note(
             "The GPU buffer had no room for some launches, which keep only their times. Raise --buffer.");
     } else {

@@ -75,7 +75,7 @@ private:
     Collector* collector_of(CUcontext context);
     void prepare_launch(HostCall& call);
     /// Returns the hooks' argument, less the grid's id.
-    std::uint64_t claim(HostCall& call, const Sanitizer_LaunchData& launch,
+    std::uint64_t claim(HostCall& call, const Sanitizer_LaunchData& data,
                         const std::shared_ptr<Kernel>& kernel);
     /// Sets the launch's hooks and the length of its records.
     void make_room(HostCall& call, spool::Launch& launch, Kernel& kernel);

@@ -47,7 +47,7 @@ struct Module {
 /// Puts the hooks into modules. Thread-safe.
 class Patcher {
 public:
-    void patch(CUcontext context, CUmodule module);
+    void patch(CUcontext context, CUmodule handle);
     /// Takes the exit hook off a module that wants that, unless its code may be running.
     void update(Module& module);
 

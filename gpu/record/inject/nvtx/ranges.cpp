@@ -6,6 +6,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <atomic>
+#include <bit>
 #include <map>
 #include <vector>
 
@@ -17,7 +18,7 @@ std::atomic<nvtxRangeId_t> last_range = 0;
 std::string utf8_of(const wchar_t* wide) {
     std::string text;
     for (; wide != nullptr && *wide != 0; ++wide) {
-        const auto code = static_cast<std::uint32_t>(*wide);
+        const auto code = std::bit_cast<std::uint32_t>(*wide);
         const int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
         text += static_cast<char>(more == 0 ? code : (0xff80U >> more) | code >> (6 * more));
         for (int left = more - 1; left >= 0; --left) {

@@ -114,7 +114,9 @@ def unmodified_pytorch(bench: Bench) -> None:
         expect(second["start"] < first["end"], result, f"{detail}: the streams were serialised")
         if detail == "auto":
             for name in sums:
-                print(f"  {name}:", ", ".join(sorted({f"{k['name'][:48]} ({k['detail']})" for k in result.named(name)})))
+                print(
+                    f"  {name}:", ", ".join(sorted({f"{k['name'][:48]} ({k['detail']})" for k in result.named(name)}))
+                )
             for name in ("matmul bf16", "matmul fp32", "attention"):
                 costliest = max(result.named(name), key=lambda launch: launch["end"] - launch["start"])
                 expect(costliest["detail"] == "complete", result, f"{name} has no measured ends")

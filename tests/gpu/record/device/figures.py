@@ -91,7 +91,9 @@ def training(runs: dict[str, Run]) -> None:
     print(" ", auto.stderr.strip().replace("\n", "\n  "))
     for detail in ("auto", "kernels"):
         short = {launch["tags"].get("full_name", launch["name"]): launch["name"] for launch in results[detail].launches}
-        print(f"  {detail}:", ", ".join(f"{short[name][:44]} {ns / 1e6:.1f}" for name, ns in costliest(results[detail])))
+        print(
+            f"  {detail}:", ", ".join(f"{short[name][:44]} {ns / 1e6:.1f}" for name, ns in costliest(results[detail]))
+        )
     ours, cupti = ({name for name, _ in costliest(results[detail])[:5]} for detail in ("auto", "kernels"))
     expect(len(auto.launches) >= 20_000 and all(map(is_whole, auto.launches)), auto, "20,000 whole launches")
     expect(ours == cupti, auto, "the five costliest kernels differ")
@@ -119,7 +121,7 @@ def inferred_ends(bench: Bench) -> None:
         truth = iter([[int(word) for word in line.split()[1:]] for line in result.stdout.splitlines()[:-1]])
         for launch in result.launches:
             pairs = [(row, next(truth)) for row in launch["rows"]]
-            expect(all(row[1] == true[0]  for row, true in pairs), result, "a block's SM is wrong")
+            expect(all(row[1] == true[0] for row, true in pairs), result, "a block's SM is wrong")
             errors = sorted(abs(row[3] - row[2] - (true[2] - true[1])) for row, true in pairs)
             span = max(true[2] for _, true in pairs) - min(true[1] for _, true in pairs)
             print(

@@ -53,7 +53,7 @@ class Bench:
         return self.start(name, command, list(flags)).finish(blocks)
 
     def summarize(self, trace: Path, blocks: bool) -> Any:
-        command = [self.binaries / "smscope-summarize", trace, *(["--blocks"] if blocks else [])]
+        command = [str(self.binaries / "smscope-summarize"), str(trace), *(["--blocks"] if blocks else [])]
         return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
