@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
             tuning_values(function, ".maxntid");
             barriers_used(function);
             if (function.is_kernel) {
-                build_kernel_ptx(text, {function.name, 32, true});
+                build_kernel_ptx(text, {function.name, 32, ProbeStyle{}});
             }
         }
     });
