@@ -39,6 +39,7 @@ public:
         case FindingKind::low_occupancy:
             fit_many_more();
             larger_blocks();
+            leave_to_near_cliff();
             break;
         case FindingKind::near_cliff:
             fit_more(nearby_gain(suspect_).value());
@@ -172,6 +173,16 @@ private:
         }
     }
 
+    /// That finding offers the nearest value, and one button for it is enough.
+    void leave_to_near_cliff() {
+        if (const auto nearby = nearby_gain(suspect_)) {
+            std::erase_if(remedies, [&](const Remedy& remedy) {
+                return remedy.change.front().key == nearby->knob &&
+                       remedy.change.front().value == std::to_string(nearby->value);
+            });
+        }
+    }
+
     /// Twice the blocks where the kernel allows it, since one more seldom shows.
     void fit_many_more() {
         BlockShape shape = *suspect_.launch.shape;
@@ -183,7 +194,9 @@ private:
                 std::ranges::adjacent_find(curve, [&](const CurvePoint& low, const CurvePoint& high) {
                     return low.blocks_per_sm >= wanted && high.blocks_per_sm < wanted;
                 });
-            if (step != curve.end()) {
+            // A cap on a real kernel's registers is lowered no further than it must be, since spills cost so
+            // much.
+            if (step != curve.end() && (is_spin_ || nearest.knob == "smem")) {
                 fit_more({nearest.knob, std::next(step)->value - 1, step->blocks_per_sm});
             }
             if (remedies.empty()) {
@@ -216,7 +229,7 @@ private:
              fmt::format("{} then fit. {}", blocks_text(gain.blocks_per_sm),
                          is_spin_ ? fuller_sm_caveat
                          : gain.knob == "regs"
-                             ? "A cap can spill registers, and blocks slow down on a fuller SM."
+                             ? "A cap can spill registers to memory, and make the kernel many times slower."
                              : "Blocks may slow down on a fuller SM."),
              true,
              is_spin_});

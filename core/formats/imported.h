@@ -23,4 +23,8 @@ Imported merge_parts(std::vector<Imported> parts);
 /// Fills in what the file lacks from `options`, and says in the trace's notes what is still assumed.
 void supply_missing(Imported& file, const OpenOptions& options);
 
+/// Notes the launches whose shape is missing or, where the user `supplied` shapes, partial or at odds with
+/// the blocks.
+void note_doubtful_shapes(Trace& trace, bool supplied);
+
 } // namespace smscope

@@ -299,17 +299,6 @@ void check_grids(Imported& file) {
     }
 }
 
-void note_missing_shapes(Trace& trace) {
-    const auto lacks_only_shape = [&](const LaunchTrace& launch) {
-        return !launch.shape && !launch.blocks.empty() &&
-               trace.devices[static_cast<size_t>(launch.device)].arch.known();
-    };
-    if (!trace.blocks_are_waves && std::ranges::any_of(trace.launches, lacks_only_shape)) {
-        add_note_once(trace, "Occupancy is unknown where the file gives no block size. Give --block, with "
-                             "--regs and --smem, or --scenario.");
-    }
-}
-
 void convert_cycles(Trace& trace, double clock_mhz) {
     if (!(clock_mhz >= 1 && clock_mhz < 1e6)) {
         fail(ErrorKind::usage, "The clock is {} MHz, but must be from 1 to 1,000,000.", clock_mhz);
@@ -366,7 +355,7 @@ void supply_missing(Imported& file, const OpenOptions& options) {
     }
     if (file.format != Imported::Format::smtrace) {
         check_grids(file);
-        note_missing_shapes(trace);
+        note_doubtful_shapes(trace, has_shapes);
     }
 }
 

@@ -178,6 +178,14 @@ TEST(Findings, ACliffGivesTheNearestValueAndPromisesNothing) {
     EXPECT_EQ(regs.value().change.at(0).value, "25");
 }
 
+TEST(Findings, TwoFindingsNeverOfferTheSameChange) {
+    const Trace trace =
+        simulated_from(R"({"device": "gtx280", "launches": [{"grid": 60, "block": 300, "regs": 27}]})");
+    EXPECT_TRUE(first_of(Kind::low_occupancy, trace).value().change.empty());
+    EXPECT_EQ(first_of(Kind::low_occupancy, h200_recording("nine_on_five")).value().change.at(0).value,
+              "22272");
+}
+
 TEST(Findings, MoreOccupancyHasNoPredictedGainForARealKernel) {
     const auto low =
         first_of(Kind::low_occupancy,

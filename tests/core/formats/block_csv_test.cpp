@@ -100,6 +100,17 @@ TEST(BlockCsv, KnobsSupplyTheNamedLaunchsShape) {
     EXPECT_EQ(trace.launches.at(1).shape.value().smem_bytes, 49152);
 }
 
+TEST(BlockCsv, KnobsThatArePartialOrContradictTheBlocksAreNoted) {
+    const auto notes_with = [](const std::string& block) {
+        return open_trace({"tests/data/h200/blocks/nine_on_five.csv.gz"},
+                          {.device = "h200", .knobs = {{"block", block}}})
+            .launches.at(0)
+            .notes;
+    };
+    EXPECT_THAT(notes_with("1024"), testing::ElementsAre(mentions("hold 2 blocks", "up to 5")));
+    EXPECT_THAT(notes_with("128"), testing::ElementsAre(mentions("--regs")));
+}
+
 TEST(BlockCsv, ADeviceOrGridTooSmallForTheFileIsRefused) {
     const std::string text = "block,sm,start_ns,end_ns\n0,0,0,9\n1,1,0,9\n";
     EXPECT_THAT(csv_error(text, {.sm_count = 1}), mentions("2 SMs"));
