@@ -147,7 +147,9 @@ void OccupancyReadout::showGains() {
         }
         Knob gained = *knob;
         gained.text = knobValueText(*knob, gain.value).toStdString();
-        const QString amount = knobDisplayText(gained);
+        // In the unit that the knob shows now, so that the two compare.
+        const QString amount = knobDisplayText(*knob).endsWith(" B") ? toQt(format_count(gain.value)) + " B"
+                                                                     : knobDisplayText(gained);
         QPushButton* link = m_gains[shown++];
         link->setObjectName("gain:" + toQt(gain.knob));
         link->setProperty("key", toQt(gain.knob));

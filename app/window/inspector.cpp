@@ -13,6 +13,8 @@
 
 #include <QVBoxLayout>
 
+#include <algorithm>
+
 namespace smscope {
 namespace {
 
@@ -70,7 +72,7 @@ Inspector::Inspector(Session& session, TimelineView& view, Workers& workers)
     connect(&view, &TimelineView::selectionChanged, this, &Inspector::showSelection);
     connect(&view, &TimelineView::timelineChanged, this, &Inspector::showSelection);
     connect(&view, &TimelineView::optionsChanged, this, &Inspector::showSelection);
-    connect(m_findings, &FindingsPanel::highlightAsked, &view, &TimelineView::highlight);
+    connect(m_findings, &FindingsPanel::highlightAsked, this, &Inspector::showFinding);
     connect(m_summary, &SummaryPanel::probeTimingAsked, this, [this] { m_session.runAgain(21); });
     connect(m_comparison, &ComparisonPanel::unpinAsked, this, [this] { setBaseline(nullptr); });
     connect(m_program, &ProgramPanel::rankingAsked, this, &Inspector::rankKernels);
@@ -219,6 +221,20 @@ void Inspector::updateReference() {
     m_comparer.supersede(
         {"Predicting", std::move(work), [cannot](const Error& error) { cannot(error.what()); }},
         analysisGrace);
+}
+
+void Inspector::showFinding(const std::optional<Finding>& finding) {
+    const Timeline& picture = *m_view.scene().timeline;
+    // A tail may be a single block, on a row that is scrolled out of sight.
+    if (finding && finding->kind == FindingKind::tail && finding->launch &&
+        *finding->launch < picture.launches().size()) {
+        if (const std::span<const Block> blocks = picture.blocks(*finding->launch); !blocks.empty()) {
+            const auto last = std::ranges::max_element(blocks, {}, &Block::end);
+            m_view.select({finding->launch, static_cast<size_t>(last - blocks.begin())});
+            m_view.revealSelection();
+        }
+    }
+    m_view.highlight(finding);
 }
 
 void Inspector::showDescription() {

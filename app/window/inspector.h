@@ -50,6 +50,7 @@ private:
     void arrangeFor(bool program);
     void rankKernels();
     void updateReference();
+    void showFinding(const std::optional<Finding>& finding);
     void showDescription();
     void showSelection();
 

@@ -92,6 +92,9 @@ BlockShape resolvedBlock(const Scenario& scenario, size_t launch, const Device& 
 
 KnobSide::KnobSide(Session& session)
     : QSplitter(Qt::Vertical), m_session(session), m_launches(new LaunchEditor), m_knobs(new KnobPanel),
+      m_replayNote(makeParagraph("These knobs replay the measured block times. Another variant, or a change "
+                                 "in the blocks' own speed, needs a GPU as the target.",
+                                 Tone::footnote)),
       m_noKnobs(new QWidget), m_whyNoKnobs(makeParagraph({}, Tone::muted)),
       m_occupancy(new OccupancyReadout) {
     QPushButton* editKernel = makeLink("Kernel, arguments and knobs…");
@@ -102,10 +105,11 @@ KnobSide::KnobSide(Session& session)
     column->addWidget(makeLabel("No knobs for this file", Tone::heading));
     column->addWidget(m_whyNoKnobs);
     column->addWidget(complete);
-    addWidget(makeScrollingPage({m_launches, m_kernelLink, m_knobs, m_noKnobs}, 4));
+    addWidget(makeScrollingPage({m_launches, m_kernelLink, m_knobs, m_replayNote, m_noKnobs}, 4));
     addWidget(makeScrollingPage({m_occupancy}, 0));
     setHandleWidth(1);
     setChildrenCollapsible(false);
+    m_replayNote->hide();
     m_noKnobs->hide();
 
     connectLaunchEditor();
@@ -204,6 +208,7 @@ void KnobSide::refresh() {
     const bool hasKnobs = m_session.hasKnobs();
     m_launches->setVisible(hasKnobs);
     m_knobs->setVisible(hasKnobs);
+    m_replayNote->setVisible(hasKnobs && m_session.target().kind == Target::Kind::whatIf);
     m_noKnobs->setVisible(!hasKnobs && m_session.picture());
     m_kernelLink->setVisible(hasKnobs &&
                              is_kernel_file(m_session.scenario().launches[m_session.currentLaunch()]));

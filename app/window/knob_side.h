@@ -44,6 +44,7 @@ private:
     LaunchEditor* m_launches;
     QWidget* m_kernelLink;
     KnobPanel* m_knobs;
+    QLabel* m_replayNote;
     QWidget* m_noKnobs;
     QLabel* m_whyNoKnobs;
     OccupancyReadout* m_occupancy;

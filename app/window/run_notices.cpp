@@ -15,9 +15,12 @@ QString outcomeOfTry(const Trace& before, const Trace& after) {
     const std::string verdict = std::abs(change) < 0.005 ? "no change"
                                                          : format_percent(std::abs(change)) +
                                                                (change < 0 ? " less time" : " more time");
-    return toQt(fmt::format("From {} ({}) to {} ({}): {}.", format_ticks(was, before.unit),
+    const char* caveat = source_of(after) == Source::measured
+                             ? ""
+                             : ", if no block's own speed changes. Only a run on a GPU can tell";
+    return toQt(fmt::format("From {} ({}) to {} ({}): {}{}.", format_ticks(was, before.unit),
                             to_string(source_of(before)), format_ticks(now, after.unit),
-                            to_string(source_of(after)), verdict));
+                            to_string(source_of(after)), verdict, caveat));
 }
 
 } // namespace

@@ -98,7 +98,7 @@ TEST_F(Window, OverlaysAMeasurementWithItsPrediction) {
 TEST_F(Window, ReplaysAMeasurementAsAnEstimateAndUndoesToIt) {
     openRecording();
     const Ticks measured = time_of(shown()).length();
-    play("set smem 0\nexpect source estimated\nexpect text held fixed");
+    play("set smem 0\nexpect source estimated\nexpect text held fixed\nexpect text needs a GPU");
     EXPECT_LT(time_of(shown()).length(), measured);
     play("device a100\nexpect source estimated");
     EXPECT_EQ(shown().devices.at(0).sm_count, 108);

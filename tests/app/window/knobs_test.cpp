@@ -70,7 +70,7 @@ TEST_F(Window, KeepsThePictureWhenALaunchCannotFitAndRecoversOnTheNextTurn) {
 }
 
 TEST_F(Window, OffersTheNearestValueThatFitsAnotherBlock) {
-    play("press Fit 6 blocks with");
+    play("press Fit 6 blocks with 37,888 B");
     EXPECT_EQ(shownBlock().smem_bytes, 37888);
     EXPECT_THAT(label("blocksPerSm"), mentions("6 blocks"));
 }
@@ -178,9 +178,10 @@ TEST_F(Window, ShowsAFindingAndTriesItsChange) {
     play("press Show on timeline");
     EXPECT_EQ(window().view().scene().highlighted.value().where, tail.where);
     const Ticks before = time_of(shown()).length();
+    EXPECT_EQ(label("selectionTitle"), "Block 660");
     play("press " + tail.change_label);
     EXPECT_LT(time_of(shown()).length(), before * 0.7);
-    EXPECT_THAT(notice(), mentions("(simulated)", "% less time"));
+    EXPECT_THAT(notice(), mentions("(simulated)", "% less time, if no block's own speed changes"));
     play("press Undo");
     EXPECT_EQ(time_of(shown()).length(), before);
 }
