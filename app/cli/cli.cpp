@@ -72,6 +72,28 @@ void restoreProgram(const Command& command, std::span<char*> words) {
     }
 }
 
+void rejectOverwritingAnInput(const CLI::App& command) {
+    const CLI::Option* outputs = command.get_option_no_throw("--output");
+    if (outputs == nullptr) {
+        return;
+    }
+    for (const CLI::Option* option : command.get_options()) {
+        const std::string name = option->get_name();
+        if (!option->get_positional() && name != "--replay" && name != "--device" &&
+            !name.starts_with("--scenario")) {
+            continue;
+        }
+        for (const std::string& input : option->results()) {
+            for (const std::string& output : outputs->results()) {
+                if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
+                    fail(ErrorKind::usage, "Writing {} would replace the input {}. Choose another name.",
+                         output, input);
+                }
+            }
+        }
+    }
+}
+
 int parseAndRun(int argc, char** argv) {
     CLI::App app("smscope shows which GPU thread block ran on which SM, and when.", "smscope");
     app.set_version_flag("--version", fmt::format("smscope {}", version()));
@@ -102,6 +124,7 @@ int parseAndRun(int argc, char** argv) {
     if (chosen == commands.end()) {
         return window.run();
     }
+    rejectOverwritingAnInput(*chosen->parser);
     restoreProgram(*chosen, {argv, argv + argc});
     return chosen->run();
 }

@@ -6,6 +6,7 @@
 #include "core/scenario/kernel_arg.h"
 #include "core/scenario/knobs.h"
 #include "core/scenario/scenario_file.h"
+#include "core/scenario/workloads.h"
 
 namespace smscope {
 namespace {
@@ -46,6 +47,22 @@ constexpr KnobFlag knobFlags[] = {
 };
 
 constexpr const char* knobGroup = "Knobs";
+
+/// A file of another kind is met with the option that takes it.
+Scenario loadScenarioArgument(const std::string& file) {
+    try {
+        return load_scenario(file);
+    } catch (const Error& error) {
+        if (error.kind() == ErrorKind::io || kind_of_file(file) == FileKind::scenario) {
+            throw;
+        }
+        fail(error.kind(),
+             "{} To draw a trace use `smscope export`, and to reschedule one `smscope simulate --replay`. A "
+             "kernel "
+             "file goes to --workload, and a build log to `smscope occupancy --from`.",
+             to_lower(file).ends_with(".json") ? error.what() : file + " is not a scenario.");
+    }
+}
 
 } // namespace
 
@@ -99,8 +116,17 @@ void KnobOptions::addForFilesTo(CLI::App& parser) {
 }
 
 Scenario KnobOptions::scenario(const std::string& file) const {
-    Scenario scenario = file.empty() ? default_scenario() : load_scenario(file);
+    Scenario scenario = file.empty() ? default_scenario() : loadScenarioArgument(file);
     applyTo(scenario);
+    const Launch& chosen = scenario.launches[launchIn(scenario)];
+    if (has("workload") && is_kernel_file(chosen) && !std::filesystem::exists(chosen.workload)) {
+        fail(ErrorKind::io, "There is no kernel file {}.", chosen.workload);
+    }
+    if (has("grid") && !takes_grid(chosen)) {
+        fmt::print(stderr,
+                   "Note: --grid has no effect on {}, whose grid follows from --problem-size and --block.\n",
+                   chosen.workload);
+    }
     if (Launch& launch = scenario.launches.front(); file.empty() && launch.workload != "spin") {
         launch.name =
             launch.kernel.empty() ? std::filesystem::path(launch.workload).stem().string() : launch.kernel;
@@ -149,7 +175,8 @@ OpenOptions KnobOptions::openOptions() const {
     // Applied here only to find a bad value before any file is read.
     KnobOptions forAnyLaunch = *this;
     forAnyLaunch.m_launch.clear();
-    const Scenario checked = forAnyLaunch.scenario("");
+    Scenario checked = default_scenario();
+    forAnyLaunch.applyTo(checked);
     options.sm_count = checked.sm_count;
     for (const auto& [key, text] : m_knobs) {
         if (key == "device") {

@@ -30,6 +30,21 @@ class Usage(CommandTest):
         self.assertFails(2, ["simulate"], "--output")
         self.assertFails(2, ["simulate", "-o", "out.bmp"], ".png")
 
+    def test_an_input_is_never_overwritten(self):
+        scenario = self.write("s.json", TWO_LAUNCHES)
+        self.smscope("simulate", scenario, "-o", "t.csv")
+        self.assertFails(2, ["simulate", scenario, "-o", "./s.json"], "would replace the input")
+        self.assertFails(2, ["export", "t.csv", "-o", "t.csv"], "would replace the input")
+        self.assertFails(2, ["export", "t.csv", "--scenario", scenario, "-o", scenario], "would replace the input")
+
+    def test_a_trace_given_as_a_scenario_points_to_what_takes_it(self):
+        self.smscope("simulate", "-o", "t.smtrace")
+        self.assertFails(1, ["simulate", "t.smtrace", "-o", "t.png"], "not a scenario", "export", "--replay")
+
+    def test_no_knob_is_ignored_in_silence(self):
+        self.assertIn("--grid has no effect", self.smscope("occupancy", "--workload", "gemm", "--grid", 10)[1])
+        self.assertFails(1, ["simulate", "--workload", "absent.cu", "-o", "t.png"], "absent.cu")
+
     def test_with_no_display_it_says_how_to_export(self):
         self.assertFails(1, [], "no display", "-o tail.png")
 
