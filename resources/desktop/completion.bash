@@ -16,8 +16,9 @@ _smscope() {
     elif [[ $current == -* ]]; then
         choices=$("$program" "${words[@]}" --help 2>/dev/null | grep -E '^ +-' | grep -oE -- '--[a-z][a-z-]*')
     elif [[ $previous == -* ]]; then
-        # An option's choices are listed in braces.
-        choices=$("$program" "${words[@]}" --help 2>/dev/null | sed -nE "s/^ +$previous [^ {]* ?\{([^}]*)\}.*/\1/p" | tr , ' ')
+        # An option's choices stand in braces, or are a list that ends its description.
+        choices=$("$program" "${words[@]}" --help 2>/dev/null | grep -E -- "^ +$previous " |
+            grep -oE '\{[a-z,]+\}|(  |: )[a-z]+(, [a-z]+)+( or [a-z]+)?$' | sed 's/ or / /' | tr '{},:' ' ')
     else
         choices=$("$program" "${words[@]}" --help 2>/dev/null |
             awk 'tolower($0) ~ /^subcommands:/ { on = 1; next } /^[^ ]/ { on = 0 } on && /^  [a-z]/ { print $1 }')
