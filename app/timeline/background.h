@@ -3,12 +3,14 @@
 #include "core/base/progress.h"
 
 #include <QCoreApplication>
-#include <QThreadPool>
 
 #include <atomic>
 #include <memory>
 
 namespace smscope {
+
+/// Runs the task, and destroys it, on a thread of the pool.
+void runInBackground(std::function<void()> task);
 
 /// Runs one piece of work at a time off the UI thread. Starting another, or destroying this, cancels the
 /// last, whose result is then dropped.
@@ -25,7 +27,7 @@ public:
     void start(Work work, Done done, std::function<void(const QString&)> failed = {}) {
         cancel();
         m_over = std::make_shared<std::atomic<bool>>(false);
-        QThreadPool::globalInstance()->start(
+        runInBackground(
             [over = m_over, work = std::move(work), done = std::move(done), failed = std::move(failed)] {
                 std::function<void()> report;
                 try {

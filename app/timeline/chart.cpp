@@ -61,7 +61,7 @@ void TimelineChart::edit(const std::function<void(Scene&)>& change) {
     }
     if (replaced) {
         // Giving back the memory of millions of blocks takes long enough to feel.
-        QThreadPool::globalInstance()->start([last = std::move(timeline)] {});
+        runInBackground([last = std::move(timeline)] {});
         m_timelineIsUnseen = true;
         Q_EMIT timelineChanged();
     }
