@@ -6,6 +6,8 @@ source "$(dirname "$0")/setup.sh"
 cd "$root"
 
 all_steps=(format scripts layers unit docs sanitize tidy)
+# These need a whole build of their own, and run only when named.
+extra_steps=(threads)
 
 # sources FIND-TEST... lists the project's own files, each ended by a NUL.
 sources() {
@@ -48,6 +50,14 @@ check_sanitize() {
     run_tests sanitize
 }
 
+check_threads() {
+    configure threads
+    build threads app_tests
+    # TSan cannot follow how QProcess starts a child, so the tests that start an agent are left out.
+    TSAN_OPTIONS=suppressions=$root/tests/app/tsan-suppressions.txt build/threads/bin/app_tests --gtest_brief=1 \
+        --gtest_filter='Window.*Thousand*:Window.Closes*:BackgroundWorker.*:SweepWindow.*'
+}
+
 check_tidy() {
     nice python3 scripts/tidy.py --jobs "$(job_count)"
 }
@@ -68,8 +78,8 @@ run_step() {
 steps=("$@")
 ((${#steps[@]} > 0)) || steps=("${all_steps[@]}")
 for step in "${steps[@]}"; do
-    if [[ " ${all_steps[*]} " != *" $step "* ]]; then
-        say "There is no step '$step'. The steps are: ${all_steps[*]}."
+    if [[ " ${all_steps[*]} ${extra_steps[*]} " != *" $step "* ]]; then
+        say "There is no step '$step'. The steps are: ${all_steps[*]} ${extra_steps[*]}."
         exit 2
     fi
 done
