@@ -51,7 +51,9 @@ public:
         using Word = unsigned long long;
         std::string bytes;
         for (const FakeBlock& block : blocks) {
-            const auto timer = [&](std::int64_t ns) { return static_cast<Word>(timer_base_ + ns / 32 * 32); };
+            const auto timer = [&](std::int64_t ns) {
+                return static_cast<Word>(timer_base_) + static_cast<Word>(ns) / 32 * 32;
+            };
             const auto clock = [&](std::int64_t ns) {
                 return static_cast<Word>(2 * ns) + Word{block.sm} * 7'000'000;
             };
