@@ -163,14 +163,18 @@ RangeStats range_stats(const Timeline& timeline, TimeRange range) {
     for (size_t i = 0; i < timeline.launches().size(); ++i) {
         const LaunchSummary& launch = timeline.launches()[i];
         const Ticks overlap = std::min(range.end, launch.time.end) - std::max(range.start, launch.time.start);
-        if (overlap <= 0) {
+        if (overlap < 0) {
             continue;
         }
+        // A launch that only touches the range may still have a block of no length on that edge.
         const LaunchProfile& profile = launch.profile;
-        ++stats.launches;
-        stats.estimated = stats.estimated || timeline.trace().launches[i].blocks.empty();
         stats.blocks_started += profile.started_before(range.end) - profile.started_before(range.start);
         stats.blocks_ended += profile.ended_before(range.end + 1) - profile.ended_before(range.start + 1);
+        if (overlap == 0) {
+            continue;
+        }
+        ++stats.launches;
+        stats.estimated = stats.estimated || timeline.trace().launches[i].blocks.empty();
         const double time = timeline.blocks(i).empty() ? launch.mean_resident * static_cast<double>(overlap)
                                                        : profile.block_time_before(start + length) -
                                                              profile.block_time_before(start);
