@@ -31,7 +31,8 @@ check_layers() {
 }
 
 run_tests() {
-    ctest --preset "$1" --parallel "$(job_count)" --no-tests=error
+    # A fixed seed makes a failure repeatable. RC_PARAMS="max_success=5000" searches further.
+    RC_PARAMS=${RC_PARAMS-seed=1} ctest --preset "$1" --parallel "$(job_count)" --no-tests=error
 }
 
 check_unit() {
@@ -53,9 +54,10 @@ check_sanitize() {
 check_threads() {
     configure threads
     build threads app_tests
-    # TSan cannot follow how QProcess starts a child, so the tests that start an agent are left out.
-    TSAN_OPTIONS=suppressions=$root/tests/app/tsan-suppressions.txt build/threads/bin/app_tests --gtest_brief=1 \
-        --gtest_filter='Window.*Thousand*:Window.Closes*:BackgroundWorker.*:SweepWindow.*'
+    build_release smscope-agent
+    SMSCOPE_AGENT=$root/build/release/bin/smscope-agent TSAN_OPTIONS=suppressions=$root/tests/app/tsan-suppressions.txt \
+        build/threads/bin/app_tests --gtest_brief=1 \
+        --gtest_filter='Window*Thousand*:Window*.Closes*:Window*Killed*:Window*.Cancels*:BackgroundWorker.*:SweepWindow.Stops*'
 }
 
 check_tidy() {

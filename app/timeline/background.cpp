@@ -8,9 +8,10 @@
 namespace smscope {
 
 void runInBackground(std::function<void()> task) {
-    // Handed over under a lock of ours, since ThreadSanitizer cannot see Qt's.
+    // Handed over under a lock of ours, since ThreadSanitizer cannot see Qt's. The queue is never
+    // destroyed, so that it outlives the pool's threads.
     static std::mutex mutex;
-    static std::deque<std::function<void()>> waiting;
+    static auto& waiting = *new std::deque<std::function<void()>>;
     {
         const std::scoped_lock lock(mutex);
         waiting.push_back(std::move(task));

@@ -1,7 +1,7 @@
 find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
 smscope_subfolders(folders)
 smscope_test(app_tests ${folders})
-target_sources(app_tests PRIVATE main.cpp)
+target_sources(app_tests PRIVATE main.cpp tsan_clone.cpp)
 target_link_libraries(app_tests PRIVATE smscope_app Qt6::Test)
 add_dependencies(app_tests smscope)
 if(SMSCOPE_AGENT)
