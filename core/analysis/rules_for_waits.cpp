@@ -101,7 +101,7 @@ private:
             // It started, but perhaps on only some of the SMs that had room.
             const TimeRange starting{start, suspect.use.last_start};
             const auto room = room_during(suspect, starting);
-            if (room && 4 * std::ssize(room->locked) >= suspect.device.sm_count) {
+            if (room && !room->locked.empty() && 4 * std::ssize(room->locked) >= suspect.device.sm_count) {
                 add_conflict(suspect, starting, *room);
             }
         }

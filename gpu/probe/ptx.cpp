@@ -13,6 +13,12 @@ namespace {
 
 constexpr std::string_view ptx_space = " \t\r\n";
 
+/// A size or a count; empty for anything else.
+std::optional<int> ptx_count(std::string_view text) {
+    const auto number = parse_number(trim(text));
+    return number && *number >= 0 && *number <= 1e9 ? std::optional(static_cast<int>(*number)) : std::nullopt;
+}
+
 class PtxParser {
 public:
     explicit PtxParser(std::string_view text) : text_(without_comments(text)) {}
@@ -118,7 +124,7 @@ private:
             std::istringstream words{std::string(declaration)};
             for (std::string token; words >> token;) {
                 const auto bits =
-                    token.size() > 2 && token[0] == '.' ? parse_number(token.substr(2)) : std::nullopt;
+                    token.size() > 2 && token[0] == '.' ? ptx_count(token.substr(2)) : std::nullopt;
                 if (bits) {
                     const size_t open = declaration.find('[');
                     const size_t length =
@@ -181,7 +187,7 @@ std::vector<int> tuning_values(const PtxFunction& kernel, std::string_view direc
     if (const size_t at = find_name(kernel.tuning, directive); at != std::string::npos) {
         const std::string_view rest = std::string_view(kernel.tuning).substr(at + directive.size());
         for (const std::string_view number : split(rest.substr(0, rest.find('.')), ',')) {
-            values.push_back(static_cast<int>(parse_number(trim(number)).value_or(1)));
+            values.push_back(ptx_count(number).value_or(1));
         }
     }
     return values;
@@ -197,8 +203,8 @@ int barriers_used(const PtxFunction& function) {
         const auto operands = split(statement.operands, ',');
         const size_t place = statement.opcode.find(".red") == std::string::npos ? 0 : 1;
         // A barrier named by a register could be any of them, and the compiler reserves them all.
-        const auto id = place < operands.size() ? parse_number(trim(operands[place])) : std::nullopt;
-        used = std::max(used, id ? static_cast<int>(*id) + 1 : max_barriers_per_block);
+        const auto id = place < operands.size() ? ptx_count(operands[place]) : std::nullopt;
+        used = std::max(used, id ? *id + 1 : max_barriers_per_block);
     }
     return used;
 }
