@@ -11,21 +11,6 @@ target_link_libraries(smscope_app
   PUBLIC smscope_analysis Qt6::Widgets Qt6::Charts Qt6::Svg Qt6::Concurrent
   PRIVATE CLI11::CLI11)
 
-# Only painting is hot; the rest builds much faster with less optimisation.
-if(SMSCOPE_UNITY STREQUAL "target")
-  file(GLOB painting timeline/*.cpp)
-  set_source_files_properties(${painting} PROPERTIES UNITY_GROUP timeline)
-  set(folders all)
-endif()
-if(NOT MSVC)
-  list(FILTER folders EXCLUDE REGEX "^timeline")
-  foreach(folder IN LISTS folders)
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/smscope_app.dir/Unity/unity_${group}_cxx.cxx
-                 PROPERTY COMPILE_OPTIONS -Og)
-  endforeach()
-endif()
-
 # Everything under these folders is built in, as ":/fonts/...", ":/examples/..." and so on.
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 file(GLOB_RECURSE built_in CONFIGURE_DEPENDS

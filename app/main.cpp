@@ -1,5 +1,5 @@
 #include "app/cli/cli.h"
-#include "app/link/askpass.h"
+#include "app/ui/dialogs/askpass.h"
 
 int main(int argc, char** argv) {
     return smscope::isAskpassCall() ? smscope::askForSsh(argc, argv) : smscope::runCommandLine(argc, argv);

@@ -1,20 +1,20 @@
 add_library(smscope_gpu STATIC)
-smscope_sources(smscope_gpu agent probe system)
+smscope_sources(smscope_gpu agent cuda/probe system)
 target_link_libraries(smscope_gpu PUBLIC smscope_core ${CMAKE_DL_LIBS})
 target_compile_definitions(smscope_gpu PUBLIC SMSCOPE_HAVE_CUDA=$<BOOL:${SMSCOPE_HAVE_CUDA}>)
 
 if(SMSCOPE_HAVE_CUDA)
-  smscope_sources(smscope_gpu cuda kernel_file launch workloads)
+  smscope_sources(smscope_gpu cuda/driver cuda/kernel_file cuda/launch cuda/workloads)
   set(ptx ${CMAKE_CURRENT_BINARY_DIR}/workloads.ptx)
   add_custom_command(
     OUTPUT ${ptx}
     COMMAND ${SMSCOPE_NVCC} -std=c++17 -ptx -arch=compute_75 -allow-unsupported-compiler
-            -I${PROJECT_SOURCE_DIR} -MD -MF ${ptx}.d -o ${ptx} ${CMAKE_CURRENT_SOURCE_DIR}/workloads/kernels/all.cu
-    DEPENDS workloads/kernels/all.cu
+            -I${PROJECT_SOURCE_DIR} -MD -MF ${ptx}.d -o ${ptx} ${CMAKE_CURRENT_SOURCE_DIR}/cuda/workloads/kernels/all.cu
+    DEPENDS cuda/workloads/kernels/all.cu
     DEPFILE ${ptx}.d
     VERBATIM)
   smscope_embed(smscope_gpu workloads_ptx ${ptx})
-  smscope_embed(smscope_gpu standard_headers ${CMAKE_CURRENT_SOURCE_DIR}/kernel_file/standard_headers.cuh)
+  smscope_embed(smscope_gpu standard_headers ${CMAKE_CURRENT_SOURCE_DIR}/cuda/kernel_file/standard_headers.cuh)
   target_include_directories(smscope_gpu SYSTEM PUBLIC
     ${SMSCOPE_CUDA_INCLUDE} ${SMSCOPE_CUPTI_INCLUDE} ${SMSCOPE_NVRTC_INCLUDE})
 endif()

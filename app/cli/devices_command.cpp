@@ -1,11 +1,11 @@
 #include "app/cli/command.h"
 #include "app/cli/knob_options.h"
 #include "app/link/gpu_runner.h"
-#include "core/analysis/text_table.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/device/catalogue.h"
 #include "core/device/device_json.h"
+#include "core/text/text_table.h"
 
 namespace smscope {
 namespace {

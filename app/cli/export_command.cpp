@@ -2,8 +2,8 @@
 #include "app/cli/figure_options.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/output.h"
-#include "app/export/save.h"
-#include "core/simulate/prediction.h"
+#include "app/paint/figure/save.h"
+#include "core/run/replay.h"
 
 namespace smscope {
 namespace {

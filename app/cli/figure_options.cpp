@@ -1,7 +1,7 @@
 #include "app/cli/figure_options.h"
 
-#include "app/timeline/option_names.h"
-#include "app/timeline/time_axis.h"
+#include "app/paint/option_names.h"
+#include "app/paint/time_axis.h"
 #include "core/base/text.h"
 
 namespace smscope {

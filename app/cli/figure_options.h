@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/export/figure_settings.h"
+#include "app/paint/figure/figure_settings.h"
 
 #include <CLI/CLI.hpp>
 

@@ -1,6 +1,5 @@
 #include "app/cli/occupancy_answer.h"
 
-#include "core/analysis/text_table.h"
 #include "core/base/error.h"
 #include "core/base/json.h"
 #include "core/base/text.h"
@@ -8,6 +7,7 @@
 #include "core/occupancy/clusters.h"
 #include "core/occupancy/smem_config.h"
 #include "core/scenario/workloads.h"
+#include "core/text/text_table.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "app/cli/output.h"
 
 #include "app/cli/command.h"
-#include "app/export/save.h"
+#include "app/paint/figure/save.h"
 
 namespace smscope {
 

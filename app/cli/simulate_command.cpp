@@ -2,8 +2,8 @@
 #include "app/cli/knob_options.h"
 #include "app/cli/output.h"
 #include "core/formats/open.h"
-#include "core/simulate/prediction.h"
-#include "core/simulate/simulate.h"
+#include "core/run/replay.h"
+#include "core/run/simulate/simulate.h"
 
 namespace smscope {
 namespace {

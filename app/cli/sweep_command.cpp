@@ -2,9 +2,9 @@
 #include "app/cli/knob_options.h"
 #include "app/link/gpu_runner.h"
 #include "app/link/record_program.h"
-#include "app/sweep/sweep_painter.h"
+#include "app/paint/sweep/sweep_painter.h"
 #include "core/base/text.h"
-#include "core/sweep/meters.h"
+#include "core/run/sweep/meters.h"
 #include "core/trace/trace_file.h"
 
 #include <CLI/CLI.hpp>

@@ -1,11 +1,11 @@
 #include "app/cli/command.h"
 #include "app/cli/knob_options.h"
 #include "app/link/gpu_runner.h"
-#include "core/analysis/text_table.h"
 #include "core/base/json.h"
 #include "core/base/units.h"
+#include "core/run/validation.h"
 #include "core/scenario/scenario_file.h"
-#include "core/simulate/validation.h"
+#include "core/text/text_table.h"
 
 #include <CLI/CLI.hpp>
 

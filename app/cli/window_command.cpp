@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/knob_options.h"
-#include "app/window/main_window.h"
-#include "app/window/script.h"
+#include "app/ui/window/main_window.h"
+#include "app/ui/window/script.h"
 #include "core/base/file.h"
 
 #include <QApplication>

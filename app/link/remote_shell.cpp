@@ -1,6 +1,6 @@
 #include "app/link/remote_shell.h"
 
-#include "app/link/askpass.h"
+#include "app/ui/dialogs/askpass.h"
 #include "core/base/error.h"
 #include "core/base/version.h"
 #include "core/protocol/command_words.h"

@@ -1,8 +1,8 @@
 #include "core/analysis/remedies.h"
+#include "core/run/replay.h"
+#include "core/run/simulate/simulate.h"
 #include "core/scenario/knobs.h"
 #include "core/scenario/workloads.h"
-#include "core/simulate/prediction.h"
-#include "core/simulate/simulate.h"
 
 #include <algorithm>
 

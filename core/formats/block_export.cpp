@@ -1,7 +1,7 @@
 #include "core/formats/block_export.h"
 
 #include "core/base/units.h"
-#include "core/simulate/simulate.h"
+#include "core/run/simulate/simulate.h"
 
 #include <algorithm>
 

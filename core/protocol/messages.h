@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/run/runner.h"
 #include "core/scenario/kernel_arg.h"
-#include "core/simulate/runner.h"
 
 #include <nlohmann/json_fwd.hpp>
 

@@ -4,7 +4,7 @@
 
 namespace smscope {
 
-/// What the model knows of a built-in workload. Its kernels are in gpu/workloads.
+/// What the model knows of a built-in workload. Its kernels are in gpu/cuda/workloads.
 struct Workload {
     std::string name;
     std::string summary;

@@ -1,6 +1,6 @@
 #include "core/timeline/layouts.h"
 
-#include "core/simulate/simulate.h"
+#include "core/run/simulate/simulate.h"
 
 #include <algorithm>
 

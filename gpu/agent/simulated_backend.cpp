@@ -1,5 +1,5 @@
 #include "core/device/catalogue.h"
-#include "core/simulate/simulate.h"
+#include "core/run/simulate/simulate.h"
 #include "gpu/agent/backend.h"
 
 #include <chrono>

@@ -24,6 +24,6 @@ target_link_libraries(smscope-fake-program PRIVATE smscope_spool)
 
 add_subdirectory(../include include)
 if(SMSCOPE_HAVE_CUDA)
-  add_subdirectory(inject)
+  add_subdirectory(../cuda/inject inject)
   add_dependencies(smscope_gpu smscope-inject)
 endif()

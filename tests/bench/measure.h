@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/simulate/simulate.h"
+#include "core/run/simulate/simulate.h"
 
 #include <algorithm>
 #include <ctime>

@@ -1,5 +1,5 @@
-#include "app/export/figure.h"
-#include "app/timeline/paint.h"
+#include "app/paint/figure/figure.h"
+#include "app/paint/paint.h"
 #include "tests/bench/measure.h"
 
 #include <QPainter>

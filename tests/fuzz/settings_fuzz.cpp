@@ -3,10 +3,10 @@
 #include "core/device/device_json.h"
 #include "core/formats/compiler_output.h"
 #include "core/protocol/frame.h"
+#include "core/run/simulate/plan.h"
 #include "core/scenario/custom_knobs.h"
 #include "core/scenario/kernel_arg.h"
 #include "core/scenario/scenario_file.h"
-#include "core/simulate/plan.h"
 #include "tests/fuzz/input.h"
 
 /// The parsers of everything that is not a trace. Each gets every input, and most refuse it at once.

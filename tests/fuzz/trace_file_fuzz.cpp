@@ -1,4 +1,4 @@
-#include "core/simulate/simulate.h"
+#include "core/run/simulate/simulate.h"
 #include "core/trace/chunk.h"
 #include "core/trace/trace_file.h"
 #include "tests/fuzz/exercise.h"

@@ -1,5 +1,5 @@
-#include "app/record/output_view.h"
-#include "app/record/record_dialog.h"
+#include "app/ui/dialogs/record/output_view.h"
+#include "app/ui/dialogs/record/record_dialog.h"
 #include "core/protocol/command_words.h"
 #include "tests/app/record/recording_fixture.h"
 #include "tests/app/window/window_fixture.h"

@@ -1,6 +1,6 @@
-#include "app/sweep/sweep_dialog.h"
-#include "app/sweep/sweep_geometry.h"
-#include "app/sweep/sweep_view.h"
+#include "app/paint/sweep/sweep_geometry.h"
+#include "app/ui/dialogs/sweep/sweep_dialog.h"
+#include "app/ui/dialogs/sweep/sweep_view.h"
 #include "tests/support/error_message.h"
 
 #include <QComboBox>

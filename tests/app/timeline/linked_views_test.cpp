@@ -1,7 +1,7 @@
-#include "app/views/duration_histogram.h"
-#include "app/views/grid_map.h"
-#include "app/views/launch_list.h"
-#include "app/views/launch_table.h"
+#include "app/ui/views/duration_histogram.h"
+#include "app/ui/views/grid_map.h"
+#include "app/ui/views/launch_list.h"
+#include "app/ui/views/launch_table.h"
 #include "tests/app/timeline/view_fixture.h"
 
 #include <QComboBox>

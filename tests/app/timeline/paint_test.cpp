@@ -1,6 +1,6 @@
 // The pixels of the picture, against the blocks.
 
-#include "app/timeline/paint.h"
+#include "app/paint/paint.h"
 #include "tests/app/timeline/sample_scenes.h"
 
 #include <gtest/gtest.h>

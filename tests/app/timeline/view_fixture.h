@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/timeline/chart.h"
-#include "app/timeline/timeline_view.h"
+#include "app/ui/views/timeline/chart.h"
+#include "app/ui/views/timeline/timeline_view.h"
 #include "tests/app/timeline/sample_scenes.h"
 
 #include <QTest>

@@ -1,4 +1,4 @@
-#include "app/timeline/describe.h"
+#include "app/paint/describe.h"
 #include "core/timeline/queries.h"
 #include "tests/app/timeline/view_fixture.h"
 

@@ -1,5 +1,5 @@
-#include "app/record/record_dialog.h"
-#include "app/window/built_ins.h"
+#include "app/model/built_ins.h"
+#include "app/ui/dialogs/record/record_dialog.h"
 #include "core/scenario/scenario_file.h"
 #include "core/trace/trace_file.h"
 #include "tests/app/window/window_fixture.h"

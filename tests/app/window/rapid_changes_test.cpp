@@ -1,5 +1,5 @@
-#include "app/panels/knob_row.h"
-#include "app/window/activity_bar.h"
+#include "app/ui/knobs/knob_row.h"
+#include "app/ui/window/activity_bar.h"
 #include "tests/app/window/window_fixture.h"
 
 #include <QSlider>

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "app/timeline/timeline_view.h"
-#include "app/window/inspector.h"
-#include "app/window/main_window.h"
-#include "app/window/script.h"
-#include "app/window/window_driver.h"
+#include "app/ui/inspector/inspector.h"
+#include "app/ui/views/timeline/timeline_view.h"
+#include "app/ui/window/main_window.h"
+#include "app/ui/window/script.h"
+#include "app/ui/window/window_driver.h"
 #include "core/base/file.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_directory.h"

@@ -1,7 +1,7 @@
 #include "core/analysis/findings.h"
 #include "core/analysis/gpu_use.h"
+#include "core/run/simulate/simulate.h"
 #include "core/scenario/knobs.h"
-#include "core/simulate/simulate.h"
 #include "tests/support/error_message.h"
 #include "tests/support/recordings.h"
 

@@ -1,6 +1,6 @@
 #include "core/analysis/estimated_stats.h"
 #include "core/analysis/report.h"
-#include "core/simulate/simulate.h"
+#include "core/run/simulate/simulate.h"
 #include "tests/support/error_message.h"
 #include "tests/support/recordings.h"
 

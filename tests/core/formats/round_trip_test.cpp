@@ -1,6 +1,6 @@
 #include "core/formats/block_csv.h"
 #include "core/formats/chrome_trace.h"
-#include "core/simulate/simulate.h"
+#include "core/run/simulate/simulate.h"
 #include "tests/support/error_message.h"
 #include "tests/support/recordings.h"
 

@@ -1,7 +1,7 @@
 #include "core/occupancy/smem_config.h"
 #include "core/scenario/workloads.h"
 #include "core/trace/launch_stats.h"
-#include "gpu/cuda/driver.h"
+#include "gpu/cuda/driver/driver.h"
 #include "tests/gpu/launch/fixtures.h"
 
 #include <random>

@@ -1,5 +1,5 @@
-#include "gpu/probe/instrument.h"
-#include "gpu/probe/ptx.h"
+#include "gpu/cuda/probe/instrument.h"
+#include "gpu/cuda/probe/ptx.h"
 #include "tests/support/error_message.h"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
-#include "gpu/probe/records.h"
-#include "gpu/probe/topology.h"
+#include "gpu/cuda/probe/records.h"
+#include "gpu/cuda/probe/topology.h"
 
 #include <gmock/gmock.h>
 

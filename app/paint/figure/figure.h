@@ -1,0 +1,50 @@
+#pragma once
+
+#include "app/paint/scene.h"
+
+#include <QImage>
+#include <QStringList>
+
+namespace smscope {
+
+/// A picture that stands alone: the scene under a title, device, launch parameters and source label.
+struct Figure {
+    Scene scene;
+    QString title;         ///< Empty for the trace's own.
+    QSize size{1600, 900}; ///< A PNG's pixels, and every format's proportions.
+    double widthMm = 0;    ///< The printed width; 0 for 96 pixels an inch.
+    double fontPoints = 0; ///< As printed; 0 to suit the size. It replaces scene.fontPixels.
+    bool showTitle = true; ///< The device, parameters and source show even without it.
+    /// Rows of text under the chart, such as what changed. The first is the heading.
+    QList<QStringList> table;
+};
+
+/// How many findings a figure shows unless the user chooses.
+inline constexpr size_t defaultFindingCount = 3;
+
+/// The figure's title, or else the trace's, or else one made from its kernels.
+QString titleOf(const Figure& figure);
+/// "1600 × 900 pixels, 423 × 238 mm, 96 dpi"
+QString sizeText(const Figure& figure);
+
+/// The whole trace, in the light theme. Put findings in `scene.findings` to have them marked and listed.
+Figure figureOf(TimelinePtr timeline);
+/// Two traces on one time axis, with their occupancy overlaid and `changes` as the table.
+Figure comparisonFigure(TimelinePtr baseline, TimelinePtr current, QList<QStringList> changes);
+/// What a TimelineView shows.
+Figure figureOfView(const Scene& scene);
+
+// These work on any thread. They lay out on-demand launches that are wide enough to see, so they can be slow.
+
+QImage renderFigure(const Figure& figure, const Progress& progress = {});
+/// The same picture, made small enough to keep however large the figure, but no smaller than `room`.
+QImage renderPreview(const Figure& figure, QSize room, const Progress& progress = {});
+QByteArray figureSvg(const Figure& figure, const Progress& progress = {});
+QByteArray figurePdf(const Figure& figure, const Progress& progress = {});
+
+/// Whether the path ends in .png, .svg or .pdf.
+bool isFigurePath(const QString& path);
+/// Writes the format that the extension picks, whole or not at all. Throws Error.
+void saveFigure(const Figure& figure, const QString& path, const Progress& progress = {});
+
+} // namespace smscope

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "app/paint/figure/figure.h"
+#include "core/formats/block_export.h"
+
+namespace smscope {
+
+/// Whether the path ends in .smtrace, .csv or .json.
+bool isDataPath(const QString& path);
+
+/// The blocks that a figure's range and SMs leave.
+BlockFilter blockFilterOf(const Scene& scene);
+
+/// Writes the format that the extension picks, whole or not at all. A .smtrace is never filtered.
+void saveData(const Trace& trace, const QString& path, const BlockFilter& filter = {},
+              const Progress& progress = {});
+
+/// Throws a usage Error unless the extension names a format.
+void checkExportPath(const QString& path);
+/// The figure, or the blocks that it shows, as the extension says.
+void saveExport(const Figure& figure, const QString& path, const Progress& progress = {});
+
+} // namespace smscope

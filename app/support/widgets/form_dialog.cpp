@@ -1,0 +1,47 @@
+#include "app/support/widgets/form_dialog.h"
+
+#include "app/support/widgets/parts.h"
+#include "core/base/error.h"
+
+#include <QDialogButtonBox>
+#include <QFormLayout>
+
+namespace smscope {
+
+FormDialog::FormDialog(const QString& title, const QString& introduction, const QString& confirmText,
+                       QWidget* parent)
+    : QDialog(parent), m_form(new QFormLayout), m_problem(makeParagraph({}, Tone::error)) {
+    setAttribute(Qt::WA_DeleteOnClose);
+    setWindowTitle(title);
+    setMinimumWidth(520);
+    m_problem->setObjectName("problem");
+    m_problem->hide();
+    m_form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
+    buttons->button(QDialogButtonBox::Ok)->setText(confirmText);
+    buttons->button(QDialogButtonBox::Ok)->setObjectName("confirm");
+    auto* column = new QVBoxLayout(this);
+    column->setSpacing(10);
+    column->addWidget(makeParagraph(introduction, Tone::muted));
+    column->addLayout(m_form, 1);
+    column->addWidget(m_problem);
+    column->addWidget(buttons);
+    connect(buttons, &QDialogButtonBox::accepted, this, &FormDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &FormDialog::reject);
+}
+
+void FormDialog::accept() {
+    try {
+        submit();
+        QDialog::accept();
+    } catch (const Error& error) {
+        showProblem(error.what());
+    }
+}
+
+void FormDialog::showProblem(const QString& message) {
+    m_problem->setText(message);
+    m_problem->setVisible(!message.isEmpty());
+}
+
+} // namespace smscope

@@ -1,0 +1,88 @@
+#include "app/support/widgets/row_form.h"
+
+#include "app/support/widgets/parts.h"
+
+#include <QComboBox>
+#include <QLineEdit>
+#include <QVBoxLayout>
+
+namespace smscope {
+
+RowForm::RowForm(QList<Column> columns, const QString& addText)
+    : m_columns(std::move(columns)), m_rows(new QVBoxLayout) {
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    auto* headings = new QHBoxLayout;
+    for (const Column& column : std::as_const(m_columns)) {
+        QLabel* heading = makeLabel(column.heading, Tone::footnote);
+        heading->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        headings->addWidget(heading, column.stretch);
+    }
+    headings->addSpacing(fontMetrics().horizontalAdvance("Remove") + 6);
+    QPushButton* add = makeLink(addText);
+    QVBoxLayout* layout = makeColumn(this, 4);
+    layout->addLayout(headings);
+    layout->addLayout(m_rows);
+    layout->addWidget(add);
+    connect(add, &QPushButton::clicked, this,
+            [this] { addRow({})->layout()->itemAt(0)->widget()->setFocus(); });
+}
+
+void RowForm::setRows(const QList<QStringList>& rows) {
+    clearLayout(m_rows);
+    for (const QStringList& values : rows) {
+        addRow(values);
+    }
+}
+
+QList<QStringList> RowForm::rows() const {
+    QList<QStringList> all;
+    for (int row = 0; row < m_rows->count(); ++row) {
+        const QLayout* line = m_rows->itemAt(row)->widget()->layout();
+        QStringList& values = all.emplace_back();
+        for (int column = 0; column < m_columns.size(); ++column) {
+            values << line->itemAt(column)
+                          ->widget()
+                          ->property(m_columns[column].choices.isEmpty() ? "text" : "currentText")
+                          .toString()
+                          .trimmed();
+        }
+    }
+    return all;
+}
+
+QWidget* RowForm::addRow(const QStringList& values) {
+    auto* row = new QWidget;
+    auto* line = new QHBoxLayout(row);
+    line->setContentsMargins({});
+    line->setSpacing(4);
+    for (qsizetype i = 0; i < m_columns.size(); ++i) {
+        const Column& column = m_columns.at(i);
+        QWidget* field = nullptr;
+        if (column.choices.isEmpty()) {
+            auto* text = new QLineEdit(values.value(i));
+            text->setPlaceholderText(column.placeholder);
+            field = text;
+        } else {
+            auto* list = new QComboBox;
+            list->addItems(column.choices);
+            list->setCurrentText(values.value(i));
+            ignoreWheelUnlessFocused(list);
+            field = list;
+        }
+        field->setAccessibleName(column.heading);
+        field->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        line->addWidget(field, column.stretch);
+    }
+    QPushButton* remove = makeLink("Remove");
+    line->addWidget(remove);
+    connect(remove, &QPushButton::clicked, this, [this, row] {
+        m_rows->removeWidget(row);
+        row->hide();
+        row->deleteLater();
+    });
+    m_rows->addWidget(row);
+    row->show();
+    return row;
+}
+
+} // namespace smscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/paint/figure/figure.h"
+
+#include <QDialog>
+
+namespace smscope {
+
+/// Sets up a figure beside its preview, then saves or copies it, or saves the trace as CSV or Chrome JSON.
+/// It renders in the background, shows its own errors, and remembers its settings.
+class ExportDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    /// `view` is TimelineView::scene(), with a timeline; `table` is Figure::table, for a comparison.
+    explicit ExportDialog(const Scene& view, QList<QStringList> table = {}, QWidget* parent = nullptr);
+    ~ExportDialog() override;
+
+    /// Throws Error while a field cannot be read.
+    [[nodiscard]] Figure figure() const;
+    /// What the Save button does once it has a path. The dialog is accepted when the file is written.
+    void saveTo(const QString& path);
+
+Q_SIGNALS:
+    void saved(const QString& path);
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> m_parts;
+};
+
+/// Renders in the background, then puts the figure on the clipboard as an image and as SVG. `done` gets
+/// an error's message, or nothing, unless `context` was destroyed meanwhile.
+void copyFigure(const Figure& figure, QObject* context, std::function<void(const QString& error)> done = {});
+
+} // namespace smscope

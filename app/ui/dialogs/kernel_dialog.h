@@ -1,0 +1,61 @@
+#pragma once
+
+#include "app/support/widgets/form_dialog.h"
+#include "core/scenario/kernel_arg.h"
+#include "core/scenario/scenario.h"
+
+#include <functional>
+
+class QComboBox;
+class QLineEdit;
+class QPlainTextEdit;
+
+namespace smscope {
+
+class RowForm;
+
+/// Sets up the launch of a kernel file: which kernel, its shape, its arguments and the knobs that they use.
+class KernelDialog : public FormDialog {
+    Q_OBJECT
+
+public:
+    /// `chosen` gets `scenario` with the form applied to that launch, and may throw Error to refuse it.
+    KernelDialog(Scenario scenario, size_t launch, QWidget* parent,
+                 std::function<void(const Scenario&)> chosen);
+
+    /// Emits compileAsked(), whose answer goes to setKernels() or setCompileError().
+    void compile();
+    void setKernels(std::vector<KernelSignature> kernels);
+    void setCompileError(const QString& message);
+
+Q_SIGNALS:
+    void compileAsked(const smscope::Scenario& scenario);
+
+protected:
+    bool focusNextPrevChild(bool next) override;
+
+private:
+    void fillFrom(const Launch& launch);
+    void showArguments(const std::vector<std::string>& specs);
+    void suggestArguments();
+    [[nodiscard]] Scenario scenarioToCompile() const;
+    void submit() override;
+
+    Scenario m_scenario;
+    size_t m_launch;
+    std::function<void(const Scenario&)> m_chosen;
+    std::vector<KernelSignature> m_kernels;
+
+    QComboBox* m_kernel;
+    QLabel* m_status;
+    QPlainTextEdit* m_errors;
+    QLineEdit* m_grid;
+    QLineEdit* m_block;
+    QLineEdit* m_smem;
+    RowForm* m_arguments;
+    RowForm* m_knobs;
+    RowForm* m_defines;
+    QLineEdit* m_includes;
+};
+
+} // namespace smscope

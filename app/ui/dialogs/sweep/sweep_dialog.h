@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/run/sweep/sweep.h"
+#include "core/scenario/knobs.h"
+
+#include <QDialog>
+
+#include <atomic>
+#include <thread>
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QProgressBar;
+class QSpinBox;
+
+namespace smscope {
+
+class SweepView;
+
+/// Sweeps one or two knobs of a launch, and draws the points as they arrive. Show it without blocking, so
+/// that a chosen point's timeline can be seen beside it.
+class SweepDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    /// `makeRunner` is called on the sweep's own thread.
+    SweepDialog(Scenario scenario, size_t launch, const Device& device,
+                std::function<std::unique_ptr<Runner>()> makeRunner, RunOptions options, bool simulated,
+                QWidget* parent = nullptr);
+    ~SweepDialog() override;
+
+    void done(int result) override;
+
+Q_SIGNALS:
+    void pointChosen(const smscope::Scenario& scenario);
+
+private:
+    QLayout* makeAxisRow(size_t axis);
+    void startOrStop();
+    void sweepOnThread(Sweep sweep, int repeats);
+    void showEnd(const Sweep& sweep, const QString& error);
+    void exportSweep();
+    void say(const QString& text, bool isError = false);
+
+    Scenario m_scenario;
+    size_t m_launch;
+    std::vector<Knob> m_knobs;
+    std::function<std::unique_ptr<Runner>()> m_makeRunner;
+    RunOptions m_options;
+
+    std::array<QComboBox*, 2> m_axisKnobs{};
+    std::array<QLineEdit*, 2> m_axisValues{};
+    QSpinBox* m_repeats;
+    QPushButton* m_start;
+    QPushButton* m_export;
+    QProgressBar* m_progress;
+    QLabel* m_status;
+    SweepView* m_view;
+
+    std::atomic<bool> m_cancelled = false;
+    std::thread m_thread;
+};
+
+} // namespace smscope

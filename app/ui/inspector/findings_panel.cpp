@@ -1,0 +1,101 @@
+#include "app/ui/inspector/findings_panel.h"
+
+#include "app/support/widgets/parts.h"
+
+#include <QVBoxLayout>
+
+namespace smscope {
+namespace {
+
+constexpr size_t findingsAtFirst = 4;
+constexpr size_t findingsPerMore = 10;
+
+} // namespace
+
+FindingsPanel::FindingsPanel()
+    : m_cardColumn(new QVBoxLayout), m_message(makeParagraph({}, Tone::muted)), m_more(makeLink({})) {
+    QVBoxLayout* column = makeColumn(this, 8);
+    column->addWidget(makeLabel("Findings", Tone::heading));
+    column->addWidget(m_message);
+    column->addLayout(m_cardColumn);
+    column->addWidget(m_more);
+    connect(m_more, &QPushButton::clicked, this, [this] {
+        m_limit += findingsPerMore;
+        fillCards();
+    });
+    setMessage({});
+}
+
+void FindingsPanel::setFindings(std::vector<Finding> findings, bool canTry) {
+    m_findings = std::move(findings);
+    m_canTry = canTry;
+    m_limit = findingsAtFirst;
+    m_highlighted.reset();
+    m_message->setText("Nothing stands out in this schedule.");
+    fillCards();
+}
+
+void FindingsPanel::setMessage(const QString& message) {
+    setFindings({}, false);
+    m_message->setText(message);
+}
+
+void FindingsPanel::addCard() {
+    const size_t index = m_cards.size();
+    const FindingCard card{makeCard(),
+                           makeParagraph({}, Tone::strong),
+                           makeParagraph({}, Tone::footnote),
+                           new QHBoxLayout,
+                           makeLink({}),
+                           makeLink({}),
+                           makeParagraph({}, Tone::footnote)};
+    card.show->setObjectName(QString("show:%1").arg(index));
+    card.change->setObjectName(QString("try:%1").arg(index));
+    auto* column = static_cast<QVBoxLayout*>(card.frame->layout());
+    column->addWidget(card.title);
+    column->addWidget(card.text);
+    column->addLayout(card.links);
+    column->addWidget(card.note);
+    card.links->addWidget(card.show, 0, Qt::AlignLeft);
+    card.links->addWidget(card.change, 1, Qt::AlignLeft);
+    m_cardColumn->addWidget(card.frame);
+    m_cards.push_back(card);
+    connect(card.show, &QPushButton::clicked, this, [this, index] {
+        m_highlighted = m_highlighted == index ? std::nullopt : std::optional(index);
+        fillCards();
+        Q_EMIT highlightAsked(m_highlighted ? std::optional(m_findings.at(index)) : std::nullopt);
+    });
+    connect(card.change, &QPushButton::clicked, this,
+            [this, index] { Q_EMIT changeAsked(std::vector(m_findings.at(index).change)); });
+}
+
+void FindingsPanel::fillCards() {
+    const size_t shown = std::min(m_limit, m_findings.size());
+    while (m_cards.size() < shown) {
+        addCard();
+    }
+    for (size_t i = 0; i < m_cards.size(); ++i) {
+        const FindingCard& card = m_cards[i];
+        if (i < shown) {
+            const Finding& finding = m_findings[i];
+            const bool offers = m_canTry && !finding.change.empty();
+            card.title->setText(wrappable(finding.title));
+            card.text->setText(wrappable(finding.text));
+            card.show->setText(m_highlighted == i ? "Clear highlight" : "Show on timeline");
+            setLiteralText(card.change, finding.change_label.empty() ? "Try it" : toQt(finding.change_label));
+            card.change->setVisible(offers);
+            const bool sideBySide =
+                card.show->sizeHint().width() + card.change->sizeHint().width() + 40 < width();
+            card.links->setDirection(sideBySide ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+            card.links->setSpacing(sideBySide ? 16 : 2);
+            card.note->setText(wrappable(finding.change_note));
+            card.note->setVisible(offers && !finding.change_note.empty());
+        }
+        card.frame->setVisible(i < shown);
+    }
+    m_message->setVisible(m_findings.empty());
+    m_more->setText(QString("Show more (%1 left)").arg(m_findings.size() - shown));
+    m_more->setVisible(shown < m_findings.size());
+}
+
+} // namespace smscope

@@ -1,0 +1,144 @@
+#include "app/ui/inspector/program_panel.h"
+
+#include "app/support/theme/theme.h"
+#include "app/support/widgets/parts.h"
+#include "core/base/units.h"
+
+#include <QComboBox>
+#include <QLineEdit>
+#include <QPainter>
+#include <QVBoxLayout>
+
+namespace smscope {
+namespace {
+
+/// One bar cut into the parts of a TimeSplit, over their legend.
+class TimeSplitBar : public QWidget {
+public:
+    TimeSplitBar(const TimeSplit& split, const Words& words, TimeUnit unit) {
+        const QString about = split.estimated ? "≈ " : "";
+        const auto add = [&](const QString& name, double ticks, QColor Theme::* color,
+                             const QString& prefix) {
+            const double share = ticks / double(std::max<Ticks>(1, split.elapsed));
+            m_parts.push_back({name, prefix + toQt(format_ticks(ticks, unit)), share, color});
+            setAccessibleName(accessibleName() + name + ' ' + toQt(format_percent(share)) + ". ");
+        };
+        add("Idle GPU", split.idle_gpu, &Theme::neutral, {});
+        add("Empty " + toQt(words.sm) + 's', split.empty_sms, &Theme::warning, about);
+        add("Busy " + toQt(words.sm) + 's', split.busy_sms, &Theme::accent, about);
+        if (split.unknown > 0) {
+            add("Blocks unknown", split.unknown, &Theme::mutedText, {});
+        }
+        setObjectName("timeSplit");
+        setToolTip(split.estimated ? "Figures with ≈ rest on estimated blocks." : "");
+        setFixedHeight(lineHeight * (1 + static_cast<int>(m_parts.size())));
+    }
+
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        const Theme& theme = currentTheme();
+        QPainter painter(this);
+        const int shareWidth = fontMetrics().horizontalAdvance("100%") + 10;
+        QRect line(16, lineHeight, width() - 16, lineHeight);
+        double x = 0;
+        for (const Part& part : m_parts) {
+            painter.fillRect(QRectF(x, 2, part.share * width(), 12), theme.*part.color);
+            x += part.share * width();
+            painter.fillRect(0, line.top() + 5, 10, 10, theme.*part.color);
+            painter.setPen(theme.mutedText);
+            painter.drawText(line, Qt::AlignVCenter, part.name);
+            painter.setPen(theme.text);
+            painter.drawText(line.adjusted(0, 0, -shareWidth, 0), Qt::AlignVCenter | Qt::AlignRight,
+                             part.time);
+            painter.drawText(line, Qt::AlignVCenter | Qt::AlignRight, toQt(format_percent(part.share)));
+            line.translate(0, lineHeight);
+        }
+    }
+
+private:
+    struct Part {
+        QString name;
+        QString time;
+        double share;
+        QColor Theme::* color;
+    };
+    static constexpr int lineHeight = 20;
+    std::vector<Part> m_parts;
+};
+
+} // namespace
+
+ProgramPanel::ProgramPanel()
+    : m_splits(new QVBoxLayout), m_grouping(new QComboBox), m_filter(new QLineEdit),
+      m_ranking(new QVBoxLayout) {
+    m_grouping->addItems({"By kernel", "By operator", "By shapes", "By range"});
+    m_grouping->setAccessibleName("Group kernels by");
+    ignoreWheelUnlessFocused(m_grouping);
+    m_filter->setPlaceholderText("Filter");
+    m_filter->setAccessibleName("Filter the kernels");
+    auto* controls = new QHBoxLayout;
+    controls->addWidget(m_grouping);
+    controls->addWidget(m_filter, 1);
+    QVBoxLayout* column = makeColumn(this, 6);
+    column->addWidget(makeLabel("Where the time went", Tone::heading));
+    column->addLayout(m_splits);
+    column->addSpacing(4);
+    column->addWidget(makeLabel("Most time lost to small grids and tails", Tone::strong));
+    column->addLayout(controls);
+    column->addLayout(m_ranking);
+    m_ranking->setSpacing(0);
+    connect(m_grouping, &QComboBox::currentIndexChanged, this, &ProgramPanel::rankingAsked);
+    connect(m_filter, &QLineEdit::textChanged, this, &ProgramPanel::rankingAsked);
+}
+
+void ProgramPanel::setSplits(const Trace& trace, const std::vector<TimeSplit>& splits) {
+    clearLayout(m_splits);
+    for (const TimeSplit& split : splits) {
+        const Device& device = trace.devices.at(static_cast<size_t>(split.device));
+        if (splits.size() > 1) {
+            m_splits->addWidget(makeParagraph(
+                QString("GPU %1 %2").arg(device.gpu_index.value_or(split.device)).arg(toQt(device.name))));
+        }
+        m_splits->addWidget(new TimeSplitBar(split, words_for(device.arch), trace.unit));
+    }
+}
+
+void ProgramPanel::setRanking(const std::vector<KernelGroup>& groups, TimeUnit unit) {
+    constexpr size_t listed = 5;
+    clearLayout(m_ranking);
+    for (size_t i = 0; i < std::min(listed, groups.size()); ++i) {
+        const KernelGroup& group = groups[i];
+        const QString name = group.name.empty() ? "(none)" : toQt(group.name);
+        QPushButton* link = makeLink(name);
+        link->setObjectName(QString("ranked:%1").arg(i));
+        link->setToolTip(plainToolTip(name));
+        connect(link, &QPushButton::clicked, this,
+                [this, launch = group.worst_launch] { Q_EMIT launchChosen(launch); });
+        const QString lost = group.unranked == group.launches
+                                 ? "Ran for"
+                                 : toQt(format_ticks(group.wasted(), unit)) + " lost of";
+        QLabel* detail = makeParagraph(QString("%1 %2, in %3")
+                                           .arg(lost, toQt(format_ticks(double(group.time), unit)),
+                                                toQt(format_count(group.launches, "launch"))),
+                                       Tone::footnote);
+        detail->setContentsMargins(0, 0, 0, 5);
+        m_ranking->addWidget(link);
+        m_ranking->addWidget(detail);
+    }
+    if (groups.empty()) {
+        m_ranking->addWidget(makeParagraph("No launch matches.", Tone::muted));
+    }
+}
+
+GroupBy ProgramPanel::grouping() const {
+    return static_cast<GroupBy>(m_grouping->currentIndex());
+}
+
+LaunchFilter ProgramPanel::filter() const {
+    LaunchFilter wanted;
+    const std::array fields{&wanted.kernel, &wanted.op, &wanted.input_shapes, &wanted.range};
+    *fields.at(static_cast<size_t>(grouping())) = m_filter->text().trimmed().toStdString();
+    return wanted;
+}
+
+} // namespace smscope

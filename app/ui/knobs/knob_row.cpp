@@ -1,0 +1,183 @@
+#include "app/ui/knobs/knob_row.h"
+
+#include "app/support/widgets/parts.h"
+#include "app/support/widgets/tick_slider.h"
+#include "app/ui/knobs/knob_scale.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QTimer>
+#include <QVBoxLayout>
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+constexpr int knobFieldWidth = 120;
+
+} // namespace
+
+KnobRow::KnobRow(const Knob& knob) : m_knob(knob) {
+    setObjectName("knob:" + toQt(knob.key));
+    QVBoxLayout* column = makeColumn(this, 0);
+    if (knob.kind == Knob::Kind::flag) {
+        m_check = new QCheckBox;
+        column->addWidget(m_check);
+        connect(m_check, &QCheckBox::clicked, this,
+                [this](bool on) { Q_EMIT turned(on ? "true" : "false", false); });
+        return;
+    }
+    auto* line = new QHBoxLayout;
+    column->addLayout(line);
+    m_label = new ElidedLabel;
+    line->addWidget(m_label, 1);
+    if (knob.kind == Knob::Kind::choice) {
+        m_list = new QComboBox;
+        m_list->setFixedWidth(knobFieldWidth);
+        ignoreWheelUnlessFocused(m_list);
+        line->addWidget(m_list);
+        connect(m_list, &QComboBox::activated, this,
+                [this] { Q_EMIT turned(m_list->currentData().toString(), false); });
+        return;
+    }
+    m_field = new QLineEdit;
+    m_field->setAlignment(Qt::AlignRight);
+    m_field->setFixedWidth(knobFieldWidth);
+    m_field->installEventFilter(this);
+    line->addWidget(m_field);
+    connect(m_field, &QLineEdit::editingFinished, this, &KnobRow::commitField);
+    addSlider();
+}
+
+void KnobRow::addSlider() {
+    m_slider = new TickSlider;
+    m_slider->installEventFilter(this);
+    layout()->addWidget(m_slider);
+    connect(m_slider, &QSlider::sliderPressed, this, [this] { m_dragMoved = false; });
+    connect(m_slider, &QSlider::valueChanged, this, [this](int position) {
+        const bool continues = m_slider->isSliderDown() && std::exchange(m_dragMoved, true);
+        Q_EMIT turned(knobValueText(m_knob, m_stops.at(static_cast<size_t>(position))), continues);
+    });
+}
+
+bool KnobRow::suits(const Knob& knob) const {
+    return knob.key == m_knob.key && knob.kind == m_knob.kind && knob.advanced == m_knob.advanced;
+}
+
+void KnobRow::setKnob(const Knob& knob, const std::vector<double>& ticks) {
+    m_knob = knob;
+    const QString label = toQt(knob.label);
+    setToolTip(plainToolTip(toQt(knob.help)));
+    if (m_check != nullptr) {
+        setLiteralText(m_check, label);
+        m_check->setChecked(knob.text == "true" || knob.value.value_or(0) != 0);
+        return;
+    }
+    m_label->setText(label);
+    if (m_list == nullptr) {
+        m_field->setAccessibleName(label);
+        m_slider->setAccessibleName(label);
+        showNumber(ticks);
+        return;
+    }
+    m_list->setAccessibleName(label);
+    m_list->clear();
+    if (knob.optional) {
+        m_list->addItem("default", QString());
+    }
+    for (const std::string& choice : knob.choices) {
+        m_list->addItem(toQt(choice), toQt(choice));
+    }
+    if (m_list->findData(toQt(knob.text)) < 0 && !knob.text.empty()) {
+        m_list->addItem(toQt(knob.text).section('/', -1), toQt(knob.text));
+    }
+    m_list->setCurrentIndex(std::max(0, m_list->findData(toQt(knob.text))));
+}
+
+void KnobRow::showNumber(const std::vector<double>& ticks) {
+    if (const QString text = knobDisplayText(m_knob); !m_field->isModified() && m_field->text() != text) {
+        m_field->setText(text);
+        m_field->setCursorPosition(0);
+        m_field->setFixedWidth(std::clamp(fontMetrics().horizontalAdvance(text) + 18, knobFieldWidth, 170));
+    }
+    m_field->setPlaceholderText(m_knob.optional ? "default" : "");
+    // The scale must not move under the pointer.
+    if (m_slider->isSliderDown()) {
+        return;
+    }
+    m_ticks = ticks;
+    m_stops = knobStops(m_knob, ticks);
+    std::vector<int> marks;
+    marks.reserve(ticks.size());
+    for (const double tick : ticks) {
+        marks.push_back(nearestStop(m_stops, tick));
+    }
+    const QSignalBlocker quiet(m_slider);
+    m_slider->setRange(0, static_cast<int>(m_stops.size()) - 1);
+    m_slider->setMarks(std::move(marks));
+    m_slider->setValue(m_knob.value ? nearestStop(m_stops, *m_knob.value) : 0);
+    m_slider->setUnset(!m_knob.value);
+    m_slider->setEnabled(!isExpression(m_knob));
+}
+
+void KnobRow::commitField() {
+    if (!m_field->isModified()) {
+        return;
+    }
+    m_field->setModified(false);
+    Q_EMIT turned(knobInputText(m_knob, m_field->text()), false);
+    // Text that was refused gives way to the value in force.
+    m_field->setText(knobDisplayText(m_knob));
+}
+
+bool KnobRow::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::FocusIn) {
+        Q_EMIT touched();
+        if (watched == m_field && static_cast<QFocusEvent*>(event)->reason() == Qt::MouseFocusReason) {
+            // After the click has placed the cursor, so that typing replaces the value.
+            QTimer::singleShot(0, m_field, &QLineEdit::selectAll);
+        }
+    }
+    if (event->type() != QEvent::KeyPress && event->type() != QEvent::ShortcutOverride) {
+        return false;
+    }
+    const auto* key = static_cast<QKeyEvent*>(event);
+    if (event->type() == QEvent::ShortcutOverride) {
+        // With nothing typed, undo and the like belong to the window.
+        return watched == m_field && !m_field->isModified() &&
+               key->modifiers().testFlag(Qt::ControlModifier) && !key->matches(QKeySequence::Paste);
+    }
+    return handleKey(watched, key->key());
+}
+
+bool KnobRow::handleKey(const QObject* watched, int key) {
+    if (key == Qt::Key_Escape && watched == m_field) {
+        m_field->setText(knobDisplayText(m_knob));
+        return true;
+    }
+    const bool page = key == Qt::Key_PageUp || key == Qt::Key_PageDown;
+    const bool arrow = watched == m_field && (key == Qt::Key_Up || key == Qt::Key_Down);
+    if ((!page && !arrow) || isExpression(m_knob)) {
+        return false;
+    }
+    const bool up = key == Qt::Key_PageUp || key == Qt::Key_Up;
+    const double now = m_knob.value.value_or(m_knob.min);
+    double next = std::clamp(now + (up ? m_knob.step : -m_knob.step), m_knob.min, std::max(now, m_knob.max));
+    if (page || !m_knob.choices.empty()) {
+        const std::vector<double>& places = page && !m_ticks.empty() ? m_ticks : m_stops;
+        const auto above = std::ranges::upper_bound(places, now);
+        const auto below = std::ranges::lower_bound(places, now);
+        if (up ? above == places.end() : below == places.begin()) {
+            return true;
+        }
+        next = up ? *above : *std::prev(below);
+    }
+    m_field->setModified(false);
+    Q_EMIT turned(knobValueText(m_knob, next), false);
+    return true;
+}
+
+} // namespace smscope

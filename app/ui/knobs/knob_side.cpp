@@ -1,0 +1,263 @@
+#include "app/ui/knobs/knob_side.h"
+
+#include "app/model/session.h"
+#include "app/support/widgets/parts.h"
+#include "app/ui/knobs/knob_panel.h"
+#include "app/ui/knobs/launch_editor.h"
+#include "app/ui/knobs/occupancy_readout.h"
+#include "core/occupancy/clusters.h"
+#include "core/scenario/workloads.h"
+
+#include <QEvent>
+#include <QVBoxLayout>
+
+#include <algorithm>
+#include <cmath>
+
+namespace smscope {
+namespace {
+
+Knob workloadKnob(const Launch& launch) {
+    Knob knob{.key = "workload",
+              .label = "Workload",
+              .kind = Knob::Kind::choice,
+              .text = launch.workload,
+              .help = launch.workload};
+    for (const Workload& workload : workloads()) {
+        knob.choices.push_back(workload.name);
+        if (workload.name == launch.workload) {
+            knob.help = workload.summary;
+        }
+    }
+    return knob;
+}
+
+/// A knob that the scenario declares gets a slider: over its stops, or around its one value.
+void giveSlider(Knob& knob) {
+    knob.kind = Knob::Kind::count;
+    if (knob.choices.size() < 2) {
+        knob.choices.clear();
+        knob.logarithmic = knob.max > 0;
+        knob.step = knob.max == std::floor(knob.max) ? 1 : 0.01;
+        knob.min = knob.max > 0 ? std::ceil(knob.max / 64 / knob.step) * knob.step : knob.min;
+        knob.max = knob.max > 0 ? knob.max * 16 : 100;
+    }
+}
+
+std::vector<Knob> shownKnobs(const Scenario& scenario, size_t launch, const Device& device,
+                             Target::Kind target) {
+    std::vector<Knob> knobs = knobs_of(scenario, launch, device, target != Target::Kind::gpu);
+    for (Knob& knob : knobs) {
+        if (std::ranges::find(scenario.knobs, knob.key, &CustomKnob::name) != scenario.knobs.end()) {
+            giveSlider(knob);
+        }
+    }
+    if (target == Target::Kind::whatIf) {
+        // A replay takes each block's duration from the measurement.
+        std::erase_if(knobs, [](const Knob& knob) {
+            return knob.key == "duration_us" || knob.key == "jitter_us" || knob.key == "early_exit" ||
+                   knob.key == "variant";
+        });
+    } else {
+        knobs.insert(knobs.begin(), workloadKnob(scenario.launches[launch]));
+    }
+    return knobs;
+}
+
+/// The shared memory knob only pads, and only a run tells how much a kernel file declares.
+void raiseToDeclaredSmem(std::vector<Knob>& knobs, const Trace& ran, size_t launch) {
+    const auto knob = std::ranges::find(knobs, "smem", &Knob::key);
+    if (!ran.scenario || launch >= ran.scenario->launches.size() || knob == knobs.end()) {
+        return;
+    }
+    const Launch& asked = ran.scenario->launches[launch];
+    const int held = ran.launches[launch].shape->smem_bytes;
+    if (is_kernel_file(asked) && !asked.expressions.contains("smem") && held > asked.block.smem_bytes &&
+        held > knob->value) {
+        knob->value = held;
+        knob->text = std::to_string(held);
+    }
+}
+
+BlockShape resolvedBlock(const Scenario& scenario, size_t launch, const Device& device) {
+    try {
+        return resolve_launch(scenario, launch, device).block;
+    } catch (const Error&) {
+        // The run fails in the same way, and reports it.
+        return scenario.launches[launch].block;
+    }
+}
+
+} // namespace
+
+KnobSide::KnobSide(Session& session)
+    : QSplitter(Qt::Vertical), m_session(session), m_launches(new LaunchEditor), m_knobs(new KnobPanel),
+      m_replayNote(makeParagraph("These knobs replay the measured block times. Another variant, or a change "
+                                 "in the blocks' own speed, needs a GPU as the target.",
+                                 Tone::footnote)),
+      m_noKnobs(new QWidget), m_whyNoKnobs(makeParagraph({}, Tone::muted)),
+      m_occupancy(new OccupancyReadout) {
+    QPushButton* editKernel = makeLink("Kernel, arguments and knobs…");
+    editKernel->setObjectName("editKernel");
+    m_kernelLink = editKernel;
+    QPushButton* complete = makeLink("Give the device and shapes…");
+    QVBoxLayout* column = makeColumn(m_noKnobs, 6);
+    column->addWidget(makeLabel("No knobs for this file", Tone::heading));
+    column->addWidget(m_whyNoKnobs);
+    column->addWidget(complete);
+    addWidget(makeScrollingPage({m_launches, m_kernelLink, m_knobs, m_replayNote, m_noKnobs}, 4));
+    addWidget(makeScrollingPage({m_occupancy}, 0));
+    setHandleWidth(1);
+    setChildrenCollapsible(false);
+    m_replayNote->hide();
+    m_noKnobs->hide();
+
+    connectLaunchEditor();
+    connect(editKernel, &QPushButton::clicked, this, &KnobSide::kernelEditAsked);
+    connect(complete, &QPushButton::clicked, this, &KnobSide::completeFileAsked);
+    connect(this, &QSplitter::splitterMoved, this, [this] {
+        m_splitByUser = true;
+        shareHeight();
+    });
+    connect(m_knobs, &KnobPanel::touched, m_occupancy, &OccupancyReadout::followKnob);
+    connect(m_knobs, &KnobPanel::turned, m_occupancy, &OccupancyReadout::followKnob);
+    connect(m_knobs, &KnobPanel::turned, &session, &Session::turnKnob);
+    connect(m_occupancy, &OccupancyReadout::turned, this, [this](const QString& key, const QString& text) {
+        m_session.turnKnob(key, text);
+        m_occupancy->followKnob(key);
+    });
+    connect(&session, &Session::setupChanged, this, &KnobSide::refresh);
+    connect(&session, &Session::pictureChanged, this, [this] {
+        m_runFailed = false;
+        m_launches->setColors(*m_session.picture());
+        if (m_session.target().isGpu() && !m_afterPaint.isActive()) {
+            m_afterPaint.start(1);
+        }
+    });
+    m_afterPaint.setSingleShot(true);
+    connect(&m_afterPaint, &QTimer::timeout, this, &KnobSide::refresh);
+    m_knobs->parentWidget()->installEventFilter(this);
+    connect(&session, &Session::runFailed, this, [this] {
+        m_runFailed = true;
+        refresh();
+    });
+}
+
+void KnobSide::connectLaunchEditor() {
+    connect(m_launches, &LaunchEditor::chosen, &m_session, &Session::chooseLaunch);
+    connect(m_launches, &LaunchEditor::chosen, this, &KnobSide::launchPicked);
+    connect(m_launches, &LaunchEditor::addAsked, this, [this] {
+        m_session.edit([this](Scenario& scenario) { addCopyOfLaunch(scenario, m_session.currentLaunch()); });
+        m_session.chooseLaunch(m_session.scenario().launches.size() - 1);
+    });
+    connect(m_launches, &LaunchEditor::removeAsked, this, [this](size_t launch) {
+        m_session.edit([&](Scenario& scenario) {
+            scenario.launches.erase(scenario.launches.begin() + static_cast<std::ptrdiff_t>(launch));
+        });
+    });
+    connect(m_launches, &LaunchEditor::moveAsked, this, [this](size_t launch, size_t place) {
+        m_session.edit([&](Scenario& scenario) {
+            std::swap(scenario.launches.at(launch), scenario.launches.at(place));
+        });
+        m_session.chooseLaunch(place);
+    });
+    connect(m_launches, &LaunchEditor::renameAsked, this, [this](size_t launch, const QString& name) {
+        if (!name.isEmpty()) {
+            m_session.edit(
+                [&](Scenario& scenario) { scenario.launches.at(launch).name = name.toStdString(); });
+        }
+    });
+}
+
+void KnobSide::resizeEvent(QResizeEvent* event) {
+    QSplitter::resizeEvent(event);
+    shareHeight();
+}
+
+bool KnobSide::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() == QEvent::LayoutRequest) {
+        shareHeight();
+    }
+    return false;
+}
+
+void KnobSide::shareHeight() {
+    // The readout gives way to the knobs only down to what its bars and curve need.
+    constexpr int leastReadout = 256;
+    m_knobs->setRowSpacing(height() > 800 ? 9 : 2);
+    const int lower = std::max(leastReadout, height() - m_knobs->parentWidget()->sizeHint().height() - 1);
+    if (const QList<int> wanted{height() - lower - 1, lower}; !m_splitByUser && wanted != sizes()) {
+        setSizes(wanted);
+    }
+    m_occupancy->fitHeight(sizes().back());
+}
+
+const BlockShape* KnobSide::pictureShape() const {
+    const TimelinePtr& picture = m_session.picture();
+    if (!picture || m_session.currentLaunch() >= picture->trace().launches.size()) {
+        return nullptr;
+    }
+    const auto& shape = picture->trace().launches[m_session.currentLaunch()].shape;
+    return shape ? &*shape : nullptr;
+}
+
+void KnobSide::refresh() {
+    if (std::exchange(m_subject, m_session.subject()) != m_session.subject()) {
+        m_occupancy->followLimiter();
+    }
+    const bool hasKnobs = m_session.hasKnobs();
+    m_launches->setVisible(hasKnobs);
+    m_knobs->setVisible(hasKnobs);
+    m_replayNote->setVisible(hasKnobs && m_session.target().kind == Target::Kind::whatIf);
+    m_noKnobs->setVisible(!hasKnobs && m_session.picture());
+    m_kernelLink->setVisible(hasKnobs &&
+                             is_kernel_file(m_session.scenario().launches[m_session.currentLaunch()]));
+    if (!hasKnobs) {
+        showWithoutKnobs();
+        return;
+    }
+    const Scenario& scenario = m_session.scenario();
+    const size_t launch = m_session.currentLaunch();
+    const Target::Kind target = m_session.target().kind;
+    Device device = m_session.device();
+    m_launches->setLaunches(m_session.setup().scenario, launch, target != Target::Kind::whatIf);
+
+    std::vector<Knob> knobs = shownKnobs(scenario, launch, device, target);
+    device.arch = architecture_for_cluster(device.arch, scenario.launches[launch].cluster);
+    BlockShape ran = resolvedBlock(scenario, launch, device);
+    // Only a real run knows a kernel's registers and static shared memory.
+    const bool fromPicture = m_session.setup().original || (target == Target::Kind::gpu && !m_runFailed);
+    if (const BlockShape* shape = pictureShape(); fromPicture && shape != nullptr) {
+        ran = *shape;
+        raiseToDeclaredSmem(knobs, m_session.picture()->trace(), launch);
+    }
+    BlockShape asked = ran;
+    asked.smem_config = scenario.launches[launch].block.smem_config;
+    m_knobs->setKnobs(knobs, device, asked);
+    if (device.arch.known()) {
+        m_occupancy->setBlock(device.arch, ran, asked, knobs);
+    } else {
+        m_occupancy->setUnknown("The device's architecture is not known.");
+    }
+}
+
+void KnobSide::showWithoutKnobs() {
+    m_whyNoKnobs->setText(m_session.whyNoKnobs());
+    m_knobs->setKnobs({}, {}, {});
+    const BlockShape* shape = pictureShape();
+    if (shape == nullptr) {
+        m_occupancy->setUnknown(m_session.picture() ? "The file does not give this launch's shape." : "");
+        return;
+    }
+    const Trace& trace = m_session.picture()->trace();
+    const LaunchTrace& launch = trace.launches[m_session.currentLaunch()];
+    const Architecture arch =
+        architecture_for_cluster(trace.devices.at(static_cast<size_t>(launch.device)).arch, launch.cluster);
+    if (arch.known()) {
+        m_occupancy->setBlock(arch, *shape, *shape, {});
+    } else {
+        m_occupancy->setUnknown("The file does not say which GPU it comes from.");
+    }
+}
+
+} // namespace smscope

@@ -1,0 +1,187 @@
+#include "app/ui/knobs/occupancy_readout.h"
+
+#include "app/support/widgets/parts.h"
+#include "app/ui/knobs/knob_scale.h"
+#include "app/ui/knobs/limiter_bars.h"
+#include "app/ui/knobs/occupancy_chart.h"
+#include "core/base/error.h"
+#include "core/base/units.h"
+#include "core/occupancy/smem_config.h"
+
+#include <QVBoxLayout>
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+/// "Shared memory" becomes "shared memory", and "LDS" stays.
+QString knobNameInSentence(const Knob& knob) {
+    const QString label = toQt(knob.label);
+    return label.size() > 1 && label[1].isLower() ? label.left(1).toLower() + label.mid(1) : label;
+}
+
+/// The driver configures only as much shared memory as the other limits can use, which must not pass for a
+/// limit of its own.
+Occupancy explainedOccupancy(const Architecture& arch, const BlockShape& ran, const BlockShape& asked) {
+    const Occupancy real = predicted_occupancy(arch, ran);
+    const Occupancy ample = occupancy(arch, asked);
+    return ample.blocks_per_sm == real.blocks_per_sm ? ample : real;
+}
+
+} // namespace
+
+OccupancyReadout::OccupancyReadout()
+    : m_headline(new ElidedLabel(Tone::heading)), m_limiter(makeParagraph({}, Tone::warning)),
+      m_details(new QWidget), m_bars(new LimiterBars), m_curveTitle(new ElidedLabel(Tone::strong)),
+      m_chart(new OccupancyChart), m_waste(makeParagraph({}, Tone::footnote)), m_gainColumn(new QVBoxLayout) {
+    m_headline->setObjectName("blocksPerSm");
+    m_limiter->setObjectName("limiter");
+    m_curveTitle->setObjectName("curveTitle");
+    m_waste->setObjectName("waste");
+    QVBoxLayout* column = makeColumn(this, 3);
+    column->addWidget(m_headline);
+    column->addWidget(m_limiter);
+    column->addWidget(m_details);
+    QVBoxLayout* details = makeColumn(m_details, 4);
+    details->addWidget(m_bars);
+    details->addLayout(m_gainColumn);
+    details->addWidget(m_curveTitle);
+    details->addWidget(m_chart);
+    details->addWidget(m_waste);
+    m_gainColumn->setSpacing(2);
+    connect(m_chart, &OccupancyChart::valueChosen, this, [this](double value) {
+        if (const Knob* knob = findKnob(m_followed)) {
+            Q_EMIT turned(toQt(knob->key), knobValueText(*knob, value));
+        }
+    });
+}
+
+void OccupancyReadout::setBlock(const Architecture& arch, const BlockShape& ran, const BlockShape& asked,
+                                const std::vector<Knob>& knobs) {
+    const Occupancy fit = explainedOccupancy(arch, ran, asked);
+    const Words words = words_for(arch);
+    m_arch = arch;
+    m_shape = asked;
+    m_knobs = knobs;
+    m_occupancy = fit.fraction();
+
+    const std::string_view holder = arch.has_wgp && ran.cu_mode ? "CU" : words.sm;
+    const QString headline = toQt(fmt::format("{} per {}, {}", format_count(fit.blocks_per_sm, words.block),
+                                              holder, format_percent(m_occupancy)));
+    // AMD's longer words leave no room for the last.
+    m_headline->setText(arch.vendor == Vendor::amd ? headline : headline + " occupancy");
+    QStringList limiters;
+    for (const Resource resource : fit.limiters()) {
+        limiters << toQt(label_of(resource, arch));
+    }
+    const bool full = m_occupancy >= 1;
+    if (m_followsLimiter) {
+        // In the order of Resource.
+        constexpr std::array knobOfResource{"block", "block", "regs", "sgprs", "smem", "barriers"};
+        m_followed = full || fit.limiters().empty()
+                         ? "block"
+                         : knobOfResource.at(static_cast<size_t>(fit.limiters().back()));
+    }
+    m_limiter->setText(full ? QString("Every %1 slot is filled").arg(toQt(words.warp))
+                            : "Limited by " + limiters.join(" and "));
+    const Tone tone = full ? Tone::good : Tone::warning;
+    setTone(m_limiter, fit.blocks_per_sm == 0 ? Tone::error : tone);
+    m_bars->setOccupancy(fit, arch);
+    m_waste->setText(roundingWaste(fit, arch));
+    m_waste->setVisible(!m_waste->text().isEmpty());
+    m_details->show();
+    showGains();
+    showCurve();
+}
+
+void OccupancyReadout::setUnknown(const QString& why) {
+    m_knobs.clear();
+    m_headline->setText("Occupancy unknown");
+    m_limiter->setText(why);
+    setTone(m_limiter, Tone::muted);
+    m_details->hide();
+}
+
+void OccupancyReadout::followKnob(const QString& key) {
+    const std::string name = key.toStdString();
+    if (name == m_followed) {
+        m_followsLimiter = false;
+    } else if (findKnob(name) != nullptr && !occupancy_curve(m_arch, m_shape, name).empty()) {
+        m_followsLimiter = false;
+        m_followed = name;
+        showCurve();
+    }
+}
+
+void OccupancyReadout::followLimiter() {
+    m_followsLimiter = true;
+}
+
+void OccupancyReadout::fitHeight(int pixels) {
+    constexpr int textHeight = 250;
+    const bool roomy = pixels > 380;
+    m_chart->setFixedHeight(std::clamp(pixels - textHeight, 92, 200));
+    m_details->layout()->setSpacing(roomy ? 8 : 4);
+    layout()->setSpacing(roomy ? 5 : 2);
+}
+
+const Knob* OccupancyReadout::findKnob(std::string_view key) const {
+    const auto found = std::ranges::find(m_knobs, key, &Knob::key);
+    return found != m_knobs.end() ? &*found : nullptr;
+}
+
+void OccupancyReadout::showGains() {
+    size_t shown = 0;
+    for (const Gain& gain : m_occupancy < 1 ? nearest_gains(m_arch, m_shape) : std::vector<Gain>{}) {
+        const Knob* knob = findKnob(gain.knob);
+        if (knob == nullptr || gain.value < knob->min) {
+            continue;
+        }
+        if (shown == m_gains.size()) {
+            QPushButton* added = m_gains.emplace_back(makeLink({}));
+            m_gainColumn->addWidget(added);
+            connect(added, &QPushButton::clicked, this, [this, added] {
+                Q_EMIT turned(added->property("key").toString(), added->property("value").toString());
+            });
+        }
+        Knob gained = *knob;
+        gained.text = knobValueText(*knob, gain.value).toStdString();
+        // In the unit that the knob shows now, so that the two compare.
+        const QString amount = knobDisplayText(*knob).endsWith(" B") ? toQt(format_count(gain.value)) + " B"
+                                                                     : knobDisplayText(gained);
+        QPushButton* link = m_gains[shown++];
+        link->setObjectName("gain:" + toQt(gain.knob));
+        link->setProperty("key", toQt(gain.knob));
+        link->setProperty("value", toQt(gained.text));
+        link->setToolTip(plainToolTip(toQt(gain.text)));
+        const bool bare = knob->unit.empty() && knob->kind == Knob::Kind::count;
+        setLiteralText(link, QString("Fit %1 with %2")
+                                 .arg(toQt(format_count(gain.blocks_per_sm, words_for(m_arch).block)))
+                                 .arg(bare ? amount + ' ' + knobNameInSentence(*knob) : amount));
+        link->show();
+    }
+    for (size_t i = shown; i < m_gains.size(); ++i) {
+        m_gains[i]->hide();
+    }
+}
+
+void OccupancyReadout::showCurve() {
+    if (findKnob(m_followed) == nullptr) {
+        m_followed = "block";
+    }
+    const Knob* knob = findKnob(m_followed);
+    m_curveTitle->setVisible(knob != nullptr);
+    m_chart->setVisible(knob != nullptr);
+    if (knob == nullptr) {
+        return;
+    }
+    // Where the kernel decides, as with a register cap, the dot belongs at what it really uses.
+    const std::map<std::string, double> used{
+        {"smem", m_shape.smem_bytes}, {"regs", m_shape.regs}, {"block", m_shape.threads.count()}};
+    const double value = used.contains(m_followed) ? used.at(m_followed) : knob->value.value_or(knob->max);
+    m_curveTitle->setText("Occupancy by " + knobNameInSentence(*knob));
+    m_chart->setCurve(occupancy_curve(m_arch, m_shape, m_followed), *knob, {value, m_occupancy});
+}
+
+} // namespace smscope

@@ -1,0 +1,63 @@
+#include "app/ui/views/follower.h"
+
+#include "app/paint/describe.h"
+#include "app/ui/views/timeline/timeline_view.h"
+
+#include <QEvent>
+
+namespace smscope {
+
+ViewFollower::ViewFollower(TimelineView* view, QWidget* widget, std::function<void()> refresh)
+    : QObject(widget), m_widget(*widget), m_refresh(std::move(refresh)) {
+    for (const auto signal :
+         {&TimelineView::timelineChanged, &TimelineView::selectionChanged, &TimelineView::optionsChanged}) {
+        connect(view, signal, this, &ViewFollower::changed);
+    }
+    widget->installEventFilter(this);
+}
+
+bool ViewFollower::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() == QEvent::PaletteChange || (event->type() == QEvent::Show && m_stale)) {
+        changed();
+    }
+    return false;
+}
+
+void ViewFollower::changed() {
+    m_stale = !m_widget.isVisible();
+    if (!m_stale) {
+        m_refresh();
+    }
+}
+
+std::optional<size_t> launchInFocus(const Scene& scene) {
+    if (!scene.timeline || scene.selection.launch) {
+        return scene.selection.launch;
+    }
+    const std::vector<LaunchSummary>& launches = scene.timeline->launches();
+    std::optional<size_t> longest;
+    for (size_t i = 0; i < launches.size(); ++i) {
+        if (!scene.timeline->blocks(i).empty() &&
+            (!longest || launches[i].time.length() > launches[*longest].time.length())) {
+            longest = i;
+        }
+    }
+    return longest;
+}
+
+QString launchCaption(const Trace& trace, size_t launch) {
+    const LaunchTrace& its = trace.launches[launch];
+    const QString source = its.source == Source::measured ? QString() : plainText(to_string(its.source));
+    return source.isEmpty() ? plainText(its.name) : plainText(its.name) + " (" + source + ')';
+}
+
+QString noBlocksMessage(const Scene& scene) {
+    if (!scene.timeline) {
+        return {};
+    }
+    const QString blocks = plainText(wordsOf(*scene.timeline).block) + 's';
+    return scene.selection.launch ? QStringLiteral("The trace has no %1 for this launch.").arg(blocks)
+                                  : QStringLiteral("Select a launch to see its %1.").arg(blocks);
+}
+
+} // namespace smscope

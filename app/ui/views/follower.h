@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/paint/scene.h"
+
+#include <QObject>
+
+namespace smscope {
+
+class TimelineView;
+
+/// Keeps a widget in step with a TimelineView, and puts the work off for as long as the widget is hidden.
+class ViewFollower : public QObject {
+public:
+    /// `refresh` runs when the timeline, the selection, the options or the theme may have changed.
+    ViewFollower(TimelineView* view, QWidget* widget, std::function<void()> refresh);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void changed();
+
+    QWidget& m_widget;
+    std::function<void()> m_refresh;
+    bool m_stale = true;
+};
+
+/// The selected launch, or else the longest that has blocks.
+std::optional<size_t> launchInFocus(const Scene& scene);
+/// The launch's name, with its source unless that is plain measurement.
+QString launchCaption(const Trace& trace, size_t launch);
+/// Why a view of the blocks of launchInFocus() is empty.
+QString noBlocksMessage(const Scene& scene);
+
+} // namespace smscope

@@ -1,0 +1,201 @@
+#include "app/ui/views/timeline/chart.h"
+
+#include "app/paint/hit_test.h"
+#include "app/paint/ink.h"
+#include "app/ui/views/timeline/hover_card.h"
+
+#include <QEvent>
+#include <QScrollBar>
+
+namespace smscope {
+namespace {
+
+constexpr int scrollBarWidth = 12;
+constexpr int scrollStepsPerRow = 16;
+
+} // namespace
+
+TimelineChart::TimelineChart(QWidget* parent)
+    : QWidget(parent), m_scrollBar(new QScrollBar(Qt::Vertical, this)) {
+    setObjectName("timelineChart");
+    setAccessibleName(tr("Timeline"));
+    setAccessibleDescription(tr("Press the question mark for the keys."));
+    setAttribute(Qt::WA_OpaquePaintEvent);
+    setFocusPolicy(Qt::StrongFocus);
+    setMouseTracking(true);
+    setMinimumSize(320, 260);
+    m_scene.minimap = true;
+    m_scene.theme = currentTheme();
+    m_scrollBar->hide();
+    connect(m_scrollBar, &QScrollBar::valueChanged, this, [this](int value) {
+        edit([&](Scene& scene) { scene.firstRow = static_cast<double>(value) / scrollStepsPerRow; });
+    });
+    m_refineTimer.setSingleShot(true);
+    m_refineTimer.setInterval(30);
+    connect(&m_refineTimer, &QTimer::timeout, this, &TimelineChart::refine);
+}
+
+const Geometry& TimelineChart::chartGeometry() const {
+    if (!m_geometry) {
+        m_geometry.emplace(m_scene, rect().adjusted(10, 2, -scrollBarWidth - 6, -12));
+    }
+    return *m_geometry;
+}
+
+void TimelineChart::edit(const std::function<void(Scene&)>& change) {
+    TimelinePtr timeline = m_scene.timeline;
+    const TimelinePtr reference = m_scene.reference.timeline;
+    const Selection selection = m_scene.selection;
+    const ViewOptions options = m_scene.options;
+    change(m_scene);
+    keepInBounds();
+    invalidate();
+
+    const bool replaced = timeline != m_scene.timeline;
+    if (replaced || reference != m_scene.reference.timeline) {
+        m_refining.cancel();
+        m_cache = {};
+    }
+    if (options != m_scene.options) {
+        Q_EMIT optionsChanged();
+    }
+    if (replaced) {
+        // Giving back the memory of millions of blocks takes long enough to feel.
+        runInBackground([last = std::move(timeline)] {});
+        m_timelineIsUnseen = true;
+        Q_EMIT timelineChanged();
+    }
+    if (selection != m_scene.selection || (replaced && selection != Selection())) {
+        Q_EMIT selectionChanged();
+    }
+}
+
+void TimelineChart::keepInBounds() {
+    Selection& selection = m_scene.selection;
+    if (!m_scene.timeline) {
+        selection = {};
+        return;
+    }
+    if (selection.launch >= m_scene.timeline->launches().size()) {
+        selection.launch.reset();
+    }
+    if (!selection.launch || selection.position >= m_scene.timeline->blocks(*selection.launch).size()) {
+        selection.position.reset();
+    }
+    const TimeWindow whole = m_scene.wholeWindow();
+    const double length = std::max(m_scene.window.length(), shortestWindow(whole));
+    if (length >= whole.length() * 0.9999) {
+        m_scene.window = whole;
+    } else if (m_scene.window.start < whole.start || m_scene.window.end > whole.end ||
+               length != m_scene.window.length()) {
+        const double start = std::clamp(m_scene.window.start, whole.start, whole.end - length);
+        m_scene.window = {start, start + length};
+    }
+}
+
+void TimelineChart::invalidate() {
+    m_geometry.reset();
+    m_pictureIsStale = true;
+    if (!m_refineTimer.isActive()) {
+        m_refineTimer.start();
+    }
+    update();
+}
+
+void TimelineChart::select(const Selection& selection) {
+    const Selection before = std::exchange(m_scene.selection, selection);
+    keepInBounds();
+    if (m_scene.selection != before) {
+        m_refineTimer.start();
+        update();
+        Q_EMIT selectionChanged();
+    }
+}
+
+void TimelineChart::setHover(std::optional<QPointF> point) {
+    if (std::exchange(m_hover, point) != point) {
+        update();
+    }
+}
+
+void TimelineChart::refine() {
+    const int width = chartGeometry().width;
+    if (m_refining.running() || !needsRefining(m_scene, width)) {
+        return;
+    }
+    m_refining.start(
+        [scene = m_scene, width](const Progress& progress) { return refined(scene, width, progress); },
+        [this](const Scene& result) {
+            edit([&](Scene& scene) {
+                scene.timeline = result.timeline;
+                scene.reference.timeline = result.reference.timeline;
+            });
+        });
+}
+
+void TimelineChart::placeScrollBar() {
+    const Geometry& g = chartGeometry();
+    m_scrollBar->setVisible(g.maxFirstRow() > 0.01);
+    if (!g.panes.empty()) {
+        const QSignalBlocker quiet(m_scrollBar);
+        const QRect rows = g.panes.front().plot | g.panes.back().plot;
+        m_scrollBar->setGeometry(rows.right() + 4, rows.top(), scrollBarWidth, rows.height());
+        m_scrollBar->setRange(0, static_cast<int>(std::ceil(g.maxFirstRow() * scrollStepsPerRow)));
+        m_scrollBar->setSingleStep(scrollStepsPerRow);
+        m_scrollBar->setPageStep(qRound(g.visibleRows * scrollStepsPerRow));
+        m_scrollBar->setValue(qRound(g.firstRow * scrollStepsPerRow));
+    }
+}
+
+void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
+    const Geometry& g = chartGeometry();
+    const double ratio = devicePixelRatio();
+    const QSize pixels(static_cast<int>(std::ceil(width() * ratio)),
+                       static_cast<int>(std::ceil(height() * ratio)));
+    if (m_picture.size() != pixels || m_picture.devicePixelRatio() != ratio) {
+        m_picture = QImage(pixels, QImage::Format_RGB32);
+        m_picture.setDevicePixelRatio(ratio);
+        m_pictureIsStale = true;
+    }
+    if (std::exchange(m_pictureIsStale, false)) {
+        paintFrame(m_picture, m_scene, g, m_cache);
+        QMetaObject::invokeMethod(this, &TimelineChart::placeScrollBar, Qt::QueuedConnection);
+    }
+
+    QPainter painter(this);
+    painter.drawImage(0, 0, m_picture);
+    paintSelection(painter, m_scene, g);
+    const Ink ink(painter, m_scene.fontPixels);
+    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+        ink.frame(rect().adjusted(1, 1, -1, -1), m_scene.theme.accent);
+    }
+    if (m_hover && m_scene.timeline) {
+        const Hit hit = hitTest(m_scene, g, *m_hover);
+        if (!hit.rect.isEmpty()) {
+            ink.frame(hit.rect, m_scene.theme.text);
+        } else if (hit.area == Hit::Area::occupancy || hit.area == Hit::Area::axis) {
+            for (const QRectF plot : g.timePlots()) {
+                ink.fill({m_hover->x(), plot.top(), 1, plot.height()}, m_scene.theme.mutedText);
+            }
+        }
+        paintHoverCard(painter, m_scene.theme, describeHit(m_scene, hit), *m_hover, g.bounds);
+    }
+    painter.end();
+    if (std::exchange(m_timelineIsUnseen, false)) {
+        QMetaObject::invokeMethod(this, &TimelineChart::painted, Qt::QueuedConnection);
+    }
+}
+
+void TimelineChart::resizeEvent(QResizeEvent* /*event*/) {
+    invalidate();
+}
+
+void TimelineChart::changeEvent(QEvent* event) {
+    if ((event->type() == QEvent::PaletteChange || event->type() == QEvent::StyleChange) &&
+        m_scene.theme.dark != currentTheme().dark) {
+        edit([](Scene& scene) { scene.theme = currentTheme(); });
+    }
+    QWidget::changeEvent(event);
+}
+
+} // namespace smscope

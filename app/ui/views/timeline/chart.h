@@ -1,0 +1,80 @@
+#pragma once
+
+#include "app/paint/paint.h"
+#include "app/support/background.h"
+
+#include <QTimer>
+#include <QWidget>
+
+#include <cmath>
+
+class QScrollBar;
+
+namespace smscope {
+
+/// Shows a Scene and keeps it valid as it changes. ChartInput moves it.
+class TimelineChart : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit TimelineChart(QWidget* parent);
+
+    [[nodiscard]] const Scene& scene() const { return m_scene; }
+    [[nodiscard]] const Geometry& chartGeometry() const;
+
+    /// Applies `change` to the scene, brings the result within bounds, redraws and signals what differs.
+    void edit(const std::function<void(Scene&)>& change);
+    void select(const Selection& selection);
+    void setHover(std::optional<QPointF> point);
+    [[nodiscard]] std::optional<QPointF> hover() const { return m_hover; }
+    [[nodiscard]] bool showsWhole() const { return m_scene.window == m_scene.wholeWindow(); }
+
+    void setWindow(TimeWindow window);
+    /// A factor above 1 zooms in; the time at `x` stays there.
+    void zoom(double factor, double x);
+    void pan(double pixels);
+    void scrollRows(double rows);
+    void scaleRows(double factor);
+    void revealTime(TimeRange time);
+    void revealRow(size_t row);
+    void revealSelection();
+    void fitSelection();
+    /// Selects the next or previous block on the SM, or launch; with nothing selected, the first in view.
+    void step(int direction);
+    void stepLaunch(int direction);
+
+Q_SIGNALS:
+    void timelineChanged();
+    void selectionChanged();
+    void optionsChanged();
+    void painted();
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+private:
+    void keepInBounds();
+    void invalidate();
+    void placeScrollBar();
+    void refine();
+
+    Scene m_scene;
+    mutable std::optional<Geometry> m_geometry;
+    PaintCache m_cache;
+    QImage m_picture; ///< Without the selection and the hover, which so cost no repaint of it.
+    bool m_pictureIsStale = true;
+    bool m_timelineIsUnseen = false;
+    std::optional<QPointF> m_hover;
+    QScrollBar* m_scrollBar;
+    QTimer m_refineTimer;
+    BackgroundJob m_refining;
+};
+
+/// As far as a view may zoom in: a few ticks, or where doubles would no longer tell pixels apart.
+inline double shortestWindow(TimeWindow whole) {
+    return std::max(10.0, 1e-10 * std::max(std::abs(whole.start), std::abs(whole.end)));
+}
+
+} // namespace smscope

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "app/paint/describe.h"
+
+class QPainter;
+
+namespace smscope {
+
+/// Draws `description` beside `pointer`, within `bounds`. Unlike a tooltip it shows at once, and can never
+/// take a kernel's name for markup.
+void paintHoverCard(QPainter& painter, const Theme& theme, const Description& description, QPointF pointer,
+                    const QRectF& bounds);
+
+} // namespace smscope

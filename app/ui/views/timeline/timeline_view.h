@@ -1,0 +1,70 @@
+#pragma once
+
+#include "app/paint/scene.h"
+
+#include <QVariantMap>
+#include <QWidget>
+
+class QMenu;
+
+namespace smscope {
+
+/// The window's centre: a bar of view controls and the find field, over the strip, streams, blocks and
+/// occupancy. It owns the selection, follows currentTheme(), and handles its keys while it has the focus.
+class TimelineView : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit TimelineView(QWidget* parent = nullptr);
+    ~TimelineView() override;
+
+    enum class Keep { nothing, view };
+    /// Build `timeline` with options().metric, or the view builds it again in the background. Clears the
+    /// findings. Keep::view, for a knob change, keeps zoom, scroll and the selected block's index; a view
+    /// of the whole trace stays whole. Null shows nothing.
+    void setTimeline(TimelinePtr timeline, Keep keep = Keep::nothing);
+    /// A pinned baseline or a prediction, which outlasts setTimeline(); {} removes it.
+    void setReference(Reference reference);
+    /// Draws the markers of the first few.
+    void setFindings(std::vector<Finding> findings);
+    /// Shades the finding's place and brings it into view; nullopt clears it.
+    void highlight(const std::optional<Finding>& finding);
+
+    /// What is on screen: hand it to ExportDialog, figureOfView() or describeSelection().
+    [[nodiscard]] const Scene& scene() const;
+    [[nodiscard]] const ViewOptions& options() const { return scene().options; }
+    void setOptions(const ViewOptions& options);
+
+    [[nodiscard]] const Selection& selection() const { return scene().selection; }
+    void select(const Selection& selection);
+    /// Scrolls, and zooms if it must, until the selection can be seen.
+    void revealSelection();
+    void fitSelection();
+    void fitAll();
+    void setWindow(TimeWindow window);
+    /// Selects and reveals "1008" or "(3, 4, 0)" in the selected launch, or else the first that has it.
+    bool findBlock(const QString& text);
+
+    /// Appends zoom, find (Ctrl+F), colour, overlay, row and panel entries, for the View menu.
+    void populateMenu(QMenu* menu);
+    /// The list of keys, as `?` shows it.
+    void showKeys();
+
+    /// The options, for QSettings.
+    [[nodiscard]] QVariantMap saveState() const;
+    void restoreState(const QVariantMap& state);
+
+Q_SIGNALS:
+    /// Also when the view swaps in another metric or more estimated layouts.
+    void timelineChanged();
+    void selectionChanged();
+    void optionsChanged();
+    /// The first picture of the timeline last set is on screen.
+    void painted();
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> m_parts;
+};
+
+} // namespace smscope

@@ -1,0 +1,221 @@
+#include "app/ui/views/timeline/view_actions.h"
+
+#include "app/ui/views/timeline/chart.h"
+
+#include <QActionGroup>
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QGridLayout>
+#include <QLabel>
+#include <QMenu>
+
+namespace smscope {
+
+ViewActions::ViewActions(TimelineChart* chart, const std::function<void()>& find)
+    : QObject(chart), m_chart(*chart) {
+    addMovements();
+    QAction* findAction = add(tr("Find block"), {Qt::Key_Slash}, find);
+    m_inMenu << findAction << nullptr;
+    // The one key that works wherever the focus is.
+    auto* findAnywhere = new QAction(chart);
+    findAnywhere->setShortcut(QKeySequence::Find);
+    connect(findAnywhere, &QAction::triggered, this, find);
+    chart->addAction(findAnywhere);
+
+    const auto anyRow = [this](int Row::* group) {
+        const TimelinePtr& timeline = m_chart.scene().timeline;
+        return timeline &&
+               std::ranges::any_of(timeline->rows(), [&](const Row& row) { return row.*group >= 0; });
+    };
+    addChoice(tr("Colour by"), tr("Colour"), Qt::Key_C, colorByNames, &ViewOptions::colorBy,
+              [](ColorBy) { return true; });
+    addChoice(tr("Occupancy overlay"), tr("Overlay"), Qt::Key_O, metricNames, &ViewOptions::metric,
+              [this](Metric metric) {
+                  const TimelinePtr& timeline = m_chart.scene().timeline;
+                  return !timeline || timeline->knows_shapes() || timeline->metric() == metric;
+              });
+    addChoice(tr("Order rows by"), tr("Rows"), Qt::Key_G, rowOrderNames, &ViewOptions::rowOrder,
+              [anyRow](RowOrder order) {
+                  return order == RowOrder::sm ||
+                         anyRow(order == RowOrder::gpc ? &Row::gpc : &Row::cluster_group);
+              });
+    addChoice(tr("Time axis"), tr("Axis"), Qt::Key_T, timeUnitNames, &ViewOptions::cycles,
+              [this](bool cycles) {
+                  const Scene& scene = m_chart.scene();
+                  return canShowCycles(scene) ||
+                         cycles == (scene.timeline && scene.timeline->trace().unit == TimeUnit::cycles);
+              });
+    addPanels();
+    m_inMenu << nullptr << add(tr("Timeline keys"), {Qt::Key_Question, Qt::SHIFT | Qt::Key_Question}, [this] {
+        showKeys();
+    });
+}
+
+QAction* ViewActions::add(const QString& text, const QList<QKeySequence>& keys,
+                          const std::function<void()>& run) {
+    auto* action = new QAction(text, this);
+    action->setShortcuts(keys);
+    action->setShortcutContext(Qt::WidgetShortcut);
+    action->setShortcutVisibleInContextMenu(true);
+    connect(action, &QAction::triggered, this, run);
+    m_chart.addAction(action);
+    m_withKeys << action;
+    return action;
+}
+
+/// At the pointer, or else at the selected block, or else in the middle.
+void ViewActions::zoom(double factor) const {
+    const Geometry& g = m_chart.chartGeometry();
+    const auto block = m_chart.scene().selection.block();
+    const QRectF selected = block ? g.blockRect(*block) : QRectF();
+    m_chart.zoom(factor, m_chart.hover()      ? m_chart.hover()->x()
+                         : selected.isEmpty() ? g.left + g.width / 2.0
+                                              : selected.center().x());
+}
+
+void ViewActions::addMovements() {
+    constexpr double zoomStep = 1.3;
+    TimelineChart* chart = &m_chart;
+    const auto panBy = [chart](double share) {
+        return [chart, share] { chart->pan(share * chart->chartGeometry().width); };
+    };
+    const auto pageBy = [chart](double pages) {
+        return [chart, pages] {
+            chart->scrollRows(pages * std::max(1.0, std::floor(chart->chartGeometry().visibleRows + 0.01)));
+        };
+    };
+    m_inMenu << add(tr("Zoom in"), {Qt::Key_W}, [this] { zoom(zoomStep); });
+    m_inMenu << add(tr("Zoom out"), {Qt::Key_S}, [this] { zoom(1 / zoomStep); });
+    add(tr("Pan left"), {Qt::Key_A, Qt::Key_Left}, panBy(-0.1));
+    add(tr("Pan right"), {Qt::Key_D, Qt::Key_Right}, panBy(0.1));
+    m_inMenu << add(tr("Fit the selection"), {Qt::Key_F}, [chart] { chart->fitSelection(); });
+    m_inMenu << add(tr("Fit the whole trace"), {Qt::Key_0, Qt::Key_Home},
+                    [chart] { chart->setWindow(chart->scene().wholeWindow()); });
+    add(tr("Scroll up"), {Qt::Key_Up}, [chart] { chart->scrollRows(-1); });
+    add(tr("Scroll down"), {Qt::Key_Down}, [chart] { chart->scrollRows(1); });
+    add(tr("Page up"), {Qt::Key_PageUp}, pageBy(-1));
+    add(tr("Page down"), {Qt::Key_PageDown}, pageBy(1));
+    m_inMenu << add(tr("Taller rows"), {Qt::Key_Plus, Qt::Key_Equal},
+                    [chart] { chart->scaleRows(zoomStep); });
+    m_inMenu << add(tr("Shorter rows"), {Qt::Key_Minus}, [chart] { chart->scaleRows(1 / zoomStep); });
+    m_inMenu << add(tr("Fit all rows, or reset their height"), {Qt::Key_R}, [chart] {
+        chart->edit([](Scene& scene) { scene.rowHeight = scene.rowHeight == 0 ? fitAllRows : 0; });
+    });
+    add(tr("Previous block on the SM, or launch"), {Qt::Key_Comma}, [chart] { chart->step(-1); });
+    add(tr("Next block on the SM, or launch"), {Qt::Key_Period}, [chart] { chart->step(1); });
+    add(tr("Previous launch"), {Qt::Key_BracketLeft}, [chart] { chart->stepLaunch(-1); });
+    add(tr("Next launch"), {Qt::Key_BracketRight}, [chart] { chart->stepLaunch(1); });
+    add(tr("Measure the range in view"), {Qt::Key_M}, [chart] {
+        const TimeWindow window = chart->scene().window;
+        chart->select({{}, {}, TimeRange{std::llround(window.start), std::llround(window.end)}});
+    });
+    add(tr("Clear the selection"), {Qt::Key_Escape}, [chart] {
+        chart->edit([](Scene& scene) {
+            scene.selection = {};
+            scene.highlighted.reset();
+        });
+    });
+}
+
+template <typename Value, size_t count>
+void ViewActions::addChoice(const QString& title, const QString& shortTitle, Qt::Key key,
+                            const std::array<Named<Value>, count>& names, Value ViewOptions::* option,
+                            std::function<bool(std::type_identity_t<Value>)> possible) {
+    const auto choose = [this, option](Value value) {
+        m_chart.edit([&](Scene& scene) { scene.options.*option = value; });
+    };
+    // A choice that this trace cannot show is kept for the next, and the one in effect is shown instead.
+    const auto inEffect = [this, option, possible, &names] {
+        const Value chosen = m_chart.scene().options.*option;
+        const auto first = std::ranges::find_if(names, possible, &Named<Value>::value);
+        return possible(chosen) || first == names.end() ? chosen : first->value;
+    };
+    auto* menu = new QMenu(title, &m_chart);
+    auto* group = new QActionGroup(menu);
+    for (const Named<Value>& name : names) {
+        QAction* action = group->addAction(menu->addAction(tr(name.label)));
+        action->setCheckable(true);
+        connect(action, &QAction::triggered, this, [choose, value = name.value] { choose(value); });
+        connect(menu, &QMenu::aboutToShow, action, [action, inEffect, possible, value = name.value] {
+            action->setChecked(inEffect() == value);
+            action->setEnabled(possible(value));
+        });
+    }
+    add(tr("Change: %1").arg(title.toLower()), {key}, [choose, inEffect, possible, &names] {
+        const auto current = static_cast<size_t>(&nameOf(names, inEffect()) - names.data());
+        for (size_t step = 1; step < count; ++step) {
+            if (const Value next = names[(current + step) % count].value; possible(next)) {
+                choose(next);
+                return;
+            }
+        }
+    });
+    m_inMenu << menu->menuAction();
+    m_choices.push_back(
+        {menu, shortTitle, [inEffect, &names] { return tr(nameOf(names, inEffect()).label); }});
+}
+
+void ViewActions::addPanels() {
+    auto* menu = new QMenu(tr("Timeline panels"), &m_chart);
+    for (const auto& panel : panelNames) {
+        QAction* action = menu->addAction(tr(panel.label));
+        action->setCheckable(true);
+        connect(action, &QAction::triggered, this, [this, shown = panel.value](bool checked) {
+            m_chart.edit([&](Scene& scene) { scene.options.*shown = checked; });
+        });
+        connect(menu, &QMenu::aboutToShow, action,
+                [this, action, shown = panel.value] { action->setChecked(m_chart.scene().options.*shown); });
+    }
+    m_inMenu << menu->menuAction();
+}
+
+void ViewActions::populateMenu(QMenu* menu) const {
+    for (QAction* action : m_inMenu) {
+        if (action != nullptr) {
+            menu->addAction(action);
+        } else {
+            menu->addSeparator();
+        }
+    }
+}
+
+void ViewActions::showKeys() const {
+    QList<std::pair<QString, QString>> rows;
+    for (const QAction* action : m_withKeys) {
+        QStringList keys;
+        for (const QKeySequence& key : action->shortcuts()) {
+            if (key[0].keyboardModifiers() == Qt::NoModifier) {
+                keys << key.toString(QKeySequence::NativeText);
+            }
+        }
+        rows.append({keys.join(tr("  or  ")), action->text()});
+    }
+    rows.append({{tr("Click"), tr("Select a block, launch or range")},
+                 {tr("Double-click"), tr("Select and fit")},
+                 {tr("Drag"), tr("Pan; on the strip, move the view")},
+                 {tr("Shift+drag"), tr("Measure a range; also drag on the axis")},
+                 {tr("Wheel"), tr("Scroll; with Shift, pan")},
+                 {tr("Ctrl+wheel, pinch"), tr("Zoom at the pointer")},
+                 {tr("Ctrl+Shift+wheel"), tr("Change the height of rows")}});
+
+    auto* dialog = new QDialog(&m_chart);
+    dialog->setObjectName("timelineKeys");
+    dialog->setWindowTitle(tr("Timeline keys"));
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    auto* grid = new QGridLayout(dialog);
+    grid->setContentsMargins(20, 16, 20, 12);
+    grid->setHorizontalSpacing(18);
+    const int perColumn = static_cast<int>(rows.size() + 1) / 2;
+    for (int i = 0; i < rows.size(); ++i) {
+        auto* key = new QLabel(rows[i].first);
+        key->setFont(uiFont(defaultFontPixels, QFont::DemiBold));
+        grid->addWidget(key, i % perColumn, i / perColumn * 2, Qt::AlignRight);
+        grid->addWidget(new QLabel(rows[i].second), i % perColumn, i / perColumn * 2 + 1);
+    }
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+    connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+    grid->addWidget(buttons, perColumn, 0, 1, 4);
+    dialog->open();
+}
+
+} // namespace smscope

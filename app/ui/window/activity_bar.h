@@ -1,0 +1,48 @@
+#pragma once
+
+#include "app/support/widgets/parts.h"
+
+#include <QPointer>
+#include <QTimer>
+
+class QProgressBar;
+
+namespace smscope {
+
+class Worker;
+class Workers;
+
+/// Floats over the foot of its parent. It shows the background work that takes long enough to notice, lets
+/// the user cancel it, and otherwise shows passing messages.
+class ActivityBar : public Card {
+    Q_OBJECT
+
+public:
+    ActivityBar(Workers& workers, QWidget* parent);
+
+    void tell(const QString& message);
+    [[nodiscard]] bool showsWork() const { return !m_shown.isNull(); }
+    /// Cancels the work that is shown, if any.
+    void cancel();
+
+Q_SIGNALS:
+    void cancelled(const QString& what);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void poll();
+    void place();
+
+    Workers& m_workers;
+    QPointer<Worker> m_shown;
+    QString m_message;
+    QTimer m_timer;
+    QTimer m_messageTimer;
+    QLabel* m_text;
+    QProgressBar* m_progress;
+    QPushButton* m_cancel;
+};
+
+} // namespace smscope

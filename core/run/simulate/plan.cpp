@@ -1,0 +1,73 @@
+#include "core/run/simulate/plan.h"
+
+#include "core/base/error.h"
+#include "core/base/units.h"
+#include "core/scenario/workloads.h"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+namespace smscope {
+namespace {
+
+std::string workload_label(const Launch& launch) {
+    if (is_kernel_file(launch)) {
+        const std::string file = std::filesystem::path(launch.workload).filename().string();
+        return launch.kernel.empty() ? file : fmt::format("{} in {}", launch.kernel, file);
+    }
+    return launch.variant.empty() ? launch.workload : fmt::format("{} ({})", launch.workload, launch.variant);
+}
+
+/// In CU mode each half of a WGP schedules its own work-groups, so it gets a row of its own.
+Device device_in_mode(const Device& device, const std::vector<Launch>& launches) {
+    const auto in_cu_mode =
+        std::ranges::count_if(launches, [](const Launch& launch) { return launch.block.cu_mode; });
+    if (!device.arch.has_wgp || in_cu_mode == 0) {
+        return device;
+    }
+    if (in_cu_mode != std::ssize(launches)) {
+        fail(ErrorKind::bad_input,
+             "The model cannot mix CU mode and WGP mode. Set cu_mode alike in every launch.");
+    }
+    Device halves = with_sm_count(device, 2 * device.sm_count);
+    for (int cu = 0; cu < halves.sm_count; ++cu) {
+        halves.sm_labels.push_back(fmt::format("CU {}", cu));
+    }
+    return halves;
+}
+
+} // namespace
+
+Plan plan_scenario(const Scenario& scenario, const Device& device, Source source, std::int64_t max_blocks) {
+    if (!device.arch.known() || device.sm_count < 1) {
+        fail(ErrorKind::bad_input,
+             "Nothing is known of what {} can hold. Name a device from `smscope devices`.", device.name);
+    }
+    Plan plan{.trace = {.title = scenario.title, .scenario = scenario}};
+    double blocks = 0;
+    for (size_t index = 0; index < scenario.launches.size(); ++index) {
+        const Launch& launch = plan.launches.emplace_back(resolve_launch(scenario, index, device));
+        check_launch_fits(launch, device);
+        blocks += static_cast<double>(launch.grid->count());
+        plan.trace.launches.push_back({.name = launch.name,
+                                       .source = source,
+                                       .stream = launch.stream,
+                                       .priority = launch.priority,
+                                       .issued = std::llround(launch.at_us * 1000),
+                                       .grid = launch.grid,
+                                       .shape = launch.block,
+                                       .cluster = launch.cluster,
+                                       .tags = {{tag_workload, workload_label(launch)}}});
+    }
+    if (blocks > static_cast<double>(max_blocks)) {
+        fail(ErrorKind::does_not_fit,
+             "The scenario has {}, over the limit of {}. Use a smaller grid or problem size.",
+             format_count(static_cast<std::int64_t>(std::min(blocks, 9e18)), "block"),
+             format_count(max_blocks));
+    }
+    plan.trace.devices = {device_in_mode(device, plan.launches)};
+    return plan;
+}
+
+} // namespace smscope

@@ -1,0 +1,123 @@
+#include "core/run/simulate/simulate.h"
+
+#include "core/base/math.h"
+#include "core/base/units.h"
+#include "core/occupancy/smem_config.h"
+#include "core/run/runner.h"
+#include "core/run/simulate/plan.h"
+#include "core/trace/launch_stats.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace smscope {
+namespace {
+
+bool exited_warps_make_room(const Architecture& arch, BlockShape shape) {
+    const int whole = occupancy(arch, shape).blocks_per_sm;
+    shape.threads = {1};
+    return occupancy(arch, shape).blocks_per_sm > whole;
+}
+
+} // namespace
+
+Trace simulate_plan(Plan plan, const BlockDuration& duration, const Progress& progress) {
+    Trace& trace = plan.trace;
+    Device& device = trace.devices.front();
+    device.gpu_index.reset();
+    schedule_blocks(device, trace.launches, duration, progress);
+    for (LaunchTrace& launch : trace.launches) {
+        launch.shape->smem_config = predicted_smem_config(device.arch, *launch.shape);
+    }
+    if (!device.scheduling.checked) {
+        trace.notes.push_back(fmt::format("Scheduling on {} was never checked on hardware: placement and "
+                                          "timing are assumed to be Hopper's.",
+                                          device.name));
+    }
+    if (device.cluster_groups.empty() && std::ranges::any_of(trace.launches, [](const LaunchTrace& launch) {
+            return launch.cluster.count() > 1;
+        })) {
+        trace.notes.emplace_back(
+            "This device's cluster groups are unknown, and are assumed to be of 16 SMs.");
+    }
+    normalize_times(trace);
+    return std::move(trace);
+}
+
+Trace simulate(const Scenario& scenario, const Device& device, const Progress& progress) {
+    Plan plan = plan_scenario(scenario, device, Source::simulated, max_scenario_blocks);
+    const std::vector<Launch> launches = std::move(plan.launches);
+    for (size_t i = 0; i < launches.size(); ++i) {
+        if (launches[i].early_exit && exited_warps_make_room(device.arch, launches[i].block)) {
+            plan.trace.launches[i].notes.emplace_back(
+                "The simulator keeps a block's warps until it ends. A GPU reuses those that left once any "
+                "block on the SM has ended, and may finish much sooner.");
+        }
+        if (launches[i].workload != "spin") {
+            plan.trace.launches[i].notes.push_back(fmt::format(
+                "The block time of {} is a knob, not a measurement: the simulator does not run the kernel.",
+                format_ns(launches[i].duration_us * 1000)));
+        }
+    }
+    const double overhead_ns = device.scheduling.block_overhead_ns;
+    return simulate_plan(
+        std::move(plan),
+        [&](size_t launch, std::uint32_t block) {
+            return spin_duration_ns(launches[launch], block) + overhead_ns;
+        },
+        progress);
+}
+
+Trace simulate(const Scenario& scenario, const Progress& progress) {
+    return simulate(scenario, device_of(scenario), progress);
+}
+
+std::vector<Block> estimate_layout(const Trace& trace, const LaunchTrace& launch, const Progress& progress) {
+    const Device& device = trace.devices.at(static_cast<size_t>(launch.device));
+    const auto theory = theory_of(trace, launch);
+    if (!theory || theory->blocks_per_sm == 0 || device.sm_count == 0 || !launch.grid ||
+        launch.grid->count() < 1 || launch.grid->count() > max_scenario_blocks) {
+        return {};
+    }
+    const auto span = static_cast<double>(launch.time.length());
+    const auto waves = static_cast<double>(
+        ceil_div(launch.grid->count(), std::int64_t{device.sm_count} * theory->blocks_per_sm));
+    const double duration =
+        std::max((span - (waves - 1) * device.scheduling.refill_ns) / waves, span / waves / 2);
+
+    const Dim3 cluster = launch.cluster;
+    const bool whole_clusters =
+        cluster.count() >= 1 && cluster.count() <= std::min(device.arch.max_cluster, device.sm_count) &&
+        launch.grid->x % cluster.x == 0 && launch.grid->y % cluster.y == 0 && launch.grid->z % cluster.z == 0;
+    std::vector<LaunchTrace> alone{{.name = launch.name,
+                                    .grid = launch.grid,
+                                    .shape = launch.shape,
+                                    .cluster = whole_clusters ? cluster : Dim3{}}};
+    schedule_blocks(device, alone, [&](size_t, std::uint32_t) { return duration; }, progress.quiet());
+
+    std::vector<Block>& blocks = alone.front().blocks;
+    const double stretch = span / static_cast<double>(std::max<Ticks>(1, blocks.back().end));
+    for (Block& block : blocks) {
+        block.start = launch.time.start + std::llround(static_cast<double>(block.start) * stretch);
+        block.end = launch.time.start + std::llround(static_cast<double>(block.end) * stretch);
+    }
+    return std::move(blocks);
+}
+
+void drop_blocks(Trace& trace) {
+    for (LaunchTrace& launch : trace.launches) {
+        launch.blocks = {};
+        launch.clocks = {};
+        launch.detail = BlockDetail::unrecorded;
+    }
+}
+
+Trace SimulatorRunner::run(const Scenario& scenario, const RunOptions& options, const Progress& progress) {
+    Trace trace = simulate(scenario, progress);
+    if (!options.keep_blocks) {
+        drop_blocks(trace);
+    }
+    return trace;
+}
+
+} // namespace smscope

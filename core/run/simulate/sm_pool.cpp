@@ -1,0 +1,269 @@
+#include "core/run/simulate/sm_pool.h"
+
+#include "core/base/math.h"
+#include "core/occupancy/smem_config.h"
+
+#include <algorithm>
+#include <bit>
+#include <ranges>
+#include <utility>
+
+namespace smscope {
+namespace {
+
+/// The device's own groups if they cover it; otherwise runs of 16, the usual size of a GPC.
+std::vector<std::vector<int>> cluster_groups_of(const Device& device) {
+    std::ptrdiff_t listed = 0;
+    for (const auto& group : device.cluster_groups) {
+        listed += std::ssize(group);
+    }
+    if (listed == device.sm_count) {
+        return device.cluster_groups;
+    }
+    const int size = std::max(16, device.arch.max_cluster);
+    std::vector<std::vector<int>> groups(static_cast<size_t>(ceil_div(device.sm_count, size)));
+    for (int sm = 0; sm < device.sm_count; ++sm) {
+        groups[static_cast<size_t>(sm / size)].push_back(sm);
+    }
+    return groups;
+}
+
+/// Lone pairs first, then round the groups a pair at a time.
+std::vector<int> tie_order(const std::vector<std::vector<int>>& groups, bool known) {
+    std::vector<std::pair<size_t, int>> turns;
+    for (const auto& group : groups) {
+        for (size_t i = 0; i < group.size(); ++i) {
+            turns.emplace_back(!known || group.size() <= 2 ? 0 : 1 + i / 2, group[i]);
+        }
+    }
+    std::ranges::sort(turns);
+    std::vector<int> order;
+    order.reserve(turns.size());
+    for (const auto& [turn, sm] : turns) {
+        order.push_back(sm);
+    }
+    return order;
+}
+
+int partitions_of(const Architecture& arch) {
+    return std::min<int>(arch.partitions, max_partitions);
+}
+
+} // namespace
+
+Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster) {
+    BlockShape roomiest = shape;
+    roomiest.smem_config = arch.max_smem();
+    const Occupancy fit = occupancy(arch, roomiest);
+    // In CU mode a block draws on half of the configured LDS.
+    const auto share = [&](int config) {
+        return static_cast<int>(std::int64_t{config} * fit.use(Resource::shared_memory).pool /
+                                arch.max_smem());
+    };
+    const bool capped = cluster > 1 && arch.max_clustered_blocks > 0;
+    return {.warps_each = fit.warps_per_block / partitions_of(arch),
+            .warps_left_over = fit.warps_per_block % partitions_of(arch),
+            .registers = fit.use(Resource::registers).granted / fit.warps_per_block,
+            .smem = fit.use(Resource::shared_memory).granted,
+            .barriers = arch.barriers > 0 ? shape.barriers : 0,
+            .fit = fit,
+            .max_blocks = capped ? std::min(fit.blocks_per_sm, arch.max_clustered_blocks) : fit.blocks_per_sm,
+            .required_config = share(required_smem_config(arch, shape)),
+            .own_config = share(predicted_smem_config(arch, shape)),
+            .cluster = cluster};
+}
+
+SmPool::SmPool(const Device& device) : partitions_(partitions_of(device.arch)), rank_of_id_(max_sm_count) {
+    const auto groups = cluster_groups_of(device);
+    for (const int id : tie_order(groups, groups == device.cluster_groups)) {
+        rank_of_id_[static_cast<size_t>(id)] = sms_.size();
+        sms_.push_back({.id = id});
+    }
+    for (const auto& group : groups) {
+        auto& ranks = groups_.emplace_back();
+        for (const int id : group) {
+            ranks.push_back(rank_of_id_[static_cast<size_t>(id)]);
+            sms_[ranks.back()].group = groups_.size() - 1;
+        }
+    }
+    words_ = ceil_div<size_t>(sms_.size(), 64);
+}
+
+void SmPool::select(const std::vector<Demand>& demands, int launch) {
+    demands_ = &demands;
+    demand_ = &demands[static_cast<size_t>(launch)];
+    launch_ = launch;
+    ranks_by_room_.assign(words_ * static_cast<size_t>(demand_->max_blocks + 1), 0);
+    most_room_ = 0;
+    sms_with_room_.assign(groups_.size(), 0);
+    for (size_t rank = 0; rank < sms_.size(); ++rank) {
+        sms_[rank].own_blocks = static_cast<int>(std::ranges::count(sms_[rank].residents, launch));
+        sms_[rank].room = 0;
+        update_room(rank);
+    }
+}
+
+int SmPool::room_on(const Sm& sm, int config) const {
+    const Demand& demand = *demand_;
+    int room = std::min(demand.max_blocks - sm.own_blocks, demand.fit.use(Resource::blocks).pool - sm.blocks);
+    const auto limit_by = [&](int free, int each) {
+        if (free < room * std::int64_t{each}) {
+            room = each > 0 ? free / each : room;
+        }
+    };
+    limit_by(config - sm.smem, demand.smem);
+    limit_by(demand.fit.use(Resource::barriers).pool - sm.barriers, demand.barriers);
+    // Alone on the SM, the launch's own limit already covers warps and registers.
+    return sm.blocks == sm.own_blocks || room <= 0 ? std::max(room, 0) : room_in_partitions(sm, room);
+}
+
+/// Each block gives every partition an equal share of its warps, and those left over one each.
+int SmPool::room_in_partitions(const Sm& sm, int most) const {
+    const Demand& demand = *demand_;
+    const int share = demand.warps_each;
+    const int warp_slots = demand.fit.max_warps / partitions_;
+    const int register_file = demand.fit.use(Resource::registers).pool / partitions_;
+    std::array<int, max_partitions> free{};
+    for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
+        free[i] = warp_slots - sm.partitions[i].warps;
+        if (const int registers = register_file - sm.partitions[i].registers;
+            demand.registers > 0 && registers < free[i] * std::int64_t{demand.registers}) {
+            free[i] = registers / demand.registers;
+        }
+        most = share > 0 && free[i] < most * share ? free[i] / share : most;
+    }
+    for (; most > 0; --most) {
+        int left_over = 0;
+        for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
+            left_over += std::min(most, free[i] - most * share);
+        }
+        if (left_over >= most * demand.warps_left_over) {
+            break;
+        }
+    }
+    return std::max(most, 0);
+}
+
+/// Adds (or, with -1, removes) one block's resources.
+void SmPool::hold(Sm& sm, Seat seat, const Demand& demand, int count) const {
+    sm.blocks += count;
+    sm.smem += count * demand.smem;
+    sm.barriers += count * demand.barriers;
+    for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
+        const int warps = count * (demand.warps_each + static_cast<int>(seat.fuller_partitions >> i & 1));
+        sm.partitions[i].warps += warps;
+        sm.partitions[i].registers += warps * demand.registers;
+    }
+}
+
+void SmPool::update_room(size_t rank) {
+    Sm& sm = sms_[rank];
+    const auto word = [&]() -> std::uint64_t& {
+        return ranks_by_room_[static_cast<size_t>(sm.room) * words_ + rank / 64];
+    };
+    const std::uint64_t bit = std::uint64_t{1} << (rank % 64);
+    word() &= ~bit;
+    const int config = sm.blocks == 0 ? demand_->own_config : sm.config;
+    sms_with_room_[sm.group] -= sm.room > 0 ? 1 : 0;
+    sm.room = config >= demand_->required_config ? room_on(sm, config) : 0;
+    sms_with_room_[sm.group] += sm.room > 0 ? 1 : 0;
+    word() |= bit;
+    most_room_ = std::max(most_room_, sm.room);
+}
+
+void SmPool::take(size_t rank, std::vector<Seat>& seats) {
+    Sm& sm = sms_[rank];
+    if (sm.blocks == 0) {
+        sm.config = demand_->own_config;
+    }
+    Seat seat{sm.id};
+    for (int left_over = demand_->warps_left_over; left_over > 0; --left_over) {
+        const auto load = [&](size_t i) {
+            return std::tuple(seat.fuller_partitions >> i & 1, sm.partitions[i].registers,
+                              sm.partitions[i].warps);
+        };
+        seat.fuller_partitions |=
+            1U << std::ranges::min(std::views::iota(size_t{0}, static_cast<size_t>(partitions_)), {}, load);
+    }
+    hold(sm, seat, *demand_, 1);
+    ++sm.own_blocks;
+    sm.residents.push_back(launch_);
+    update_room(rank);
+    seats.push_back(seat);
+}
+
+bool SmPool::place(std::vector<Seat>& seats) {
+    seats.clear();
+    if (demand_->cluster > 1) {
+        return place_cluster(seats);
+    }
+    for (; most_room_ > 0; --most_room_) {
+        for (size_t word = 0; word < words_; ++word) {
+            if (const std::uint64_t ranks = ranks_by_room_[static_cast<size_t>(most_room_) * words_ + word];
+                ranks != 0) {
+                take(word * 64 + static_cast<size_t>(std::countr_zero(ranks)), seats);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// Unless its blocks fill an SM each, a cluster takes SMs in pairs: both halves of a TPC.
+bool SmPool::place_cluster(std::vector<Seat>& seats) {
+    const size_t width = demand_->max_blocks > 1 && demand_->cluster % 2 == 0 ? 2 : 1;
+    const size_t units = static_cast<size_t>(demand_->cluster) / width;
+    // Each unit's room, negated so that the roomiest sorts first, and its place in the group.
+    thread_local std::vector<std::pair<int, size_t>> best;
+    thread_local std::vector<std::pair<int, size_t>> rooms;
+    best.clear();
+    size_t best_group = 0;
+    for (size_t turn = 0; turn < groups_.size(); ++turn) {
+        const size_t index = next_group_ + turn - (next_group_ + turn < groups_.size() ? 0 : groups_.size());
+        const auto& group = groups_[index];
+        if (sms_with_room_[index] < demand_->cluster) {
+            continue;
+        }
+        rooms.clear();
+        for (size_t first = 0; first + width <= group.size(); first += width) {
+            if (const int room = std::min(sms_[group[first]].room, sms_[group[first + width - 1]].room);
+                room > 0) {
+                rooms.emplace_back(-room, first);
+            }
+        }
+        if (rooms.size() >= units) {
+            std::ranges::sort(rooms);
+            if (best.empty() || rooms[units - 1].first < best[units - 1].first) {
+                best.swap(rooms);
+                best_group = index;
+            }
+        }
+    }
+    if (best.empty()) {
+        return false;
+    }
+    next_group_ = best_group + 1;
+    for (size_t block = 0; block < units * width; ++block) {
+        take(groups_[best_group][best[block / width].second + block % width], seats);
+    }
+    return true;
+}
+
+void SmPool::release(Seat seat, int launch) {
+    const size_t rank = rank_of_id_[static_cast<size_t>(seat.sm)];
+    Sm& sm = sms_[rank];
+    hold(sm, seat, (*demands_)[static_cast<size_t>(launch)], -1);
+    sm.own_blocks -= launch == launch_ ? 1 : 0;
+    *std::ranges::find(sm.residents, launch) = sm.residents.back();
+    sm.residents.pop_back();
+    update_room(rank);
+}
+
+bool SmPool::locked_out_by_config() const {
+    return std::ranges::any_of(sms_, [&](const Sm& sm) {
+        return sm.blocks > 0 && sm.room == 0 &&
+               room_on(sm, demand_->fit.use(Resource::shared_memory).pool) > 0;
+    });
+}
+
+} // namespace smscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/run/sweep/sweep.h"
+
+namespace smscope {
+
+inline constexpr int default_sweep_repeats = 7;
+
+/// `base` with the point's values on the knobs of one launch.
+Scenario scenario_at(Scenario base, size_t launch, const Sweep& sweep, const SweepPoint& point);
+
+/// Fails with a usage error on a knob that the launch lacks or a value that is none, before anything runs.
+void check_sweep_knobs(const Scenario& base, size_t launch, const Sweep& sweep);
+
+/// Runs `base` at each point. A lone launch is timed without the probe; several are timed together, which
+/// only the probe can do. `base` is also the reference for a kernel file's outputs.
+PointMeter scenario_meter(Scenario base, size_t launch, Runner& runner, RunOptions options, int repeats);
+
+/// `command` with each {knob} replaced by the point's value. Fails if a knob appears nowhere.
+std::vector<std::string> command_at(std::vector<std::string> command, const Sweep& sweep,
+                                    const SweepPoint& point);
+
+/// Adds one recording of the user's program to the point: the sum of its kernels' times.
+void add_recording(const Trace& trace, int exit_status, SweepPoint& point, Sweep& sweep);
+
+} // namespace smscope

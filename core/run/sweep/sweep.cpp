@@ -1,0 +1,172 @@
+#include "core/run/sweep/sweep.h"
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/formats/block_csv.h"
+#include "core/scenario/custom_knobs.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace smscope {
+namespace {
+
+void mark_best(Sweep& sweep) {
+    SweepPoint* best = nullptr;
+    for (SweepPoint& point : sweep.points) {
+        if (point.status == PointStatus::ok && (best == nullptr || point.median_ns() < best->median_ns())) {
+            best = &point;
+        }
+    }
+    // Repeats in one process agree better than runs do, so the noise has a floor.
+    constexpr double least_noise = 1.002;
+    for (SweepPoint& point : sweep.points) {
+        point.best = &point == best;
+        point.tied =
+            point.status == PointStatus::ok && !point.best && point.low_ns() <= best->high_ns() * least_noise;
+    }
+}
+
+bool ends_sweep(ErrorKind kind) {
+    return kind == ErrorKind::cancelled || kind == ErrorKind::no_gpu || kind == ErrorKind::link ||
+           kind == ErrorKind::usage || kind == ErrorKind::io;
+}
+
+template <typename T>
+std::string cell_or_empty(const std::optional<T>& value) {
+    return value ? fmt::format("{}", *value) : "";
+}
+
+} // namespace
+
+SweepAxis parse_sweep_axis(std::string_view text) {
+    const size_t equals = text.find('=');
+    if (equals == std::string_view::npos || trim(text.substr(0, equals)).empty()) {
+        fail(ErrorKind::usage,
+             "'{}' is not a knob with its values, as in block=32:1024:32 or smem=0,16K,48K.", text);
+    }
+    try {
+        SweepAxis axis{std::string(trim(text.substr(0, equals))), parse_knob_values(text.substr(equals + 1))};
+        // A range written in K stays in K.
+        for (std::string& value : axis.values) {
+            const double number =
+                text.find('K', equals) == std::string_view::npos ? 0 : parse_number(value).value_or(0);
+            value = number > 0 && std::fmod(number, 1024) == 0 ? fmt::format("{}K", number / 1024) : value;
+        }
+        return axis;
+    } catch (const Error& error) {
+        throw Error(ErrorKind::usage, error.what());
+    }
+}
+
+std::string_view to_string(PointStatus status) {
+    constexpr std::array names{"not_run", "ok", "does_not_fit", "wrong", "failed"};
+    return names.at(static_cast<size_t>(status));
+}
+
+double SweepPoint::median_ns() const {
+    return static_cast<double>(samples_ns[samples_ns.size() / 2] + samples_ns[(samples_ns.size() - 1) / 2]) /
+           2;
+}
+
+double SweepPoint::low_ns() const {
+    return static_cast<double>(samples_ns[(samples_ns.size() + 5) / 10]);
+}
+
+double SweepPoint::high_ns() const {
+    return static_cast<double>(samples_ns[samples_ns.size() - 1 - (samples_ns.size() + 5) / 10]);
+}
+
+Sweep plan_sweep(std::vector<SweepAxis> axes) {
+    if (axes.empty() || axes.size() > 2 || (axes.size() == 2 && axes[0].knob == axes[1].knob)) {
+        fail(ErrorKind::usage, "A sweep varies one knob, or two different ones.");
+    }
+    const size_t columns = axes[0].values.size();
+    const size_t count = columns * (axes.size() == 2 ? axes[1].values.size() : 1);
+    if (count > max_sweep_points) {
+        fail(ErrorKind::usage, "The sweep has {}, over the limit of {}. Take larger steps.",
+             format_count(static_cast<std::int64_t>(count), "point"), format_count(max_sweep_points));
+    }
+    Sweep sweep{std::move(axes), std::vector<SweepPoint>(count)};
+    for (size_t i = 0; i < count; ++i) {
+        sweep.points[i].values = {sweep.axes[0].values[i % columns]};
+        if (sweep.axes.size() == 2) {
+            sweep.points[i].values.push_back(sweep.axes[1].values[i / columns]);
+        }
+    }
+    return sweep;
+}
+
+void run_sweep(Sweep& sweep, const PointMeter& meter, const Progress& progress) {
+    for (size_t i = 0; i < sweep.points.size(); ++i) {
+        progress.step(static_cast<double>(i) / static_cast<double>(sweep.points.size()), "Sweeping");
+        SweepPoint point{.values = sweep.points[i].values, .status = PointStatus::ok};
+        try {
+            meter(point, sweep, progress.quiet());
+        } catch (const Error& error) {
+            if (ends_sweep(error.kind())) {
+                throw;
+            }
+            point.status =
+                error.kind() == ErrorKind::does_not_fit ? PointStatus::does_not_fit : PointStatus::failed;
+            point.problem = error.what();
+            point.samples_ns.clear();
+        }
+        std::ranges::sort(point.samples_ns);
+        sweep.points[i] = std::move(point);
+        mark_best(sweep);
+    }
+}
+
+std::string setting_of(const Sweep& sweep, const SweepPoint& point) {
+    std::vector<std::string> parts;
+    for (size_t axis = 0; axis < sweep.axes.size(); ++axis) {
+        parts.push_back(sweep.axes[axis].knob + "=" + point.values[axis]);
+    }
+    return join(parts, ", ");
+}
+
+std::string sweep_verdict(const Sweep& sweep) {
+    const auto best = std::ranges::find_if(sweep.points, &SweepPoint::best);
+    if (best == sweep.points.end()) {
+        const auto bad = std::ranges::find_if(sweep.points,
+                                              [](const SweepPoint& point) { return !point.problem.empty(); });
+        return bad == sweep.points.end()
+                   ? "No point has run."
+                   : fmt::format("No point works. At {}: {}", setting_of(sweep, *bad), bad->problem);
+    }
+    const auto ties = std::ranges::count_if(sweep.points, &SweepPoint::tied);
+    const auto pending = std::ranges::count(sweep.points, PointStatus::not_run, &SweepPoint::status);
+    return fmt::format("Best{}: {} at {}{}.", pending > 0 ? " so far" : "", setting_of(sweep, *best),
+                       format_ns(best->median_ns()),
+                       ties == 0 ? ""
+                                 : fmt::format(", tied{} with {}",
+                                               sweep.source == Source::simulated ? "" : " within the noise",
+                                               format_count(ties, "other point")));
+}
+
+std::string sweep_csv(const Sweep& sweep) {
+    std::string csv;
+    for (const SweepAxis& axis : sweep.axes) {
+        csv += csv_text_cell(axis.knob) + ",";
+    }
+    csv += "status,median_ns,low_ns,high_ns,samples,occupancy,blocks_per_sm,regs_used,local_bytes,best,tied,"
+           "source,"
+           "method,problem\n";
+    for (const SweepPoint& point : sweep.points) {
+        for (const std::string& value : point.values) {
+            csv += (parse_number(value) ? value : csv_text_cell(value)) + ",";
+        }
+        csv += fmt::format("{},{},{},{},{},{},{},{:d},{:d},{},{},{}\n", to_string(point.status),
+                           point.samples_ns.empty() ? ",,"
+                                                    : fmt::format("{:.0f},{:.0f},{:.0f}", point.median_ns(),
+                                                                  point.low_ns(), point.high_ns()),
+                           point.samples_ns.size(), cell_or_empty(point.occupancy),
+                           cell_or_empty(point.blocks_per_sm), cell_or_empty(point.regs),
+                           cell_or_empty(point.local_bytes), point.best, point.tied, to_string(sweep.source),
+                           csv_text_cell(sweep.method), csv_text_cell(point.problem));
+    }
+    return csv;
+}
+
+} // namespace smscope

@@ -1,0 +1,61 @@
+#include "core/text/text_table.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace smscope {
+namespace {
+
+size_t letters_in(std::string_view text) {
+    return static_cast<size_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; }));
+}
+
+} // namespace
+
+std::string text_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
+    std::vector<size_t> widths(alignment.size());
+    for (const auto& row : rows) {
+        for (size_t column = 0; column < row.size(); ++column) {
+            widths.at(column) = std::max(widths[column], letters_in(row[column]));
+        }
+    }
+    std::string text;
+    for (const auto& row : rows) {
+        for (size_t column = 0; column < row.size(); ++column) {
+            const std::string padding(widths[column] - letters_in(row[column]), ' ');
+            const std::string cell = printable(row[column]);
+            text += "  " + (alignment[column] == 'r' ? padding + cell : cell + padding);
+        }
+        text.erase(text.find_last_not_of(' ') + 1) += '\n';
+    }
+    return text;
+}
+
+std::string wrapped_text(std::string_view text, size_t indent) {
+    constexpr size_t width = 100;
+    std::string wrapped;
+    size_t column = width;
+    for (const std::string_view word : split(text, ' ')) {
+        // A unit stays with its number.
+        const bool is_unit = letters_in(word) <= 4 && !wrapped.empty() &&
+                             std::isdigit(static_cast<unsigned char>(wrapped.back())) != 0;
+        if (column + letters_in(word) >= width && !is_unit) {
+            wrapped += (wrapped.empty() ? "" : "\n") + std::string(column = indent, ' ');
+        } else {
+            wrapped += ' ';
+        }
+        wrapped += printable(word);
+        column += letters_in(word) + 1;
+    }
+    return wrapped + '\n';
+}
+
+std::string printable(std::string_view text) {
+    std::string safe(text);
+    std::ranges::replace_if(safe, [](char byte) { return (byte & 0xe0) == 0 || byte == 0x7f; }, ' ');
+    return safe;
+}
+
+} // namespace smscope

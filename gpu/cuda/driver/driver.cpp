@@ -1,0 +1,90 @@
+#include "gpu/cuda/driver/driver.h"
+
+#include "core/base/error.h"
+
+namespace smscope {
+namespace {
+
+std::string describe_result(const Driver& driver, CUresult result) {
+    const char* name = nullptr;
+    const char* text = nullptr;
+    driver.cuGetErrorName(result, &name);
+    driver.cuGetErrorString(result, &text);
+    return fmt::format("{} ({})", text != nullptr ? text : "unknown error",
+                       name != nullptr ? name : std::to_string(result));
+}
+
+Driver load_driver() {
+    const SharedLibrary library({"libcuda.so.1"});
+    if (!library.loaded()) {
+        fail(ErrorKind::no_gpu,
+             "No NVIDIA driver was found (libcuda.so.1), so nothing can be measured on this machine. "
+             "Install the driver, reach a GPU elsewhere with --via 'ssh host', or use `smscope simulate`.");
+    }
+    Driver driver;
+#define SMSCOPE_LOAD(name) driver.name = SMSCOPE_SYMBOL(library, name);
+    SMSCOPE_DRIVER_FUNCTIONS(SMSCOPE_LOAD)
+#undef SMSCOPE_LOAD
+    if (const CUresult result = driver.cuInit(0); result != CUDA_SUCCESS) {
+        fail(ErrorKind::no_gpu,
+             "The NVIDIA driver does not start: {}. Check `nvidia-smi` and CUDA_VISIBLE_DEVICES.",
+             describe_result(driver, result));
+    }
+    driver.cuDriverGetVersion(&driver.version);
+    return driver;
+}
+
+/// With no driver, that of a current one.
+int driver_major() {
+    try {
+        return cuda().version / 1000;
+    } catch (const Error&) {
+        return 13;
+    }
+}
+
+/// After any of these the context is lost, and only a new process recovers.
+bool is_kernel_fault(CUresult result) {
+    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_LAUNCH_TIMEOUT ||
+           result == CUDA_ERROR_ASSERT ||
+           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
+} // namespace
+
+const Driver& cuda() {
+    static const Driver driver = load_driver();
+    return driver;
+}
+
+std::vector<std::string> library_names_for_driver(std::string_view library) {
+    std::vector<std::string> names;
+    for (const int major : {13, 12}) {
+        if (driver_major() >= major) {
+            names.push_back(fmt::format("lib{}.so.{}", library, major));
+        }
+    }
+    return names;
+}
+
+std::string pip_package_for_driver(std::string_view package) {
+    return fmt::format("{}{}", package, driver_major() >= 13 ? "" : "-cu12");
+}
+
+void check_cuda(CUresult result, std::string_view doing, const char* file, int line) {
+    if (result == CUDA_SUCCESS) {
+        return;
+    }
+    const std::string cause = describe_result(cuda(), result);
+    if (is_kernel_fault(result)) {
+        fail(ErrorKind::gpu_fault,
+             "The kernel faulted: {}. Check its indexing against the grid, the block and the buffers' "
+             "lengths.",
+             cause);
+    }
+    fail(result == CUDA_ERROR_OUT_OF_MEMORY ? ErrorKind::does_not_fit : ErrorKind::gpu_fault,
+         "The GPU failed while {}: {}, at {}:{}.", doing, cause,
+         std::filesystem::path(file).filename().string(), line);
+}
+
+} // namespace smscope

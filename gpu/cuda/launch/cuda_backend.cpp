@@ -1,0 +1,99 @@
+#include "gpu/agent/backend.h"
+#include "gpu/cuda/driver/activity.h"
+#include "gpu/cuda/driver/gpu_info.h"
+#include "gpu/cuda/kernel_file/signatures.h"
+#include "gpu/cuda/launch/measure.h"
+#include "gpu/cuda/launch/survey.h"
+#include "gpu/record/agent_files.h"
+#include "gpu/system/other_processes.h"
+
+#include <chrono>
+
+namespace smscope {
+namespace {
+
+AgentComponent sanitizer_component() {
+    const auto library = sanitizer_library();
+    return {"Sanitizer API", !library.empty(),
+            library.empty()
+                ? fmt::format("Not found. Without it, `record` sees kernels but not their blocks. "
+                              "Install the CUDA Toolkit, or `pip install {}`.",
+                              pip_package_for_driver("nvidia-cuda-sanitizer-api"))
+                : library.string()};
+}
+
+class CudaBackend final : public Backend {
+public:
+    // By default streams share 8 hardware queues, where they wait for each other.
+    CudaBackend() { setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0); }
+
+    AgentInventory inventory() override {
+        AgentInventory found;
+        try {
+            for (int gpu = 0; gpu < gpu_count(); ++gpu) {
+                found.gpus.push_back(gpu_device(gpu));
+            }
+            found.components = {{"driver", true, driver_description()}, start_cupti()};
+        } catch (const Error& error) {
+            found.components = {{"driver", false, error.what()}};
+        }
+        found.components.push_back(nvrtc_component());
+        found.components.push_back(sanitizer_component());
+        return found;
+    }
+
+    Device measure_device(int gpu, const Progress& progress) override { return open(gpu, progress).device; }
+
+    std::vector<KernelSignature> kernels(const Scenario& scenario, size_t launch, int gpu) override {
+        return list_kernels(compiler_, scenario, launch, gpu_device(gpu));
+    }
+
+    Trace run(const Scenario& scenario, const RunOptions& options, const Progress& progress) override {
+        Gpu& gpu = open(options.gpu, progress);
+        gpu.begin_run(options.timeout_s);
+        compiler_.begin_run();
+        Trace trace = measure(gpu, compiler_, scenario, options, progress);
+        if (const std::string& warning = sharing_warning(options.gpu); !warning.empty()) {
+            trace.notes.push_back(warning);
+        }
+        return trace;
+    }
+
+private:
+    Gpu& open(int index, const Progress& progress) {
+        std::unique_ptr<Gpu>& known = gpus_[index];
+        if (!known) {
+            progress.step(-1, "Starting the GPU");
+            cuda();
+            start_cupti();
+            auto gpu = std::make_unique<Gpu>(index);
+            gpu->begin_run(RunOptions{}.timeout_s);
+            survey(*gpu);
+            known = std::move(gpu);
+        }
+        return *known;
+    }
+
+    /// Asking takes longer than a short run, so the answer is kept while a knob is being dragged.
+    const std::string& sharing_warning(int gpu) {
+        const auto now = std::chrono::steady_clock::now();
+        auto& [asked, warning] = sharing_[gpu];
+        if (now - asked > std::chrono::seconds(2)) {
+            warning = shared_gpu_warning(gpu_pci_bus_id(gpu), 1);
+            asked = now;
+        }
+        return warning;
+    }
+
+    std::map<int, std::unique_ptr<Gpu>> gpus_;
+    std::map<int, std::pair<std::chrono::steady_clock::time_point, std::string>> sharing_;
+    KernelCompiler compiler_;
+};
+
+} // namespace
+
+std::unique_ptr<Backend> make_cuda_backend() {
+    return std::make_unique<CudaBackend>();
+}
+
+} // namespace smscope

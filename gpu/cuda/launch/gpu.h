@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/device/device.h"
+#include "gpu/cuda/driver/device_buffer.h"
+#include "gpu/cuda/driver/kernel.h"
+#include "gpu/cuda/launch/run_cache.h"
+#include "gpu/cuda/probe/instrument.h"
+
+#include <functional>
+
+namespace smscope {
+
+/// Called only when a kernel has to be compiled.
+using PtxSource = std::function<std::string_view()>;
+
+/// One GPU's context, with what stays warm in it between runs.
+class Gpu {
+public:
+    explicit Gpu(int index);
+
+    /// Makes the context current, and frees what recent runs had no use for.
+    void begin_run(double timeout_s);
+
+    /// `module` must name the PTX uniquely.
+    Kernel& kernel(const std::string& module, const KernelBuild& build, const PtxSource& ptx);
+    /// `fill` runs only when the buffer is new.
+    DeviceBuffer& buffer(const std::string& name, size_t bytes,
+                         const std::function<void(const DeviceBuffer&)>& fill = {});
+
+    /// The nearest priority that the GPU has.
+    [[nodiscard]] int usable_priority(int priority) const;
+    CUstream stream(size_t number, int priority);
+    /// Until the stream (by default, the default one) is idle. Fails when the run's time-out passes.
+    void wait(CUstream stream = nullptr) const;
+
+    Device device;
+    std::int64_t timer_step_ns = 1;
+
+private:
+    CUcontext context_ = nullptr;
+    int lowest_priority_ = 0;
+    int highest_priority_ = 0;
+    double timeout_s_ = 0;
+    std::map<std::pair<size_t, int>, CUstream> streams_;
+    RunCache<Kernel> kernels_{200};
+    RunCache<DeviceBuffer> buffers_{1};
+};
+
+} // namespace smscope

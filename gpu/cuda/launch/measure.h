@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/run/runner.h"
+#include "gpu/cuda/kernel_file/compile.h"
+#include "gpu/cuda/launch/gpu.h"
+
+namespace smscope {
+
+/// Their records take 32 bytes each, on the GPU and again on the host.
+inline constexpr std::int64_t max_measured_blocks = 50'000'000;
+
+/// Runs the scenario on this GPU, whatever device it names.
+Trace measure(Gpu& gpu, KernelCompiler& compiler, const Scenario& scenario, const RunOptions& options,
+              const Progress& progress);
+
+} // namespace smscope

@@ -1,0 +1,178 @@
+#include "gpu/cuda/workloads/built_in.h"
+
+#include "core/base/units.h"
+#include "core/occupancy/smem_config.h"
+#include "core/scenario/workload_constants.h"
+#include "gpu/cuda/workloads/kernels/arguments.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace smscope {
+namespace embedded {
+std::string_view workloads_ptx();
+}
+namespace {
+
+constexpr const char* built_in_module = "built-in";
+
+struct BufferSizes {
+    size_t input = 0;
+    size_t output = 0;
+};
+
+BufferSizes buffer_sizes(const std::string& workload, size_t n) {
+    const std::map<std::string, BufferSizes> sizes{
+        {"vector-add", {8 * n, 4 * n}},
+        {"gemm", {8 * n * n + 4 * size_t{gemm_row_period} * gemm_column_period, 4 * n * n}},
+        {"reduction", {4 * n, 0}},
+        {"mandelbrot", {0, 4 * n * n}},
+        {"scratch", {0, 4 * n}},
+        {"uneven", {0, 4 * n}},
+        {"pointer-chase", {128 * size_t{chase_rows}, 4 * n}},
+        {"all-pairs", {8 * std::max<size_t>(n, constant_doubles), 8 * n}},
+        {"gather", {4 * n * gather_columns, 4 * n}},
+        {"register-heavy", {0, 4 * n}}};
+    return sizes.at(workload);
+}
+
+std::string as_identifier(std::string name) {
+    std::ranges::replace(name, '-', '_');
+    return name;
+}
+
+Kernel& built_in_kernel(Gpu& gpu, const KernelBuild& build) {
+    return gpu.kernel(built_in_module, build, built_in_ptx);
+}
+
+class BuiltInJob final : public Job {
+public:
+    BuiltInJob(Gpu& gpu, const Launch& launch, size_t index)
+        : gpu_(gpu), launch_(launch),
+          sizes_(buffer_sizes(launch.workload, static_cast<size_t>(*launch.size))),
+          output_(gpu.buffer(fmt::format("output {}", index), sizes_.output)),
+          counters_(gpu.buffer(fmt::format("counters {}", index), 4 * size_t{workload_counters})),
+          args_{.output = output_.address(),
+                .counters = counters_.address(),
+                .size = static_cast<unsigned>(*launch.size),
+                .tile = static_cast<unsigned>(launch.tile.value_or(0)),
+                .sms = static_cast<unsigned>(gpu.device.sm_count)} {
+        if (sizes_.input > 0) {
+            const auto set_up = [&](const DeviceBuffer& input) {
+                args_.input = input.address();
+                run_helper("setup");
+            };
+            args_.input =
+                gpu.buffer(fmt::format("{} {}", launch.workload, args_.size), sizes_.input, set_up).address();
+        }
+        if (launch.workload == "scratch") {
+            make_scratch_pool(index);
+        }
+    }
+
+    Kernel& kernel(bool probed) override {
+        Kernel& kernel =
+            kernel_for(gpu_, launch_, probed, built_in_module, built_in_entry(launch_), built_in_ptx);
+        if (launch_.variant.starts_with("constant")) {
+            check_cuda(cuda().cuMemcpyDtoD(kernel.variable("constant_input"), args_.input,
+                                           sizeof(double) * constant_doubles),
+                       "filling constant memory");
+        }
+        return kernel;
+    }
+
+    KernelCall reset(Pass pass) override {
+        counters_.zero();
+        if (pass == Pass::measured) {
+            output_.zero();
+        }
+        return call_of(launch_, {bytes_of(args_)});
+    }
+
+    void finish(LaunchTrace& launch) override {
+        run_helper("check");
+        const auto wrong = counters_.first<unsigned>();
+        launch.measurements.result = wrong == 0 ? ResultCheck::right : ResultCheck::wrong;
+        if (launch_.workload == "scratch") {
+            launch.notes.push_back(
+                fmt::format("The pool has {} and takes {:.1f} MiB; scratch for every thread "
+                            "would take {:.0f} MiB.",
+                            format_count(args_.sms * args_.blocks_per_sm, "slot"),
+                            scratch_mib(pool_threads()), scratch_mib(args_.size)));
+        }
+        if (wrong != 0) {
+            launch.notes.push_back(
+                sizes_.output == 0 ? "The result is wrong."
+                                   : fmt::format("The result is wrong in {}.", format_count(wrong, "place")));
+        }
+        if (launch_.variant.starts_with("constant") && args_.size > constant_doubles) {
+            launch.notes.push_back(
+                fmt::format("Constant memory holds {} doubles; the other {} come from global "
+                            "memory.",
+                            format_count(constant_doubles), format_count(args_.size - constant_doubles)));
+        }
+    }
+
+private:
+    static double scratch_mib(size_t threads) {
+        return static_cast<double>(threads) * scratch_words * 4 / (1 << 20);
+    }
+
+    [[nodiscard]] size_t pool_threads() const {
+        return size_t{args_.sms} * args_.blocks_per_sm * launch_.block.threads.x;
+    }
+
+    void make_scratch_pool(size_t index) {
+        BlockShape shape = launch_.block;
+        shape.regs = kernel(true).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+        const int resident = std::max(1, predicted_occupancy(gpu_.device.arch, shape).blocks_per_sm);
+        args_.blocks_per_sm = launch_.variant == "claimed" ? std::min(static_cast<unsigned>(resident),
+                                                                      (workload_counters - 1) / args_.sms)
+                                                           : 1;
+        args_.scratch =
+            gpu_.buffer(fmt::format("pool {}", index), pool_threads() * scratch_words * 4).address();
+    }
+
+    void run_helper(std::string_view suffix) {
+        const KernelCall call{.grid = {8 * args_.sms}, .block = {256}, .args = {bytes_of(args_)}};
+        built_in_kernel(gpu_, {fmt::format("{}_{}", as_identifier(launch_.workload), suffix)})
+            .launch(call, nullptr);
+        gpu_.wait();
+    }
+
+    Gpu& gpu_;
+    Launch launch_;
+    BufferSizes sizes_;
+    DeviceBuffer& output_;
+    DeviceBuffer& counters_;
+    WorkloadArguments args_;
+};
+
+} // namespace
+
+std::string_view built_in_ptx() {
+    // The kernels use nothing newer, whichever toolkit compiled them.
+    static const std::string ptx = [] {
+        const std::string_view compiled = embedded::workloads_ptx();
+        return ".version 6.3\n.target sm_50\n" + std::string(compiled.substr(compiled.find(".address_size")));
+    }();
+    return ptx;
+}
+
+std::string built_in_entry(const Launch& resolved) {
+    return as_identifier(resolved.workload + (resolved.variant.empty() ? "" : "_") + resolved.variant);
+}
+
+std::unique_ptr<Job> make_built_in_job(Gpu& gpu, const Launch& resolved, size_t index) {
+    return std::make_unique<BuiltInJob>(gpu, resolved, index);
+}
+
+std::int64_t measure_timer_step(Gpu& gpu) {
+    const DeviceBuffer& step = gpu.buffer("timer step", sizeof(unsigned));
+    built_in_kernel(gpu, {"timer_step"}).launch({.args = {bytes_of(step.address())}}, nullptr);
+    gpu.wait();
+    return step.first<unsigned>();
+}
+
+} // namespace smscope

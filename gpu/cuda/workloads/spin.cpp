@@ -1,0 +1,131 @@
+#include "gpu/cuda/workloads/spin.h"
+
+#include "core/scenario/workloads.h"
+#include "gpu/cuda/driver/gpu_info.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace smscope {
+namespace {
+
+/// Sets %index from the three parts of a special register such as %tid.
+std::string linear_index(std::string_view id) {
+    return fmt::format(R"(mov.u32 %index, %{0}.z;
+mov.u32 %a, %n{0}.y;
+mov.u32 %b, %{0}.y;
+mad.lo.u32 %index, %index, %a, %b;
+mov.u32 %a, %n{0}.x;
+mov.u32 %b, %{0}.x;
+mad.lo.u32 %index, %index, %a, %b;)",
+                       id);
+}
+
+class SpinJob final : public Job {
+public:
+    SpinJob(Gpu& gpu, Launch launch) : gpu_(gpu), launch_(std::move(launch)) {}
+
+    Kernel& kernel(bool probed) override {
+        const int regs = std::max(launch_.block.regs, least_register_cap);
+        std::string ptx;
+        return gpu_.kernel(fmt::format("spin {}", launch_.block.barriers),
+                           {"spin", regs, probed ? std::optional(lean_probe(launch_)) : std::nullopt},
+                           [&]() -> std::string_view {
+                               return ptx = spin_ptx(regs, launch_.block.barriers,
+                                                     compute_capability(gpu_.device.arch) >= 70);
+                           });
+    }
+
+    KernelCall reset(Pass pass) override {
+        // Nothing is gained by waiting while warming up.
+        const auto ns = [&](double us) {
+            return bytes_of(pass == Pass::warm_up ? 0 : std::llround(us * 1000));
+        };
+        return call_of(launch_, {ns(launch_.duration_us), ns(launch_.jitter_us),
+                                 bytes_of(launch_.early_exit ? 32U : ~0U), bytes_of(CUdeviceptr{0})});
+    }
+
+    void finish(LaunchTrace& launch) override {
+        if (launch_.block.regs < least_register_cap) {
+            launch.notes.push_back(
+                fmt::format("spin runs with {} registers: the compiler takes no fewer.", least_register_cap));
+        }
+    }
+
+    [[nodiscard]] bool has_free_registers() const override { return false; }
+
+private:
+    Gpu& gpu_;
+    Launch launch_;
+};
+
+} // namespace
+
+std::string spin_ptx(int regs, int barriers, bool can_sleep) {
+    // The branch that holds the registers and barriers is never taken, which the compiler cannot know.
+    std::string loads;
+    std::string stores;
+    for (int i = 0; i < regs; ++i) {
+        loads += fmt::format("ld.volatile.global.u32 %held{}, [%never+{}];\n", i, 4 * i);
+        stores += fmt::format("st.volatile.global.u32 [%never+{}], %held{};\n", 4 * i, i);
+    }
+    // Warps that poll starve younger warps for tens of microseconds. So one warp keeps the time, dozing
+    // through most of it, while the others wait at a barrier.
+    constexpr std::string_view doze = R"(setp.gt.s64 %p, %ns, 1200;
+shr.u64 %now, %ns, 2;
+min.u64 %now, %now, 100000;
+cvt.u32.u64 %a, %now;
+@%p nanosleep.u32 %a;)";
+    return fmt::format(R"(.version 6.3
+.target {}
+.address_size 64
+.visible .entry spin(.param .u64 base_ns, .param .u64 jitter_ns, .param .u32 staying_threads, .param .u64 never)
+{{
+.reg .pred %p;
+.reg .b32 %index, %a, %b, %held<{}>;
+.reg .b64 %end, %now, %ns, %never;
+mov.u64 %end, %globaltimer;
+ld.param.u64 %never, [never];
+setp.ne.u64 %p, %never, 0;
+@%p bra $hold;
+{}
+ld.param.u32 %a, [staying_threads];
+setp.ge.u32 %p, %index, %a;
+@%p ret;
+setp.ge.u32 %p, %index, 32;
+@%p bra $together;
+{}
+mul.lo.u32 %index, %index, 2654435761;
+shr.u32 %index, %index, 16;
+cvt.u64.u32 %now, %index;
+ld.param.u64 %ns, [jitter_ns];
+mul.lo.u64 %ns, %ns, %now;
+shr.u64 %ns, %ns, 16;
+add.u64 %end, %end, %ns;
+ld.param.u64 %ns, [base_ns];
+add.u64 %end, %end, %ns;
+$wait:
+mov.u64 %now, %globaltimer;
+sub.s64 %ns, %end, %now;
+{}
+setp.gt.s64 %p, %ns, 0;
+@%p bra $wait;
+$together:
+bar.sync 0;
+ret;
+$hold:
+{}{}{}
+ret;
+}}
+)",
+                       can_sleep ? "sm_70" : "sm_50", regs, linear_index("tid"), linear_index("ctaid"),
+                       can_sleep ? doze : "", loads, stores,
+                       barriers > 0 ? fmt::format("bar.sync {};", barriers - 1) : "");
+}
+
+std::unique_ptr<Job> make_spin_job(Gpu& gpu, const Launch& resolved) {
+    return std::make_unique<SpinJob>(gpu, resolved);
+}
+
+} // namespace smscope

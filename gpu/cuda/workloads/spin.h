@@ -1,0 +1,13 @@
+#pragma once
+
+#include "gpu/cuda/launch/job.h"
+
+namespace smscope {
+
+/// The kernel "spin" with this many barriers (one at least), needing at least `regs` registers: capped at
+/// that count, it has exactly as many.
+std::string spin_ptx(int regs, int barriers, bool can_sleep);
+
+std::unique_ptr<Job> make_spin_job(Gpu& gpu, const Launch& resolved);
+
+} // namespace smscope
