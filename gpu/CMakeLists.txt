@@ -19,6 +19,7 @@ if(SMSCOPE_HAVE_CUDA)
     ${SMSCOPE_CUDA_INCLUDE} ${SMSCOPE_CUPTI_INCLUDE} ${SMSCOPE_NVRTC_INCLUDE})
 endif()
 
+add_subdirectory(cuda/twin)
 add_subdirectory(record)
 
 add_executable(smscope-agent main.cpp)

@@ -1,0 +1,108 @@
+#pragma once
+
+// What a twin writes, how a launch is told where to write it, and how it is read back.
+//
+// Everything is a stamp of 8 bytes: 42 bits of %globaltimer, the launch's tag, and 12 bits that hold the SM
+// or name a place in the code. A record is a start stamp and an end stamp, for a block or for a warp. At the
+// depth of loops, a count and the warp's inner stamps follow them.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace smscope::twin {
+
+enum class Depth : std::uint8_t {
+    blocks, ///< Each block's SM, its first warp's start and its last warp's end.
+    warps,  ///< The same for each warp.
+    loops,  ///< Warps, the turns of outermost loops, and waits for the previous launch.
+};
+
+/// A tag tells a launch's stamps from whatever lay in its memory before. Tags run from 1 to this. Memory
+/// starts as zeros, and must be zeroed again before a tag is used on it a second time: a ring can take the
+/// number of its lap.
+inline constexpr std::uint32_t last_tag = 1023;
+
+/// A launch's records start at a multiple of this, and their size is one too.
+inline constexpr std::uint32_t record_alignment = 16;
+
+/// How one launch's records lie in memory. Plain data, which may be stored beside them.
+struct RecordLayout {
+    std::uint64_t blocks = 0;
+    std::uint32_t warps_per_block = 1;
+    std::uint32_t stamp_budget = 0; ///< Twin::stamp_budget
+    Depth depth = Depth::blocks;
+
+    /// The bytes of one block's record at the depth of blocks, else of one warp's.
+    [[nodiscard]] std::uint32_t record_bytes() const;
+    [[nodiscard]] std::uint64_t records() const;
+    [[nodiscard]] std::uint64_t bytes() const { return records() * record_bytes(); }
+};
+
+/// The device memory that a twin of Addressing::through_cell reads to find its records. One cell can serve
+/// every node of a graph. It may change between replays, never while a twin that reads it runs.
+struct ReplayCell {
+    std::uint32_t offset_units = 0; ///< Added to each launch's `records`, in units of record_alignment.
+    std::uint32_t tag_bits = 0;     ///< The tag, shifted left by 12.
+};
+[[nodiscard]] ReplayCell replay_cell(std::uint64_t offset_bytes, std::uint32_t tag);
+
+/// The parameter that a twin takes after its original's.
+struct AddedParameter {
+    std::uint64_t records = 0;
+    std::uint64_t cell = 0; ///< A ReplayCell's address, or for Addressing::direct the cell itself.
+    std::uint32_t warps_per_block = 0;
+    std::uint32_t last_record = 0; ///< The stubs write no further, whatever the grid.
+};
+static_assert(sizeof(AddedParameter) == 24);
+
+/// `records` is the device address of `layout.bytes()` bytes, which must be under 64 GiB.
+[[nodiscard]] AddedParameter direct_parameter(const RecordLayout& layout, std::uint64_t records,
+                                              std::uint32_t tag);
+[[nodiscard]] AddedParameter cell_parameter(const RecordLayout& layout, std::uint64_t records,
+                                            std::uint64_t cell_address);
+
+struct BlockTimes {
+    std::uint32_t block = 0; ///< x + grid.x * (y + grid.y * z)
+    std::uint32_t sm = 0;
+    std::int64_t start_ns = 0;
+    std::int64_t end_ns = 0;
+};
+
+struct WarpTimes {
+    std::uint32_t block = 0;
+    std::uint32_t warp = 0;
+    std::int64_t start_ns = 0;
+    std::int64_t end_ns = 0;
+    std::uint32_t turns = 0; ///< Those past the budget included.
+};
+
+enum class IntervalKind : std::uint8_t { turn, dependency_wait };
+
+/// A stretch of one warp's life. A wait may lie inside a turn.
+struct Interval {
+    std::uint32_t block = 0;
+    std::uint16_t warp = 0;
+    std::uint16_t site = 0; ///< An index into Twin::sites.
+    IntervalKind kind = IntervalKind::turn;
+    std::int64_t start_ns = 0;
+    std::int64_t end_ns = 0;
+};
+
+/// Each list is in the order of block, warp and start.
+struct LaunchRecords {
+    std::vector<BlockTimes> blocks;
+    std::vector<WarpTimes> warps;
+    std::vector<Interval> intervals;
+    std::uint64_t unstarted_blocks = 0;  ///< Cancelled by cluster launch control, or never run.
+    std::uint64_t unfinished_blocks = 0; ///< Still running when they were read, or stopped by a fault.
+    std::uint64_t turns_past_budget = 0; ///< Counted in WarpTimes::turns, but with no Interval.
+};
+
+/// Reads one launch's records. Times are %globaltimer's, given any reading `near_ns` of it within half an
+/// hour of the launch. Blocks that `bytes` is too short to hold count as unstarted.
+[[nodiscard]] LaunchRecords decode(const RecordLayout& layout, std::span<const std::byte> bytes,
+                                   std::uint32_t tag, std::int64_t near_ns);
+
+} // namespace smscope::twin

@@ -1,0 +1,42 @@
+#pragma once
+
+// The bits of a record, which the stubs write and the decoder reads.
+
+#include <cstdint>
+
+namespace smscope::twin {
+
+/// A stamp's second word is time << 22 | tag << 12 | detail, where time is the timer's high word.
+inline constexpr unsigned stamp_tag_shift = 12;
+inline constexpr unsigned stamp_time_shift = 22;
+inline constexpr unsigned stamp_time_bits = 64 - stamp_time_shift;
+
+struct Stamp {
+    std::uint32_t time_low = 0;
+    std::uint32_t rest = 0;
+
+    [[nodiscard]] std::uint32_t tag() const {
+        return (rest & ((1U << stamp_time_shift) - 1)) >> stamp_tag_shift;
+    }
+    [[nodiscard]] std::uint32_t detail() const { return rest & ((1U << stamp_tag_shift) - 1); }
+    [[nodiscard]] std::uint64_t time() const {
+        return std::uint64_t{rest >> stamp_time_shift} << 32 | time_low;
+    }
+};
+
+/// An inner stamp's detail is event << 9 | site. Half of the events are free, for named phases.
+enum class Event : std::uint8_t { turn_begins, loop_ends, wait_begins, wait_ends };
+inline constexpr unsigned event_shift = 9;
+inline constexpr std::uint32_t most_sites = 1U << event_shift;
+
+/// A record's stamps, by index.
+enum RecordSlot : std::uint32_t {
+    start_slot,
+    end_slot,
+    /// Not a time: the first word counts the warp's turns.
+    turn_count_slot,
+    /// The budget's stamps begin here. One more follows them, which every stamp past the budget overwrites.
+    first_inner_slot,
+};
+
+} // namespace smscope::twin
