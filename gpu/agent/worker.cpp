@@ -4,8 +4,8 @@
 #include "core/device/device_json.h"
 #include "core/scenario/scenario_file.h"
 #include "gpu/agent/backend.h"
-#include "gpu/agent/channel.h"
 #include "gpu/agent/sent_files.h"
+#include "gpu/system/channel.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/agent/channel.h"
+#include "gpu/system/channel.h"
 
 #include <sys/types.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/json.h"
-#include "gpu/agent/channel.h"
+#include "gpu/system/channel.h"
 
 namespace smscope {
 

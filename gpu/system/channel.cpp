@@ -1,4 +1,4 @@
-#include "gpu/agent/channel.h"
+#include "gpu/system/channel.h"
 
 #include "core/base/json.h"
 #include "core/trace/trace_file.h"
