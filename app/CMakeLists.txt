@@ -1,4 +1,4 @@
-find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg Concurrent)
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg)
 find_package(CLI11 REQUIRED)
 set(SMSCOPE_QT_PLUGINS ${QT6_INSTALL_PREFIX}/${QT6_INSTALL_PLUGINS} CACHE INTERNAL "For scripts/package.py")
 
@@ -8,7 +8,7 @@ smscope_sources(smscope_app ${folders})
 set_target_properties(smscope_app PROPERTIES AUTOMOC ON)
 target_compile_definitions(smscope_app PUBLIC QT_NO_KEYWORDS)
 target_link_libraries(smscope_app
-  PUBLIC smscope_analysis Qt6::Widgets Qt6::Charts Qt6::Svg Qt6::Concurrent
+  PUBLIC smscope_analysis Qt6::Widgets Qt6::Charts Qt6::Svg
   PRIVATE CLI11::CLI11)
 
 # Everything under these folders is built in, as ":/fonts/...", ":/examples/..." and so on.

@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/knob_options.h"
+#include "app/support/text.h"
 #include "app/ui/window/main_window.h"
 #include "app/ui/window/script.h"
 #include "core/base/file.h"
@@ -85,7 +86,7 @@ int showWindow(const WindowArguments& arguments) {
     }
     ensureDisplay();
     QGuiApplication::setDesktopFileName("smscope");
-    MainWindow window(defaultWindowSettingsPath());
+    MainWindow window(Preferences::Memory::remembering);
     window.show();
     window.start(opening);
     return QApplication::exec();

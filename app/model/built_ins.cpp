@@ -1,6 +1,6 @@
 #include "app/model/built_ins.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/text.h"
 #include "core/scenario/scenario_file.h"
 #include "core/trace/trace_file.h"
 

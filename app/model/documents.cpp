@@ -1,6 +1,8 @@
 #include "app/model/documents.h"
 
 #include "app/model/built_ins.h"
+#include "app/support/text.h"
+#include "app/support/workers.h"
 #include "app/ui/dialogs/small_dialogs.h"
 #include "core/base/file.h"
 #include "core/device/catalogue.h"
@@ -57,11 +59,12 @@ void Documents::open(const QStringList& paths, const OpenOptions& options) {
                         [=, this, metric = m_session.metric()](const Progress& progress) {
                             return read(paths, options, metric, progress);
                         },
+                        [](const Job::Delivery& deliver) { deliver(); },
                         [=, this](const Error& error) { reportOpenFailure(error, paths, options); }});
 }
 
-Worker::Delivery Documents::read(const QStringList& paths, const OpenOptions& options, Metric metric,
-                                 const Progress& progress) {
+Job::Delivery Documents::read(const QStringList& paths, const OpenOptions& options, Metric metric,
+                              const Progress& progress) {
     const QString& path = paths.front();
     if (paths.size() > 1) {
         return readTrace(paths, options, metric, progress);
@@ -99,8 +102,8 @@ Worker::Delivery Documents::read(const QStringList& paths, const OpenOptions& op
     }
 }
 
-Worker::Delivery Documents::readTrace(const QStringList& paths, const OpenOptions& options, Metric metric,
-                                      const Progress& progress) {
+Job::Delivery Documents::readTrace(const QStringList& paths, const OpenOptions& options, Metric metric,
+                                   const Progress& progress) {
     std::string whyNoKnobs;
     const Setup setup =
         setupOf(make_timeline(readTraceFiles(paths, options, progress), metric, progress), whyNoKnobs);
@@ -144,6 +147,7 @@ void Documents::compare(const QString& baseline, const QString& current) {
         };
     };
     m_reader.supersede({"Opening " + titleOfFiles({baseline, current}), std::move(work),
+                        [](const Job::Delivery& deliver) { deliver(); },
                         [this](const Error& error) { Q_EMIT notice({error.what()}); }});
 }
 
@@ -162,6 +166,7 @@ void Documents::showRecording(const std::shared_ptr<Trace>& trace) {
     };
     // Queued, so that opening something else meanwhile cannot drop it.
     m_reader.enqueue({"Opening the recording", std::move(work),
+                      [](const Job::Delivery& deliver) { deliver(); },
                       [this](const Error& error) { Q_EMIT notice({error.what()}); }});
 }
 
@@ -210,12 +215,13 @@ void Documents::useCompiledKernel(const CompiledKernel& kernel) {
                    Tone::plain});
 }
 
-Worker::Job Documents::saveJob(const QString& path, std::function<void(const Progress&)> write) {
+Job Documents::saveJob(const QString& path, std::function<void(const Progress&)> write) {
     auto work = [this, path, write = std::move(write)](const Progress& progress) {
         write(progress);
         return [this, path] { Q_EMIT saved(path); };
     };
     return {"Saving " + titleOfFiles({path}), std::move(work),
+            [](const Job::Delivery& deliver) { deliver(); },
             [this](const Error& error) { Q_EMIT notice({error.what()}); }};
 }
 
@@ -238,6 +244,7 @@ void Documents::saveGpuAsDevice(const QString& path) {
         return [this, path] { Q_EMIT deviceSaved(path); };
     };
     host.worker.enqueue({"Measuring the GPU", std::move(work),
+                         [](const Job::Delivery& deliver) { deliver(); },
                          [this](const Error& error) { Q_EMIT notice({error.what()}); }});
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/model/session.h"
+#include "app/support/workers.h"
 #include "app/ui/window/notice_bar.h"
 #include "core/formats/compiler_output.h"
 #include "core/formats/open.h"
@@ -46,14 +47,14 @@ Q_SIGNALS:
     void notice(const smscope::Notice& notice);
 
 private:
-    Worker::Delivery read(const QStringList& paths, const OpenOptions& options, Metric metric,
-                          const Progress& progress);
-    Worker::Delivery readTrace(const QStringList& paths, const OpenOptions& options, Metric metric,
-                               const Progress& progress);
+    Job::Delivery read(const QStringList& paths, const OpenOptions& options, Metric metric,
+                       const Progress& progress);
+    Job::Delivery readTrace(const QStringList& paths, const OpenOptions& options, Metric metric,
+                            const Progress& progress);
     void reportOpenFailure(const Error& error, const QStringList& paths, const OpenOptions& options);
     void askToComplete(const QStringList& paths, const OpenOptions& options);
     void useCompiledKernel(const CompiledKernel& kernel);
-    Worker::Job saveJob(const QString& path, std::function<void(const Progress&)> write);
+    Job saveJob(const QString& path, std::function<void(const Progress&)> write);
 
     Session& m_session;
     GpuHosts& m_hosts;

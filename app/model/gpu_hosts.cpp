@@ -1,6 +1,6 @@
 #include "app/model/gpu_hosts.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/text.h"
 
 #include <algorithm>
 
@@ -37,13 +37,12 @@ void GpuHosts::search(const QString& via) {
         asked.problem = problem;
         Q_EMIT searched(via);
     };
-    const auto work = [&asked, finish](const Progress& progress) {
-        return [&asked, finish, inventory = asked.runner->inventory(progress)] {
-            asked.inventory = inventory;
-            finish(whyNoGpu(inventory));
-        };
+    const auto work = [&asked](const Progress& progress) { return asked.runner->inventory(progress); };
+    const auto done = [&asked, finish](const AgentInventory& inventory) {
+        asked.inventory = inventory;
+        finish(whyNoGpu(inventory));
     };
-    asked.worker.enqueue({via.isEmpty() ? "Looking for a GPU" : "Connecting through " + via, work,
+    asked.worker.enqueue({via.isEmpty() ? "Looking for a GPU" : "Connecting through " + via, work, done,
                           [finish](const Error& error) { finish(error.what()); }});
 }
 

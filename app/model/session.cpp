@@ -1,6 +1,7 @@
 #include "app/model/session.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/text.h"
+#include "app/support/workers.h"
 #include "core/base/text.h"
 #include "core/device/catalogue.h"
 #include "core/scenario/knobs.h"
@@ -275,8 +276,8 @@ void Session::run(int timingRepeats) {
                 present(picture, request);
             };
         };
-        return Worker::Job{title, std::move(work),
-                           [this](const Error& error) { Q_EMIT runFailed(error.what(), error.kind()); }};
+        return Job{title, std::move(work), [](const Job::Delivery& deliver) { deliver(); },
+                   [this](const Error& error) { Q_EMIT runFailed(error.what(), error.kind()); }};
     };
     if (!m_target.isGpu()) {
         m_simulator.supersede(job(m_target.kind == Target::Kind::whatIf ? "Replaying" : "Simulating",

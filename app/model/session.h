@@ -2,6 +2,7 @@
 
 #include "app/model/gpu_hosts.h"
 #include "app/model/setup.h"
+#include "app/support/workers.h"
 #include "core/analysis/findings.h"
 
 #include <set>

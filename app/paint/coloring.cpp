@@ -1,6 +1,7 @@
 #include "app/paint/coloring.h"
 
 #include "app/paint/describe.h"
+#include "app/support/text.h"
 #include "core/base/math.h"
 #include "core/base/units.h"
 #include "core/timeline/queries.h"

@@ -1,6 +1,7 @@
 #include "app/paint/describe.h"
 
 #include "app/paint/time_axis.h"
+#include "app/support/text.h"
 #include "core/base/units.h"
 #include "core/timeline/queries.h"
 #include "core/trace/launch_stats.h"
@@ -45,23 +46,6 @@ void addTimes(Description& description, const Scene& scene, TimeRange time) {
 }
 
 } // namespace
-
-QString plainText(std::string_view text) {
-    constexpr size_t longest = 2000;
-    QString plain = QString::fromUtf8(text.data(), static_cast<qsizetype>(std::min(text.size(), longest)));
-    for (QChar& character : plain) {
-        if (character.category() == QChar::Other_Control || character.isSpace() ||
-            character.isNonCharacter()) {
-            character = ' ';
-        }
-    }
-    return plain;
-}
-
-QString capitalized(std::string_view word) {
-    const QString text = plainText(word);
-    return text.left(1).toUpper() + text.mid(1);
-}
 
 Words wordsOf(const Timeline& timeline) {
     const Trace& trace = timeline.trace();

@@ -22,11 +22,8 @@ Description describeSelection(const Scene& scene);
 /// "1,188 blocks × 128 threads, 32 registers, 44,000 B shared memory"; leaves out what is unknown.
 QString launchParameters(const Trace& trace, const LaunchTrace& launch);
 
-/// Text from a file, on one line and without control characters.
-QString plainText(std::string_view text);
 /// The vendor's words for the timeline's first device; a block is a wave in a trace of waves.
 Words wordsOf(const Timeline& timeline);
-QString capitalized(std::string_view word);
 /// "SM 6" or "SE0 CU6".
 QString smLabel(const Timeline& timeline, int device, int sm);
 /// "GPC 3" or "group 3".

@@ -1,6 +1,7 @@
 #include "app/paint/frame.h"
 
 #include "app/paint/describe.h"
+#include "app/support/text.h"
 #include "core/timeline/queries.h"
 
 #include <cmath>

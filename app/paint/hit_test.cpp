@@ -1,5 +1,6 @@
 #include "app/paint/hit_test.h"
 
+#include "app/support/text.h"
 #include "core/base/units.h"
 #include "core/timeline/queries.h"
 

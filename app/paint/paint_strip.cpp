@@ -1,5 +1,6 @@
 #include "app/paint/describe.h"
 #include "app/paint/frame.h"
+#include "app/support/text.h"
 
 #include <cstring>
 

@@ -1,6 +1,7 @@
 #include "app/paint/describe.h"
 #include "app/paint/frame.h"
 #include "app/paint/gallop.h"
+#include "app/support/text.h"
 
 namespace smscope {
 namespace {

@@ -1,13 +1,5 @@
 #include "app/support/window_settings.h"
 
-#include "app/support/widgets/parts.h"
-#include "core/base/file.h"
-
-#include <QDir>
-#include <QFile>
-#include <QFileInfo>
-#include <QJsonArray>
-#include <QJsonDocument>
 #include <QJsonObject>
 
 #include <algorithm>
@@ -15,16 +7,16 @@
 namespace smscope {
 namespace {
 
+/// In the order of ThemeChoice.
 QStringList themeSettingNames() {
     return {"system", "light", "dark"};
 }
 
-QJsonObject readSettingsFile(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? QJsonDocument::fromJson(file.readAll()).object() : QJsonObject();
+int panelSize(const QJsonValue& value, int fallback) {
+    return std::clamp(value.toInt(fallback), 80, 2000);
 }
 
-QStringList settingStrings(const QJsonValue& value) {
+QStringList nonEmptyStrings(const QJsonValue& value) {
     QStringList strings = value.toVariant().toStringList();
     strings.removeAll(QString());
     return strings;
@@ -32,56 +24,49 @@ QStringList settingStrings(const QJsonValue& value) {
 
 } // namespace
 
-void WindowSettings::addRecentFile(const QString& path) {
-    constexpr qsizetype mostRecentFiles = 10;
-    recentFiles.removeAll(path);
-    recentFiles.prepend(path);
-    recentFiles = recentFiles.mid(0, mostRecentFiles);
-}
-
-QString defaultWindowSettingsPath() {
-    return fromPath(config_directory() / "window.json");
-}
-
-WindowSettings loadWindowSettings(const QString& path) {
-    const QJsonObject json = readSettingsFile(path);
+WindowSettings WindowSettings::from(const QVariantMap& section) {
+    // Unlike QVariant, QJsonValue gives the fallback for a value of the wrong type.
+    const QJsonObject json = QJsonObject::fromVariantMap(section);
     WindowSettings settings;
-    const auto size = [&](const char* key, int fallback) {
-        return std::clamp(json[key].toInt(fallback), 80, 2000);
-    };
-    settings.theme = static_cast<ThemeChoice>(
-        std::max<qsizetype>(0, themeSettingNames().indexOf(json["theme"].toString())));
+    if (const qsizetype theme = themeSettingNames().indexOf(json["theme"].toString()); theme >= 0) {
+        settings.theme = static_cast<ThemeChoice>(theme);
+    }
     settings.geometry = QByteArray::fromBase64(json["geometry"].toString().toLatin1());
-    settings.knobsWidth = size("knobs_width", settings.knobsWidth);
-    settings.summaryWidth = size("summary_width", settings.summaryWidth);
-    settings.viewsHeight = size("views_height", settings.viewsHeight);
+    settings.knobsWidth = panelSize(json["knobs_width"], settings.knobsWidth);
+    settings.summaryWidth = panelSize(json["summary_width"], settings.summaryWidth);
+    settings.viewsHeight = panelSize(json["views_height"], settings.viewsHeight);
     settings.showKnobs = json["show_knobs"].toBool(settings.showKnobs);
     settings.showSummary = json["show_summary"].toBool(settings.showSummary);
     settings.showMoreKnobs = json["show_more_knobs"].toBool(settings.showMoreKnobs);
     settings.view = json["view"].toString();
     settings.timeline = json["timeline"].toObject().toVariantMap();
-    settings.recentFiles = settingStrings(json["recent_files"]);
-    settings.remoteTargets = settingStrings(json["remote_targets"]);
+    settings.recentFiles = nonEmptyStrings(json["recent_files"]);
+    settings.remoteTargets = nonEmptyStrings(json["remote_targets"]);
+    settings.resume = json["resume"].toBool(settings.resume);
     return settings;
 }
 
-void saveWindowSettings(const WindowSettings& settings, const QString& path) {
-    QJsonObject json = readSettingsFile(path);
-    json["version"] = std::max(json["version"].toInt(), WindowSettings::version);
-    json["theme"] = themeSettingNames().at(static_cast<qsizetype>(settings.theme));
-    json["geometry"] = QString::fromLatin1(settings.geometry.toBase64());
-    json["knobs_width"] = settings.knobsWidth;
-    json["summary_width"] = settings.summaryWidth;
-    json["views_height"] = settings.viewsHeight;
-    json["show_knobs"] = settings.showKnobs;
-    json["show_summary"] = settings.showSummary;
-    json["show_more_knobs"] = settings.showMoreKnobs;
-    json["view"] = settings.view;
-    json["timeline"] = QJsonObject::fromVariantMap(settings.timeline);
-    json["recent_files"] = QJsonArray::fromStringList(settings.recentFiles);
-    json["remote_targets"] = QJsonArray::fromStringList(settings.remoteTargets);
-    QFileInfo(path).dir().mkpath(".");
-    write_file(toPath(path), QJsonDocument(json).toJson().toStdString());
+QVariantMap WindowSettings::toSection() const {
+    return {{"theme", themeSettingNames().at(static_cast<qsizetype>(theme))},
+            {"geometry", QString::fromLatin1(geometry.toBase64())},
+            {"knobs_width", knobsWidth},
+            {"summary_width", summaryWidth},
+            {"views_height", viewsHeight},
+            {"show_knobs", showKnobs},
+            {"show_summary", showSummary},
+            {"show_more_knobs", showMoreKnobs},
+            {"view", view},
+            {"timeline", timeline},
+            {"recent_files", recentFiles},
+            {"remote_targets", remoteTargets},
+            {"resume", resume}};
+}
+
+void WindowSettings::addRecentFile(const QString& path) {
+    constexpr qsizetype mostRecentFiles = 10;
+    recentFiles.removeAll(path);
+    recentFiles.prepend(path);
+    recentFiles = recentFiles.mid(0, mostRecentFiles);
 }
 
 } // namespace smscope

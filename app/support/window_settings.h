@@ -1,16 +1,14 @@
 #pragma once
 
-#include "app/support/theme/theme.h"
-
 #include <QStringList>
 #include <QVariantMap>
 
 namespace smscope {
 
-/// What the window remembers between starts. docs/window.md describes the file.
-struct WindowSettings {
-    static constexpr int version = 1;
+enum class ThemeChoice { system, light, dark };
 
+/// The window's section of the settings. docs/window.md describes its keys.
+struct WindowSettings {
     ThemeChoice theme = ThemeChoice::system;
     QByteArray geometry;
     int knobsWidth = 288;
@@ -23,17 +21,16 @@ struct WindowSettings {
     QVariantMap timeline;
     QStringList recentFiles;
     QStringList remoteTargets;
+    bool resume = false; ///< The next start puts the last edited scenario on the knobs.
+
+    /// Whatever is missing or makes no sense keeps its default.
+    static WindowSettings from(const QVariantMap& section);
+    [[nodiscard]] QVariantMap toSection() const;
 
     /// The views that can be shown under the timeline.
     static QStringList viewNames() { return {"launches", "durations", "grid"}; }
     void addRecentFile(const QString& path);
     bool operator==(const WindowSettings&) const = default;
 };
-
-QString defaultWindowSettingsPath();
-/// Whatever is missing or unreadable keeps its default.
-WindowSettings loadWindowSettings(const QString& path);
-/// Keeps the keys that it does not know, which a newer version may have written. Throws Error.
-void saveWindowSettings(const WindowSettings& settings, const QString& path);
 
 } // namespace smscope

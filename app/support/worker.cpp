@@ -1,17 +1,36 @@
+// A job gets a ticket, which waits, runs, and comes back in a parcel with its outcome. The owner stops a job
+// by setting flags on its ticket, which the job sees through Progress::check().
+//
+// Everything changes threads under our own mutex, and Qt only carries the call to come and fetch it.
+// ThreadSanitizer cannot see the locks inside Qt's libraries, and would take Qt Concurrent's hand-overs for
+// races.
+
 #include "app/support/worker.h"
 
-#include <algorithm>
+#include "app/support/text.h"
+
+#include <atomic>
 #include <new>
 
 namespace smscope {
 
-Worker::Worker(std::function<void()> atExit)
-    : m_thread([this, atExit = std::move(atExit)] {
-          serve();
-          if (atExit) {
-              atExit();
-          }
-      }) {}
+struct Worker::Ticket {
+    explicit Ticket(Job given) : job(std::move(given)) {}
+
+    Job job;
+    bool supersedable = false;
+    std::atomic<bool> interrupted = false; ///< It should stop, and its outcome is still wanted.
+    std::atomic<bool> dropped = false;     ///< It should stop, and nothing of it is wanted.
+    std::atomic<bool> superseded = false;  ///< It should stop once it has run for `grace`.
+    std::atomic<std::chrono::milliseconds> grace{};
+
+    [[nodiscard]] bool shouldStop(std::chrono::steady_clock::time_point started) const {
+        return interrupted || dropped ||
+               (superseded && std::chrono::steady_clock::now() - started > grace.load());
+    }
+};
+
+Worker::Worker(std::function<void()> atExit) : m_atExit(std::move(atExit)) {}
 
 Worker::~Worker() {
     cancelAll();
@@ -20,137 +39,145 @@ Worker::~Worker() {
         m_stopping = true;
     }
     m_changed.notify_all();
-    m_thread.join();
+    if (m_thread.joinable()) {
+        m_thread.join();
+    }
 }
 
 void Worker::enqueue(Job job) {
-    submit(std::move(job), false);
+    submit(std::make_shared<Ticket>(std::move(job)));
 }
 
 void Worker::supersede(Job job, std::chrono::milliseconds grace) {
     {
         const std::scoped_lock lock(m_mutex);
-        std::erase_if(m_waiting, [this](const TicketPointer& ticket) {
-            return ticket->superseding && std::erase(m_open, ticket) > 0;
-        });
-    }
-    for (const TicketPointer& ticket : m_open) {
-        if (ticket->superseding) {
-            ticket->graceMs = grace.count();
-            if (grace.count() == 0) {
-                ticket->dropped = true;
-            }
+        for (const TicketPointer& ticket : m_waiting) {
+            ticket->dropped = ticket->supersedable;
         }
     }
-    submit(std::move(job), true);
+    for (const TicketPointer& ticket : m_open) {
+        if (ticket->supersedable) {
+            ticket->grace = grace;
+            ticket->superseded = true;
+            ticket->dropped = ticket->dropped || grace.count() == 0;
+        }
+    }
+    forgetDropped();
+    auto ticket = std::make_shared<Ticket>(std::move(job));
+    ticket->supersedable = true;
+    submit(std::move(ticket));
+}
+
+void Worker::discard(std::shared_ptr<const void> value) {
+    enqueue({{}, [value = std::move(value)](const Progress&) {}, [] {}});
+}
+
+void Worker::interrupt() {
+    for (const TicketPointer& ticket : m_open) {
+        ticket->interrupted = true;
+    }
 }
 
 void Worker::dropSuperseding() {
-    drop([](const Ticket& ticket) { return ticket.superseding; });
+    for (const TicketPointer& ticket : m_open) {
+        ticket->dropped = ticket->supersedable;
+    }
+    forgetDropped();
 }
 
 void Worker::cancelAll() {
-    drop([](const Ticket&) { return true; });
+    for (const TicketPointer& ticket : m_open) {
+        ticket->dropped = true;
+    }
+    forgetDropped();
 }
 
 void Worker::finishQueued() {
     std::unique_lock lock(m_mutex);
-    m_changed.wait(lock, [this] { return m_waiting.empty() && !m_runningSince; });
+    m_changed.wait(lock, [this] { return m_waiting.empty() && !m_running; });
 }
 
 std::optional<Worker::Activity> Worker::activity() const {
-    constexpr std::chrono::milliseconds noticeable(250);
     const std::scoped_lock lock(m_mutex);
-    if (!busy() || !m_runningSince || m_activity.text.isEmpty() ||
-        Clock::now() - *m_runningSince < noticeable) {
-        return {};
-    }
-    return m_activity;
+    return busy() && m_running ? std::optional(m_activity) : std::nullopt;
 }
 
-void Worker::submit(Job job, bool superseding) {
-    auto ticket = std::make_shared<Ticket>();
-    ticket->job = std::move(job);
-    ticket->superseding = superseding;
+void Worker::submit(TicketPointer ticket) {
     m_open.push_back(ticket);
     {
         const std::scoped_lock lock(m_mutex);
         m_waiting.push_back(std::move(ticket));
     }
     m_changed.notify_all();
+    if (!m_thread.joinable()) {
+        m_thread = std::thread(&Worker::serve, this);
+    }
     Q_EMIT submitted();
 }
 
-void Worker::drop(const std::function<bool(const Ticket&)>& matches) {
-    std::erase_if(m_open, [&](const TicketPointer& ticket) {
-        if (matches(*ticket)) {
-            ticket->dropped = true;
-        }
-        return ticket->dropped.load();
-    });
+void Worker::forgetDropped() {
+    const auto isDropped = [](const TicketPointer& ticket) { return ticket->dropped.load(); };
+    std::erase_if(m_open, isDropped);
     const std::scoped_lock lock(m_mutex);
-    std::erase_if(m_waiting, [](const TicketPointer& ticket) { return ticket->dropped.load(); });
-}
-
-void Worker::serve() {
-    while (true) {
-        TicketPointer ticket;
-        {
-            std::unique_lock lock(m_mutex);
-            m_runningSince.reset();
-            m_changed.notify_all();
-            m_changed.wait(lock, [this] { return m_stopping || !m_waiting.empty(); });
-            if (m_stopping) {
-                return;
-            }
-            ticket = std::move(m_waiting.front());
-            m_waiting.pop_front();
-            m_runningSince = Clock::now();
-            m_activity = {ticket->job.title};
-        }
-        Delivery delivery = perform(ticket);
-        {
-            const std::scoped_lock lock(m_mutex);
-            m_done.emplace_back(std::move(ticket), std::move(delivery));
-        }
-        QMetaObject::invokeMethod(this, "deliverNext", Qt::QueuedConnection);
-    }
+    std::erase_if(m_waiting, isDropped);
 }
 
 void Worker::deliverNext() {
     std::unique_lock lock(m_mutex);
-    const auto [ticket, delivery] = std::move(m_done.front());
-    m_done.pop_front();
+    const Parcel parcel = std::move(m_outbox.front());
+    m_outbox.pop_front();
     lock.unlock();
-    std::erase(m_open, ticket);
-    if (delivery && !ticket->dropped) {
-        delivery();
+    if (parcel.endsJob) {
+        std::erase(m_open, parcel.ticket);
+    }
+    if (!parcel.ticket->dropped) {
+        parcel.delivery();
     }
 }
 
-Worker::Delivery Worker::perform(const TicketPointer& ticket) {
-    const auto start = Clock::now();
+void Worker::serve() {
+    while (TicketPointer ticket = takeNext()) {
+        Job::Delivery outcome = perform(ticket);
+        send({.ticket = std::move(ticket), .delivery = std::move(outcome), .endsJob = true});
+    }
+    if (m_atExit) {
+        m_atExit();
+    }
+}
+
+/// Waits for a job; null once the worker is being destroyed.
+Worker::TicketPointer Worker::takeNext() {
+    std::unique_lock lock(m_mutex);
+    m_changed.wait(lock, [this] { return m_stopping || !m_waiting.empty(); });
+    if (m_stopping) {
+        return nullptr;
+    }
+    m_running = std::move(m_waiting.front());
+    m_waiting.pop_front();
+    m_activity = {.title = m_running->job.title, .started = std::chrono::steady_clock::now()};
+    return m_running;
+}
+
+Job::Delivery Worker::perform(const TicketPointer& ticket) {
     Progress progress;
-    progress.is_cancelled = [&ticket, start] {
-        const std::chrono::milliseconds grace(ticket->graceMs.load());
-        return ticket->dropped || (grace.count() >= 0 && Clock::now() - start > grace);
+    progress.is_cancelled = [&ticket, started = std::chrono::steady_clock::now()] {
+        return ticket->shouldStop(started);
     };
-    progress.on_step = [this, &ticket](double fraction, std::string_view stage) {
-        const QString& title = ticket->job.title;
+    progress.on_step = [this](double fraction, std::string_view stage) {
         const std::scoped_lock lock(m_mutex);
-        const QString step = QString::fromUtf8(stage.data(), qsizetype(stage.size()));
-        const bool saysMore = !title.isEmpty() && !title.startsWith(step);
-        m_activity = {saysMore ? title + ": " + step : title, fraction};
+        m_activity.stage = plainText(stage);
+        m_activity.fraction = fraction;
     };
-    const auto failure = [&ticket](const Error& error) -> Delivery {
+    const auto failure = [&ticket](const Error& error) -> Job::Delivery {
         return [ticket, error] {
-            if (ticket->job.failed && ticket->graceMs < 0) {
+            if (ticket->job.failed && !ticket->superseded) {
                 ticket->job.failed(error);
             }
         };
     };
     try {
-        return ticket->job.work(progress);
+        // Taken off the ticket, so that what the work holds is freed on this thread.
+        return std::exchange(ticket->job.perform, {})(progress);
     } catch (const Error& error) {
         return failure(error);
     } catch (const std::bad_alloc&) {
@@ -160,20 +187,21 @@ Worker::Delivery Worker::perform(const TicketPointer& ticket) {
     }
 }
 
-void Workers::watch(Worker& worker) {
-    m_workers.push_back(&worker);
-    connect(&worker, &Worker::submitted, this, &Workers::submitted);
-    connect(&worker, &QObject::destroyed, this, [this, gone = &worker] { std::erase(m_workers, gone); });
+void Worker::post(Job::Delivery news) {
+    // Only this thread changes m_running.
+    send({.ticket = m_running, .delivery = std::move(news)});
 }
 
-bool Workers::busy() const {
-    return std::ranges::any_of(m_workers, &Worker::busy);
-}
-
-Worker* Workers::noticeable() const {
-    const auto found =
-        std::ranges::find_if(m_workers, [](const Worker* worker) { return worker->activity().has_value(); });
-    return found != m_workers.end() ? *found : nullptr;
+void Worker::send(Parcel parcel) {
+    {
+        const std::scoped_lock lock(m_mutex);
+        if (parcel.endsJob) {
+            m_running.reset();
+        }
+        m_outbox.push_back(std::move(parcel));
+    }
+    m_changed.notify_all();
+    QMetaObject::invokeMethod(this, "deliverNext", Qt::QueuedConnection);
 }
 
 } // namespace smscope

@@ -1,38 +1,32 @@
 #pragma once
 
-#include "core/base/progress.h"
+#include "app/support/job.h"
 
 #include <QObject>
 
-#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <vector>
 
 namespace smscope {
 
-/// One background thread. Jobs run on it in turn, and their outcomes come back on the owner's thread.
+/// The one way to work in the background: a thread that runs jobs in turn, and delivers each outcome on the
+/// thread of its owner. Destroying a worker stops its jobs, waits for the running one and delivers nothing
+/// more, so declare it after whatever its jobs use. All but post() is for the owner's thread.
 class Worker : public QObject {
     Q_OBJECT
 
 public:
-    /// What a job leaves for the owner's thread to do with its result.
-    using Delivery = std::function<void()>;
-
-    struct Job {
-        QString title; ///< "Opening t.smtrace"; empty for work that the user need not hear of.
-        std::function<Delivery(const Progress&)> work;
-        /// Not called for a job that was cancelled, or that a newer one has superseded.
-        std::function<void(const Error&)> failed;
-    };
-
+    /// How far the running job has come.
     struct Activity {
-        QString text;
+        QString title;
+        QString stage;
         double fraction = -1; ///< Negative when unknown.
+        std::chrono::steady_clock::time_point started;
     };
 
     /// `atExit` runs last on the thread, for things that must die where they were used.
@@ -41,10 +35,18 @@ public:
 
     /// Runs after the jobs before it, whatever comes later.
     void enqueue(Job job);
-    /// Replaces any superseding job that still waits. One that already runs may finish and deliver if it
-    /// does so within `grace` of its start, so that a stream of requests still yields results.
+    /// For work of which only the newest matters: replaces the jobs that were given in this way. One that
+    /// already runs may still deliver if it ends within `grace` of its start, so that a stream of requests
+    /// yields results. Its failure is never reported.
     void supersede(Job job, std::chrono::milliseconds grace = {});
-    /// Stops the superseding jobs, and delivers nothing of them.
+    /// Lets go of `value` on the worker's thread. Freeing millions of blocks takes long enough to feel.
+    void discard(std::shared_ptr<const void> value);
+    /// For a running job: hands news, such as a partial result, to the owner's thread ahead of its outcome.
+    void post(Job::Delivery news);
+
+    /// Asks every job to stop, and still delivers what each then returns or throws.
+    void interrupt();
+    /// Stops the jobs that supersede() was given, and delivers nothing of them.
     void dropSuperseding();
     /// Stops every job, and delivers nothing of them.
     void cancelAll();
@@ -53,58 +55,44 @@ public:
 
     /// True until the last job's outcome was delivered.
     [[nodiscard]] bool busy() const { return !m_open.empty(); }
-    /// What the running job does, once it has taken long enough to be worth showing.
+    /// Empty unless a job whose outcome is wanted runs, or holds one up.
     [[nodiscard]] std::optional<Activity> activity() const;
 
 Q_SIGNALS:
     void submitted();
 
 private:
-    using Clock = std::chrono::steady_clock;
-
-    struct Ticket {
-        Job job;
-        bool superseding = false;
-        std::atomic<bool> dropped = false;
-        std::atomic<std::int64_t> graceMs = -1; ///< Negative until superseded.
-    };
+    struct Ticket;
     using TicketPointer = std::shared_ptr<Ticket>;
 
-    void submit(Job job, bool superseding);
-    void drop(const std::function<bool(const Ticket&)>& matches);
-    void serve();
-    Delivery perform(const TicketPointer& ticket);
+    struct Parcel {
+        TicketPointer ticket;
+        Job::Delivery delivery;
+        bool endsJob = false;
+    };
+
+    void submit(TicketPointer ticket);
+    void forgetDropped();
     Q_INVOKABLE void deliverNext();
 
-    std::vector<TicketPointer> m_open; ///< Submitted and not yet delivered; the owner's thread only.
+    // On the worker's thread.
+    void serve();
+    TicketPointer takeNext();
+    Job::Delivery perform(const TicketPointer& ticket);
+    void send(Parcel parcel);
 
-    mutable std::mutex m_mutex;
+    std::function<void()> m_atExit;
+    std::vector<TicketPointer> m_open; ///< Submitted and not yet delivered. The owner's thread only.
+
+    mutable std::mutex m_mutex; ///< Guards the members below.
     std::condition_variable m_changed;
     std::deque<TicketPointer> m_waiting;
-    /// Results change threads under our own lock, and not inside Qt, so that ThreadSanitizer can follow them.
-    std::deque<std::pair<TicketPointer, Delivery>> m_done;
-    std::optional<Clock::time_point> m_runningSince;
+    TicketPointer m_running;
     Activity m_activity;
+    std::deque<Parcel> m_outbox;
     bool m_stopping = false;
 
-    std::thread m_thread;
-};
-
-/// Every worker of one window, for those who ask whether anything is still going on.
-class Workers : public QObject {
-    Q_OBJECT
-
-public:
-    void watch(Worker& worker);
-    [[nodiscard]] bool busy() const;
-    /// The first worker with an activity to show; null if there is none.
-    [[nodiscard]] Worker* noticeable() const;
-
-Q_SIGNALS:
-    void submitted();
-
-private:
-    std::vector<Worker*> m_workers;
+    std::thread m_thread; ///< Started by the first job.
 };
 
 } // namespace smscope

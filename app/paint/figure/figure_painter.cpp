@@ -5,6 +5,7 @@
 #include "app/paint/describe.h"
 #include "app/paint/ink.h"
 #include "app/paint/paint.h"
+#include "app/support/text.h"
 #include "core/base/units.h"
 
 #include <QRegularExpression>

@@ -5,6 +5,7 @@
 #include "app/paint/ink.h"
 #include "app/paint/sweep/sweep_geometry.h"
 #include "app/paint/time_axis.h"
+#include "app/support/text.h"
 #include "core/base/file.h"
 #include "core/base/units.h"
 
@@ -57,7 +58,6 @@ private:
     static constexpr double margin = SweepGeometry::margin;
     static constexpr double line = SweepGeometry::line;
 
-    static QString text(const std::string& utf8) { return QString::fromStdString(utf8); }
     static QRectF lineAbove(const QRectF& panel) {
         return {panel.left(), panel.top() - 1.3 * line, panel.width(), line};
     }
@@ -78,14 +78,14 @@ private:
             m_ink.badge(row, Qt::AlignRight, source, color, m_theme.tint(color, 0.15), Ink::strong);
         }
         QString title =
-            text((m_sweep.subject.empty() ? "Sweep" : m_sweep.subject) + " by " + m_sweep.axes[0].knob);
-        title += m_geometry.isMap() ? " and " + text(m_sweep.axes[1].knob) : "";
+            plainText((m_sweep.subject.empty() ? "Sweep" : m_sweep.subject) + " by " + m_sweep.axes[0].knob);
+        title += m_geometry.isMap() ? " and " + plainText(m_sweep.axes[1].knob) : "";
         m_ink.text(row.adjusted(0, 0, -110, 0), Qt::AlignLeft, title, m_theme.text, Ink::title);
         row.translate(0, line + 2);
         m_ink.text(row, Qt::AlignLeft,
-                   m_sweep.method.empty() ? "" : text(m_sweep.device + " · " + m_sweep.method),
+                   m_sweep.method.empty() ? "" : plainText(m_sweep.device + " · " + m_sweep.method),
                    m_theme.mutedText);
-        m_ink.text(row.translated(0, line), Qt::AlignLeft, text(sweep_verdict(m_sweep)).simplified(),
+        m_ink.text(row.translated(0, line), Qt::AlignLeft, plainText(sweep_verdict(m_sweep)).simplified(),
                    m_theme.text);
     }
 
@@ -94,17 +94,17 @@ private:
         const SweepAxis& axis = m_sweep.axes[0];
         double widest = 0;
         for (const std::string& value : axis.values) {
-            widest = std::max(widest, m_ink.widthOf(text(value), Ink::small) + 10);
+            widest = std::max(widest, m_ink.widthOf(plainText(value), Ink::small) + 10);
         }
         const auto stride = static_cast<size_t>(std::ceil(widest / m_geometry.cell(panel, 0).width()));
         for (size_t i = 0; i < axis.values.size(); i += stride) {
             const double x = m_geometry.cell(panel, i).center().x();
             m_ink.fill({x - 0.5, panel.bottom(), 1, 4}, m_theme.border);
             m_ink.text({x - widest / 2, panel.bottom() + 2, widest, line}, Qt::AlignHCenter,
-                       text(axis.values[i]), m_theme.mutedText, Ink::small);
+                       plainText(axis.values[i]), m_theme.mutedText, Ink::small);
         }
         m_ink.text({panel.left(), panel.bottom() + line, panel.width(), line}, Qt::AlignHCenter,
-                   text(axis.knob), m_theme.text);
+                   plainText(axis.knob), m_theme.text);
     }
 
     void paintLeftLabel(const QRectF& panel, double y, const QString& label) const {
@@ -118,12 +118,12 @@ private:
         const auto stride = static_cast<size_t>(std::ceil(15 / m_geometry.cell(panel, 0).height()));
         for (size_t i = 0; i < axis.values.size(); i += stride) {
             paintLeftLabel(panel, m_geometry.cell(panel, i * m_sweep.axes[0].values.size()).center().y(),
-                           text(axis.values[i]));
+                           plainText(axis.values[i]));
         }
         m_painter.save();
         m_painter.translate(panel.left() - 76, panel.bottom());
         m_painter.rotate(-90);
-        m_ink.text({0, 0, panel.height(), line}, Qt::AlignHCenter, text(axis.knob), m_theme.text);
+        m_ink.text({0, 0, panel.height(), line}, Qt::AlignHCenter, plainText(axis.knob), m_theme.text);
         m_painter.restore();
     }
 
@@ -159,7 +159,8 @@ private:
             m_ink.fill(inner(time), m_theme.panel);
             m_ink.fill(inner(occupancy), m_theme.panel);
             if (point.occupancy) {
-                paintCell(inner(occupancy), *point.occupancy, text(format_percent(*point.occupancy)), "100%");
+                paintCell(inner(occupancy), *point.occupancy, plainText(format_percent(*point.occupancy)),
+                          "100%");
             }
             if (point.status == PointStatus::ok) {
                 // By speed, not time, so that the points near the best differ most.
@@ -172,7 +173,7 @@ private:
             }
         }
         if (m_slowest > 0) {
-            paintScale(time, text(format_ns(m_slowest)), text(format_ns(m_fastest)));
+            paintScale(time, plainText(format_ns(m_slowest)), plainText(format_ns(m_fastest)));
         }
         paintScale(occupancy, "0%", "100%");
         paintMapAxes(time);
@@ -214,7 +215,7 @@ private:
     void paintGridLine(const QRectF& panel, double fraction, const std::string& label) const {
         const double y = panel.bottom() - fraction * panel.height();
         m_ink.fill({panel.left(), y, panel.width(), 1}, m_theme.grid);
-        paintLeftLabel(panel, y, text(label));
+        paintLeftLabel(panel, y, plainText(label));
     }
 
     /// Joins neighbours that both have a height.

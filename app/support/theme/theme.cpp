@@ -1,12 +1,6 @@
 #include "app/support/theme/theme.h"
 
-#include "app/support/theme/system_theme.h"
-
-#include <QApplication>
 #include <QFontDatabase>
-#include <QPalette>
-#include <QStyle>
-#include <QToolTip>
 
 #include <algorithm>
 #include <array>
@@ -24,32 +18,6 @@ const Theme* appliedTheme = nullptr;
 QColor mixColors(const QColor& from, const QColor& to, double share) {
     const auto mix = [&](int a, int b) { return qRound(a + (b - a) * share); };
     return {mix(from.red(), to.red()), mix(from.green(), to.green()), mix(from.blue(), to.blue())};
-}
-
-QPalette paletteOf(const Theme& theme) {
-    QPalette palette(theme.dark ? theme.grid : theme.background, theme.panel);
-    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText}) {
-        palette.setColor(role, theme.text);
-        palette.setColor(QPalette::Disabled, role, theme.tint(theme.mutedText, 0.65));
-    }
-    palette.setColor(QPalette::Base, theme.background);
-    palette.setColor(QPalette::AlternateBase, theme.panel);
-    palette.setColor(QPalette::Mid, theme.border);
-    palette.setColor(QPalette::PlaceholderText, theme.mutedText);
-    palette.setColor(QPalette::Highlight, theme.accent);
-    palette.setColor(QPalette::HighlightedText, theme.background);
-    palette.setColor(QPalette::Link, theme.accent);
-    palette.setColor(QPalette::ToolTipBase, theme.background);
-    palette.setColor(QPalette::ToolTipText, theme.text);
-    return palette;
-}
-
-void useTheme(bool dark) {
-    const Theme* theme = dark ? &darkTheme() : &lightTheme();
-    if (std::exchange(appliedTheme, theme) != theme) {
-        QApplication::setPalette(paletteOf(*theme));
-        QToolTip::setPalette(paletteOf(*theme));
-    }
 }
 
 } // namespace
@@ -71,7 +39,10 @@ QColor Theme::rampColor(double fraction) const {
 }
 
 QColor Theme::sourceColor(Source source) const {
-    return source == Source::measured ? good : source == Source::simulated ? accent : warning;
+    if (source == Source::estimated) {
+        return warning;
+    }
+    return source == Source::measured ? good : accent;
 }
 
 // The series follow Okabe and Ito's hues, with the yellow darkened to show on white.
@@ -128,16 +99,8 @@ const Theme& greyscaleTheme() {
     return theme;
 }
 
-void applyTheme(ThemeChoice choice) {
-    // Made first, so that it sees the desktop's palette before ours replaces it.
-    static auto* const desktop = new SystemTheme(qApp);
-    if (appliedTheme == nullptr) {
-        QApplication::setStyle(QStringLiteral("Fusion"));
-        QApplication::setFont(uiFont());
-        QToolTip::setFont(uiFont());
-    }
-    desktop->follow(choice == ThemeChoice::system ? useTheme : nullptr);
-    useTheme(choice == ThemeChoice::system ? desktop->isDark() : choice == ThemeChoice::dark);
+void setCurrentTheme(const Theme& theme) {
+    appliedTheme = &theme;
 }
 
 const Theme& currentTheme() {

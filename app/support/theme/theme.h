@@ -41,12 +41,9 @@ const Theme& darkTheme();
 /// For print.
 const Theme& greyscaleTheme();
 
-enum class ThemeChoice { system, light, dark };
-
-/// Sets the application's style, font and palette; `system` keeps following the desktop. Widgets hear of
-/// a change as QEvent::PaletteChange, and then read currentTheme(). UI thread only.
-void applyTheme(ThemeChoice choice);
+/// The theme of the window, which applyTheme() sets; the light one before that. UI thread only.
 const Theme& currentTheme();
+void setCurrentTheme(const Theme& theme);
 
 inline constexpr int defaultFontPixels = 13;
 

@@ -2,7 +2,6 @@
 
 #include "app/support/theme/theme.h"
 
-#include <QApplication>
 #include <QPainter>
 #include <QProxyStyle>
 #include <QStyleOption>
@@ -147,10 +146,8 @@ private:
 
 } // namespace
 
-void useFlatStyle() {
-    if (dynamic_cast<FlatStyle*>(QApplication::style()) == nullptr) {
-        QApplication::setStyle(new FlatStyle);
-    }
+QStyle* makeFlatStyle() {
+    return new FlatStyle;
 }
 
 } // namespace smscope

@@ -1,8 +1,10 @@
 #pragma once
 
+class QStyle;
+
 namespace smscope {
 
-/// Gives buttons, fields, lists and scroll bars the theme's flat look. Call it after applyTheme().
-void useFlatStyle();
+/// Gives buttons, fields, lists and scroll bars the flat look of currentTheme().
+QStyle* makeFlatStyle();
 
 } // namespace smscope

@@ -1,6 +1,6 @@
 #include "app/support/widgets/form_dialog.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/widgets/labels.h"
 #include "core/base/error.h"
 
 #include <QDialogButtonBox>

@@ -1,6 +1,9 @@
 #include "app/support/widgets/row_form.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
+#include "app/support/widgets/scrolling.h"
 
 #include <QComboBox>
 #include <QLineEdit>

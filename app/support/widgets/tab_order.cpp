@@ -1,6 +1,6 @@
 #include "app/support/widgets/tab_order.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/widgets/scrolling.h"
 
 #include <QLayout>
 #include <QScrollArea>

@@ -1,7 +1,7 @@
 #include "app/support/widgets/tick_slider.h"
 
 #include "app/support/theme/theme.h"
-#include "app/support/widgets/parts.h"
+#include "app/support/widgets/scrolling.h"
 
 #include <QMouseEvent>
 #include <QPainter>

@@ -1,6 +1,8 @@
 #include "app/ui/dialogs/kernel_dialog.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/text.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/link_button.h"
 #include "app/support/widgets/row_form.h"
 #include "app/support/widgets/tab_order.h"
 #include "core/base/error.h"

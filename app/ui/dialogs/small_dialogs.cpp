@@ -1,7 +1,8 @@
 #include "app/ui/dialogs/small_dialogs.h"
 
+#include "app/support/text.h"
 #include "app/support/widgets/form_dialog.h"
-#include "app/support/widgets/parts.h"
+#include "app/support/widgets/labels.h"
 #include "app/ui/window/device_picker.h"
 #include "core/base/text.h"
 #include "core/scenario/scenario_file.h"

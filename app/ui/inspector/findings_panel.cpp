@@ -1,6 +1,9 @@
 #include "app/ui/inspector/findings_panel.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/text.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
 
 #include <QVBoxLayout>
 
@@ -79,8 +82,8 @@ void FindingsPanel::fillCards() {
         if (i < shown) {
             const Finding& finding = m_findings[i];
             const bool offers = m_canTry && !finding.change.empty();
-            card.title->setText(wrappable(finding.title));
-            card.text->setText(wrappable(finding.text));
+            card.title->setText(wrappable(plainText(finding.title)));
+            card.text->setText(wrappable(plainText(finding.text)));
             card.show->setText(m_highlighted == i ? "Clear highlight" : "Show on timeline");
             setLiteralText(card.change, finding.change_label.empty() ? "Try it" : toQt(finding.change_label));
             card.change->setVisible(offers);
@@ -88,7 +91,7 @@ void FindingsPanel::fillCards() {
                 card.show->sizeHint().width() + card.change->sizeHint().width() + 40 < width();
             card.links->setDirection(sideBySide ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
             card.links->setSpacing(sideBySide ? 16 : 2);
-            card.note->setText(wrappable(finding.change_note));
+            card.note->setText(wrappable(plainText(finding.change_note)));
             card.note->setVisible(offers && !finding.change_note.empty());
         }
         card.frame->setVisible(i < shown);

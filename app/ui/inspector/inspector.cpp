@@ -2,6 +2,12 @@
 
 #include "app/model/session.h"
 #include "app/paint/describe.h"
+#include "app/support/text.h"
+#include "app/support/widgets/fact_list.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/scrolling.h"
+#include "app/support/workers.h"
 #include "app/ui/inspector/comparison_panel.h"
 #include "app/ui/inspector/findings_panel.h"
 #include "app/ui/inspector/program_panel.h"
@@ -128,6 +134,7 @@ void Inspector::summarize() {
     };
     m_summarizer.supersede({{},
                             std::move(work),
+                            [](const Job::Delivery& deliver) { deliver(); },
                             [this](const Error& error) { m_summary->setSummary({.notes = {error.what()}}); }},
                            analysisGrace);
 }
@@ -150,6 +157,7 @@ void Inspector::explain() {
         };
     };
     m_explainer.supersede({"Looking for findings", std::move(work),
+                           [](const Job::Delivery& deliver) { deliver(); },
                            [this](const Error& error) { m_findings->setMessage(error.what()); }},
                           analysisGrace);
 }
@@ -172,7 +180,8 @@ void Inspector::rankKernels() {
                                     groups = rank_kernels(*trace, grouping, filter, progress)] {
                                 m_program->setRanking(groups, unit);
                             };
-                        }});
+                        },
+                        [](const Job::Delivery& deliver) { deliver(); }});
 }
 
 void Inspector::updateReference() {
@@ -188,7 +197,7 @@ void Inspector::updateReference() {
                 m_comparison->setComparison(comparison);
             };
         };
-        m_comparer.supersede({"Comparing", std::move(work),
+        m_comparer.supersede({"Comparing", std::move(work), [](const Job::Delivery& deliver) { deliver(); },
                               [this](const Error& error) { m_comparison->setComparison({error.what()}); }},
                              analysisGrace);
         return;
@@ -218,9 +227,9 @@ void Inspector::updateReference() {
                                       .arg(replayed ? " Its block durations are the measured ones." : ""));
         };
     };
-    m_comparer.supersede(
-        {"Predicting", std::move(work), [cannot](const Error& error) { cannot(error.what()); }},
-        analysisGrace);
+    m_comparer.supersede({"Predicting", std::move(work), [](const Job::Delivery& deliver) { deliver(); },
+                          [cannot](const Error& error) { cannot(error.what()); }},
+                         analysisGrace);
 }
 
 void Inspector::showFinding(const std::optional<Finding>& finding) {

@@ -17,6 +17,7 @@ class ProgramPanel;
 class Session;
 class SummaryPanel;
 class TimelineView;
+class Workers;
 
 /// The window's right side: what the picture means. It is worked out in the background, after the picture
 /// is painted. It also keeps the baseline or prediction that the picture is set against.

@@ -1,7 +1,11 @@
 #include "app/ui/inspector/program_panel.h"
 
+#include "app/support/text.h"
 #include "app/support/theme/theme.h"
-#include "app/support/widgets/parts.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
+#include "app/support/widgets/scrolling.h"
 #include "core/base/units.h"
 
 #include <QComboBox>

@@ -1,6 +1,7 @@
 #include "app/ui/inspector/summary.h"
 
 #include "app/paint/describe.h"
+#include "app/support/text.h"
 #include "core/base/units.h"
 
 #include <cmath>

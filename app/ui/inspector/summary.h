@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/support/widgets/parts.h"
+#include "app/support/fact.h"
 #include "core/trace/launch_stats.h"
 
 #include <QStringList>

@@ -1,5 +1,10 @@
 #include "app/ui/inspector/summary_panel.h"
 
+#include "app/support/widgets/fact_list.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
+
 #include <QVBoxLayout>
 
 namespace smscope {

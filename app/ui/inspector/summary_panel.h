@@ -2,7 +2,14 @@
 
 #include "app/ui/inspector/summary.h"
 
+#include <QWidget>
+
+class QLabel;
+class QPushButton;
+
 namespace smscope {
+
+class FactList;
 
 class SummaryPanel : public QWidget {
     Q_OBJECT

@@ -1,6 +1,9 @@
 #include "app/ui/knobs/knob_panel.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/text.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
+#include "app/support/widgets/scrolling.h"
 #include "app/ui/knobs/knob_row.h"
 #include "app/ui/knobs/knob_scale.h"
 

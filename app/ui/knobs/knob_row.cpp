@@ -1,6 +1,10 @@
 #include "app/ui/knobs/knob_row.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/text.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
+#include "app/support/widgets/scrolling.h"
 #include "app/support/widgets/tick_slider.h"
 #include "app/ui/knobs/knob_scale.h"
 

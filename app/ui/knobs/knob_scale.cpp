@@ -1,6 +1,6 @@
 #include "app/ui/knobs/knob_scale.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/text.h"
 #include "core/base/math.h"
 #include "core/base/text.h"
 #include "core/base/units.h"

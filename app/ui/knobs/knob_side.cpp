@@ -1,7 +1,10 @@
 #include "app/ui/knobs/knob_side.h"
 
 #include "app/model/session.h"
-#include "app/support/widgets/parts.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
+#include "app/support/widgets/scrolling.h"
 #include "app/ui/knobs/knob_panel.h"
 #include "app/ui/knobs/launch_editor.h"
 #include "app/ui/knobs/occupancy_readout.h"

@@ -1,7 +1,10 @@
 #include "app/ui/knobs/launch_editor.h"
 
+#include "app/support/text.h"
 #include "app/support/theme/theme.h"
-#include "app/support/widgets/parts.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
 
 #include <QAbstractListModel>
 #include <QAction>

@@ -1,8 +1,8 @@
 #include "app/ui/knobs/limiter_bars.h"
 
 #include "app/paint/describe.h"
+#include "app/support/text.h"
 #include "app/support/theme/theme.h"
-#include "app/support/widgets/parts.h"
 #include "core/base/units.h"
 
 #include <QHelpEvent>

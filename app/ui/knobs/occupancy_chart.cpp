@@ -1,7 +1,7 @@
 #include "app/ui/knobs/occupancy_chart.h"
 
 #include "app/support/theme/theme.h"
-#include "app/support/widgets/parts.h"
+#include "app/support/widgets/layouts.h"
 
 #include <QCategoryAxis>
 #include <QChartView>

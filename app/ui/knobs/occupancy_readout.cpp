@@ -1,6 +1,9 @@
 #include "app/ui/knobs/occupancy_readout.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/text.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
 #include "app/ui/knobs/knob_scale.h"
 #include "app/ui/knobs/limiter_bars.h"
 #include "app/ui/knobs/occupancy_chart.h"

@@ -3,7 +3,8 @@
 #include "app/paint/describe.h"
 #include "app/paint/ink.h"
 #include "app/paint/time_axis.h"
-#include "app/support/background.h"
+#include "app/support/text.h"
+#include "app/support/worker.h"
 #include "app/ui/views/follower.h"
 #include "app/ui/views/timeline/hover_card.h"
 #include "app/ui/views/timeline/timeline_view.h"
@@ -89,12 +90,14 @@ public:
     void refresh() {
         const Population wanted = populationOf(m_view.scene());
         if (wanted != std::exchange(m_wanted, wanted)) {
-            m_job.start([wanted](const Progress& progress) { return countDurations(wanted, progress); },
-                        [this, wanted](const Durations& durations) {
-                            m_shown = wanted;
-                            m_durations = durations;
-                            plot();
-                        });
+            m_worker.supersede(
+                {{},
+                 [wanted](const Progress& progress) { return countDurations(wanted, progress); },
+                 [this, wanted](const Durations& durations) {
+                     m_shown = wanted;
+                     m_durations = durations;
+                     plot();
+                 }});
         }
         plot();
     }
@@ -148,7 +151,7 @@ protected:
             ink.fill(rect(), theme.background);
             const bool ranged = m_view.selection().range.has_value();
             ink.text(rect(), Qt::AlignHCenter,
-                     m_job.running() ? QString()
+                     m_worker.busy() ? QString()
                      : ranged        ? tr("Nothing starts in this range.")
                                      : noBlocksMessage(m_view.scene()),
                      theme.mutedText);
@@ -288,7 +291,7 @@ private:
     Population m_shown;
     Durations m_durations;
     std::optional<QPointF> m_hover;
-    BackgroundJob m_job;
+    Worker m_worker;
 };
 
 } // namespace

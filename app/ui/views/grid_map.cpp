@@ -3,7 +3,8 @@
 #include "app/paint/describe.h"
 #include "app/paint/ink.h"
 #include "app/paint/time_axis.h"
-#include "app/support/background.h"
+#include "app/support/text.h"
+#include "app/support/worker.h"
 #include "app/ui/views/follower.h"
 #include "app/ui/views/timeline/hover_card.h"
 #include "app/ui/views/timeline/timeline_view.h"
@@ -106,11 +107,12 @@ public:
         if (wanted != std::exchange(m_wanted, wanted)) {
             m_color->setItemText(
                 0, tr("By %1").arg(scene.timeline ? plainText(wordsOf(*scene.timeline).sm) : "SM"));
-            m_job.start([wanted](const Progress&) { return drawMap(wanted); },
-                        [this](const MapPicture& picture) {
-                            m_picture = picture;
-                            update();
-                        });
+            m_worker.supersede({{},
+                                [wanted](const Progress&) { return drawMap(wanted); },
+                                [this](const MapPicture& picture) {
+                                    m_picture = picture;
+                                    update();
+                                }});
         }
         update();
     }
@@ -153,7 +155,7 @@ protected:
         const Ink ink(painter, 12);
         ink.fill(rect(), theme.background);
         if (m_picture.image.isNull()) {
-            ink.text(rect(), Qt::AlignHCenter, m_job.running() ? QString() : noBlocksMessage(m_view.scene()),
+            ink.text(rect(), Qt::AlignHCenter, m_worker.busy() ? QString() : noBlocksMessage(m_view.scene()),
                      theme.mutedText);
             return;
         }
@@ -270,7 +272,7 @@ private:
     MapRequest m_wanted;
     MapPicture m_picture;
     std::optional<QPointF> m_hover;
-    BackgroundJob m_job;
+    Worker m_worker;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "app/paint/describe.h"
 #include "app/paint/time_axis.h"
+#include "app/support/text.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/trace/launch_stats.h"

@@ -1,12 +1,22 @@
 #include "app/ui/window/activity_bar.h"
 
-#include "app/support/worker.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/link_button.h"
+#include "app/support/workers.h"
 
 #include <QEvent>
 #include <QHBoxLayout>
 #include <QProgressBar>
 
 namespace smscope {
+namespace {
+
+QString activityText(const Worker::Activity& activity) {
+    const bool stageSaysMore = !activity.title.startsWith(activity.stage);
+    return stageSaysMore ? activity.title + ": " + activity.stage : activity.title;
+}
+
+} // namespace
 
 ActivityBar::ActivityBar(Workers& workers, QWidget* parent)
     : m_workers(workers), m_text(new ElidedLabel), m_progress(new QProgressBar),
@@ -62,7 +72,7 @@ void ActivityBar::poll() {
     constexpr int steps = 1000;
     m_shown = m_workers.noticeable();
     const auto activity = m_shown ? m_shown->activity() : std::nullopt;
-    m_text->setText(activity ? activity->text : m_message);
+    m_text->setText(activity ? activityText(*activity) : m_message);
     m_progress->setVisible(activity.has_value());
     m_cancel->setVisible(activity.has_value());
     if (activity) {

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "app/support/widgets/parts.h"
+#include "app/support/widgets/layouts.h"
 
 #include <QPointer>
 #include <QTimer>
 
+class QLabel;
 class QProgressBar;
+class QPushButton;
 
 namespace smscope {
 

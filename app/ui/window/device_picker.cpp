@@ -1,6 +1,6 @@
 #include "app/ui/window/device_picker.h"
 
-#include "app/support/widgets/parts.h"
+#include "app/support/text.h"
 #include "core/base/units.h"
 #include "core/device/catalogue.h"
 

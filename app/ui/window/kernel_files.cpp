@@ -1,5 +1,6 @@
 #include "app/ui/window/kernel_files.h"
 
+#include "app/support/text.h"
 #include "app/ui/dialogs/kernel_dialog.h"
 #include "core/scenario/custom_knobs.h"
 #include "core/scenario/kernel_sources.h"
@@ -135,7 +136,8 @@ void KernelFiles::showDialog(const Scenario& scenario, size_t launch,
                 }
             };
         };
-        host.worker.enqueue({"Compiling", std::move(work), [dialog](const Error& error) {
+        host.worker.enqueue({"Compiling", std::move(work), [](const Job::Delivery& deliver) { deliver(); },
+                             [dialog](const Error& error) {
                                  if (dialog) {
                                      dialog->setCompileError(error.what());
                                  }

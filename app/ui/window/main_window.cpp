@@ -1,6 +1,9 @@
 #include "app/ui/window/main_window.h"
 
-#include "app/support/widgets/flat_style.h"
+#include "app/support/text.h"
+#include "app/support/widgets/apply_theme.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
 #include "app/support/widgets/tab_order.h"
 #include "app/ui/dialogs/small_dialogs.h"
 #include "app/ui/inspector/findings_panel.h"
@@ -49,26 +52,26 @@ QStringList droppedFiles(const QMimeData& data) {
 
 } // namespace
 
-MainWindow::MainWindow(QString settingsPath)
-    : m_settingsPath(std::move(settingsPath)),
-      m_settings(m_settingsPath.isEmpty() ? WindowSettings{} : loadWindowSettings(m_settingsPath)) {
-    applyTheme(m_settings.theme);
-    useFlatStyle();
+MainWindow::MainWindow(Preferences::Memory memory) : m_preferences(memory) {
+    applyTheme(settings().theme);
     setWindowTitle("smscope");
     setWindowIcon(QIcon(":/icons/smscope.svg"));
     setAcceptDrops(true);
     layOut();
-    m_view->restoreState(m_settings.timeline);
+    m_view->restoreState(settings().timeline);
     m_session.setMetric(m_view->options().metric);
-    m_knobSide->knobs().showMore(m_settings.showMoreKnobs);
-    if (!restoreGeometry(m_settings.geometry)) {
+    m_knobSide->knobs().showMore(settings().showMoreKnobs);
+    if (!restoreGeometry(settings().geometry)) {
         // Wayland does not tell how much of the screen its panels and title bars take.
         const QSize room = screen()->availableSize() - QSize(20, 60);
         resize(usualSize.boundedTo(room));
-        if (size() != usualSize && !m_settingsPath.isEmpty()) {
+        if (size() != usualSize && m_preferences.remembers()) {
             setWindowState(Qt::WindowMaximized);
         }
     }
+    connect(&m_preferences, &Preferences::changed, this, &MainWindow::applySettings);
+    connect(&m_preferences, &Preferences::notSaved, this,
+            [this](const QString& why) { tell("The settings were not saved. " + why); });
     connectSession();
     connectFiles();
     applySettings();
@@ -126,14 +129,8 @@ void MainWindow::layOut() {
         splitter->setHandleWidth(1);
         splitter->setChildrenCollapsible(false);
     }
-    m_columns->setSizes({m_settings.knobsWidth, 1, m_settings.summaryWidth});
-    m_centre->setSizes({1, m_settings.viewsHeight});
-    connect(m_columns, &QSplitter::splitterMoved, this, [this] {
-        m_settings.knobsWidth = m_knobSide->isVisible() ? m_knobSide->width() : m_settings.knobsWidth;
-        m_settings.summaryWidth = m_inspector->isVisible() ? m_inspector->width() : m_settings.summaryWidth;
-    });
-    connect(m_centre, &QSplitter::splitterMoved, this,
-            [this] { m_settings.viewsHeight = m_views->height(); });
+    m_columns->setSizes({settings().knobsWidth, 1, settings().summaryWidth});
+    m_centre->setSizes({1, settings().viewsHeight});
 
     auto* top = new QHBoxLayout;
     top->setContentsMargins(14, 4, 14, 6);
@@ -281,9 +278,9 @@ void MainWindow::noteOpened(const QString& title, const QString& path) {
 }
 
 void MainWindow::editRemoteTargets() {
-    askForRemoteTargets(m_settings.remoteTargets, this, [this](const QStringList& prefixes) {
-        const QStringList before = m_settings.remoteTargets;
-        changeSettings([&](WindowSettings& settings) { settings.remoteTargets = prefixes; });
+    const QStringList before = settings().remoteTargets;
+    askForRemoteTargets(before, this, [this, before](const QStringList& prefixes) {
+        m_preferences.editRemoteTargets(before, prefixes);
         if (!prefixes.isEmpty() && !before.contains(prefixes.back())) {
             m_session.setTarget({Target::Kind::gpu, prefixes.back()});
         }
@@ -291,29 +288,18 @@ void MainWindow::editRemoteTargets() {
 }
 
 void MainWindow::changeSettings(const std::function<void(WindowSettings&)>& change) {
-    change(m_settings);
-    m_settings.geometry = saveGeometry();
-    m_settings.timeline = m_view->saveState();
-    m_settings.showMoreKnobs = m_knobSide->knobs().showsMore();
-    applySettings();
-    try {
-        if (!m_settingsPath.isEmpty()) {
-            saveWindowSettings(m_settings, m_settingsPath);
-        }
-    } catch (const Error& error) {
-        tell(QString("The settings were not saved. ") + error.what());
-    }
+    m_preferences.change(change);
 }
 
 void MainWindow::applySettings() {
-    applyTheme(m_settings.theme);
-    m_knobSide->setVisible(m_settings.showKnobs);
-    m_inspector->setVisible(m_settings.showSummary);
-    const auto view = static_cast<int>(WindowSettings::viewNames().indexOf(m_settings.view));
+    applyTheme(settings().theme);
+    m_knobSide->setVisible(settings().showKnobs);
+    m_inspector->setVisible(settings().showSummary);
+    const auto view = static_cast<int>(WindowSettings::viewNames().indexOf(settings().view));
     const QSignalBlocker quiet(m_views);
     m_views->setCurrentIndex(view);
     m_views->setVisible(view >= 0);
-    m_targetBar->setRemoteTargets(m_settings.remoteTargets);
+    m_targetBar->setRemoteTargets(settings().remoteTargets);
     Q_EMIT settingsChanged();
 }
 
@@ -340,7 +326,14 @@ bool MainWindow::focusNextPrevChild(bool next) {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-    changeSettings([](WindowSettings&) {});
+    changeSettings([this](WindowSettings& settings) {
+        settings.geometry = saveGeometry();
+        settings.timeline = m_view->saveState();
+        settings.showMoreKnobs = m_knobSide->knobs().showsMore();
+        settings.knobsWidth = m_knobSide->isVisible() ? m_knobSide->width() : settings.knobsWidth;
+        settings.summaryWidth = m_inspector->isVisible() ? m_inspector->width() : settings.summaryWidth;
+        settings.viewsHeight = m_views->isVisible() ? m_views->height() : settings.viewsHeight;
+    });
     QMainWindow::closeEvent(event);
 }
 

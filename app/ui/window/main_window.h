@@ -1,7 +1,8 @@
 #pragma once
 
 #include "app/model/documents.h"
-#include "app/support/window_settings.h"
+#include "app/model/preferences.h"
+#include "app/support/workers.h"
 #include "app/ui/window/kernel_files.h"
 
 #include <QMainWindow>
@@ -36,8 +37,7 @@ public:
 
     static constexpr QSize usualSize{1500, 940};
 
-    /// With an empty `settingsPath` nothing is read or remembered.
-    explicit MainWindow(QString settingsPath = {});
+    explicit MainWindow(Preferences::Memory memory = Preferences::Memory::forgetful);
     ~MainWindow() override;
 
     /// Shows what `opening` names or else a first picture, and looks for the GPU meanwhile.
@@ -56,7 +56,7 @@ public:
     [[nodiscard]] NoticeBar& noticeBar() const { return *m_noticeBar; }
     [[nodiscard]] ActivityBar& activityBar() const { return *m_activityBar; }
 
-    [[nodiscard]] const WindowSettings& settings() const { return m_settings; }
+    [[nodiscard]] const WindowSettings& settings() const { return m_preferences.settings(); }
     /// Applies the changed settings, and remembers them.
     void changeSettings(const std::function<void(WindowSettings&)>& change);
     void post(const Notice& notice);
@@ -88,8 +88,7 @@ private:
     void noteOpened(const QString& title, const QString& path);
     void applySettings();
 
-    QString m_settingsPath;
-    WindowSettings m_settings;
+    Preferences m_preferences;
     Workers m_workers;
     GpuHosts m_hosts{m_workers};
     Session m_session{m_workers, m_hosts};

@@ -1,6 +1,9 @@
 #include "app/ui/window/notice_bar.h"
 
 #include "app/support/theme/theme.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
 
 #include <QFontDatabase>
 #include <QPainter>

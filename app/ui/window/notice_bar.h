@@ -1,10 +1,14 @@
 #pragma once
 
-#include "app/support/widgets/parts.h"
+#include "app/support/tone.h"
+
+#include <QWidget>
 
 #include <functional>
 
+class QLabel;
 class QPlainTextEdit;
+class QPushButton;
 
 namespace smscope {
 

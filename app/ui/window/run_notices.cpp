@@ -1,5 +1,6 @@
 #include "app/ui/window/run_notices.h"
 
+#include "app/support/text.h"
 #include "core/base/units.h"
 
 #include <algorithm>

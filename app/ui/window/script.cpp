@@ -1,5 +1,6 @@
 #include "app/ui/window/script.h"
 
+#include "app/support/text.h"
 #include "app/ui/inspector/findings_panel.h"
 #include "app/ui/inspector/inspector.h"
 #include "app/ui/inspector/summary_panel.h"

@@ -1,8 +1,8 @@
 #include "app/ui/window/source_badge.h"
 
 #include "app/paint/describe.h"
+#include "app/support/text.h"
 #include "app/support/theme/theme.h"
-#include "app/support/widgets/parts.h"
 
 #include <QPainter>
 

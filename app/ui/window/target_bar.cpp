@@ -1,7 +1,9 @@
 #include "app/ui/window/target_bar.h"
 
 #include "app/model/session.h"
-#include "app/support/widgets/parts.h"
+#include "app/support/text.h"
+#include "app/support/widgets/labels.h"
+#include "app/support/widgets/scrolling.h"
 #include "app/ui/window/device_picker.h"
 #include "app/ui/window/source_badge.h"
 

@@ -1,6 +1,7 @@
 #include "app/ui/window/window_actions.h"
 
 #include "app/model/built_ins.h"
+#include "app/support/text.h"
 #include "app/ui/dialogs/export/export_dialog.h"
 #include "app/ui/dialogs/file_dialogs.h"
 #include "app/ui/inspector/inspector.h"
@@ -25,10 +26,6 @@ namespace {
 
 constexpr const char* openableFiles = "Traces, scenarios, kernels and logs (*.smtrace *.json *.gz *.csv "
                                       "*.tsv *.sqlite *.cu *.ptx *.txt *.log);;All files (*)";
-
-QString menuLiteral(QString text) {
-    return text.replace('&', "&&");
-}
 
 } // namespace
 
@@ -272,7 +269,7 @@ void WindowActions::fillExamples() {
         heading->setFont(uiFont(defaultFontPixels, QFont::DemiBold));
     };
     const auto addEntry = [this](QMenu* menu, const BuiltIn& entry) {
-        add(menu, menuLiteral(entry.title), {}, [this, path = entry.path] {
+        add(menu, menuText(entry.title), {}, [this, path = entry.path] {
             m_window.documents().open({path});
         })->setToolTip(plainToolTip(entry.description));
     };
@@ -290,7 +287,7 @@ void WindowActions::fillExamples() {
 void WindowActions::fillRecentFiles(QMenu* menu) {
     menu->clear();
     for (const QString& path : m_window.settings().recentFiles) {
-        add(menu, menuLiteral(QDir::toNativeSeparators(path)), {},
+        add(menu, menuText(QDir::toNativeSeparators(path)), {},
             [this, path] { m_window.documents().open({path}); });
     }
     menu->addSeparator();

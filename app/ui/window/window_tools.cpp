@@ -1,6 +1,7 @@
 #include "app/ui/window/window_tools.h"
 
 #include "app/link/install_agent.h"
+#include "app/support/text.h"
 #include "app/ui/dialogs/record/record_dialog.h"
 #include "app/ui/dialogs/sweep/sweep_dialog.h"
 #include "app/ui/window/main_window.h"
@@ -56,6 +57,7 @@ void installAgentFor(MainWindow& window, const QString& via) {
         };
     };
     window.hosts().host(via).worker.enqueue({"Installing the agent", std::move(work),
+                                             [](const Job::Delivery& deliver) { deliver(); },
                                              [&window](const Error& error) { window.post({error.what()}); }});
 }
 

@@ -1,3 +1,4 @@
+#include "app/support/text.h"
 #include "app/ui/dialogs/kernel_dialog.h"
 #include "app/ui/knobs/knob_row.h"
 #include "app/ui/window/activity_bar.h"

@@ -1,4 +1,5 @@
 #include "app/model/built_ins.h"
+#include "app/support/text.h"
 #include "app/ui/dialogs/record/record_dialog.h"
 #include "core/scenario/scenario_file.h"
 #include "core/trace/trace_file.h"
@@ -163,31 +164,6 @@ TEST_F(Window, NamesTheLineOfAScriptThatFails) {
     EXPECT_THAT(failure("expect source measured"), mentions("simulated, not measured"));
     EXPECT_THAT(failure("target gpu"), mentions("agent"));
     EXPECT_THAT(failure("set block 4096"), mentions("at its end", "1,024"));
-}
-
-TEST(WindowSettingsFile, ReadsVersion1) {
-    const WindowSettings settings = loadWindowSettings("tests/data/window/settings-v1.json");
-    EXPECT_EQ(settings, (WindowSettings{.theme = ThemeChoice::dark,
-                                        .knobsWidth = 300,
-                                        .summaryWidth = 320,
-                                        .viewsHeight = 200,
-                                        .showSummary = false,
-                                        .showMoreKnobs = true,
-                                        .view = "grid",
-                                        .timeline = {{"color", "duration"}},
-                                        .recentFiles = {"gemm.smtrace", "tail.json"},
-                                        .remoteTargets = {"ssh gpu-box"}}));
-}
-
-TEST(WindowSettingsFile, SurvivesDamageAndKeepsANewerVersionsKeys) {
-    const ScratchDirectory scratch;
-    const std::string path = scratch / "window.json";
-    write_file(path, R"({"theme": )");
-    EXPECT_EQ(loadWindowSettings(toQt(path)), WindowSettings{});
-    write_file(path, R"({"version": 7, "theme": 3, "knobs_width": "wide", "future": 1})");
-    EXPECT_EQ(loadWindowSettings(toQt(path)), WindowSettings{});
-    saveWindowSettings({}, toQt(path));
-    EXPECT_THAT(read_file(path), mentions(R"("future": 1)", R"("version": 7)"));
 }
 
 } // namespace

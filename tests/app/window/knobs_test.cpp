@@ -1,3 +1,4 @@
+#include "app/support/widgets/labels.h"
 #include "app/ui/dialogs/sweep/sweep_dialog.h"
 #include "app/ui/inspector/findings_panel.h"
 #include "app/ui/knobs/knob_panel.h"

@@ -4,8 +4,6 @@
 
 #include <QSlider>
 
-#include <future>
-
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -44,7 +42,11 @@ void expectRapidChangesToSettle(MainWindow& window, WindowDriver& driver) {
     shake(1000);
     EXPECT_LT(windowHeapBytes() - before, 1 << 20);
     EXPECT_EQ(window.view().scene().timeline->trace().launches.at(0).shape->smem_bytes, row.stops().at(50));
-    EXPECT_EQ(std::ranges::count(pictures, false, &std::weak_ptr<const Timeline>::expired), 1);
+    // The view lets go of a picture in the background.
+    const auto alive = [&] {
+        return std::ranges::count(pictures, false, &std::weak_ptr<const Timeline>::expired);
+    };
+    EXPECT_TRUE(QTest::qWaitFor([&] { return alive() == 1; }));
 }
 
 TEST_F(Window, ShowsTheLastOfAThousandRapidChangesInFlatMemory) {
@@ -61,26 +63,6 @@ TEST_F(Window, ClosesDuringALongSimulation) {
     driver().waitUntil([&] { return window().activityBar().showsWork(); });
     close();
     EXPECT_TRUE(picture.expired());
-}
-
-TEST(BackgroundWorker, SkipsSupersededJobsAndReportsOnlyTheNewestFailure) {
-    Worker worker;
-    std::promise<void> release;
-    std::vector<std::string> heard;
-    worker.enqueue({{}, [&](const Progress&) {
-                        release.get_future().wait();
-                        return [&] { heard.emplace_back("queued"); };
-                    }});
-    for (const char* name : {"first", "second", "third"}) {
-        worker.supersede({{},
-                          [name](const Progress&) -> Worker::Delivery { throw Error(ErrorKind::io, name); },
-                          [&](const Error& error) { heard.emplace_back(error.what()); }});
-    }
-    release.set_value();
-    while (worker.busy()) {
-        QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    }
-    EXPECT_THAT(heard, testing::ElementsAre("queued", "third"));
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/support/text.h"
 #include "app/ui/inspector/inspector.h"
 #include "app/ui/views/timeline/timeline_view.h"
 #include "app/ui/window/main_window.h"
@@ -10,6 +11,8 @@
 #include "tests/support/scratch_directory.h"
 
 #include <QApplication>
+#include <QLabel>
+#include <QPushButton>
 #include <QTest>
 
 #include <sstream>
@@ -38,7 +41,7 @@ protected:
 
     void restart(const MainWindow::Opening& opening = {}) {
         close();
-        m_window = std::make_unique<MainWindow>(toQt(scratch / "window.json"));
+        m_window = std::make_unique<MainWindow>(Preferences::Memory::remembering);
         m_driver = std::make_unique<WindowDriver>(*m_window);
         m_window->showNormal();
         m_window->resize(1280, 720);

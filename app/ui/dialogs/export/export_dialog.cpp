@@ -2,8 +2,9 @@
 
 #include "app/paint/figure/save.h"
 #include "app/paint/ink.h"
-#include "app/support/background.h"
-#include "app/support/remembered.h"
+#include "app/support/settings.h"
+#include "app/support/text.h"
+#include "app/support/worker.h"
 #include "app/ui/dialogs/export/figure_form.h"
 
 #include <QBoxLayout>
@@ -72,8 +73,8 @@ struct ExportDialog::Parts {
     QPushButton* save = nullptr;
     QPushButton* copy = nullptr;
     QTimer previewTimer;
-    BackgroundJob previewing;
-    BackgroundJob saving;
+    Worker previewing;
+    Worker saving;
 
     void say(const QString& text, bool isError = false) const {
         QPalette palette = status->palette();
@@ -84,31 +85,32 @@ struct ExportDialog::Parts {
 
     void setUsable(bool usable) const {
         preview->setEnabled(usable);
-        save->setEnabled(usable && !saving.running());
+        save->setEnabled(usable && !saving.busy());
         copy->setEnabled(usable);
     }
 
     void refreshPreview() {
-        const auto refuse = [this](const QString& why) {
-            say(why, true);
+        const auto refuse = [this](const Error& error) {
+            say(plainLines(error.what()), true);
             setUsable(false);
         };
         try {
             const Figure figure = form->figure();
             const QSize room = (preview->size() - QSize(2, 2)) * preview->devicePixelRatio();
-            previewing.start(
-                [figure, room](const Progress& progress) { return renderPreview(figure, room, progress); },
-                [this, figure](const QImage& image) {
-                    preview->setImage(image);
-                    setUsable(true);
-                    if (!saving.running()) {
-                        say(sizeText(figure));
-                    }
-                },
-                refuse);
+            previewing.supersede(
+                {{},
+                 [figure, room](const Progress& progress) { return renderPreview(figure, room, progress); },
+                 [this, figure](const QImage& image) {
+                     preview->setImage(image);
+                     setUsable(true);
+                     if (!saving.busy()) {
+                         say(sizeText(figure));
+                     }
+                 },
+                 refuse});
         } catch (const Error& error) {
-            previewing.cancel();
-            refuse(QString::fromUtf8(error.what()));
+            previewing.cancelAll();
+            refuse(error);
         }
     }
 
@@ -116,7 +118,7 @@ struct ExportDialog::Parts {
         const QStringList filters{tr("PNG image (*.png)"), tr("SVG image (*.svg)"), tr("PDF (*.pdf)"),
                                   tr("Blocks as CSV (*.csv)"), tr("Chrome trace, for Perfetto (*.json)")};
         const auto suffixOf = [](const QString& filter) { return filter.section("*.", 1).chopped(1); };
-        const QSettings settings = exportSettings();
+        const QVariantMap settings = readSettings(SettingsSection::exportDialog);
         auto* files = new QFileDialog(dialog, tr("Export"), settings.value("folder").toString());
         files->setAttribute(Qt::WA_DeleteOnClose);
         files->setAcceptMode(QFileDialog::AcceptSave);
@@ -169,7 +171,7 @@ ExportDialog::ExportDialog(const Scene& view, QList<QStringList> table, QWidget*
     connect(&parts.previewTimer, &QTimer::timeout, this, [&parts] { parts.refreshPreview(); });
     connect(parts.form, &FigureForm::changed, this, [&parts] { parts.previewTimer.start(); });
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(this, &QDialog::finished, this, [&parts] { parts.saving.cancel(); });
+    connect(this, &QDialog::finished, this, [&parts] { parts.saving.cancelAll(); });
     // The buttons are disabled only once the preview finds a fault, so a click may still meet one.
     const auto withFigure = [this](const std::function<void(const Figure&)>& use) {
         return [this, use] {
@@ -198,35 +200,36 @@ Figure ExportDialog::figure() const {
 }
 
 void ExportDialog::saveTo(const QString& path) {
-    const auto failed = [this](const QString& why) {
-        m_parts->say(why, true);
+    const auto failed = [this](const Error& error) {
+        m_parts->say(plainLines(error.what()), true);
         m_parts->save->setEnabled(true);
     };
     try {
-        m_parts->saving.start(
-            [figure = figure(), path](const Progress& progress) {
-                saveExport(figure, path, progress);
-                return QFileInfo(path);
-            },
-            [this, path](const QFileInfo& file) {
-                m_parts->form->remember();
-                exportSettings().setValue("folder", file.absolutePath());
-                exportSettings().setValue("format", file.suffix().toLower());
-                Q_EMIT saved(path);
-                accept();
-            },
-            failed);
+        m_parts->saving.supersede(
+            {{},
+             [figure = figure(), path](const Progress& progress) {
+                 saveExport(figure, path, progress);
+                 return QFileInfo(path);
+             },
+             [this, path](const QFileInfo& file) {
+                 m_parts->form->remember();
+                 writeSettings(SettingsSection::exportDialog,
+                               {{"folder", file.absolutePath()}, {"format", file.suffix().toLower()}});
+                 Q_EMIT saved(path);
+                 accept();
+             },
+             failed});
         m_parts->save->setEnabled(false);
         m_parts->say(tr("Writing %1… Close cancels it.").arg(QDir::toNativeSeparators(path)));
     } catch (const Error& error) {
-        failed(QString::fromUtf8(error.what()));
+        failed(error);
     }
 }
 
 void copyFigure(const Figure& figure, QObject* context, std::function<void(const QString& error)> done) {
     struct Copying : QObject {
         using QObject::QObject;
-        BackgroundJob job;
+        Worker job;
     };
     auto* copying = new Copying(context);
     const auto finish = [copying, done = std::move(done)](const QString& error) {
@@ -235,18 +238,18 @@ void copyFigure(const Figure& figure, QObject* context, std::function<void(const
             done(error);
         }
     };
-    copying->job.start(
-        [figure](const Progress& progress) {
-            return std::pair(renderFigure(figure, progress), figureSvg(figure, progress));
-        },
-        [finish](const std::pair<QImage, QByteArray>& pictures) {
-            auto* data = new QMimeData;
-            data->setImageData(pictures.first);
-            data->setData("image/svg+xml", pictures.second);
-            QGuiApplication::clipboard()->setMimeData(data);
-            finish({});
-        },
-        finish);
+    copying->job.supersede({{},
+                            [figure](const Progress& progress) {
+                                return std::pair(renderFigure(figure, progress), figureSvg(figure, progress));
+                            },
+                            [finish](const std::pair<QImage, QByteArray>& pictures) {
+                                auto* data = new QMimeData;
+                                data->setImageData(pictures.first);
+                                data->setData("image/svg+xml", pictures.second);
+                                QGuiApplication::clipboard()->setMimeData(data);
+                                finish({});
+                            },
+                            [finish](const Error& error) { finish(plainLines(error.what())); }});
 }
 
 } // namespace smscope

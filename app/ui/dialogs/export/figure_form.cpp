@@ -3,7 +3,8 @@
 #include "app/paint/describe.h"
 #include "app/paint/figure/figure_settings.h"
 #include "app/paint/option_names.h"
-#include "app/support/remembered.h"
+#include "app/support/settings.h"
+#include "app/support/text.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -122,7 +123,7 @@ void FigureForm::addFindings() {
 }
 
 void FigureForm::restore() {
-    QSettings settings = exportSettings();
+    const QVariantMap settings = readSettings(SettingsSection::exportDialog);
     for (QLineEdit* field : {m_range, m_width, m_fontSize}) {
         field->setText(settings.value(field->objectName()).toString());
     }
@@ -136,13 +137,14 @@ void FigureForm::restore() {
 }
 
 void FigureForm::remember() const {
-    QSettings settings = exportSettings();
+    QVariantMap settings;
     for (const QLineEdit* field : {m_size, m_width, m_fontSize}) {
-        settings.setValue(field->objectName(), field->text());
+        settings.insert(field->objectName(), field->text());
     }
-    settings.setValue("range", m_extent->currentIndex() == fixedExtent ? m_range->text() : QString());
-    settings.setValue("theme", themeKeys.at(m_theme->currentIndex()));
-    settings.setValue("show-title", m_showTitle->isChecked());
+    settings.insert("range", m_extent->currentIndex() == fixedExtent ? m_range->text() : QString());
+    settings.insert("theme", themeKeys.at(m_theme->currentIndex()));
+    settings.insert("show-title", m_showTitle->isChecked());
+    writeSettings(SettingsSection::exportDialog, settings);
 }
 
 void FigureForm::showExtent() {

@@ -1,6 +1,8 @@
 #include "app/ui/dialogs/record/record_dialog.h"
 
 #include "app/link/record_program.h"
+#include "app/support/text.h"
+#include "app/support/widgets/labels.h"
 #include "app/ui/dialogs/record/output_view.h"
 #include "app/ui/dialogs/record/record_form.h"
 #include "core/base/text.h"
@@ -10,60 +12,17 @@
 #include <QLabel>
 #include <QProgressBar>
 #include <QPushButton>
-#include <QThread>
 #include <QTimer>
 #include <QVBoxLayout>
 
-#include <atomic>
-#include <mutex>
-
 namespace smscope {
-
-/// What the recording thread and the dialog share.
-struct RecordDialog::Exchange {
-    std::atomic<bool> interrupt = false;
-    std::atomic<bool> giveUp = false;
-
-    std::mutex mutex;
-    std::string output; ///< Not yet shown.
-    std::string stage = "Connecting";
-    double fraction = -1;
-
-    // Read only once the thread has ended.
-    std::optional<RecordedProgram> result;
-    std::string failure;
-
-    void record(const std::string& via, const RecordOptions& options) {
-        static constexpr size_t mostUnshown = size_t{1} << 15;
-        const auto keepOutput = [this](int, std::string_view bytes) {
-            const std::lock_guard lock(mutex);
-            output.append(bytes);
-            output.erase(0, output.size() - std::min(output.size(), mostUnshown));
-        };
-        const auto keepStep = [this](double done, std::string_view text) {
-            const std::lock_guard lock(mutex);
-            stage = text;
-            fraction = done;
-        };
-        try {
-            AgentLink link(via);
-            result = recordProgram(link, options, {keepOutput, {}, [this] { return giveUp.load(); }},
-                                   {[this] { return interrupt.load(); }, keepStep});
-        } catch (const std::exception& error) {
-            failure = error.what();
-        }
-    }
-};
 
 RecordDialog::RecordDialog(const QStringList& remoteTargets, const QString& via, QWidget* parent)
     : QDialog(parent), m_form(new RecordForm(remoteTargets, via, this)), m_output(new OutputView(this)),
-      m_status(new QLabel(this)), m_progress(new QProgressBar(this)), m_poll(new QTimer(this)) {
+      m_status(makeParagraph({})), m_progress(new QProgressBar(this)), m_poll(new QTimer(this)) {
     setWindowTitle("Record a program");
     m_output->setObjectName("output");
     m_status->setObjectName("status");
-    m_status->setTextFormat(Qt::PlainText);
-    m_status->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    m_status->setWordWrap(true);
     m_status->hide();
     m_progress->setTextVisible(false);
     m_progress->hide();
@@ -92,11 +51,7 @@ RecordDialog::RecordDialog(const QStringList& remoteTargets, const QString& via,
 }
 
 RecordDialog::~RecordDialog() {
-    if (m_thread) {
-        m_exchange->interrupt = true;
-        m_exchange->giveUp = true;
-        m_thread->wait();
-    }
+    m_givesUp = true;
 }
 
 void RecordDialog::start() {
@@ -104,26 +59,44 @@ void RecordDialog::start() {
     try {
         options = m_form->options();
     } catch (const Error& error) {
-        setStatus(QString::fromStdString(error.what()));
+        setStatus(plainLines(error.what()));
         return;
     }
     m_form->remember();
-    m_form->setEnabled(false);
-    m_record->setEnabled(false);
-    m_stop->setEnabled(true);
     m_output->clear();
-    m_progress->setRange(0, 0);
-    m_progress->show();
-    m_exchange = std::make_unique<Exchange>();
-    m_thread.reset(QThread::create(&Exchange::record, m_exchange.get(), m_form->via(), std::move(options)));
-    connect(m_thread.get(), &QThread::finished, this, &RecordDialog::finish);
-    m_thread->start();
-    m_poll->start(80);
+    m_givesUp = false;
+    auto work = [this, via = m_form->via(), options](const Progress& progress) {
+        const ProgramIo io{.onOutput = [this](int /*stream*/, std::string_view bytes) { keepOutput(bytes); },
+                           .givesUp = [this] { return m_givesUp.load(); }};
+        AgentLink link(via);
+        return recordProgram(link, options, io, progress);
+    };
+    m_worker.enqueue({{},
+                      std::move(work),
+                      [this](RecordedProgram result) { showResult(std::move(result)); },
+                      [this](const Error& error) { finish(plainLines(error.what())); }});
+    setRecording(true);
+}
+
+void RecordDialog::setRecording(bool recording) {
+    m_stopping = false;
+    m_form->setEnabled(!recording);
+    m_record->setEnabled(!recording);
+    m_stop->setEnabled(recording);
+    m_stop->setText("&Stop");
+    m_progress->setVisible(recording);
+    showNews();
+    if (recording) {
+        m_poll->start(80);
+    } else {
+        m_poll->stop();
+    }
 }
 
 void RecordDialog::stop() {
     // A link that has gone silent never delivers, so asking twice stops the wait.
-    m_exchange->giveUp = m_exchange->interrupt.exchange(true);
+    m_givesUp = std::exchange(m_stopping, true);
+    m_worker.interrupt();
     m_stop->setText("&Give up");
 }
 
@@ -141,48 +114,53 @@ void RecordDialog::setStatus(const QString& text) {
     m_status->setVisible(!text.isEmpty());
 }
 
+/// On the recording's thread. A program may print faster than the dialog can show, so only the end is kept.
+void RecordDialog::keepOutput(std::string_view bytes) {
+    constexpr size_t mostUnshown = size_t{1} << 15;
+    const std::scoped_lock lock(m_outputMutex);
+    m_unshownOutput.append(bytes);
+    if (m_unshownOutput.size() > mostUnshown) {
+        m_unshownOutput.erase(0, m_unshownOutput.size() - mostUnshown);
+    }
+}
+
 void RecordDialog::showNews() {
-    std::unique_lock lock(m_exchange->mutex);
-    const std::string output = std::exchange(m_exchange->output, {});
-    const QString stage = QString::fromStdString(m_exchange->stage);
-    const double fraction = m_exchange->fraction;
+    const Worker::Activity activity = m_worker.activity().value_or(Worker::Activity{});
+    const QString stage = activity.stage.isEmpty() ? "Connecting" : activity.stage;
+    setStatus(m_stopping ? "Stopping. " + stage : stage);
+    m_progress->setMaximum(activity.fraction < 0 ? 0 : 100);
+    m_progress->setValue(static_cast<int>(100 * activity.fraction));
+
+    std::unique_lock lock(m_outputMutex);
+    const std::string output = std::exchange(m_unshownOutput, {});
     lock.unlock();
-    setStatus(m_exchange->interrupt ? "Stopping. " + stage : stage);
-    m_progress->setMaximum(fraction < 0 ? 0 : 100);
-    m_progress->setValue(static_cast<int>(100 * fraction));
     m_output->appendBytes(output);
 }
 
-void RecordDialog::finish() {
-    m_thread->wait();
-    m_thread.reset();
-    m_poll->stop();
-    showNews();
-    m_progress->hide();
-    m_form->setEnabled(true);
-    m_record->setEnabled(true);
-    m_stop->setEnabled(false);
-    m_stop->setText("&Stop");
-
-    std::optional<RecordedProgram> result = std::move(m_exchange->result);
-    const bool closing = std::exchange(m_closing, false);
-    if (!result) {
-        setStatus(QString::fromStdString(m_exchange->failure));
-    } else {
-        const bool failed = result->exitStatus != 0 && !result->interrupted;
-        const bool empty = result->trace.launches.empty();
-        setStatus((failed ? QString("The program exited with status %1. ").arg(result->exitStatus) : "") +
-                  QString::fromStdString(join(recording_report(result->trace), " ")));
-        if (!empty) {
-            Q_EMIT recorded(std::make_shared<Trace>(std::move(result->trace)));
-        }
-        // After a failure the output is what the user wants to read.
-        if (!empty && !failed) {
-            accept();
-            return;
-        }
+void RecordDialog::showResult(RecordedProgram result) {
+    const bool failed = result.exitStatus != 0 && !result.interrupted;
+    const bool hasLaunches = !result.trace.launches.empty();
+    QString status = plainLines(join(recording_report(result.trace), " "));
+    if (failed) {
+        status.prepend(QString("The program exited with status %1. ").arg(result.exitStatus));
     }
-    if (closing) {
+    if (hasLaunches) {
+        Q_EMIT recorded(std::make_shared<Trace>(std::move(result.trace)));
+    }
+    // After a failure the dialog stays, since the output is what the user wants to read.
+    if (hasLaunches && !failed) {
+        m_closing = false;
+        finish(status);
+        accept();
+    } else {
+        finish(status);
+    }
+}
+
+void RecordDialog::finish(const QString& status) {
+    setRecording(false);
+    setStatus(status);
+    if (std::exchange(m_closing, false)) {
         QDialog::reject();
     }
 }

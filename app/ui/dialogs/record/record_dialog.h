@@ -1,10 +1,13 @@
 #pragma once
 
+#include "app/support/worker.h"
 #include "core/trace/trace.h"
 
 #include <QDialog>
 
+#include <atomic>
 #include <memory>
+#include <mutex>
 
 class QLabel;
 class QProgressBar;
@@ -14,8 +17,9 @@ namespace smscope {
 
 class OutputView;
 class RecordForm;
+struct RecordedProgram;
 
-/// Records a program on a thread of its own, and shows its output. Closing the dialog interrupts the
+/// Records a program in the background, and shows its output. Closing the dialog interrupts the
 /// program, and what it had recorded is still delivered.
 class RecordDialog : public QDialog {
     Q_OBJECT
@@ -25,7 +29,7 @@ public:
     RecordDialog(const QStringList& remoteTargets, const QString& via, QWidget* parent = nullptr);
     ~RecordDialog() override;
 
-    [[nodiscard]] bool isRecording() const { return m_thread != nullptr; }
+    [[nodiscard]] bool isRecording() const { return m_worker.busy(); }
     void reject() override;
 
 Q_SIGNALS:
@@ -33,12 +37,13 @@ Q_SIGNALS:
     void recorded(std::shared_ptr<smscope::Trace> trace);
 
 private:
-    struct Exchange;
-
     void start();
     void stop();
     void showNews();
-    void finish();
+    void keepOutput(std::string_view bytes);
+    void showResult(RecordedProgram result);
+    void finish(const QString& status);
+    void setRecording(bool recording);
     void setStatus(const QString& text);
 
     RecordForm* m_form;
@@ -48,9 +53,15 @@ private:
     QPushButton* m_record;
     QPushButton* m_stop;
     QTimer* m_poll;
-    std::unique_ptr<Exchange> m_exchange;
-    std::unique_ptr<QThread> m_thread;
+    bool m_stopping = false;
     bool m_closing = false;
+
+    // Shared with the recording.
+    std::atomic<bool> m_givesUp = false;
+    std::mutex m_outputMutex;
+    std::string m_unshownOutput;
+
+    Worker m_worker;
 };
 
 } // namespace smscope

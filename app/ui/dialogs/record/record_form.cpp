@@ -1,5 +1,7 @@
 #include "app/ui/dialogs/record/record_form.h"
 
+#include "app/support/settings.h"
+#include "app/support/text.h"
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/protocol/command_words.h"
@@ -11,7 +13,6 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QSettings>
 
 namespace smscope {
 namespace {
@@ -30,24 +31,23 @@ constexpr std::array<DetailChoice, 4> detailChoices{{
     {RecordDetail::kernels, "Kernels only", "Kernel times and copies. The blocks are estimated."},
 }};
 
-QSettings rememberedForm() {
-    return {QString::fromStdU16String((config_directory() / "record.ini").u16string()), QSettings::IniFormat};
-}
-
 QString settingsKeyOf(const QWidget* field) {
     return field->objectName().remove("--");
 }
 
+QVariant rememberedValue(const QWidget* field) {
+    return readSettings(SettingsSection::recordDialog).value(settingsKeyOf(field));
+}
+
 QString helpForFlag(std::string_view name) {
-    const std::string_view help = std::ranges::find(record_flags(), name, &RecordFlag::name)->help;
-    return QString::fromUtf8(help.data(), std::ssize(help));
+    return toQt(std::ranges::find(record_flags(), name, &RecordFlag::name)->help);
 }
 
 QLineEdit* rememberedField(const QString& name, const QString& placeholder) {
     auto* field = new QLineEdit;
     field->setObjectName(name);
     field->setPlaceholderText(placeholder);
-    field->setText(rememberedForm().value(settingsKeyOf(field)).toString());
+    field->setText(rememberedValue(field).toString());
     return field;
 }
 
@@ -107,7 +107,7 @@ QLineEdit* RecordForm::addField(const char* flag, const QString& placeholder) {
 QCheckBox* RecordForm::addSwitch(const char* flag, const QString& text) {
     QCheckBox* box = m_switches.emplace_back(new QCheckBox(text));
     box->setObjectName(flag);
-    box->setChecked(rememberedForm().value(settingsKeyOf(box)).toBool());
+    box->setChecked(rememberedValue(box).toBool());
     return box;
 }
 
@@ -121,8 +121,7 @@ void RecordForm::addDetailRow(QFormLayout& layout) {
     explanation->setForegroundRole(QPalette::PlaceholderText);
     connect(m_detail, &QComboBox::currentIndexChanged, explanation,
             [explanation](int index) { explanation->setText(detailChoices.at(index).explanation); });
-    m_detail->setCurrentIndex(
-        std::max(0, m_detail->findData(rememberedForm().value(settingsKeyOf(m_detail)))));
+    m_detail->setCurrentIndex(std::max(0, m_detail->findData(rememberedValue(m_detail))));
     layout.addRow("&Detail", m_detail);
     layout.addRow("", explanation);
 }
@@ -173,14 +172,15 @@ std::string RecordForm::via() const {
 }
 
 void RecordForm::remember() const {
-    QSettings settings = rememberedForm();
-    settings.setValue(settingsKeyOf(m_detail), m_detail->currentData());
+    QVariantMap settings;
+    settings.insert(settingsKeyOf(m_detail), m_detail->currentData());
     for (const QLineEdit* field : findChildren<QLineEdit*>()) {
-        settings.setValue(settingsKeyOf(field), field->text());
+        settings.insert(settingsKeyOf(field), field->text());
     }
     for (const QCheckBox* box : m_switches) {
-        settings.setValue(settingsKeyOf(box), box->isChecked());
+        settings.insert(settingsKeyOf(box), box->isChecked());
     }
+    writeSettings(SettingsSection::recordDialog, settings);
 }
 
 } // namespace smscope

@@ -1,6 +1,7 @@
 #include "app/ui/dialogs/sweep/sweep_dialog.h"
 
 #include "app/paint/sweep/sweep_painter.h"
+#include "app/support/text.h"
 #include "app/ui/dialogs/sweep/sweep_view.h"
 #include "core/base/text.h"
 #include "core/run/sweep/meters.h"
@@ -13,6 +14,7 @@
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QScopeGuard>
 #include <QSpinBox>
 
 #include <fmt/ranges.h>
@@ -92,15 +94,8 @@ SweepDialog::SweepDialog(Scenario scenario, size_t launch, const Device& device,
     });
 }
 
-SweepDialog::~SweepDialog() {
-    m_cancelled = true;
-    if (m_thread.joinable()) {
-        m_thread.join();
-    }
-}
-
 void SweepDialog::done(int result) {
-    m_cancelled = true;
+    m_worker.interrupt();
     QDialog::done(result);
 }
 
@@ -134,8 +129,8 @@ QLayout* SweepDialog::makeAxisRow(size_t axis) {
 }
 
 void SweepDialog::startOrStop() {
-    if (m_thread.joinable()) {
-        m_cancelled = true;
+    if (m_worker.busy()) {
+        m_worker.interrupt();
         return;
     }
     try {
@@ -152,39 +147,41 @@ void SweepDialog::startOrStop() {
         m_progress->setValue(0);
         m_progress->show();
         say({});
-        m_cancelled = false;
-        m_thread = std::thread(&SweepDialog::sweepOnThread, this, std::move(sweep), m_repeats->value());
+        auto work = [this, sweep, repeats = m_repeats->value()](const Progress& progress) {
+            sweepOnThread(sweep, repeats, progress);
+        };
+        const auto failed = [this](const Error& error) {
+            showEnd(error.kind() == ErrorKind::cancelled ? QString() : plainLines(error.what()));
+        };
+        m_worker.enqueue({{}, std::move(work), [this] { showEnd({}); }, failed});
     } catch (const Error& error) {
         say(QString::fromUtf8(error.what()), true);
     }
 }
 
-void SweepDialog::sweepOnThread(Sweep sweep, int repeats) {
+void SweepDialog::sweepOnThread(Sweep sweep, int repeats, const Progress& progress) {
+    const auto showPoints = [&](double fraction) {
+        m_worker.post([this, sweep, fraction] {
+            m_view->setSweep(sweep);
+            m_progress->setValue(static_cast<int>(100 * fraction));
+        });
+    };
+    // The points so far are shown however the sweep ends.
+    const QScopeGuard showLast([&] { showPoints(1); });
     QElapsedTimer sinceShown;
     sinceShown.start();
     const auto showProgress = [&](double fraction, std::string_view /*stage*/) {
         if (sinceShown.hasExpired(100)) {
             sinceShown.start();
-            QMetaObject::invokeMethod(this, [this, sweep, fraction] {
-                m_view->setSweep(sweep);
-                m_progress->setValue(static_cast<int>(100 * fraction));
-            });
+            showPoints(fraction);
         }
     };
-    QString error;
-    try {
-        const std::unique_ptr<Runner> runner = m_makeRunner();
-        run_sweep(sweep, scenario_meter(m_scenario, m_launch, *runner, m_options, repeats),
-                  {[this] { return m_cancelled.load(); }, showProgress});
-    } catch (const std::exception& failure) {
-        error = m_cancelled ? QString() : QString::fromUtf8(failure.what());
-    }
-    QMetaObject::invokeMethod(this, [this, sweep, error] { showEnd(sweep, error); });
+    const std::unique_ptr<Runner> runner = m_makeRunner();
+    run_sweep(sweep, scenario_meter(m_scenario, m_launch, *runner, m_options, repeats),
+              {progress.is_cancelled, showProgress});
 }
 
-void SweepDialog::showEnd(const Sweep& sweep, const QString& error) {
-    m_thread.join();
-    m_view->setSweep(sweep);
+void SweepDialog::showEnd(const QString& error) {
     m_start->setText("Start");
     m_progress->hide();
     m_export->setEnabled(true);

@@ -1,12 +1,10 @@
 #pragma once
 
+#include "app/support/worker.h"
 #include "core/run/sweep/sweep.h"
 #include "core/scenario/knobs.h"
 
 #include <QDialog>
-
-#include <atomic>
-#include <thread>
 
 class QComboBox;
 class QLabel;
@@ -28,7 +26,6 @@ public:
     SweepDialog(Scenario scenario, size_t launch, const Device& device,
                 std::function<std::unique_ptr<Runner>()> makeRunner, RunOptions options, bool simulated,
                 QWidget* parent = nullptr);
-    ~SweepDialog() override;
 
     void done(int result) override;
 
@@ -38,8 +35,8 @@ Q_SIGNALS:
 private:
     QLayout* makeAxisRow(size_t axis);
     void startOrStop();
-    void sweepOnThread(Sweep sweep, int repeats);
-    void showEnd(const Sweep& sweep, const QString& error);
+    void sweepOnThread(Sweep sweep, int repeats, const Progress& progress);
+    void showEnd(const QString& error);
     void exportSweep();
     void say(const QString& text, bool isError = false);
 
@@ -58,8 +55,7 @@ private:
     QLabel* m_status;
     SweepView* m_view;
 
-    std::atomic<bool> m_cancelled = false;
-    std::thread m_thread;
+    Worker m_worker;
 };
 
 } // namespace smscope

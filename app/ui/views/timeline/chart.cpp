@@ -53,15 +53,14 @@ void TimelineChart::edit(const std::function<void(Scene&)>& change) {
 
     const bool replaced = timeline != m_scene.timeline;
     if (replaced || reference != m_scene.reference.timeline) {
-        m_refining.cancel();
+        m_refining.cancelAll();
         m_cache = {};
     }
     if (options != m_scene.options) {
         Q_EMIT optionsChanged();
     }
     if (replaced) {
-        // Giving back the memory of millions of blocks takes long enough to feel.
-        runInBackground([last = std::move(timeline)] {});
+        m_freeing.discard(std::move(timeline));
         m_timelineIsUnseen = true;
         Q_EMIT timelineChanged();
     }
@@ -120,17 +119,18 @@ void TimelineChart::setHover(std::optional<QPointF> point) {
 
 void TimelineChart::refine() {
     const int width = chartGeometry().width;
-    if (m_refining.running() || !needsRefining(m_scene, width)) {
+    if (m_refining.busy() || !needsRefining(m_scene, width)) {
         return;
     }
-    m_refining.start(
-        [scene = m_scene, width](const Progress& progress) { return refined(scene, width, progress); },
-        [this](const Scene& result) {
-            edit([&](Scene& scene) {
-                scene.timeline = result.timeline;
-                scene.reference.timeline = result.reference.timeline;
-            });
-        });
+    m_refining.supersede(
+        {{},
+         [scene = m_scene, width](const Progress& progress) { return refined(scene, width, progress); },
+         [this](const Scene& result) {
+             edit([&](Scene& scene) {
+                 scene.timeline = result.timeline;
+                 scene.reference.timeline = result.reference.timeline;
+             });
+         }});
 }
 
 void TimelineChart::placeScrollBar() {

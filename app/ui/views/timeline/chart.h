@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/paint/paint.h"
-#include "app/support/background.h"
+#include "app/support/worker.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -69,7 +69,8 @@ private:
     std::optional<QPointF> m_hover;
     QScrollBar* m_scrollBar;
     QTimer m_refineTimer;
-    BackgroundJob m_refining;
+    Worker m_refining;
+    Worker m_freeing;
 };
 
 /// As far as a view may zoom in: a few ticks, or where doubles would no longer tell pixels apart.

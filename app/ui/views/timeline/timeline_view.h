@@ -50,7 +50,7 @@ public:
     /// The list of keys, as `?` shows it.
     void showKeys();
 
-    /// The options, for QSettings.
+    /// The options, for the settings.
     [[nodiscard]] QVariantMap saveState() const;
     void restoreState(const QVariantMap& state);
 

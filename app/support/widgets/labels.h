@@ -1,0 +1,31 @@
+#pragma once
+
+#include "app/support/tone.h"
+
+#include <QLabel>
+
+namespace smscope {
+
+/// The label keeps the tone when the theme changes.
+void setTone(QLabel* label, Tone tone);
+QColor toneColor(Tone tone);
+
+/// Names come from files, so no label reads its text as markup.
+QLabel* makeLabel(const QString& text, Tone tone = Tone::plain);
+/// Wraps, and never makes its panel wider.
+QLabel* makeParagraph(const QString& text, Tone tone = Tone::plain);
+/// Lets a paragraph break inside a long kernel name, and not between a number and its unit.
+QString wrappable(QString text);
+
+/// One line that ends in an ellipsis when it is too long; text() stays whole.
+class ElidedLabel : public QLabel {
+public:
+    explicit ElidedLabel(Tone tone = Tone::plain);
+    [[nodiscard]] QSize minimumSizeHint() const override;
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+};
+
+} // namespace smscope

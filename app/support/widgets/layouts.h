@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QBoxLayout>
+#include <QWidget>
+
+namespace smscope {
+
+/// A vertical layout with no margins.
+QVBoxLayout* makeColumn(QWidget* owner, int spacing);
+/// Removes and deletes the layout's widgets.
+void clearLayout(QLayout* layout);
+/// A horizontal line.
+QWidget* makeRule();
+
+/// A rounded box that sets its contents off from the panel.
+class Card : public QWidget {
+protected:
+    void paintEvent(QPaintEvent* event) override;
+};
+
+/// A Card with a vertical layout.
+QWidget* makeCard();
+
+} // namespace smscope
