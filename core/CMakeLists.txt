@@ -22,11 +22,14 @@ endif()
 
 # What only the viewer needs. The agent builds without it, and without its libraries.
 if(SMSCOPE_APP OR SMSCOPE_TESTS)
+  find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS filesystem)
   find_package(simdjson REQUIRED)
   find_package(SQLite3 REQUIRED)
   smscope_subfolders(folders)
-  list(FILTER folders INCLUDE REGEX "^(analysis|formats|run/sweep|text|timeline)")
+  list(FILTER folders INCLUDE REGEX "^(analysis|client|formats|run/sweep|text|timeline)")
   add_library(smscope_analysis STATIC)
   smscope_sources(smscope_analysis ${folders})
-  target_link_libraries(smscope_analysis PUBLIC smscope_core PRIVATE simdjson::simdjson SQLite::SQLite3)
+  target_link_libraries(smscope_analysis
+    PUBLIC smscope_core
+    PRIVATE Boost::filesystem ${CMAKE_DL_LIBS} simdjson::simdjson SQLite::SQLite3)
 endif()

@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
-#include "app/link/install_agent.h"
+#include "core/client/install_agent.h"
+#include "core/text/agent_text.h"
 
 namespace smscope {
 
@@ -20,8 +21,8 @@ Command addAgentCommand(CLI::App& app) {
         described->footer("Example:\n  smscope agent install --via 'ssh host'");
     }
     return {parser, [arguments] {
-                ensureGui();
-                fmt::print("{}\n", installAgent(arguments->via, arguments->tarball, terminalProgress()));
+                fmt::print("{}\n", installation_text(install_agent(arguments->via, arguments->tarball,
+                                                                   terminalProgress())));
                 return 0;
             }};
 }

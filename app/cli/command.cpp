@@ -1,5 +1,7 @@
 #include "app/cli/command.h"
 
+#include "app/ui/dialogs/askpass.h"
+
 #include <QApplication>
 #include <QFile>
 #include <QFontDatabase>
@@ -146,6 +148,7 @@ void ensureDisplay() {
     }
 #endif
     createApplication();
+    makeSshAskInDialogs();
 }
 
 void printNotes(const Trace& trace) {

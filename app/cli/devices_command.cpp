@@ -1,8 +1,8 @@
 #include "app/cli/command.h"
 #include "app/cli/knob_options.h"
-#include "app/link/gpu_runner.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/client/gpu_runner.h"
 #include "core/device/catalogue.h"
 #include "core/device/device_json.h"
 #include "core/text/text_table.h"
@@ -20,7 +20,6 @@ struct DevicesArguments {
 
 /// The catalogue needs no agent, so a local one that fails is only reported as missing.
 AgentInventory inventoryOf(const TargetOptions& target) {
-    ensureGui();
     try {
         return GpuRunner(target.via).inventory(terminalProgress());
     } catch (const Error& error) {
@@ -101,10 +100,9 @@ std::filesystem::path deviceFileFor(const std::string& name) {
 
 void saveChosenDevice(const DevicesArguments& arguments) {
     const std::filesystem::path path = deviceFileFor(arguments.saveAs);
-    ensureGui();
     const Device device =
         arguments.device.empty()
-            ? GpuRunner(arguments.target.via).measureDevice(arguments.target.gpu, terminalProgress())
+            ? GpuRunner(arguments.target.via).measure_device(arguments.target.gpu, terminalProgress())
             : find_device(arguments.device);
     save_device(device, path);
     fmt::print("Saved {} as {}. Use it with --device {}\n", device.name, path.string(), arguments.saveAs);

@@ -1,12 +1,10 @@
 #include "app/cli/command.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/output.h"
-#include "app/link/record_on_terminal.h"
+#include "app/cli/terminal_io.h"
 #include "core/base/file.h"
 #include "core/protocol/recording_summary.h"
 #include "core/trace/trace_file.h"
-
-#include <QTemporaryDir>
 
 #include <set>
 
@@ -20,21 +18,18 @@ struct RecordArguments {
 };
 
 int recordHere(const RecordArguments& arguments) {
-    // Taken before Qt starts, which changes ours.
-    const auto environment = QProcessEnvironment::systemEnvironment();
-    ensureGui();
     if (arguments.output.ends_with(".smtrace")) {
-        return recordOnTerminal(arguments.options, arguments.output, environment);
+        return record_on_terminal(arguments.options, arguments.output);
     }
-    QTemporaryDir scratch;
-    const std::string recording = scratch.filePath("recording.smtrace").toStdString();
-    const int status = recordOnTerminal(arguments.options, recording, environment);
+    TemporaryFolder scratch;
+    const std::string recording = (scratch.path() / "recording.smtrace").string();
+    const int status = record_on_terminal(arguments.options, recording);
     if (std::filesystem::exists(recording)) {
         try {
             const Progress progress = terminalProgress();
             writeOutput(load_trace(recording, progress), arguments.output, progress);
         } catch (const Error& error) {
-            scratch.setAutoRemove(false);
+            scratch.keep();
             fail(error.kind(), "{} The recording is kept as {}.", error.what(), recording);
         }
     }
@@ -42,25 +37,24 @@ int recordHere(const RecordArguments& arguments) {
 }
 
 int recordElsewhere(const RecordArguments& arguments) {
-    ensureGui();
     AgentLink link(arguments.via);
     const Progress progress = terminalProgress();
     // While the program runs, a progress line would garble its output.
     const auto step = [&](double fraction, std::string_view stage) {
-        if (progress.on_step && (fraction >= 0 || !link.isConnected())) {
+        if (progress.on_step && (fraction >= 0 || !link.is_connected())) {
             progress.on_step(fraction, stage);
         }
     };
     // The agent's early warnings are among the trace's notes too.
     std::set<std::string> told;
     ProgramIo io = terminalIo();
-    io.onOutput = [&told, write = io.onOutput](int stream, std::string_view bytes) {
+    io.on_output = [&told, write = io.on_output](int stream, std::string_view bytes) {
         if (stream == 2 && bytes.starts_with("smscope: ")) {
             told.emplace(bytes);
         }
         write(stream, bytes);
     };
-    RecordedProgram recorded = recordProgram(link, arguments.options, io, {progress.is_cancelled, step});
+    RecordedProgram recorded = record(link, arguments.options, io, {progress.is_cancelled, step});
     for (const std::string& sentence : recording_report(recorded.trace)) {
         if (const std::string line = fmt::format("smscope: {}\n", sentence); !told.contains(line)) {
             std::fputs(line.c_str(), stderr);
@@ -69,10 +63,10 @@ int recordElsewhere(const RecordArguments& arguments) {
     if (!recorded.trace.launches.empty()) {
         writeOutput(std::move(recorded.trace), arguments.output, {});
     }
-    return recorded.exitStatus;
+    return recorded.exit_status;
 }
 
-int record(const RecordArguments& arguments) {
+int runRecord(const RecordArguments& arguments) {
     checkOutputPath(arguments.output);
     {
         // Better to learn now than after the run that the file cannot be written.
@@ -109,7 +103,7 @@ Command addRecordCommand(CLI::App& app) {
                    "  smscope record -o t.smtrace -- python train.py\n"
                    "  smscope record -o gemm.png --kernel gemm --skip 10 --count 1 -- ./bench\n"
                    "  smscope record -o t.smtrace --via 'ssh host' --dir work -- python train.py");
-    return {parser, [arguments] { return record(*arguments); }, &arguments->options.command};
+    return {parser, [arguments] { return runRecord(*arguments); }, &arguments->options.command};
 }
 
 } // namespace smscope

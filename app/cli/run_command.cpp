@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/output.h"
-#include "app/link/gpu_runner.h"
+#include "core/client/gpu_runner.h"
 
 namespace smscope {
 namespace {
@@ -17,7 +17,6 @@ struct RunArguments {
 int runOnGpu(RunArguments& arguments) {
     checkOutputPath(arguments.output);
     const Scenario scenario = arguments.knobs.scenario(arguments.scenarioFile);
-    ensureGui();
     const Progress progress = terminalProgress();
     arguments.options.gpu = arguments.target.gpu;
     if (!arguments.scenarioFile.empty()) {

@@ -1,9 +1,9 @@
 #include "app/cli/command.h"
 #include "app/cli/knob_options.h"
-#include "app/link/gpu_runner.h"
-#include "app/link/record_program.h"
 #include "app/paint/sweep/sweep_painter.h"
 #include "core/base/text.h"
+#include "core/client/gpu_runner.h"
+#include "core/client/record.h"
 #include "core/run/sweep/meters.h"
 #include "core/trace/trace_file.h"
 
@@ -63,7 +63,7 @@ void sweepProgram(const SweepArguments& arguments, Sweep& sweep, const Progress&
     AgentLink link(arguments.target.via);
     // The program's own output would bury the verdict, so it goes with the progress.
     const ProgramIo io{
-        .onOutput = [](int, std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); }};
+        .on_output = [](int, std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); }};
     const auto meter = [&](SweepPoint& point, Sweep& whole, const Progress& quiet) {
         const RecordOptions options{.command = command_at(arguments.positionals, whole, point),
                                     .gpu = arguments.target.gpu == 0 ? std::nullopt
@@ -71,9 +71,9 @@ void sweepProgram(const SweepArguments& arguments, Sweep& sweep, const Progress&
                                     .detail = RecordDetail::kernels,
                                     .kernel = arguments.onlyKernels};
         for (int repeat = 0; repeat < arguments.repeats.value_or(3); ++repeat) {
-            const RecordedProgram recorded = recordProgram(link, options, io, quiet);
+            const RecordedProgram recorded = record(link, options, io, quiet);
             quiet.check();
-            add_recording(recorded.trace, recorded.exitStatus, point, whole);
+            add_recording(recorded.trace, recorded.exit_status, point, whole);
             if (repeat == 0 && !arguments.keepFolder.empty()) {
                 keepPointTrace(recorded.trace, arguments.keepFolder, whole, point);
             }

@@ -1,8 +1,8 @@
 #include "app/cli/command.h"
 #include "app/cli/knob_options.h"
-#include "app/link/gpu_runner.h"
 #include "core/base/json.h"
 #include "core/base/units.h"
+#include "core/client/gpu_runner.h"
 #include "core/run/validation.h"
 #include "core/scenario/scenario_file.h"
 #include "core/text/text_table.h"
@@ -73,10 +73,9 @@ void printValidation(std::vector<ValidatedCase> cases, const Device& device, std
 }
 
 int validateModel(const ValidateArguments& arguments) {
-    ensureGui();
     const Progress progress = terminalProgress();
     GpuRunner gpu(arguments.target.via);
-    const Device device = gpu.measureDevice(arguments.target.gpu, progress);
+    const Device device = gpu.measure_device(arguments.target.gpu, progress);
     const RunOptions options{.gpu = arguments.target.gpu, .keep_blocks = false};
     std::vector<ValidatedCase> cases;
     for (const Scenario& scenario : random_scenarios(device, arguments.count, arguments.seed)) {

@@ -240,7 +240,7 @@ void Documents::saveScenario(const QString& path) {
 void Documents::saveGpuAsDevice(const QString& path) {
     GpuHosts::Host& host = m_hosts.host(m_session.target().via);
     auto work = [this, &host, path, gpu = m_session.target().gpu](const Progress& progress) {
-        save_device(host.runner->measureDevice(gpu, progress), toPath(path));
+        save_device(host.runner->measure_device(gpu, progress), toPath(path));
         return [this, path] { Q_EMIT deviceSaved(path); };
     };
     host.worker.enqueue({"Measuring the GPU", std::move(work),

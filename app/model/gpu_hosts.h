@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/link/gpu_runner.h"
 #include "app/support/workers.h"
+#include "core/client/gpu_runner.h"
 
 #include <map>
 

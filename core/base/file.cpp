@@ -18,6 +18,10 @@ std::error_code last_system_error() {
     return {errno, std::generic_category()};
 }
 
+std::string random_name() {
+    return fmt::format("{:08x}", std::random_device{}());
+}
+
 /// Without this, a power cut just after the rename can leave an empty file under the old name.
 bool flush_to_disk(std::FILE* file) {
 #ifdef _WIN32
@@ -88,7 +92,7 @@ AtomicFile::AtomicFile(std::filesystem::path target) : target_(std::move(target)
     // A pipe or a device is written in place: a rename would replace it with a plain file.
     if (!std::filesystem::is_other(status)) {
         temporary_ = target_;
-        temporary_ += fmt::format(".{:08x}.part", std::random_device{}());
+        temporary_ += "." + random_name() + ".part";
     }
     file_ = std::fopen((temporary_.empty() ? target_ : temporary_).string().c_str(), "wb");
     if (file_ == nullptr) {
@@ -134,6 +138,25 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
     AtomicFile file(path);
     file.write(bytes);
     file.commit();
+}
+
+TemporaryFolder::TemporaryFolder() {
+    try {
+        do {
+            path_ = std::filesystem::temp_directory_path() / ("smscope-" + random_name());
+        } while (!std::filesystem::create_directory(path_));
+        std::filesystem::permissions(path_, std::filesystem::perms::owner_all);
+    } catch (const std::filesystem::filesystem_error& error) {
+        fail(ErrorKind::io, "Cannot make a temporary folder: {}. Set TMPDIR to a writable folder.",
+             error.code().message());
+    }
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    if (!kept_) {
+        std::error_code beyond_help;
+        std::filesystem::remove_all(path_, beyond_help);
+    }
 }
 
 std::filesystem::path config_directory() {

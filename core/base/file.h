@@ -37,6 +37,23 @@ private:
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// A new folder that only the user can enter. It goes with this object, and so does all that it holds.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    ~TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+    /// Leaves the folder in place after all.
+    void keep() { kept_ = true; }
+
+private:
+    std::filesystem::path path_;
+    bool kept_ = false;
+};
+
 /// Where the user's own devices and settings live; $SMSCOPE_CONFIG_DIR overrides the platform's place.
 std::filesystem::path config_directory();
 

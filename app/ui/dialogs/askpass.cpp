@@ -1,5 +1,7 @@
 #include "app/ui/dialogs/askpass.h"
 
+#include "core/client/remote_shell.h"
+
 #include <QApplication>
 #include <QInputDialog>
 #include <QLabel>
@@ -13,18 +15,16 @@ constexpr const char* askpassVariable = "SMSCOPE_ASKPASS";
 
 } // namespace
 
-QProcessEnvironment environmentForSsh() {
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    if (qobject_cast<QGuiApplication*>(QCoreApplication::instance()) == nullptr ||
-        QGuiApplication::platformName() == "offscreen" || environment.contains("SSH_ASKPASS_REQUIRE")) {
-        return environment;
+void makeSshAskInDialogs() {
+    if (QGuiApplication::platformName() == "offscreen" || qEnvironmentVariableIsSet("SSH_ASKPASS_REQUIRE")) {
+        return;
     }
-    environment.insert("SSH_ASKPASS_REQUIRE", "force");
-    if (!environment.contains("SSH_ASKPASS")) {
-        environment.insert("SSH_ASKPASS", QCoreApplication::applicationFilePath());
-        environment.insert(askpassVariable, "1");
+    std::map<std::string, std::string> variables{{"SSH_ASKPASS_REQUIRE", "force"}};
+    if (!qEnvironmentVariableIsSet("SSH_ASKPASS")) {
+        variables["SSH_ASKPASS"] = own_program_path().string();
+        variables[askpassVariable] = "1";
     }
-    return environment;
+    set_ssh_variables(std::move(variables));
 }
 
 bool isAskpassCall() {

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <QProcessEnvironment>
-
 // ssh asks for passwords on the terminal, which the window's user may not have or see. There it is told
 // to run this program instead, which asks in a dialog and prints the answer.
 namespace smscope {
 
-/// Ours, plus what makes ssh ask in a dialog if we are on a display and the user has chosen no other way.
-QProcessEnvironment environmentForSsh();
+/// Makes every ssh that we start ask in a dialog, unless the user has chosen another way.
+void makeSshAskInDialogs();
 
 /// Whether ssh started this process to ask a question.
 bool isAskpassCall();

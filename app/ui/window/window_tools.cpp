@@ -1,10 +1,11 @@
 #include "app/ui/window/window_tools.h"
 
-#include "app/link/install_agent.h"
 #include "app/support/text.h"
 #include "app/ui/dialogs/record/record_dialog.h"
 #include "app/ui/dialogs/sweep/sweep_dialog.h"
 #include "app/ui/window/main_window.h"
+#include "core/client/install_agent.h"
+#include "core/text/agent_text.h"
 
 namespace smscope {
 namespace {
@@ -51,10 +52,11 @@ void openRecordDialog(MainWindow& window) {
 
 void installAgentFor(MainWindow& window, const QString& via) {
     auto work = [&window, via](const Progress& progress) {
-        return [&window, via, where = toQt(installAgent(via.toStdString(), {}, progress))] {
-            window.tell(where);
-            window.session().setTarget({Target::Kind::gpu, via});
-        };
+        return
+            [&window, via, where = toQt(installation_text(install_agent(via.toStdString(), {}, progress)))] {
+                window.tell(where);
+                window.session().setTarget({Target::Kind::gpu, via});
+            };
     };
     window.hosts().host(via).worker.enqueue({"Installing the agent", std::move(work),
                                              [](const Job::Delivery& deliver) { deliver(); },

@@ -1,5 +1,5 @@
-#include "app/link/gpu_runner.h"
 #include "core/base/version.h"
+#include "core/client/gpu_runner.h"
 #include "core/protocol/recording_summary.h"
 #include "core/trace/trace_file.h"
 #include "tests/app/record/recording_fixture.h"

@@ -1,4 +1,5 @@
-#include "app/link/gpu_runner.h"
+#include "core/client/agent_places.h"
+#include "core/client/gpu_runner.h"
 #include "tests/support/error_message.h"
 
 #include <filesystem>
@@ -7,7 +8,7 @@ namespace smscope::test {
 namespace {
 
 TEST(AgentRunner, ARunAfterATimeOutOrABadLaunchWorks) {
-    if (!std::filesystem::exists(localAgentPath())) {
+    if (!std::filesystem::exists(local_agent_path())) {
         GTEST_SKIP() << "The agent was not built.";
     }
     GpuRunner runner("env SMSCOPE_AGENT_SIMULATE=1");

@@ -7,6 +7,7 @@
 #include "app/ui/window/script.h"
 #include "app/ui/window/window_driver.h"
 #include "core/base/file.h"
+#include "core/client/agent_places.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_directory.h"
 
@@ -102,7 +103,7 @@ protected:
     std::string notice() { return window().noticeBar().notice().text.toStdString(); }
 
     ScratchDirectory scratch;
-    const std::string realAgent = localAgentPath();
+    const std::string realAgent = local_agent_path();
 
 private:
     WindowEnvironment m_agent{"SMSCOPE_AGENT", scratch / "agent"};

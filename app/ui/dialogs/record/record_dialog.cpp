@@ -1,11 +1,11 @@
 #include "app/ui/dialogs/record/record_dialog.h"
 
-#include "app/link/record_program.h"
 #include "app/support/text.h"
 #include "app/support/widgets/labels.h"
 #include "app/ui/dialogs/record/output_view.h"
 #include "app/ui/dialogs/record/record_form.h"
 #include "core/base/text.h"
+#include "core/client/record.h"
 #include "core/protocol/recording_summary.h"
 
 #include <QDialogButtonBox>
@@ -66,10 +66,10 @@ void RecordDialog::start() {
     m_output->clear();
     m_givesUp = false;
     auto work = [this, via = m_form->via(), options](const Progress& progress) {
-        const ProgramIo io{.onOutput = [this](int /*stream*/, std::string_view bytes) { keepOutput(bytes); },
-                           .givesUp = [this] { return m_givesUp.load(); }};
+        const ProgramIo io{.on_output = [this](int /*stream*/, std::string_view bytes) { keepOutput(bytes); },
+                           .gives_up = [this] { return m_givesUp.load(); }};
         AgentLink link(via);
-        return recordProgram(link, options, io, progress);
+        return smscope::record(link, options, io, progress);
     };
     m_worker.enqueue({{},
                       std::move(work),
@@ -138,11 +138,11 @@ void RecordDialog::showNews() {
 }
 
 void RecordDialog::showResult(RecordedProgram result) {
-    const bool failed = result.exitStatus != 0 && !result.interrupted;
+    const bool failed = result.exit_status != 0 && !result.interrupted;
     const bool hasLaunches = !result.trace.launches.empty();
     QString status = plainLines(join(recording_report(result.trace), " "));
     if (failed) {
-        status.prepend(QString("The program exited with status %1. ").arg(result.exitStatus));
+        status.prepend(QString("The program exited with status %1. ").arg(result.exit_status));
     }
     if (hasLaunches) {
         Q_EMIT recorded(std::make_shared<Trace>(std::move(result.trace)));

@@ -1,4 +1,4 @@
-#include "app/link/gpu_runner.h"
+#include "core/client/gpu_runner.h"
 
 #include "core/base/file.h"
 #include "core/device/device_json.h"
@@ -10,7 +10,7 @@
 namespace smscope {
 namespace {
 
-Scenario withAbsolutePaths(Scenario scenario) {
+Scenario with_absolute_paths(Scenario scenario) {
     change_paths(scenario, [](const std::string& path) {
         return std::filesystem::absolute(path).lexically_normal().generic_string();
     });
@@ -20,25 +20,25 @@ Scenario withAbsolutePaths(Scenario scenario) {
 } // namespace
 
 AgentInventory GpuRunner::inventory(const Progress& progress) {
-    return inventory_from_json(m_link.request({{"op", "inventory"}}, {}, progress));
+    return inventory_from_json(link_.request({{"op", "inventory"}}, {}, progress));
 }
 
-Device GpuRunner::measureDevice(int gpu, const Progress& progress) {
-    return device_from_json(m_link.request({{"op", "device"}, {"gpu", gpu}}, {}, progress), "The agent's GPU",
+Device GpuRunner::measure_device(int gpu, const Progress& progress) {
+    return device_from_json(link_.request({{"op", "device"}, {"gpu", gpu}}, {}, progress), "The agent's GPU",
                             UnknownKeys::skip);
 }
 
 Trace GpuRunner::run(const Scenario& scenario, const RunOptions& options, const Progress& progress) {
     RunOptions sent = options;
-    sent.reference = referenceFor(scenario, options.reference);
+    sent.reference = reference_for(scenario, options.reference);
     Json body = run_options_to_json(sent);
     body["op"] = "run";
     TraceDecoder decoder("The agent's trace");
-    requestWithScenario(
+    request_with_scenario(
         std::move(body), scenario, [&](const Frame& frame) { decoder.feed(frame.payload); }, progress);
     Trace trace = decoder.finish();
     if (!sent.reference && std::ranges::any_of(scenario.launches, is_kernel_file)) {
-        m_references.push_back(scenario);
+        references_.push_back(scenario);
     }
     // The agent saw its own paths. The device is the one that ran, so that simulating this again compares.
     trace.scenario = scenario;
@@ -49,44 +49,44 @@ Trace GpuRunner::run(const Scenario& scenario, const RunOptions& options, const 
     return trace;
 }
 
-std::optional<Scenario> GpuRunner::referenceFor(const Scenario& scenario,
-                                                const std::optional<Scenario>& preferred) const {
+std::optional<Scenario> GpuRunner::reference_for(const Scenario& scenario,
+                                                 const std::optional<Scenario>& preferred) const {
     const auto fits = [&](const Scenario& reference) { return poses_same_problem(scenario, reference); };
     if (preferred && fits(*preferred)) {
-        return withAbsolutePaths(*preferred);
+        return with_absolute_paths(*preferred);
     }
-    const auto first = std::ranges::find_if(m_references, fits);
-    return first == m_references.end() ? std::nullopt : std::optional(withAbsolutePaths(*first));
+    const auto first = std::ranges::find_if(references_, fits);
+    return first == references_.end() ? std::nullopt : std::optional(with_absolute_paths(*first));
 }
 
 std::vector<KernelSignature> GpuRunner::kernels(const Scenario& scenario, size_t launch, int gpu,
                                                 const Progress& progress) {
     return signatures_from_json(
-        requestWithScenario({{"op", "kernels"}, {"launch", launch}, {"gpu", gpu}}, scenario, {}, progress));
+        request_with_scenario({{"op", "kernels"}, {"launch", launch}, {"gpu", gpu}}, scenario, {}, progress));
 }
 
-Json GpuRunner::requestWithScenario(Json body, const Scenario& scenario,
-                                    const std::function<void(const Frame&)>& onFrame,
-                                    const Progress& progress) {
-    const Scenario sent = withAbsolutePaths(scenario);
+Json GpuRunner::request_with_scenario(Json body, const Scenario& scenario,
+                                      const AgentLink::FrameHandler& on_frame, const Progress& progress) {
+    const Scenario sent = with_absolute_paths(scenario);
     body["scenario"] = scenario_to_json(sent);
-    body["files_sent"] = m_remote;
+    body["files_sent"] = link_.is_remote();
 
     // Forgotten unless the request succeeds, since only then are the files known to have arrived.
-    auto known = std::exchange(m_sentFiles, {});
-    if (!m_link.isRunning()) {
+    auto known = std::exchange(sent_files_, {});
+    if (!link_.is_connected()) {
         known.clear();
     }
     std::vector<std::string> files;
-    for (const auto& path : m_remote ? files_needed_by(sent) : std::vector<std::filesystem::path>{}) {
+    for (const auto& path :
+         link_.is_remote() ? files_needed_by(sent) : std::vector<std::filesystem::path>{}) {
         const std::string bytes = read_file(path);
         const size_t hash = std::hash<std::string>{}(bytes);
         if (std::exchange(known[path.generic_string()], hash) != hash) {
             files.push_back(path.generic_string() + '\0' + bytes);
         }
     }
-    Json result = m_link.request(body, onFrame, progress, files);
-    m_sentFiles = std::move(known);
+    Json result = link_.request(body, on_frame, progress, files);
+    sent_files_ = std::move(known);
     return result;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/link/agent_link.h"
+#include "core/client/agent_link.h"
 #include "core/protocol/messages.h"
 
 namespace smscope {
@@ -9,30 +9,28 @@ namespace smscope {
 /// $SMSCOPE_AGENT_SIMULATE set, the agent offers a simulated GPU instead, whose traces say so.
 class GpuRunner final : public Runner {
 public:
-    explicit GpuRunner(std::string via = {}) : m_remote(!via.empty()), m_link(std::move(via)) {}
+    explicit GpuRunner(std::string via = {}) : link_(std::move(via)) {}
 
     /// With no driver this succeeds, with no GPUs and the reason among the components.
     AgentInventory inventory(const Progress& progress);
     /// The GPU with its measured clock, GPCs and cluster groups, ready for save_device().
-    Device measureDevice(int gpu, const Progress& progress);
+    Device measure_device(int gpu, const Progress& progress);
     Trace run(const Scenario& scenario, const RunOptions& options, const Progress& progress) override;
     /// Compiles the launch's kernel file and lists its kernels.
     std::vector<KernelSignature> kernels(const Scenario& scenario, size_t launch, int gpu,
                                          const Progress& progress);
 
 private:
-    [[nodiscard]] std::optional<Scenario> referenceFor(const Scenario& scenario,
-                                                       const std::optional<Scenario>& preferred) const;
-    nlohmann::json requestWithScenario(nlohmann::json body, const Scenario& scenario,
-                                       const std::function<void(const Frame&)>& onFrame,
-                                       const Progress& progress);
+    [[nodiscard]] std::optional<Scenario> reference_for(const Scenario& scenario,
+                                                        const std::optional<Scenario>& preferred) const;
+    nlohmann::json request_with_scenario(nlohmann::json body, const Scenario& scenario,
+                                         const AgentLink::FrameHandler& on_frame, const Progress& progress);
 
-    bool m_remote;
-    AgentLink m_link;
+    AgentLink link_;
     /// What the agent already holds: each file's path, and a hash of its bytes.
-    std::map<std::string, size_t> m_sentFiles;
+    std::map<std::string, size_t> sent_files_;
     /// The first setting that ran for each problem. Kept here, since a fault replaces the agent's worker.
-    std::vector<Scenario> m_references;
+    std::vector<Scenario> references_;
 };
 
 } // namespace smscope
