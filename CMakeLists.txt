@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(smscope VERSION 0.1.0 DESCRIPTION "Shows how a GPU schedules thread blocks" LANGUAGES CXX)
+project(smscope VERSION 0.2.0 DESCRIPTION "Shows how a GPU schedules thread blocks" LANGUAGES CXX)
 
 option(SMSCOPE_APP "Build the smscope program (needs Qt)" ON)
 option(SMSCOPE_AGENT "Build smscope-agent" ON)

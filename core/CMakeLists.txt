@@ -3,6 +3,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(SMSCOPE_UTFCPP_INCLUDE utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 pkg_check_modules(muparser REQUIRED IMPORTED_TARGET GLOBAL muparser)
 
@@ -11,6 +12,7 @@ add_library(smscope_core STATIC)
 smscope_sources(smscope_core base device occupancy protocol run run/simulate scenario trace)
 smscope_embed(smscope_core architectures_json ${PROJECT_SOURCE_DIR}/resources/devices/architectures.json)
 smscope_embed(smscope_core products_json ${PROJECT_SOURCE_DIR}/resources/devices/products.json)
+target_include_directories(smscope_core SYSTEM PRIVATE ${SMSCOPE_UTFCPP_INCLUDE})
 target_compile_definitions(smscope_core PRIVATE SMSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(smscope_core
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB

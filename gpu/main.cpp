@@ -46,9 +46,11 @@ int run_agent(const std::vector<std::string>& args) {
 int main(int argc, char** argv) {
     try {
         return run_agent({argv + 1, argv + argc});
+    } catch (const smscope::Error& error) {
+        std::fprintf(stderr, "smscope-agent: %s\n", worded(error, smscope::Voice::command_line).c_str());
+        return error.kind() == smscope::ErrorKind::usage ? 2 : 1;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "smscope-agent: %s\n", error.what());
-        const auto* ours = dynamic_cast<const smscope::Error*>(&error);
-        return ours != nullptr && ours->kind() == smscope::ErrorKind::usage ? 2 : 1;
+        return 1;
     }
 }

@@ -136,7 +136,7 @@ int runCommandLine(int argc, char** argv) {
     try {
         status = parseAndRun(argc, argv);
     } catch (const Error& error) {
-        std::cerr << "smscope: " << error.what() << '\n';
+        std::cerr << "smscope: " << worded(error, Voice::command_line) << '\n';
         status = error.kind() == ErrorKind::usage ? 2 : 1;
     } catch (const std::bad_alloc&) {
         std::cerr << "smscope: Out of memory.\n";

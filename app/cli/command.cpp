@@ -152,11 +152,11 @@ void ensureDisplay() {
 }
 
 void printNotes(const Trace& trace) {
-    std::set<std::string_view> printed;
-    const auto print = [&](const std::string& prefix, const std::vector<std::string>& notes) {
-        for (const std::string& note : notes) {
+    std::set<Note> printed;
+    const auto print = [&](const std::string& prefix, const std::vector<Note>& notes) {
+        for (const Note& note : notes) {
             if (printed.insert(note).second) {
-                fmt::print(stderr, "{}{}\n", prefix, note);
+                fmt::print(stderr, "{}{}\n", prefix, worded(note, Voice::command_line));
             }
         }
     };

@@ -45,7 +45,8 @@ void printInventory(const AgentInventory& inventory, const std::string& via) {
     std::vector<std::vector<std::string>> components;
     components.reserve(inventory.components.size());
     for (const AgentComponent& component : inventory.components) {
-        components.push_back({component.name, component.found ? "found" : "missing", component.detail});
+        components.push_back({component.name, component.found ? "found" : "missing",
+                              with_advice(component.detail, component.remedy, Voice::command_line)});
     }
     if (!components.empty()) {
         fmt::print("\nComponents\n{}", text_table(components, "lll"));

@@ -156,7 +156,7 @@ void KnobOptions::applyTo(Scenario& scenario) const {
                 equals == std::string::npos ? "1" : define.substr(equals + 1);
         }
     } catch (const Error& error) {
-        throw Error(ErrorKind::usage, error.what());
+        throw Error(ErrorKind::usage, error.what(), error.remedy());
     }
 }
 

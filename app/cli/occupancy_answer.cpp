@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/json.h"
+#include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/occupancy/clusters.h"
@@ -19,29 +20,24 @@ bool countsHalfWgps(const OccupancyAnswer& answer) {
     return answer.device.arch.has_wgp && answer.shape.cu_mode;
 }
 
-std::vector<std::string> occupancyCaveats(const OccupancyAnswer& answer, const Launch& launch) {
+std::vector<Note> occupancyCaveats(const OccupancyAnswer& answer, const Launch& launch) {
     const Architecture& arch = answer.device.arch;
     const BlockShape& shape = answer.shape;
-    std::vector<std::string> notes;
+    std::vector<Note> notes;
     if (answer.likely.blocks_per_sm > answer.fit.blocks_per_sm) {
-        notes.push_back(fmt::format("That is the driver's answer for a carveout of {}%. The preference is "
-                                    "only a hint: the SM is likely "
-                                    "to be configured with {}, and to fit {}.",
-                                    shape.carveout.value_or(0), format_bytes(answer.likely.smem_config),
-                                    format_count(answer.likely.blocks_per_sm, "block")));
+        notes.push_back(
+            {NoteCode::carveout_is_a_hint,
+             {shape.carveout.value_or(0), answer.likely.smem_config, answer.likely.blocks_per_sm}});
     }
     if (shape.smem_config && !std::ranges::binary_search(arch.smem_configs, *shape.smem_config)) {
-        notes.push_back(fmt::format("{} has no configuration of {}; the nearest is {}.", arch.name,
-                                    format_bytes(*shape.smem_config),
-                                    format_bytes(smem_config_covering(arch, *shape.smem_config))));
+        notes.push_back({NoteCode::no_such_smem_config,
+                         {arch.name, *shape.smem_config, smem_config_covering(arch, *shape.smem_config)}});
     }
     if (launch.cluster.count() > 1 && answer.reason.empty()) {
-        notes.emplace_back(
-            "Clusters may hold fewer, and leave SMs empty: `smscope simulate` shows by how much.");
+        notes.push_back({NoteCode::clusters_may_hold_fewer});
     }
     if (is_kernel_file(launch)) {
-        notes.emplace_back("The kernel file was not compiled, so only the knobs count. Give its build log to "
-                           "--from, or measure it with `smscope run`.");
+        notes.push_back({NoteCode::kernel_not_compiled});
     }
     for (const auto& [knob, ignored] :
          {std::pair{"--sgprs", shape.sgprs > 0 && arch.max_sgprs == 0},
@@ -50,7 +46,7 @@ std::vector<std::string> occupancyCaveats(const OccupancyAnswer& answer, const L
           {"--cu-mode", shape.cu_mode && !arch.has_wgp},
           {"--carveout", shape.carveout && arch.smem_configs.size() == 1}}) {
         if (ignored) {
-            notes.push_back(fmt::format("{} has no effect on {}.", knob, arch.name));
+            notes.push_back({NoteCode::knob_has_no_effect, {knob, arch.name}});
         }
     }
     return notes;
@@ -140,7 +136,7 @@ std::string occupancyAsText(const OccupancyAnswer& answer) {
     if (answer.reason.empty()) {
         std::ranges::transform(answer.gains, std::back_inserter(closing), &Gain::text);
     }
-    closing.insert(closing.end(), answer.notes.begin(), answer.notes.end());
+    std::ranges::copy(worded(answer.notes, Voice::command_line), std::back_inserter(closing));
     return closing.empty() ? text : text + '\n' + join(closing, "\n") + '\n';
 }
 
@@ -161,7 +157,7 @@ std::string occupancyAsJson(const OccupancyAnswer& answer) {
               {"waves", json_or_null(answer.waves)},
               {"limiters", Json::array()},
               {"gains", Json::array()},
-              {"notes", answer.notes}};
+              {"notes", worded(answer.notes, Voice::command_line)}};
     std::ranges::transform(fit.limiters(), std::back_inserter(json["limiters"]), key_of);
     for (const Resource resource : all_resources) {
         const std::string key(key_of(resource));

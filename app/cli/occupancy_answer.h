@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/note.h"
 #include "core/occupancy/advice.h"
 #include "core/scenario/scenario.h"
 
@@ -14,7 +15,7 @@ struct OccupancyAnswer {
     std::string reason;          ///< Empty when the launch fits.
     std::optional<double> waves; ///< When the grid is known.
     std::vector<Gain> gains;
-    std::vector<std::string> notes;
+    std::vector<Note> notes;
 };
 
 OccupancyAnswer answerOccupancy(const Scenario& scenario, size_t launch);

@@ -2,6 +2,7 @@
 #include "app/cli/knob_options.h"
 #include "app/cli/occupancy_answer.h"
 #include "core/base/file.h"
+#include "core/base/note_codes.h"
 #include "core/device/catalogue.h"
 #include "core/formats/compiler_output.h"
 #include "core/scenario/knobs.h"
@@ -26,8 +27,7 @@ std::vector<CompiledKernel> kernelsInLog(const std::string& path) {
 }
 
 /// Takes from the build log whatever the knobs leave open, and returns sentences that say so.
-std::vector<std::string> applyBuildLog(const OccupancyArguments& arguments, Scenario& scenario,
-                                       size_t launch) {
+std::vector<Note> applyBuildLog(const OccupancyArguments& arguments, Scenario& scenario, size_t launch) {
     const std::vector<CompiledKernel> kernels = kernelsInLog(arguments.log);
     const bool deviceChosen = arguments.knobs.has("device") || !arguments.scenarioFile.empty();
     const Architecture arch = device_of(scenario).arch;
@@ -39,16 +39,16 @@ std::vector<std::string> applyBuildLog(const OccupancyArguments& arguments, Scen
     const CompiledKernel kernel = pick_kernel(kernels, scenario.launches[launch].kernel,
                                               deviceChosen && matches ? builtForDevice->arch : "");
 
-    std::vector<std::string> notes{fmt::format("From the log: {}.", describe(kernel))};
+    std::vector<Note> notes{{NoteCode::from_build_log, {describe(kernel)}}};
     if (!deviceChosen && !kernel.arch.empty()) {
         scenario.device = kernel.arch;
     } else if (kernel.vendor != arch.vendor) {
         fail(ErrorKind::usage, "The log is from {} compiler. Name the GPU that it is for with --device.",
              kernel.vendor == Vendor::amd ? "an AMD" : "an NVIDIA");
     } else if (!deviceChosen) {
-        notes.emplace_back("The log names no architecture; --device chooses one.");
+        notes.push_back({NoteCode::log_names_no_architecture});
     } else if (!matches && !kernel.arch.empty()) {
-        notes.push_back(fmt::format("Built for {}, the kernel may take other registers.", arch.name));
+        notes.push_back({NoteCode::built_for_other_architecture, {arch.name}});
     }
     for (const auto& [key, text] : knob_values(kernel)) {
         if (!arguments.knobs.has(key)) {
@@ -56,8 +56,7 @@ std::vector<std::string> applyBuildLog(const OccupancyArguments& arguments, Scen
         }
     }
     if (!arguments.knobs.has("smem")) {
-        notes.emplace_back(
-            "A log shows only static shared memory. If the launch adds more, give the sum as --smem.");
+        notes.push_back({NoteCode::log_has_static_smem_only});
     }
     return notes;
 }
@@ -65,7 +64,7 @@ std::vector<std::string> applyBuildLog(const OccupancyArguments& arguments, Scen
 int runOccupancy(const OccupancyArguments& arguments) {
     Scenario scenario = arguments.knobs.scenario(arguments.scenarioFile);
     const size_t launch = arguments.knobs.launchIn(scenario);
-    std::vector<std::string> notes;
+    std::vector<Note> notes;
     if (!arguments.log.empty()) {
         notes = applyBuildLog(arguments, scenario, launch);
     }

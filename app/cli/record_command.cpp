@@ -55,7 +55,7 @@ int recordElsewhere(const RecordArguments& arguments) {
         write(stream, bytes);
     };
     RecordedProgram recorded = record(link, arguments.options, io, {progress.is_cancelled, step});
-    for (const std::string& sentence : recording_report(recorded.trace)) {
+    for (const std::string& sentence : recording_report(recorded.trace, Voice::command_line)) {
         if (const std::string line = fmt::format("smscope: {}\n", sentence); !told.contains(line)) {
             std::fputs(line.c_str(), stderr);
         }

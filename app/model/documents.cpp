@@ -124,10 +124,9 @@ Job::Delivery Documents::readTrace(const QStringList& paths, const OpenOptions& 
 
 void Documents::reportOpenFailure(const Error& error, const QStringList& paths, const OpenOptions& options) {
     Q_EMIT nothingOpened();
-    Notice failure{error.what()};
-    const auto mentions = [&](const char* option) { return failure.text.contains(option); };
-    if (std::ranges::any_of(std::array{"--time-unit", "--device", "--scenario", "--clock", "--sm-count"},
-                            mentions) ||
+    Notice failure{QString::fromStdString(worded(error, Voice::plain))};
+    const Remedy::Action remedy = error.remedy().action;
+    if (remedy == Remedy::Action::give_time_unit || remedy == Remedy::Action::check_device ||
         options.device || options.scenario || !options.knobs.empty()) {
         failure.actionText = "Give it here…";
         failure.action = [=, this] { askToComplete(paths, options); };

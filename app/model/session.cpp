@@ -277,7 +277,7 @@ void Session::run(int timingRepeats) {
             };
         };
         return Job{title, std::move(work), [](const Job::Delivery& deliver) { deliver(); },
-                   [this](const Error& error) { Q_EMIT runFailed(error.what(), error.kind()); }};
+                   [this](const Error& error) { Q_EMIT runFailed(error); }};
     };
     if (!m_target.isGpu()) {
         m_simulator.supersede(job(m_target.kind == Target::Kind::whatIf ? "Replaying" : "Simulating",

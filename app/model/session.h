@@ -85,7 +85,7 @@ Q_SIGNALS:
     void refused(const QString& message);
     /// Other knobs had to follow the user's change.
     void adjusted(const QString& message);
-    void runFailed(const QString& message, smscope::ErrorKind kind);
+    void runFailed(const smscope::Error& error);
     void approvalNeeded(const QStringList& files);
 
 private:

@@ -3,6 +3,7 @@
 #include "core/analysis/estimated_stats.h"
 #include "core/analysis/gpu_use.h"
 #include "core/analysis/time_split.h"
+#include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 
@@ -226,24 +227,22 @@ std::string headline_of(const Trace& a, const Trace& b) {
 void add_cautions(Comparison& comparison, const Trace& a, const Trace& b) {
     if (source_of(a) != source_of(b)) {
         comparison.notes.push_back(
-            fmt::format("A is {} and B is {}, so a difference may be the model's, not the GPU's.",
-                        to_string(source_of(a)), to_string(source_of(b))));
+            {NoteCode::sources_differ,
+             {std::string(to_string(source_of(a))), std::string(to_string(source_of(b)))}});
     }
     if (a.unit != b.unit) {
-        comparison.notes.emplace_back(
-            "One trace counts cycles and the other time. Give its clock with --clock-mhz.");
+        comparison.notes.push_back({NoteCode::units_differ});
     }
     for (const auto& [name, trace] : {std::pair("A", &a), std::pair("B", &b)}) {
         const auto any = [&launches = trace->launches](auto test) {
             return std::ranges::any_of(launches, test, &LaunchTrace::measurements);
         };
         if (any([](const Measurements& one) { return one.distorted; })) {
-            comparison.notes.push_back(fmt::format("Recording probably changed some of {}'s times.", name));
+            comparison.notes.push_back({NoteCode::side_distorted, {name}});
             comparison.rows.front().verdict = ComparisonRow::Verdict::none;
         }
         if (any([](const Measurements& one) { return one.result == ResultCheck::wrong; })) {
-            comparison.notes.push_back(
-                fmt::format("{} computed a wrong result, so its time proves nothing.", name));
+            comparison.notes.push_back({NoteCode::side_wrong, {name}});
             for (ComparisonRow& row : comparison.rows) {
                 row.verdict = ComparisonRow::Verdict::none;
             }

@@ -26,7 +26,7 @@ struct Comparison {
     std::string headline; ///< "B takes 144.2 µs, 30% less than A's 207.4 µs."
     /// The whole trace first, then kernel by kernel, with repeats grouped and the largest change first.
     std::vector<ComparisonRow> rows;
-    std::vector<std::string> notes;
+    std::vector<Note> notes;
 };
 
 /// `a` is the baseline. Kernels are matched by name and, where the names differ, by order.

@@ -18,7 +18,7 @@ public:
                                         [](const Launch& launch) { return launch.workload == "spin"; })) {}
 
     /// Fails if the change gives a launch that cannot run.
-    std::optional<Ticks> gain_of(const Remedy& remedy) {
+    std::optional<Ticks> gain_of(const Offer& remedy) {
         Scenario changed = *trace_.scenario;
         for (const KnobChange& change : remedy.change) {
             set_knob(changed, change.launch, change.key, change.value);
@@ -93,9 +93,9 @@ bool succeeds(Work work) {
 void offer_best(Finding& finding, const Suspect& suspect, GainPredictor& predictor) {
     // A later remedy is a larger change, and must earn that.
     const auto margin = time_of(suspect.trace).length() / 50;
-    std::vector<Remedy> remedies;
+    std::vector<Offer> remedies;
     succeeds([&] { remedies = remedies_for(finding, suspect); });
-    for (Remedy& remedy : remedies) {
+    for (Offer& remedy : remedies) {
         std::optional<Ticks> gain;
         if (!succeeds([&] { gain = predictor.gain_of(remedy); })) {
             continue;

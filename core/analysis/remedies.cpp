@@ -13,9 +13,9 @@ namespace {
 
 constexpr const char* fuller_sm_caveat = "Spin blocks keep their speed on a fuller SM; real ones may not.";
 
-class RemedyList {
+class OfferList {
 public:
-    explicit RemedyList(const Suspect& suspect)
+    explicit OfferList(const Suspect& suspect)
         : suspect_(suspect), scenario_(*suspect.trace.scenario),
           written_(scenario_.launches.at(suspect.index)), is_spin_(written_.workload == "spin") {}
 
@@ -61,7 +61,7 @@ public:
         }
     }
 
-    std::vector<Remedy> remedies;
+    std::vector<Offer> remedies;
 
 private:
     template <typename Value>
@@ -83,11 +83,11 @@ private:
         }
         const double scale = static_cast<double>(suspect_.use.blocks) / static_cast<double>(blocks);
         const auto scaled = [&](double us) { return fmt::format("{:.6g}", us * scale); };
-        Remedy& remedy = remedies.emplace_back(
-            Remedy{{knob("grid", blocks), knob("duration_us", scaled(written_.duration_us))},
-                   "Try " + blocks_text(blocks),
-                   fmt::format("The same work in all: each {} lasts {:.4g} times as long.",
-                               suspect_.words.block, scale)});
+        Offer& remedy = remedies.emplace_back(
+            Offer{{knob("grid", blocks), knob("duration_us", scaled(written_.duration_us))},
+                  "Try " + blocks_text(blocks),
+                  fmt::format("The same work in all: each {} lasts {:.4g} times as long.",
+                              suspect_.words.block, scale)});
         if (suspect_.use.blocks <= suspect_.use.slots && blocks > suspect_.device.sm_count) {
             remedy.note += fmt::format(" {}", fuller_sm_caveat);
         }
@@ -176,7 +176,7 @@ private:
     /// That finding offers the nearest value, and one button for it is enough.
     void leave_to_near_cliff() {
         if (const auto nearby = nearby_gain(suspect_)) {
-            std::erase_if(remedies, [&](const Remedy& remedy) {
+            std::erase_if(remedies, [&](const Offer& remedy) {
                 return remedy.change.front().key == nearby->knob &&
                        remedy.change.front().value == std::to_string(nearby->value);
             });
@@ -249,8 +249,8 @@ private:
 
     void same_carveout(std::vector<size_t> launches) {
         launches.push_back(suspect_.index);
-        Remedy& remedy = remedies.emplace_back(
-            Remedy{{}, "Try a carveout of 100%", "Set for both sides alike, it leaves them less L1 cache."});
+        Offer& remedy = remedies.emplace_back(
+            Offer{{}, "Try a carveout of 100%", "Set for both sides alike, it leaves them less L1 cache."});
         for (const size_t index : launches) {
             const BlockShape& block = scenario_.launches.at(index).block;
             if (block.carveout != 100) {
@@ -267,10 +267,10 @@ private:
         if (priority >= written_.priority) {
             return;
         }
-        Remedy& remedy = remedies.emplace_back(
-            Remedy{{},
-                   fmt::format("Try priority {}", priority),
-                   "Its blocks then take the next free slots, and the other launch waits instead."});
+        Offer& remedy = remedies.emplace_back(
+            Offer{{},
+                  fmt::format("Try priority {}", priority),
+                  "Its blocks then take the next free slots, and the other launch waits instead."});
         // A priority belongs to a stream.
         for (size_t index = 0; index < scenario_.launches.size(); ++index) {
             if (scenario_.launches[index].stream == written_.stream) {
@@ -293,13 +293,13 @@ private:
 
 } // namespace
 
-std::vector<Remedy> remedies_for(const Finding& finding, const Suspect& suspect) {
+std::vector<Offer> remedies_for(const Finding& finding, const Suspect& suspect) {
     if (!suspect.launch.shape || suspect.use.blocks > INT32_MAX) {
         return {};
     }
-    RemedyList list(suspect);
+    OfferList list(suspect);
     list.add_for(finding);
-    std::erase_if(list.remedies, [](const Remedy& remedy) { return remedy.change.empty(); });
+    std::erase_if(list.remedies, [](const Offer& remedy) { return remedy.change.empty(); });
     return std::move(list.remedies);
 }
 

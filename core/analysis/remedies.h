@@ -5,7 +5,7 @@
 namespace smscope {
 
 /// One way to act on a finding by turning the scenario's knobs.
-struct Remedy {
+struct Offer {
     std::vector<KnobChange> change;
     std::string label;
     std::string note;
@@ -15,7 +15,7 @@ struct Remedy {
 };
 
 /// The simplest first. The suspect's trace must have a scenario.
-std::vector<Remedy> remedies_for(const Finding& finding, const Suspect& suspect);
+std::vector<Offer> remedies_for(const Finding& finding, const Suspect& suspect);
 
 /// Gives each finding the remedy that the simulator expects the most of, with that gain.
 void offer_changes(const Trace& trace, const GpuUse& use, std::vector<Finding>& findings,

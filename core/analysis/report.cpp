@@ -12,9 +12,7 @@ Report::Report(const Trace& of, ReportOptions with, const Progress& progress)
         }
     }
     if (launches.empty() && !options.filter.empty()) {
-        fail(ErrorKind::bad_input,
-             "No launch matches the filter. Report without it, and with --group-by, to see the "
-             "trace's kernels, operators, shapes and ranges.");
+        fail(ErrorKind::bad_input, Remedy{Remedy::Action::drop_filter}, "No launch matches the filter.");
     }
 }
 

@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <charconv>
@@ -22,6 +23,15 @@ size_t edit_distance(std::string_view from, std::string_view to) {
         }
     }
     return row.back();
+}
+
+bool is_unprintable(char32_t letter) {
+    const bool is_control = letter < 0x20 || (letter >= 0x7f && letter <= 0x9f);
+    const bool is_line_break = letter == 0x2028 || letter == 0x2029;
+    const bool sets_direction = letter == 0x061c || letter == 0x200e || letter == 0x200f ||
+                                (letter >= 0x202a && letter <= 0x202e) ||
+                                (letter >= 0x2066 && letter <= 0x2069);
+    return is_control || is_line_break || sets_direction;
 }
 
 } // namespace
@@ -61,6 +71,25 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
         joined.append(i == 0 ? "" : separator).append(parts[i]);
     }
     return joined;
+}
+
+std::string printable(std::string_view text) {
+    std::string valid;
+    utf8::unchecked::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
+    std::string safe;
+    for (auto at = valid.cbegin(); at != valid.cend();) {
+        const char32_t letter = utf8::unchecked::next(at);
+        utf8::unchecked::append(is_unprintable(letter) ? U' ' : letter, std::back_inserter(safe));
+    }
+    return safe;
+}
+
+std::string printable_lines(std::string_view text) {
+    std::vector<std::string> lines;
+    for (const std::string_view line : split(text, '\n')) {
+        lines.push_back(printable(line));
+    }
+    return join(lines, "\n");
 }
 
 std::optional<double> parse_number(std::string_view text) {

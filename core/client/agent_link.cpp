@@ -16,8 +16,8 @@ namespace {
 constexpr std::chrono::milliseconds link_patience{20};
 constexpr size_t error_bytes_kept = 2000;
 
-std::string install_hint(const std::string& via) {
-    return fmt::format("Run `smscope agent install --via {}`.", quote_command(std::array{via}));
+Remedy install_remedy(const std::string& via) {
+    return {Remedy::Action::install_agent, quote_command(std::array{via})};
 }
 
 std::string_view last_line_of(std::string_view text) {
@@ -74,10 +74,10 @@ void AgentLink::check_greeting(const Frame& greeting) {
     const Json hello = parse_json(greeting.payload, "The agent's greeting");
     if (hello.value("protocol", 0) != protocol_version) {
         disconnect();
-        fail(ErrorKind::link,
-             "The agent is version {} (protocol {}), and this smscope is {} (protocol {}). {}",
+        fail(ErrorKind::link, is_remote() ? install_remedy(via_) : Remedy{},
+             "The agent is version {} (protocol {}), and this smscope is {} (protocol {}).{}",
              hello.value("version", "?"), hello.value("protocol", 0), version(), protocol_version,
-             is_remote() ? install_hint(via_) : "Install the two together.");
+             is_remote() ? "" : " Install the two together.");
     }
 }
 
@@ -129,7 +129,7 @@ void AgentLink::fail_with_dead_agent() {
              ending.description(), last_words);
     }
     if (ending.exit_status == no_agent_status) {
-        fail(ErrorKind::link, "There is no smscope-agent behind '{}'. {}", via_, install_hint(via_));
+        fail(ErrorKind::link, install_remedy(via_), "There is no smscope-agent behind '{}'.", via_);
     }
     fail(ErrorKind::link, "No agent answered through '{}', which {}.{}", via_, ending.description(),
          last_words);

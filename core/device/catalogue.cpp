@@ -174,7 +174,7 @@ Device find_device(std::string_view name) {
     for (const Architecture& arch : architectures()) {
         known.push_back(arch.name);
     }
-    fail(ErrorKind::bad_input, "Unknown device '{}'.{} `smscope devices` lists them.", name,
+    fail(ErrorKind::bad_input, Remedy{Remedy::Action::list_devices}, "Unknown device '{}'.{}", name,
          suggestion(name, known));
 }
 

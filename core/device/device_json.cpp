@@ -153,8 +153,8 @@ void check_sm_groups(const std::vector<std::vector<int>>& groups, std::string_vi
 Architecture named_architecture(const Json& name, std::string_view place) {
     const Architecture* arch = find_architecture(text_of(name));
     if (arch == nullptr) {
-        fail(ErrorKind::bad_input, "{}: unknown architecture '{}'. `smscope devices` lists them.", place,
-             text_of(name));
+        fail(ErrorKind::bad_input, Remedy{Remedy::Action::list_devices}, "{}: unknown architecture '{}'.",
+             place, text_of(name));
     }
     return *arch;
 }

@@ -1,5 +1,6 @@
 #include "core/formats/block_csv_reader.h"
 
+#include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/formats/block_table.h"
@@ -80,15 +81,12 @@ public:
             file.trace.devices.front().clock_mhz = clock_mhz;
         }
         if (!commented_out.empty()) {
-            file.trace.notes.push_back(fmt::format("Left out: {} starting with '#', from line {} on.",
-                                                   format_count(std::ssize(commented_out), "row"),
-                                                   commented_out.front()));
+            file.trace.notes.push_back(
+                {NoteCode::rows_commented_out,
+                 {std::ssize(commented_out), static_cast<std::int64_t>(commented_out.front())}});
         }
         if (per_sm) {
-            file.trace.notes.emplace_back(
-                "The file has only clock64, which SMs do not share, so each SM's first block is drawn at 0. "
-                "Times "
-                "within an SM are exact; times across SMs are not. Record %globaltimer too to align them.");
+            file.trace.notes.push_back({NoteCode::clocks_not_shared});
             for (LaunchTrace& launch : file.trace.launches) {
                 launch.source = launch.source == Source::measured ? Source::estimated : launch.source;
             }
@@ -251,7 +249,7 @@ private:
                 add_clock_pairs(handle, row);
             }
         } catch (const Error& error) {
-            fail_at(origin_, row.line, error.what());
+            fail_at(origin_, row.line, error.what(), error.remedy());
         }
         table_.add(handle, row);
         if (const std::string_view details = cell(Column::launch_details); !details.empty()) {

@@ -24,11 +24,8 @@ void check_export_size(const Trace& trace, const BlockFilter& filter) {
         }
     }
     if (estimated > max_scenario_blocks) {
-        fail(ErrorKind::bad_input,
-             "This export would have to estimate more than {}. Export a part with --range, or save a "
-             ".smtrace, "
-             "which keeps each kernel's shape instead.",
-             format_count(max_scenario_blocks, "block"));
+        fail(ErrorKind::bad_input, Remedy{Remedy::Action::export_a_range},
+             "This export would have to estimate more than {}.", format_count(max_scenario_blocks, "block"));
     }
 }
 

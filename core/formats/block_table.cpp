@@ -1,5 +1,6 @@
 #include "core/formats/block_table.h"
 
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/formats/decimal.h"
 #include "core/formats/input.h"
@@ -16,7 +17,7 @@ auto at_table_line(const std::string& origin, size_t line, Work work) {
     try {
         return work();
     } catch (const Error& error) {
-        fail_at(origin, line, error.what());
+        fail_at(origin, line, error.what(), error.remedy());
     }
 }
 
@@ -245,11 +246,10 @@ Imported BlockTable::finish(TimeUnit unit) {
     }
     if (named_facts_.size() > entries_.size()) {
         trace.notes.push_back(
-            fmt::format("Not shown: {} of the launches that the file describes, for which it has no blocks.",
-                        format_count(std::ssize(named_facts_) - std::ssize(entries_))));
+            {NoteCode::launches_without_blocks, {std::ssize(named_facts_) - std::ssize(entries_)}});
     }
     if (numbered_by_row_) {
-        trace.notes.emplace_back("The file gives no block ids, so blocks are numbered in its order.");
+        trace.notes.push_back({NoteCode::blocks_numbered_by_row});
     }
     // Only %globaltimer's own values, which count from 1970, put two files on one axis.
     constexpr Ticks year_2001 = 1'000'000'000'000'000'000;

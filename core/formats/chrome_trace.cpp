@@ -110,7 +110,7 @@ private:
         Json about{{"generator", "smscope"},
                    {"source", to_string(source_of(trace_))},
                    {"title", trace_.title},
-                   {"notes", trace_.notes},
+                   {"notes", worded(trace_.notes, Voice::plain)},
                    {"time_unit", trace_.unit == TimeUnit::cycles ? "cycles" : "ns"},
                    {"devices", Json::array()}};
         for (size_t device = 0; device < trace_.devices.size(); ++device) {

@@ -298,9 +298,8 @@ CompiledKernel pick_kernel(const std::vector<CompiledKernel>& kernels, std::stri
              kernel_choices(kernels));
     }
     if (fitting.size() > 1) {
-        fail(ErrorKind::usage,
-             "The compiler output has several kernels. Pick one with --kernel and --device:{}",
-             kernel_choices(fitting));
+        fail(ErrorKind::usage, Remedy{Remedy::Action::choose_compiled_kernel},
+             "The compiler output has several kernels:{}", kernel_choices(fitting));
     }
     return fitting.front();
 }

@@ -127,10 +127,8 @@ std::int64_t CsvNumbers::time(Column column, std::string_view cell, std::optiona
         }
     }
     if (!power) {
-        fail(ErrorKind::bad_input,
-             "the unit of column '{0}' is unknown. Call it '{0}_ns' (or _us, _ms, _s, _clock), or give "
-             "--time-unit ns, us, ms, s or cycles.",
-             name);
+        fail(ErrorKind::bad_input, Remedy{Remedy::Action::give_time_unit},
+             "the unit of column '{0}' is unknown. Call it '{0}_ns' (or _us, _ms, _s, _clock).", name);
     }
     const auto number = parse_scaled(with_point(column, digits, *power == 0), *power);
     if (!number) {

@@ -1,3 +1,4 @@
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/formats/imported.h"
 #include "core/trace/launch_stats.h"
@@ -19,18 +20,13 @@ void note_doubtful_shapes(Trace& trace, bool supplied) {
         const int fit = stats.theory.value().blocks_per_sm;
         // The mean, because warps that leave early let the peak pass theory for a moment.
         if (*stats.block_time > 1.1 * fit * *stats.sm_busy_time) {
-            launch.notes.push_back(fmt::format("The shape cannot be right, and so neither is the occupancy: "
-                                               "it lets an SM hold {}, but the file has up to {}. "
-                                               "Check the device and the knobs.",
-                                               format_count(fit, "block"), *stats.peak_blocks_per_sm));
+            launch.notes.push_back({NoteCode::shape_contradicted, {fit, *stats.peak_blocks_per_sm}});
         } else if (launch.shape->regs == 0) {
-            launch.notes.emplace_back("Registers were not given, and are assumed to set no limit; shared "
-                                      "memory is 0 unless given. Add --regs and --smem.");
+            launch.notes.push_back({NoteCode::registers_not_given});
         }
     }
     if (any_missing) {
-        trace.notes.emplace_back("Occupancy is unknown where the file gives no block size. Give --block, "
-                                 "with --regs and --smem, or --scenario.");
+        trace.notes.push_back({NoteCode::block_size_unknown});
     }
 }
 

@@ -163,7 +163,7 @@ std::string text_of_input(std::string bytes, std::string_view origin) {
     try {
         bytes = decode_text(std::move(bytes));
     } catch (const Error& error) {
-        fail(error.kind(), "{}: {}", origin, error.what());
+        throw error.within(origin);
     }
     if (bytes.find('\0') != std::string::npos) {
         fail(ErrorKind::bad_input,
@@ -177,8 +177,8 @@ std::string read_text(const std::filesystem::path& path) {
     return text_of_input(unpack(read_input(path), origin), origin);
 }
 
-void fail_at(std::string_view origin, size_t line, std::string_view message) {
-    fail(ErrorKind::bad_input, "{}, line {}: {}", origin, line, message);
+void fail_at(std::string_view origin, size_t line, std::string_view message, Remedy remedy) {
+    fail(ErrorKind::bad_input, std::move(remedy), "{}, line {}: {}", origin, line, message);
 }
 
 std::string excerpt(std::string_view text) {

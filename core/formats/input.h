@@ -40,7 +40,7 @@ std::string text_of_input(std::string bytes, std::string_view origin);
 std::string read_text(const std::filesystem::path& path);
 
 /// Throws "origin:line: message".
-[[noreturn]] void fail_at(std::string_view origin, size_t line, std::string_view message);
+[[noreturn]] void fail_at(std::string_view origin, size_t line, std::string_view message, Remedy remedy = {});
 
 /// The start of `text` in quotes, for messages.
 std::string excerpt(std::string_view text);

@@ -6,9 +6,8 @@ namespace smscope {
 namespace {
 
 [[noreturn]] void fail_separate_runs(const Imported& a, const Imported& b, std::string_view why) {
-    fail(ErrorKind::bad_input,
-         "{} and {} are not parts of one run: {}. Open them one at a time, or use 'smscope compare'.",
-         a.origin, b.origin, why);
+    fail(ErrorKind::bad_input, Remedy{Remedy::Action::compare_instead},
+         "{} and {} are not parts of one run: {}.", a.origin, b.origin, why);
 }
 
 void check_one_run(const std::vector<Imported>& parts) {
@@ -88,8 +87,8 @@ void append_part(Trace& whole, Imported& part) {
         span.process = processes.at(static_cast<size_t>(span.process));
         whole.spans.push_back(std::move(span));
     }
-    for (const std::string& note : part.trace.notes) {
-        index_in_whole(whole.notes, note, true);
+    for (const Note& note : part.trace.notes) {
+        add_once(whole.notes, note);
     }
 }
 

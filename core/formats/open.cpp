@@ -25,8 +25,8 @@ Imported imported_smtrace(Trace trace, const std::string& origin) {
 /// Files that people try, and that need one step first.
 void refuse_known_containers(std::string_view head, const std::string& origin) {
     if (head.starts_with("NVIDIA Tegra Profiler Report")) {
-        fail(ErrorKind::bad_input,
-             "{0} is an Nsight Systems report. Export it first: nsys export --type sqlite {0}", origin);
+        fail(ErrorKind::bad_input, Remedy{Remedy::Action::export_nsys_report, origin},
+             "{} is an Nsight Systems report.", origin);
     }
     if (head.starts_with("PK\x03\x04")) {
         fail(ErrorKind::bad_input, "{} is a zip file or a workbook. Unpack it, or save the sheet as CSV.",
@@ -52,9 +52,8 @@ Imported import_bytes(std::string bytes, const std::string& origin, const OpenOp
         return read_json_trace(std::move(text), origin, progress);
     }
     if (looks_like_compiler_output(std::string_view(text).substr(0, max_csv_row_bytes))) {
-        fail(ErrorKind::bad_input,
-             "{0} is compiler output, which has no times. Use: smscope occupancy --from {0} --block 256",
-             origin);
+        fail(ErrorKind::bad_input, Remedy{Remedy::Action::read_as_build_log, origin},
+             "{} is compiler output, which has no times.", origin);
     }
     if (const auto header = find_csv_header(text, origin)) {
         return read_block_csv(*header, origin, options.time_unit, progress);

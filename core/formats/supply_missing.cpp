@@ -1,3 +1,4 @@
+#include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/device/catalogue.h"
@@ -84,12 +85,6 @@ void replace_device(Device& device, Device wanted, bool keep_rows) {
     device = std::move(wanted);
 }
 
-void add_note_once(Trace& trace, const std::string& note) {
-    if (std::ranges::find(trace.notes, note) == trace.notes.end()) {
-        trace.notes.push_back(note);
-    }
-}
-
 void supply_devices(Imported& file, const Scenario& wanted) {
     Trace& trace = file.trace;
     const std::vector<SmsSeen> seen = sms_seen(trace);
@@ -98,8 +93,7 @@ void supply_devices(Imported& file, const Scenario& wanted) {
         const Words words = words_for(device.arch);
         if (device.arch.known() && device.sm_count > 0) {
             if (!wanted.device.empty() && find_device(wanted.device).arch.name != device.arch.name) {
-                add_note_once(trace, fmt::format("The file names its own device, {}, so '{}' was not used.",
-                                                 device.name, wanted.device));
+                add_once(trace.notes, {NoteCode::device_not_used, {device.name, wanted.device}});
             }
         } else if (!wanted.device.empty()) {
             replace_device(device, device_of(wanted), trace.blocks_are_waves);
@@ -107,24 +101,19 @@ void supply_devices(Imported& file, const Scenario& wanted) {
             device.sm_count = *wanted.sm_count;
         } else if (device.sm_count == 0 && seen[i].distinct > 0) {
             device.sm_count = seen[i].highest + 1;
-            add_note_once(trace,
-                          fmt::format("The file gives no {0} count: {1} is assumed, from the highest {0} id.",
-                                      words.sm, device.sm_count));
+            add_once(trace.notes, {NoteCode::sm_count_from_ids, {std::string(words.sm), device.sm_count}});
         } else if (file.format == Imported::Format::examiner) {
             device.sm_count = std::max(device.sm_count, seen[i].highest + 1);
-            add_note_once(trace, fmt::format("The logs give no SM count: {} is assumed, from their "
-                                             "max_resident_threads.",
-                                             device.sm_count));
+            add_once(trace.notes, {NoteCode::sm_count_from_threads, {device.sm_count}});
         }
         if (!device.arch.known()) {
-            add_note_once(trace, fmt::format("The file does not tell the GPU's architecture, so occupancy is "
-                                             "unknown. Name the device, as in --device {}.",
-                                             device.arch.vendor == Vendor::amd ? "mi300x" : "h100"));
+            const char* example = device.arch.vendor == Vendor::amd ? "mi300x" : "h100";
+            add_once(trace.notes, {NoteCode::architecture_unknown, {example}});
         }
         if (seen[i].distinct > device.sm_count) {
-            fail(ErrorKind::bad_input,
-                 "{} has blocks on {} {}s, but {} has {}. Check --device and --sm-count.", file.origin,
-                 seen[i].distinct, words.sm, device.name, device.sm_count);
+            fail(ErrorKind::bad_input, Remedy{Remedy::Action::check_device},
+                 "{} has blocks on {} {}s, but {} has {}.", file.origin, seen[i].distinct, words.sm,
+                 device.name, device.sm_count);
         }
     }
 }
@@ -141,7 +130,7 @@ void supply_shape(LaunchTrace& launch, const Launch& wanted, bool knows_block) {
         if (knows_block) {
             launch.shape = wanted.block;
         } else {
-            launch.notes.emplace_back("The knobs need a block size to be of use: add --block.");
+            launch.notes.push_back({NoteCode::knobs_need_block_size});
         }
         return;
     }
@@ -156,8 +145,7 @@ void supply_shape(LaunchTrace& launch, const Launch& wanted, bool knows_block) {
     if ((knows_block && shape.threads != wanted.block.threads) ||
         (wanted.block.regs > 0 && shape.regs != wanted.block.regs) ||
         (wanted.block.smem_bytes > 0 && shape.smem_bytes != wanted.block.smem_bytes)) {
-        launch.notes.emplace_back(
-            "The file gives this launch's shape, so knobs that differ from it were not used.");
+        launch.notes.push_back({NoteCode::knobs_differ_from_file});
     }
 }
 
@@ -228,9 +216,7 @@ void supply_from_scenario(Trace& trace, Scenario scenario) {
         }
     }
     if (order.size() != matches.size() || std::ranges::count(order, matches.size()) > 0) {
-        trace.notes.push_back(
-            fmt::format("The scenario's launches ({}) do not match the file's ({}) one for one.",
-                        order.size(), matches.size()));
+        trace.notes.push_back({NoteCode::scenario_mismatched, {std::ssize(order), std::ssize(matches)}});
         return;
     }
     std::vector<LaunchTrace> ordered;
@@ -292,9 +278,7 @@ void check_grids(Imported& file) {
         }
         launch.dropped_blocks = grid - std::ssize(launch.blocks);
         if (launch.dropped_blocks > 0) {
-            launch.notes.push_back(fmt::format("The file has {} of the grid's {}.",
-                                               format_count(std::ssize(launch.blocks)),
-                                               format_count(grid, "block")));
+            launch.notes.push_back({NoteCode::blocks_missing, {std::ssize(launch.blocks), grid}});
         }
     }
 }
@@ -325,7 +309,7 @@ void convert_cycles(Trace& trace, double clock_mhz) {
         device.clock_mhz = clock_mhz;
     }
     trace.unit = TimeUnit::nanoseconds;
-    trace.notes.push_back(fmt::format("Cycles were turned into time at a steady {} MHz.", clock_mhz));
+    trace.notes.push_back({NoteCode::cycles_converted, {clock_mhz}});
 }
 
 } // namespace
@@ -344,7 +328,7 @@ void supply_missing(Imported& file, const OpenOptions& options) {
     supply_devices(file, wanted);
     if (trace.scenario || trace.launches.empty()) {
         if (has_shapes) {
-            trace.notes.emplace_back("The file has its own scenario, so the knobs were not used.");
+            trace.notes.push_back({NoteCode::knobs_not_used});
         }
         return;
     }

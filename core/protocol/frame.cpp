@@ -31,8 +31,9 @@ std::string encode_frame(FrameType type, std::uint32_t request, std::string_view
 }
 
 std::string encode_error(const Error& error) {
-    return dump_json(
-        {{"kind", error_kind_names[static_cast<size_t>(error.kind())]}, {"message", error.what()}});
+    return dump_json({{"kind", error_kind_names[static_cast<size_t>(error.kind())]},
+                      {"message", error.what()},
+                      {"remedy", error.remedy()}});
 }
 
 Error decode_error(std::string_view payload) {
@@ -40,7 +41,7 @@ Error decode_error(std::string_view payload) {
     const auto kind = std::ranges::find(error_kind_names, json.value("kind", ""));
     return {kind != error_kind_names.end() ? static_cast<ErrorKind>(kind - error_kind_names.begin())
                                            : ErrorKind::link,
-            json.value("message", "The agent failed without saying why.")};
+            json.value("message", "The agent failed without saying why."), json.value("remedy", Remedy{})};
 }
 
 std::optional<Frame> FrameReader::next() {

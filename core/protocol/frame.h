@@ -19,7 +19,7 @@ enum class FrameType : std::uint32_t {
     progress = 4,    ///< Agent: JSON with "fraction" and "stage".
     trace = 5,       ///< Agent: the next bytes of a .smtrace.
     result = 6,      ///< Agent, ends a request: JSON.
-    error = 7,       ///< Agent, ends a request: JSON with "kind" and "message".
+    error = 7,       ///< Agent, ends a request: JSON with "kind", "message" and "remedy".
     stdout_data = 8, ///< Agent: a recorded program's output.
     stderr_data = 9,
     stdin_data = 10, ///< Client: a recorded program's input; empty at its end.

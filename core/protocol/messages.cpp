@@ -6,7 +6,7 @@
 namespace smscope {
 
 // NOLINTBEGIN: the library's macro
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentComponent, name, found, detail)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentComponent, name, found, detail, remedy)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunOptions, gpu, timeout_s, timing_repeats, keep_blocks,
                                                 keep_clocks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KernelSignature, name, suggested_args)

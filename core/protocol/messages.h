@@ -12,6 +12,7 @@ struct AgentComponent {
     std::string name; ///< "driver", "CUPTI", "NVRTC", "Sanitizer API"
     bool found = false;
     std::string detail; ///< Its version; or what is lost without it, and how to get it.
+    Remedy remedy;
 };
 
 struct AgentInventory {

@@ -28,8 +28,8 @@ std::string recording_summary(const Trace& trace) {
 
 } // namespace
 
-std::vector<std::string> recording_report(const Trace& trace) {
-    std::vector<std::string> sentences = trace.notes;
+std::vector<std::string> recording_report(const Trace& trace, Voice voice) {
+    std::vector<std::string> sentences = worded(trace.notes, voice);
     sentences.push_back(trace.launches.empty() ? "There is no trace to write." : recording_summary(trace));
     return sentences;
 }

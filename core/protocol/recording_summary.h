@@ -9,6 +9,6 @@ inline constexpr const char* rescued_recordings_folder = ".cache/smscope/rescued
 
 /// What to tell whoever made a recording: the trace's notes, then a sentence such as "Recorded 1,188 blocks
 /// in 12 launches: 9 measured, 3 with ends inferred."
-std::vector<std::string> recording_report(const Trace& trace);
+std::vector<std::string> recording_report(const Trace& trace, Voice voice);
 
 } // namespace smscope

@@ -1,5 +1,6 @@
 #include "core/run/replay.h"
 
+#include "core/base/note_codes.h"
 #include "core/run/simulate/plan.h"
 #include "core/run/simulate/simulate.h"
 
@@ -102,11 +103,9 @@ Trace replay(const Trace& measured, const Scenario& changed, const Device& devic
     const std::vector<Launch> launches = std::move(plan.launches);
     // Its scenario would not give this trace again, since the durations come from elsewhere.
     plan.trace.scenario.reset();
+    const Device& measured_on = measured.devices.at(static_cast<size_t>(measured.launches.front().device));
     plan.trace.notes.push_back(
-        fmt::format("Replayed with block durations held fixed, as {} on {}. Real blocks change speed with "
-                    "the GPU and with what shares their SM.",
-                    to_string(source_of(measured)),
-                    measured.devices.at(static_cast<size_t>(measured.launches.front().device)).name));
+        {NoteCode::replayed, {std::string(to_string(source_of(measured))), measured_on.name}});
     const auto duration = [&](size_t launch, std::uint32_t block) {
         const auto& known = durations[launch];
         return known.empty() ? spin_duration_ns(launches[launch], block)

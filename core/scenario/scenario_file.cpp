@@ -90,7 +90,7 @@ private:
                     read_one(key, object[key]);
                 }
             } catch (const Error& error) {
-                fail(error.kind(), "{}: {}", place_of(path, key), error.what());
+                throw error.within(place_of(path, key));
             }
         }
     }

@@ -62,7 +62,7 @@ void set_knob(Scenario& scenario, size_t launch, std::string_view key, std::stri
             scenario.sm_count = static_cast<int>(parse_whole(text, 1, max_sm_count));
         }
     } catch (const Error& error) {
-        fail(error.kind(), "{}: {}", key, error.what());
+        throw error.within(key);
     }
 }
 

@@ -69,7 +69,7 @@ Json launch_report(const Trace& trace, size_t index) {
     constexpr std::array details{"complete", "ends_inferred", "on_demand", "unrecorded"};
     json["detail"] = details.at(static_cast<size_t>(launch.detail));
     json["tags"] = launch.tags;
-    json["notes"] = launch.notes;
+    json["notes"] = worded(launch.notes, Voice::command_line);
     return json;
 }
 
@@ -170,7 +170,7 @@ void write_report_json(const Report& report, const TextSink& sink) {
     json.add("source", to_string(source_of(trace)));
     json.add("time_unit", trace.unit == TimeUnit::cycles ? "cycles" : "ns");
     json.add("blocks_are_waves", trace.blocks_are_waves);
-    json.add("notes", trace.notes);
+    json.add("notes", worded(trace.notes, Voice::command_line));
     json.add_list("devices", trace.devices, device_report);
     json.add_list("time_split", report.splits,
                   [&](const TimeSplit& split) { return split_report(trace, split); });
@@ -187,7 +187,7 @@ std::string comparison_json(const Comparison& comparison) {
     std::string text;
     JsonLines json([&](std::string_view piece) { text += piece; });
     json.add("headline", comparison.headline);
-    json.add("notes", comparison.notes);
+    json.add("notes", worded(comparison.notes, Voice::command_line));
     json.add_list("rows", comparison.rows, [](const ComparisonRow& row) {
         Json item;
         item["kernel"] = text_or_null(row.section);

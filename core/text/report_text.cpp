@@ -245,10 +245,10 @@ private:
     }
 
     void write_notes() {
-        std::vector<std::string> notes = trace_.notes;
-        std::set<std::string_view> seen;
+        std::vector<std::string> notes = worded(trace_.notes, Voice::command_line);
+        std::set<std::string> seen;
         for (const size_t index : report_.launches) {
-            for (const std::string& note : trace_.launches[index].notes) {
+            for (const std::string& note : worded(trace_.launches[index].notes, Voice::command_line)) {
                 if (seen.insert(note).second) {
                     notes.push_back(fmt::format("{}: {}", trace_.launches[index].name, note));
                 }
@@ -303,7 +303,7 @@ std::string comparison_text(const Comparison& comparison, bool all, size_t top) 
     if (kernels > top) {
         text += fmt::format("and {} more; --top N shows them\n", kernels - top);
     }
-    for (const std::string& note : comparison.notes) {
+    for (const std::string& note : worded(comparison.notes, Voice::command_line)) {
         text += "\n" + wrapped_text(note, 0);
     }
     return text;

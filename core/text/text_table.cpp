@@ -52,10 +52,4 @@ std::string wrapped_text(std::string_view text, size_t indent) {
     return wrapped + '\n';
 }
 
-std::string printable(std::string_view text) {
-    std::string safe(text);
-    std::ranges::replace_if(safe, [](char byte) { return (byte & 0xe0) == 0 || byte == 0x7f; }, ' ');
-    return safe;
-}
-
 } // namespace smscope

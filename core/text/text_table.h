@@ -12,7 +12,4 @@ std::string text_table(const std::vector<std::vector<std::string>>& rows, std::s
 /// `text` broken between words, with each line indented.
 std::string wrapped_text(std::string_view text, size_t indent);
 
-/// `text` without the control characters through which a file could command the terminal.
-std::string printable(std::string_view text);
-
 } // namespace smscope

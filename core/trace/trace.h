@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/note.h"
 #include "core/scenario/scenario.h"
 
 #include <cstdint>
@@ -98,8 +99,7 @@ struct LaunchTrace {
     Measurements measurements;
     /// Text to group and filter by; see the tag_ constants.
     std::map<std::string, std::string> tags;
-    /// Sentences that the reader must see beside this launch.
-    std::vector<std::string> notes;
+    std::vector<Note> notes;
 
     bool operator==(const LaunchTrace&) const = default;
 };
@@ -135,8 +135,7 @@ struct Trace {
     std::vector<Span> spans;
     /// What was run, launch for launch, when that is known.
     std::optional<Scenario> scenario;
-    /// Sentences that the reader must see: warnings, assumptions, losses.
-    std::vector<std::string> notes;
+    std::vector<Note> notes;
 
     bool operator==(const Trace&) const = default;
 };

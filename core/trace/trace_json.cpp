@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/json_numbers.h"
+#include "core/base/note_codes.h"
 #include "core/base/version.h"
 #include "core/device/device_json.h"
 #include "core/scenario/scenario_file.h"
@@ -169,7 +170,7 @@ void read_metadata(const Json& json, Trace& trace) {
             trace.scenario = scenario_from_json(json["scenario"], "The trace's scenario");
         }
     } catch (const Error& error) {
-        trace.notes.push_back(fmt::format("The knobs could not be restored. {}", error.what()));
+        trace.notes.push_back({NoteCode::knobs_not_restored, {error.what()}});
     }
 }
 

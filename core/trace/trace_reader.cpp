@@ -1,4 +1,5 @@
 #include "core/base/file.h"
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/trace/block_columns.h"
 #include "core/trace/chunk.h"
@@ -156,10 +157,10 @@ Trace TraceDecoder::finish() {
              problem.empty() ? state.origin + " ends with no metadata" : problem);
     }
     const std::int64_t missing = state.settle_launches();
-    if (!problem.empty()) {
-        state.trace.notes.push_back(
-            fmt::format("{}. Only what comes before is shown{}.", problem,
-                        missing > 0 ? ", without " + format_count(missing, "block") : ""));
+    if (!problem.empty() && missing > 0) {
+        state.trace.notes.push_back({NoteCode::file_broken_blocks_lost, {problem, missing}});
+    } else if (!problem.empty()) {
+        state.trace.notes.push_back({NoteCode::file_broken, {problem}});
     }
     return std::move(state.trace);
 }

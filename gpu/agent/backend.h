@@ -15,11 +15,9 @@ public:
 };
 
 inline Error timeout_error(double timeout_s) {
-    return {
-        ErrorKind::timeout,
-        fmt::format(
-            "The launches were still running after {} s, and were stopped. Shorten them, or raise --timeout.",
-            timeout_s)};
+    return {ErrorKind::timeout,
+            fmt::format("The launches were still running after {} s, and were stopped.", timeout_s),
+            {Remedy::Action::raise_timeout}};
 }
 
 /// The real GPUs. Defined only in a build with CUDA.

@@ -28,22 +28,24 @@ std::unique_ptr<Backend> make_backend() {
 
 constexpr const char* built_without_cuda =
     "This smscope-agent was built without CUDA, so nothing can be measured on this machine. Install an "
-    "NVIDIA driver and "
-    "run ./run again, reach a GPU elsewhere with --via 'ssh host', or use `smscope simulate`.";
+    "NVIDIA driver and run ./run again.";
 
 Json answer(Backend* backend, const Json& request, Channel& channel, const Progress& progress) {
     const std::string op = request.value("op", "");
     if (op == "inventory") {
-        return inventory_to_json(backend != nullptr
-                                     ? backend->inventory()
-                                     : AgentInventory{.components = {{"driver", false, built_without_cuda}}});
+        return inventory_to_json(
+            backend != nullptr
+                ? backend->inventory()
+                : AgentInventory{
+                      .components = {
+                          {"driver", false, built_without_cuda, {Remedy::Action::run_elsewhere}}}});
     }
     if (op != "device" && op != "kernels" && op != "run") {
-        fail(ErrorKind::link,
-             "This agent does not know the request '{}'. Update it with `smscope agent install`.", op);
+        fail(ErrorKind::link, Remedy{Remedy::Action::install_agent, "PREFIX"},
+             "This agent does not know the request '{}'.", op);
     }
     if (backend == nullptr) {
-        throw Error(ErrorKind::no_gpu, built_without_cuda);
+        throw Error(ErrorKind::no_gpu, built_without_cuda, {Remedy::Action::run_elsewhere});
     }
     RunOptions options = run_options_from_json(request);
     if (op == "device") {
@@ -71,7 +73,7 @@ Error without_root(const Error& error, const std::string& root) {
     for (size_t at = 0; !root.empty() && (at = message.find(root, at)) != std::string::npos;) {
         message.erase(at, root.size());
     }
-    return {error.kind(), message};
+    return {error.kind(), message, error.remedy()};
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "gpu/record/assemble.h"
 
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/device/catalogue.h"
 #include "core/trace/kernel_name.h"
@@ -101,7 +102,7 @@ std::vector<LaunchTrace> launches_in(const ProcessLog& log, int process, const R
             launch.tags[tag_range] = ranges[at]->name;
         }
         if (logged.smem_bytes < 0) {
-            launch.notes.emplace_back("Its shared memory is unknown, and is shown as 0.");
+            launch.notes.push_back({NoteCode::smem_unknown});
         }
         if (logged.start_ns != 0 && logged.end_ns >= logged.start_ns) {
             launch.time = {logged.start_ns, logged.end_ns};
@@ -123,7 +124,7 @@ void place_unrecorded(std::vector<LaunchTrace>& launches) {
             const Ticks earliest = std::max(stream_end, last_issue);
             launch.time = {earliest, earliest};
             launch.dropped_blocks = launch.grid->count();
-            launch.notes.emplace_back("Unrecorded: it was launched, but when it ran is unknown.");
+            launch.notes.push_back({NoteCode::launch_unrecorded});
         }
         stream_end = std::max(stream_end, launch.time.end);
     }
@@ -163,13 +164,10 @@ void note_losses(Trace& trace) {
         dropped += launch.detail != BlockDetail::unrecorded ? launch.dropped_blocks : 0;
     }
     if (unrecorded > 0) {
-        trace.notes.push_back(fmt::format(
-            "Unrecorded: {} of the launches. The hooks could not reach them, or their process ended before "
-            "their records were fetched.",
-            format_count(unrecorded)));
+        trace.notes.push_back({NoteCode::launches_unrecorded, {unrecorded}});
     }
     if (dropped > 0) {
-        trace.notes.push_back(fmt::format("Dropped: {}.", format_count(dropped, "block")));
+        trace.notes.push_back({NoteCode::blocks_dropped, {dropped}});
     }
 }
 
@@ -183,10 +181,7 @@ void note_unmarked(Trace& trace, const std::vector<ProcessLog>& logs) {
         });
     }
     if (unmarked > 0) {
-        trace.notes.push_back(
-            fmt::format("{} of the launches repeat earlier ones, and their ends are inferred from "
-                        "those. --detail starts marks the end of each.",
-                        format_count(unmarked)));
+        trace.notes.push_back({NoteCode::ends_from_repeats, {unmarked}});
     }
 }
 
@@ -200,10 +195,8 @@ Trace assemble_trace(std::vector<ProcessLog> logs, const spool::Settings& settin
                      const Progress& progress) {
     Trace trace;
     for (ProcessLog& log : logs) {
-        for (const std::string& note : log.notes) {
-            if (std::ranges::find(trace.notes, note) == trace.notes.end()) {
-                trace.notes.push_back(note);
-            }
+        for (const Note& note : log.notes) {
+            add_once(trace.notes, note);
         }
         if (settings.mode == spool::Mode::kernels) {
             filter_launches(log, settings);

@@ -1,5 +1,6 @@
 #include "gpu/record/baseline.h"
 
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "gpu/record/spool/hook_cost.h"
 
@@ -9,10 +10,6 @@
 
 namespace smscope {
 namespace {
-
-constexpr std::string_view distortion_guess = "Probably distorted: the exit hook slows launches of many "
-                                              "short blocks, some more than tenfold. Record with "
-                                              "--detail starts, or add --baseline to measure it.";
 
 using KernelAndShape = std::tuple<std::string, std::int64_t, std::int64_t>;
 
@@ -55,7 +52,7 @@ void flag_if_distorted(LaunchTrace& launch) {
         spool::exit_hook_distorts(spool::warps_in(launch.grid->count(), launch.shape->threads.count()),
                                   launch.time.length())) {
         launch.measurements.distorted = true;
-        launch.notes.emplace_back(distortion_guess);
+        launch.notes.push_back({NoteCode::probably_distorted});
     }
 }
 
@@ -83,17 +80,14 @@ void apply_baseline(Trace& recorded, const Trace& baseline) {
         // `auto` may have hooked a kernel's first launches more heavily than the rest.
         const Ticks took = measured.distorted ? launch.time.length() : *measured.probed_ns;
         const double ratio = double(took) / double(std::max<Ticks>(usual, 1));
-        std::erase(launch.notes, distortion_guess);
+        std::erase(launch.notes, Note{NoteCode::probably_distorted});
         measured.distorted = ratio > tolerated_ratio && took - usual > tolerated_ns;
         if (measured.distorted) {
-            launch.notes.push_back(
-                fmt::format("Distorted: recording made it {:.1f} times as slow as its {} unpatched.", ratio,
-                            format_ns(double(usual))));
+            launch.notes.push_back({NoteCode::distorted, {ratio, usual}});
         }
     }
     if (unmatched > 0) {
-        recorded.notes.push_back(
-            fmt::format("The baseline run had no match for {} of the launches.", format_count(unmatched)));
+        recorded.notes.push_back({NoteCode::baseline_unmatched, {unmatched}});
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/file.h"
+#include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "gpu/record/agent_files.h"
 #include "gpu/record/spool/launch_filter.h"
@@ -61,10 +62,10 @@ void choose_nvidia_library(Injection& injection) {
                   "or `pip install nvidia-cuda-sanitizer-api`."
                 : "Recording blocks needs an agent built with NVIDIA's Sanitizer API; ./run fetches it.";
         if (sanitizer.empty() && mode != spool::Mode::automatic) {
-            fail(ErrorKind::no_gpu, "{} --detail kernels works without it.", lack);
+            fail(ErrorKind::no_gpu, Remedy{Remedy::Action::record_kernel_times}, "{}", lack);
         }
         if (sanitizer.empty()) {
-            injection.warnings.push_back(fmt::format("{} Only kernel times are recorded.", lack));
+            injection.warnings.push_back({NoteCode::only_kernel_times, {lack}});
             mode = spool::Mode::kernels;
         }
         library = sanitizer;
@@ -73,9 +74,7 @@ void choose_nvidia_library(Injection& injection) {
         library = cupti_library();
         if (library.empty()) {
             library = "libcupti.so";
-            injection.warnings.emplace_back(
-                "CUPTI was not found, so nothing is recorded unless the program brings "
-                "its own, as PyTorch does. `pip install nvidia-cuda-cupti` provides it.");
+            injection.warnings.push_back({NoteCode::recorder_lacks_cupti});
         }
     }
     injection.settings.library = fixed_text(library, "The path of NVIDIA's library");
@@ -109,7 +108,7 @@ Injection plan_injection(const RecordOptions& options) {
     injection.library = injected_library();
     if (!SharedLibrary({"libcuda.so.1"}).loaded()) {
         // The program is still run: its own environment may lead it to a driver.
-        injection.warnings.emplace_back("No NVIDIA driver was found on the program's machine.");
+        injection.warnings.push_back({NoteCode::recorder_lacks_driver});
         try {
             choose_nvidia_library(injection);
         } catch (const Error&) {

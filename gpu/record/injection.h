@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/note.h"
 #include "core/protocol/record_options.h"
 #include "gpu/record/spool/format.h"
 
@@ -12,7 +13,7 @@ struct Injection {
     spool::Settings settings;
     std::filesystem::path library; ///< Empty if nothing can be recorded; `warnings` says why.
     std::vector<std::string> environment;
-    std::vector<std::string> warnings;
+    std::vector<Note> warnings;
 };
 
 /// Checks the options and finds the libraries, so that a long run does not end in an empty trace.

@@ -44,7 +44,8 @@ ProcessLog parse_process_log(std::string_view bytes) {
         if_entry<Call>(kind, entry, [&](const auto& call) { log.calls[call.id] = call; });
         if_entry<Copy>(kind, entry, [&](const auto& copy) { log.copies.push_back(copy); });
         if_entry<Profiling>(kind, entry, [&](const auto& profiling) { log.profiling.push_back(profiling); });
-        if_entry<Note>(kind, entry, [&](const auto& note) { log.notes.push_back(note.name); });
+        if_entry<NoteEntry>(kind, entry,
+                            [&](const auto& note) { log.notes.push_back({note.code, {note.name}}); });
         if_entry<RangeStart>(kind, entry, [&](const auto& start) {
             open_ranges[start.id] = log.ranges.size();
             log.ranges.push_back({start, std::nullopt});

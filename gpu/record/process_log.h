@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/note.h"
 #include "gpu/record/spool/format.h"
 
 #include <filesystem>
@@ -33,7 +34,7 @@ struct ProcessLog {
     std::vector<Named<spool::Copy>> copies;
     std::vector<LoggedRange> ranges;
     std::vector<spool::Profiling> profiling;
-    std::vector<std::string> notes;
+    std::vector<Note> notes;
 };
 
 /// Reads every whole entry, so the log of a process that was killed opens too.

@@ -152,7 +152,7 @@ int record_main(const std::vector<std::string>& args) {
     if (!run.trace.launches.empty()) {
         save_trace(run.trace, output);
     }
-    std::ranges::for_each(recording_report(run.trace), tell);
+    std::ranges::for_each(recording_report(run.trace, Voice::command_line), tell);
     return run.end.exit_status;
 }
 

@@ -1,5 +1,6 @@
 #include "gpu/record/recorder.h"
 
+#include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/protocol/command_words.h"
@@ -14,7 +15,7 @@
 namespace smscope {
 namespace {
 
-using WarningsByBusId = std::map<std::string, std::string>;
+using WarningsByBusId = std::map<std::string, std::optional<Note>>;
 
 /// Which GPUs the program will use is not known yet, so all are asked.
 WarningsByBusId gpus_in_use_by_others() {
@@ -27,30 +28,31 @@ WarningsByBusId gpus_in_use_by_others() {
     return warnings;
 }
 
-std::vector<std::string> sharing_warnings(const std::vector<ProcessLog>& logs, WarningsByBusId before) {
-    std::vector<std::string> warnings;
+std::vector<Note> sharing_warnings(const std::vector<ProcessLog>& logs, WarningsByBusId before) {
+    std::vector<Note> warnings;
     for (const ProcessLog& log : logs) {
         for (const auto& [ordinal, gpu] : log.gpus) {
-            std::string& warning = before[to_lower(gpu.pci_bus_id.data())];
-            warning = warning.empty() ? shared_gpu_warning(gpu.pci_bus_id.data(), 0) : warning;
-            if (!warning.empty() && std::ranges::find(warnings, warning) == warnings.end()) {
-                warnings.push_back(warning);
+            std::optional<Note>& warning = before[to_lower(gpu.pci_bus_id.data())];
+            if (!warning) {
+                warning = shared_gpu_warning(gpu.pci_bus_id.data(), 0);
+            }
+            if (warning) {
+                add_once(warnings, *warning);
             }
         }
     }
     return warnings;
 }
 
-std::string why_nothing(const RecordOptions& options, const std::vector<ProcessLog>& logs) {
+NoteCode why_nothing(const RecordOptions& options, const std::vector<ProcessLog>& logs) {
     if (std::ranges::all_of(logs, [](const ProcessLog& log) { return log.symbols.empty(); })) {
-        return "Nothing was recorded: the program was not seen to launch any CUDA kernel.";
+        return NoteCode::no_kernel_launched;
     }
     if (options.profiler_range &&
         std::ranges::all_of(logs, [](const ProcessLog& log) { return log.profiling.empty(); })) {
-        return "Nothing was recorded: the program never called cudaProfilerStart, which --profiler-range "
-               "waits for.";
+        return NoteCode::profiler_never_started;
     }
-    return "Nothing was recorded: the program launched kernels, but none passed the filters.";
+    return NoteCode::nothing_passed_filters;
 }
 
 /// No shell on this machine has seen the path.
@@ -61,7 +63,7 @@ std::string with_home_expanded(const std::string& path) {
 
 RecordedRun record_once(const RecordOptions& options, const RecordingHost& host, bool is_baseline) {
     Injection injection = plan_injection(options);
-    std::ranges::for_each(injection.warnings, host.tell);
+    std::ranges::for_each(worded(injection.warnings, Voice::command_line), host.tell);
     const SpoolFolder folder(injection.settings);
     injection.environment.push_back(fmt::format("{}={}", spool::folder_variable, folder.path().string()));
 
@@ -72,11 +74,11 @@ RecordedRun record_once(const RecordOptions& options, const RecordingHost& host,
 
     host.progress.step(-1, "Reading the recording");
     std::vector<ProcessLog> logs = read_spool(folder.path());
-    std::vector<std::string> notes = sharing_warnings(logs, std::move(before));
-    const std::string reason = why_nothing(options, logs);
+    std::vector<Note> notes = sharing_warnings(logs, std::move(before));
+    const NoteCode reason = why_nothing(options, logs);
     Trace trace = assemble_trace(std::move(logs), injection.settings, host.progress);
     if (trace.launches.empty() && trace.notes.empty()) {
-        notes.push_back(reason);
+        notes.push_back({reason});
     }
     notes.insert(notes.end(), injection.warnings.begin(), injection.warnings.end());
     trace.notes.insert(trace.notes.begin(), notes.begin(), notes.end());
@@ -85,23 +87,22 @@ RecordedRun record_once(const RecordOptions& options, const RecordingHost& host,
 
 void add_baseline(RecordedRun& run, RecordOptions options, const RecordingHost& host) {
     if (run.end.exit_status != 0 || run.end.interrupted) {
-        run.trace.notes.emplace_back("No baseline was run, since the program did not finish well.");
+        run.trace.notes.push_back({NoteCode::baseline_skipped});
         return;
     }
     host.tell("Running the program again, silently, for the baseline.");
     options.detail = RecordDetail::kernels;
     try {
         const RecordedRun baseline = record_once(options, host, true);
-        for (const std::string& note : baseline.trace.notes) {
-            run.trace.notes.push_back("In the baseline run: " + note);
+        for (const Note& note : baseline.trace.notes) {
+            run.trace.notes.push_back({NoteCode::in_baseline, {worded(note, Voice::plain)}});
         }
         if (baseline.end.exit_status != 0) {
-            run.trace.notes.push_back(
-                fmt::format("The baseline run ended with status {}.", baseline.end.exit_status));
+            run.trace.notes.push_back({NoteCode::baseline_exit_status, {baseline.end.exit_status}});
         }
         apply_baseline(run.trace, baseline.trace);
     } catch (const Error& error) {
-        run.trace.notes.push_back(fmt::format("The baseline run failed: {}", error.what()));
+        run.trace.notes.push_back({NoteCode::baseline_failed, {error.what()}});
     }
 }
 
@@ -120,14 +121,12 @@ RecordedRun record_program(const RecordOptions& options, const RecordingHost& ho
     const auto distorted = std::ranges::count_if(
         trace.launches, [](const LaunchTrace& launch) { return launch.measurements.distorted; });
     if (distorted > 0) {
-        trace.notes.push_back(fmt::format(
-            "Recording slowed {} of the launches, which are flagged as distorted.", format_count(distorted)));
+        trace.notes.push_back({NoteCode::launches_distorted, {distorted}});
     }
-    if (run.end.signal != 0 || run.end.interrupted) {
-        trace.notes.push_back(fmt::format(
-            "The program was {}. This is what had been recorded by then.",
-            run.end.interrupted ? std::string("interrupted")
-                                : fmt::format("ended by a signal ({})", strsignal(run.end.signal))));
+    if (run.end.interrupted) {
+        trace.notes.push_back({NoteCode::program_interrupted});
+    } else if (run.end.signal != 0) {
+        trace.notes.push_back({NoteCode::program_killed, {strsignal(run.end.signal)}});
     }
     return run;
 }

@@ -1,13 +1,14 @@
 #include "gpu/system/other_processes.h"
 
 #include "core/base/error.h"
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "gpu/system/shared_library.h"
 
 namespace smscope {
 
 // NVML comes with the driver but its header does not, and three functions of plain types are all it takes.
-std::string shared_gpu_warning(const std::string& pci_bus_id, unsigned own_processes) {
+std::optional<Note> shared_gpu_warning(const std::string& pci_bus_id, unsigned own_processes) {
     try {
         static const SharedLibrary nvml({"libnvidia-ml.so.1"});
         static const bool ready = nvml.loaded() && nvml.get<int()>("nvmlInit_v2")() == 0;
@@ -22,9 +23,7 @@ std::string shared_gpu_warning(const std::string& pci_bus_id, unsigned own_proce
         nvml.get<int(void*, unsigned*, void*)>("nvmlDeviceGetComputeRunningProcesses_v3")(gpu, &count,
                                                                                           nullptr);
         if (count > own_processes) {
-            return fmt::format("This GPU is shared with {}. While that runs, blocks are paused and look "
-                               "longer than they are.",
-                               format_count(count - own_processes, "other program"));
+            return Note{NoteCode::gpu_shared, {count - own_processes}};
         }
         return {};
     } catch (const Error&) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/note_codes.h"
 #include "core/trace/trace.h"
 
 namespace smscope::test {
@@ -38,7 +39,7 @@ inline Trace sample_trace() {
                             .dropped_blocks = 1,
                             .measurements = {901, 902, 903, {904, 905}, 32, 8, 16, ResultCheck::right, true},
                             .tags = {{tag_operator, "aten::mul"}},
-                            .notes = {"A note on the launch."}};
+                            .notes = {{NoteCode::saved_text, {"A note on the launch."}}}};
     const LaunchTrace second{.name = "second",
                              .source = Source::estimated,
                              .time = {1000, 2000},
@@ -52,7 +53,7 @@ inline Trace sample_trace() {
             .spans = {{Span::Kind::copy, "HtoD", {-2000, -100}, 0, 1, 7, 4096},
                       {Span::Kind::range, "step", {0, 10}}},
             .scenario = Scenario{.launches = {{.name = "a", .grid = Dim3{2, 2}}, {.name = "b", .stream = 1}}},
-            .notes = {"A note on the trace."}};
+            .notes = {{NoteCode::saved_text, {"A note on the trace."}}}};
 }
 
 } // namespace smscope::test

@@ -184,9 +184,9 @@ private:
         constexpr int maxLines = 3;
         QStringList notes;
         for (const TimelinePtr& timeline : {m_scene.timeline, m_scene.reference.timeline}) {
-            const auto add = [&](const std::vector<std::string>& more) {
+            const auto add = [&](const std::vector<Note>& more) {
                 for (size_t i = 0; i < more.size() && notes.size() < 8; ++i) {
-                    notes << plainText(more[i]);
+                    notes << plainText(worded(more[i], Voice::plain));
                     notes.removeDuplicates();
                 }
             };

@@ -70,7 +70,7 @@ void ComparisonPanel::setComparison(const Comparison& comparison) {
         m_rows->addWidget(list);
     }
     QStringList notes;
-    for (const std::string& note : comparison.notes) {
+    for (const std::string& note : worded(comparison.notes, Voice::plain)) {
         notes << toQt(note);
     }
     if (leftOut > 0) {

@@ -119,7 +119,7 @@ QString detailNote(BlockDetail detail) {
 
 Summary summaryOf(const Trace& trace, size_t launch, const LaunchStats& stats) {
     Summary summary;
-    for (const std::string& note : trace.notes) {
+    for (const std::string& note : worded(trace.notes, Voice::plain)) {
         summary.notes << toQt(note);
     }
     if (launch >= trace.launches.size()) {
@@ -158,7 +158,7 @@ Summary summaryOf(const Trace& trace, size_t launch, const LaunchStats& stats) {
     }
     addProbeFacts(summary.launch, measured, stats);
 
-    for (const std::string& note : shown.notes) {
+    for (const std::string& note : worded(shown.notes, Voice::plain)) {
         summary.notes << toQt(note);
     }
     if (shown.notes.empty() && shown.detail != BlockDetail::complete) {

@@ -57,7 +57,9 @@ void RunNotices::tryChange(const std::vector<KnobChange>& change) {
     m_beforeTry = m_session.pictureIsCurrent() ? nullptr : before;
 }
 
-void RunNotices::noteFailure(const QString& message, ErrorKind kind) {
+void RunNotices::noteFailure(const Error& error) {
+    const QString message = QString::fromStdString(worded(error, Voice::plain));
+    const ErrorKind kind = error.kind();
     Notice failure{message};
     if (m_session.picture()) {
         failure.text.insert(message.section('\n', 0, 0).size(), " The picture is the last one that worked.");
@@ -65,8 +67,7 @@ void RunNotices::noteFailure(const QString& message, ErrorKind kind) {
     if (kind == ErrorKind::no_gpu) {
         failure.actionText = "Use the simulator";
         failure.action = [this] { m_session.setTarget({}); };
-    } else if (kind == ErrorKind::link && message.contains("smscope agent install") &&
-               !m_session.target().via.isEmpty()) {
+    } else if (error.remedy().action == Remedy::Action::install_agent && !m_session.target().via.isEmpty()) {
         failure.actionText = "Install the agent";
         failure.action = [this, via = m_session.target().via] { Q_EMIT agentInstallAsked(via); };
     } else if (kind == ErrorKind::link || kind == ErrorKind::timeout) {

@@ -22,7 +22,7 @@ Q_SIGNALS:
 
 private:
     void postUntilNextPicture(const Notice& notice);
-    void noteFailure(const QString& message, ErrorKind kind);
+    void noteFailure(const Error& error);
     void notePicture();
 
     Session& m_session;

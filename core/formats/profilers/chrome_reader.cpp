@@ -1,3 +1,4 @@
+#include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/formats/block_table.h"
@@ -75,7 +76,9 @@ private:
                     }
                 });
             } else if (is_named(key, "notes") && value.is_array()) {
-                value.each_element([&](JsonValue& note) { notes_.emplace_back(note.text()); });
+                value.each_element([&](JsonValue& note) {
+                    notes_.push_back({NoteCode::saved_text, {std::string(note.text())}});
+                });
             } else if (is_named(key, "title")) {
                 title_ = value.text();
             } else if (is_named(key, "timeunit") && is_named(value.text(), "cycles")) {
@@ -208,8 +211,7 @@ private:
         std::erase_if(spans_, [&](const Span& span) { return span.device >= std::ssize(trace.devices); });
         trace.spans = std::move(spans_);
         if (other_slices_ + marks_ > 0) {
-            trace.notes.push_back(fmt::format("Left out: {} with no SM argument or no duration.",
-                                              format_count(other_slices_ + marks_, "event")));
+            trace.notes.push_back({NoteCode::events_left_out, {other_slices_ + marks_}});
         }
         return file;
     }
@@ -221,7 +223,7 @@ private:
     KinetoReader kineto_;
     std::map<std::pair<std::string_view, std::string_view>, std::vector<ChromeEvent>> open_;
     std::vector<Span> spans_;
-    std::vector<std::string> notes_;
+    std::vector<Note> notes_;
     std::string title_;
     TimeUnit unit_ = TimeUnit::nanoseconds;
     std::int64_t other_slices_ = 0;

@@ -57,10 +57,8 @@ std::variant<Imported, Profile> parse_json_trace(std::string text, const std::st
     case JsonFormat::rocprof:
         return read_rocprof_occupancy(reader, progress);
     case JsonFormat::scenario:
-        fail(ErrorKind::bad_input,
-             "{0} is a scenario or a report, not a trace. For a scenario, use: smscope simulate {0} -o "
-             "out.smtrace",
-             origin);
+        fail(ErrorKind::bad_input, Remedy{Remedy::Action::run_as_scenario, origin},
+             "{} is a scenario or a report, not a trace.", origin);
     case JsonFormat::unknown:
         break;
     }

@@ -1,5 +1,6 @@
 #include "core/formats/profilers/kineto.h"
 
+#include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/device/catalogue.h"
 #include "core/formats/decimal.h"
@@ -204,9 +205,7 @@ Profile KinetoReader::finish() {
         }
     }
     if (shapes_from_calls) {
-        profile_.notes.emplace_back(
-            "The file gives no register counts and only dynamic LDS, so occupancy may be "
-            "lower than shown.");
+        profile_.notes.push_back({NoteCode::registers_not_in_file});
     }
     for (const auto& [id, sms] : implied_sms_) {
         Device& device = profile_.devices.try_emplace(id, unknown_device()).first->second;

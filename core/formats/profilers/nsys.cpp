@@ -1,3 +1,4 @@
+#include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/device/catalogue.h"
 #include "core/formats/decimal.h"
@@ -86,10 +87,9 @@ public:
 
     Profile read() {
         if (!rows("StringIds").exists()) {
-            fail(ErrorKind::bad_input,
-                 "{} is an SQLite database, but not an Nsight Systems export: it has no table StringIds. "
-                 "Make one with "
-                 "'nsys export --type sqlite'.",
+            fail(ErrorKind::bad_input, Remedy{Remedy::Action::export_nsys_report, "REPORT"},
+                 "{} is an SQLite database, but not an export of an Nsight Systems report: it has no table "
+                 "StringIds.",
                  database_.origin());
         }
         read_strings();
@@ -101,9 +101,7 @@ public:
         read_copies("CUPTI_ACTIVITY_KIND_MEMCPY", "Memcpy");
         read_copies("CUPTI_ACTIVITY_KIND_MEMSET", "Memset");
         if (NsysRows graphs = rows("CUPTI_ACTIVITY_KIND_GRAPH_TRACE"); graphs.next()) {
-            profile_.notes.emplace_back(
-                "CUDA graphs were traced whole, so their kernels are missing and their time "
-                "counts as idle. Record with --cuda-graph-trace=node.");
+            profile_.notes.push_back({NoteCode::graph_kernels_missing});
         }
         return std::move(profile_);
     }

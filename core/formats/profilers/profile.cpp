@@ -1,6 +1,7 @@
 #include "core/formats/profilers/profile.h"
 
 #include "core/analysis/kernel_ranking.h"
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/formats/facts.h"
 #include "core/trace/kernel_name.h"
@@ -216,10 +217,7 @@ private:
         trace_.spans = std::move(profile_.spans);
         std::ranges::stable_sort(trace_.spans, {}, [](const Span& span) { return span.time.start; });
         if (left_out > 0) {
-            profile_.notes.push_back(
-                fmt::format("Copies and ranges of GPUs and processes that ran no kernel are "
-                            "left out ({}).",
-                            format_count(static_cast<std::int64_t>(left_out))));
+            profile_.notes.push_back({NoteCode::spans_left_out, {static_cast<std::int64_t>(left_out)}});
         }
     }
 
@@ -227,14 +225,10 @@ private:
         const auto shapeless =
             std::ranges::count_if(trace_.launches, [](const auto& one) { return !one.grid || !one.shape; });
         if (shapeless < std::ssize(trace_.launches)) {
-            trace_.notes.emplace_back(
-                "Kernel times and shapes are measured. The file has no blocks: their places and "
-                "times are estimated, as equal blocks that fill each kernel's time.");
+            trace_.notes.push_back({NoteCode::blocks_estimated});
         }
         if (shapeless > 0) {
-            trace_.notes.push_back(
-                fmt::format("The file gives no grid or block size for {}, so only their times are known.",
-                            format_count(shapeless, "kernel")));
+            trace_.notes.push_back({NoteCode::kernels_without_shape, {shapeless}});
         }
         trace_.notes.insert(trace_.notes.end(), profile_.notes.begin(), profile_.notes.end());
     }

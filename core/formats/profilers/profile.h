@@ -73,7 +73,7 @@ struct Profile {
     std::map<std::int64_t, Device> devices;
     std::string process_name; ///< For a file of one process.
     std::string run;          ///< As in Imported.
-    std::vector<std::string> notes;
+    std::vector<Note> notes;
 
     /// Also keeps, as a span, a call that waited for the GPU or held the host up for long.
     void add_call(std::string_view name, const Call& call);

@@ -1,3 +1,4 @@
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/formats/decimal.h"
 #include "core/formats/facts.h"
@@ -159,14 +160,9 @@ Imported read_rocprof_occupancy(JsonReader& reader, const Progress& progress) {
         trace.launches.push_back(std::move(launch));
     }
     std::ranges::stable_sort(trace.launches, {}, [](const LaunchTrace& launch) { return launch.time.start; });
-    trace.notes.push_back(
-        fmt::format("Each bar is a wave, numbered in order of start. Only the {} on which the "
-                    "thread trace saw a wave are shown.",
-                    format_count(device.sm_count, "CU")));
+    trace.notes.push_back({NoteCode::bars_are_warps, {device.sm_count}});
     if (unpaired > 0) {
-        trace.notes.push_back(
-            fmt::format("The file lacks the start or the end of {}, drawn as far as the slot was free.",
-                        format_count(unpaired, "wave")));
+        trace.notes.push_back({NoteCode::warps_unpaired, {unpaired}});
     }
     return file;
 }

@@ -41,8 +41,8 @@ Device device_in_mode(const Device& device, const std::vector<Launch>& launches)
 
 Plan plan_scenario(const Scenario& scenario, const Device& device, Source source, std::int64_t max_blocks) {
     if (!device.arch.known() || device.sm_count < 1) {
-        fail(ErrorKind::bad_input,
-             "Nothing is known of what {} can hold. Name a device from `smscope devices`.", device.name);
+        fail(ErrorKind::bad_input, Remedy{Remedy::Action::list_devices},
+             "Nothing is known of what {} can hold: name one of the known devices.", device.name);
     }
     Plan plan{.trace = {.title = scenario.title, .scenario = scenario}};
     double blocks = 0;

@@ -1,6 +1,7 @@
 #include "core/run/simulate/simulate.h"
 
 #include "core/base/math.h"
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/occupancy/smem_config.h"
 #include "core/run/runner.h"
@@ -30,15 +31,12 @@ Trace simulate_plan(Plan plan, const BlockDuration& duration, const Progress& pr
         launch.shape->smem_config = predicted_smem_config(device.arch, *launch.shape);
     }
     if (!device.scheduling.checked) {
-        trace.notes.push_back(fmt::format("Scheduling on {} was never checked on hardware: placement and "
-                                          "timing are assumed to be Hopper's.",
-                                          device.name));
+        trace.notes.push_back({NoteCode::scheduling_unchecked, {device.name}});
     }
     if (device.cluster_groups.empty() && std::ranges::any_of(trace.launches, [](const LaunchTrace& launch) {
             return launch.cluster.count() > 1;
         })) {
-        trace.notes.emplace_back(
-            "This device's cluster groups are unknown, and are assumed to be of 16 SMs.");
+        trace.notes.push_back({NoteCode::cluster_groups_assumed});
     }
     normalize_times(trace);
     return std::move(trace);
@@ -49,14 +47,11 @@ Trace simulate(const Scenario& scenario, const Device& device, const Progress& p
     const std::vector<Launch> launches = std::move(plan.launches);
     for (size_t i = 0; i < launches.size(); ++i) {
         if (launches[i].early_exit && exited_warps_make_room(device.arch, launches[i].block)) {
-            plan.trace.launches[i].notes.emplace_back(
-                "The simulator keeps a block's warps until it ends. A GPU reuses those that left once any "
-                "block on the SM has ended, and may finish much sooner.");
+            plan.trace.launches[i].notes.push_back({NoteCode::early_exit_not_modelled});
         }
         if (launches[i].workload != "spin") {
-            plan.trace.launches[i].notes.push_back(fmt::format(
-                "The block time of {} is a knob, not a measurement: the simulator does not run the kernel.",
-                format_ns(launches[i].duration_us * 1000)));
+            plan.trace.launches[i].notes.push_back(
+                {NoteCode::block_time_is_a_knob, {launches[i].duration_us * 1000}});
         }
     }
     const double overhead_ns = device.scheduling.block_overhead_ns;

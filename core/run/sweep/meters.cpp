@@ -49,7 +49,7 @@ void check_sweep_knobs(const Scenario& base, size_t launch, const Sweep& sweep) 
             scenario_at(base, launch, sweep, point);
         }
     } catch (const Error& error) {
-        throw Error(ErrorKind::usage, error.what());
+        throw Error(ErrorKind::usage, error.what(), error.remedy());
     }
 }
 
@@ -68,7 +68,7 @@ PointMeter scenario_meter(Scenario base, size_t launch, Runner& runner, RunOptio
         for (const LaunchTrace& one : trace.launches) {
             if (one.measurements.result == ResultCheck::wrong) {
                 point.status = PointStatus::wrong;
-                point.problem = join(one.notes, " ");
+                point.problem = join(worded(one.notes, Voice::plain), " ");
             }
         }
         point.samples_ns = trace.launches.front().measurements.unprobed_samples_ns;

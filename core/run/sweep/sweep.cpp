@@ -55,7 +55,7 @@ SweepAxis parse_sweep_axis(std::string_view text) {
         }
         return axis;
     } catch (const Error& error) {
-        throw Error(ErrorKind::usage, error.what());
+        throw Error(ErrorKind::usage, error.what(), error.remedy());
     }
 }
 

@@ -42,7 +42,7 @@ void guarded(const Work& work) noexcept {
     try {
         work();
     } catch (const std::exception& error) {
-        writer().note(error.what());
+        writer().note(NoteCode::recorder_failed, error.what());
     }
 }
 

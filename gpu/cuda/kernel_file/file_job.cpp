@@ -1,5 +1,6 @@
 #include "gpu/cuda/kernel_file/file_job.h"
 
+#include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/scenario/reference.h"
@@ -95,13 +96,14 @@ private:
     void check_arguments() const {
         const auto& parameters = chosen_.kernel.parameters;
         if (arguments_.values.size() != parameters.size()) {
-            std::string example;
+            std::vector<std::string> example;
             for (const std::string& spec : suggest_arguments(chosen_.kernel, launch_.workload, "n")) {
-                example += fmt::format(" --arg '{}'", spec);
+                example.push_back(fmt::format("--arg '{}'", spec));
             }
-            fail(ErrorKind::bad_input, "{} takes {}, but the launch gives {}.{}", chosen_.name,
-                 format_count(std::ssize(parameters), "argument"), arguments_.values.size(),
-                 example.empty() ? "" : " For example: --knob n=1048576" + example);
+            const Remedy remedy =
+                example.empty() ? Remedy{} : Remedy{Remedy::Action::give_arguments, join(example, " ")};
+            fail(ErrorKind::bad_input, remedy, "{} takes {}, but the launch gives {}.", chosen_.name,
+                 format_count(std::ssize(parameters), "argument"), arguments_.values.size());
         }
         for (size_t i = 0; i < parameters.size(); ++i) {
             const KernelArg arg = parse_kernel_arg(launch_.args[i]);
@@ -133,31 +135,26 @@ private:
             if (error.kind() != ErrorKind::does_not_fit && error.kind() != ErrorKind::bad_input) {
                 throw;
             }
-            launch.notes.push_back(
-                fmt::format("The outputs are unchecked, since the reference launch ({}) no "
-                            "longer runs: {}",
-                            setting, error.what()));
+            launch.notes.push_back({NoteCode::outputs_unchecked, {setting, error.what()}});
             return;
         }
         judge(actual, expected, setting.empty() ? "this setting without the probe" : setting, launch);
     }
 
     void judge(const std::vector<std::string>& actual, const std::vector<std::string>& expected,
-               std::string_view setting, LaunchTrace& launch) const {
+               const std::string& setting, LaunchTrace& launch) const {
         ResultCheck& result = launch.measurements.result;
         for (size_t i = 0; i < actual.size() && result != ResultCheck::wrong; ++i) {
             const ArgumentBuffer& buffer = arguments_.buffers[i];
             if (actual[i].size() != expected[i].size()) {
-                launch.notes.push_back(fmt::format("Argument {} is unchecked: it has another length in the "
-                                                   "reference launch ({}).",
-                                                   buffer.argument + 1, setting));
+                launch.notes.push_back(
+                    {NoteCode::argument_unchecked, {static_cast<int>(buffer.argument) + 1, setting}});
             } else if (buffer.output) {
                 const std::string mismatch = describe_mismatch(*buffer.type, actual[i], expected[i]);
                 result = mismatch.empty() ? ResultCheck::right : ResultCheck::wrong;
                 if (!mismatch.empty()) {
-                    launch.notes.push_back(
-                        fmt::format("Argument {} is wrong against the reference launch ({}): {}.",
-                                    buffer.argument + 1, setting, mismatch));
+                    launch.notes.push_back({NoteCode::argument_wrong,
+                                            {static_cast<int>(buffer.argument) + 1, setting, mismatch}});
                 }
             }
         }

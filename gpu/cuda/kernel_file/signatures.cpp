@@ -175,7 +175,7 @@ ChosenKernel choose_kernel(KernelCompiler& compiler, const Scenario& scenario, s
     if (names.empty()) {
         fail(ErrorKind::bad_input, "{} has no __global__ function.", file_name);
     }
-    fail(ErrorKind::bad_input, "{} Name one with --kernel: {}.",
+    fail(ErrorKind::bad_input, Remedy{Remedy::Action::choose_kernel}, "{} It has: {}.",
          matches.empty() && !wanted.empty()
              ? fmt::format("{} has no kernel '{}'.{}", file_name, wanted, suggestion(wanted, names))
              : fmt::format("{} leaves a choice of kernels.", file_name),

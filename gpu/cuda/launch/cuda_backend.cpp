@@ -35,7 +35,7 @@ public:
             }
             found.components = {{"driver", true, driver_description()}, start_cupti()};
         } catch (const Error& error) {
-            found.components = {{"driver", false, error.what()}};
+            found.components = {{"driver", false, error.what(), error.remedy()}};
         }
         found.components.push_back(nvrtc_component());
         found.components.push_back(sanitizer_component());
@@ -53,8 +53,8 @@ public:
         gpu.begin_run(options.timeout_s);
         compiler_.begin_run();
         Trace trace = measure(gpu, compiler_, scenario, options, progress);
-        if (const std::string& warning = sharing_warning(options.gpu); !warning.empty()) {
-            trace.notes.push_back(warning);
+        if (const std::optional<Note>& warning = sharing_warning(options.gpu)) {
+            trace.notes.push_back(*warning);
         }
         return trace;
     }
@@ -75,7 +75,7 @@ private:
     }
 
     /// Asking takes longer than a short run, so the answer is kept while a knob is being dragged.
-    const std::string& sharing_warning(int gpu) {
+    const std::optional<Note>& sharing_warning(int gpu) {
         const auto now = std::chrono::steady_clock::now();
         auto& [asked, warning] = sharing_[gpu];
         if (now - asked > std::chrono::seconds(2)) {
@@ -86,7 +86,7 @@ private:
     }
 
     std::map<int, std::unique_ptr<Gpu>> gpus_;
-    std::map<int, std::pair<std::chrono::steady_clock::time_point, std::string>> sharing_;
+    std::map<int, std::pair<std::chrono::steady_clock::time_point, std::optional<Note>>> sharing_;
     KernelCompiler compiler_;
 };
 

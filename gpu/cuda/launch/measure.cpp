@@ -1,5 +1,6 @@
 #include "gpu/cuda/launch/measure.h"
 
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/occupancy/smem_config.h"
 #include "core/run/simulate/plan.h"
@@ -56,24 +57,19 @@ void note_probe_effect(const Architecture& arch, LaunchTrace& launch) {
     measurements.unprobed_blocks_per_sm = occupancy(arch, unprobed).blocks_per_sm;
     if (const int probed = occupancy(arch, *launch.shape).blocks_per_sm;
         probed != measurements.unprobed_blocks_per_sm) {
-        launch.notes.push_back(fmt::format("The probe changes occupancy: with {} registers in place of {}, "
-                                           "{} fit on an SM in place of {}. A "
-                                           "cap of {} registers may restore that.",
-                                           launch.shape->regs, unprobed.regs, format_count(probed, "block"),
-                                           *measurements.unprobed_blocks_per_sm,
-                                           std::max(unprobed.regs, least_register_cap)));
+        launch.notes.push_back(
+            {NoteCode::probe_changes_occupancy,
+             {launch.shape->regs, unprobed.regs, probed, *measurements.unprobed_blocks_per_sm,
+              std::max(unprobed.regs, least_register_cap)}});
     }
 }
 
 void note_what_cannot_be_set(const Gpu& gpu, const Launch& asked, LaunchTrace& launch) {
     if (launch.priority = gpu.usable_priority(asked.priority); launch.priority != asked.priority) {
-        launch.notes.push_back(fmt::format("This GPU has no priority {}; the nearest, {}, was used.",
-                                           asked.priority, launch.priority));
+        launch.notes.push_back({NoteCode::priority_changed, {asked.priority, launch.priority}});
     }
     if (asked.block.smem_config && asked.block.smem_config != launch.shape->smem_config) {
-        launch.notes.push_back(fmt::format("The driver chose a shared memory configuration of {}: on a GPU, "
-                                           "only the carveout steers that.",
-                                           format_bytes(*launch.shape->smem_config)));
+        launch.notes.push_back({NoteCode::smem_config_changed, {*launch.shape->smem_config}});
     }
 }
 
@@ -128,7 +124,7 @@ Trace measure(Gpu& gpu, KernelCompiler& compiler, const Scenario& scenario, cons
         }
     }
     if (const AgentComponent& cupti = start_cupti(); !cupti.found) {
-        trace.notes.push_back("CUPTI: " + cupti.detail);
+        trace.notes.push_back({NoteCode::cupti_missing, {cupti.detail}});
     }
     normalize_times(trace);
     if (!options.keep_blocks) {

@@ -1,5 +1,6 @@
 #include "gpu/cuda/probe/records.h"
 
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/trace/clock_alignment.h"
 
@@ -107,14 +108,10 @@ double decode_records(std::span<const ProbeRecord> records, const RunClocks& clo
         }
         records = records.subspan(count);
         if (moved_blocks > 0) {
-            launch.notes.push_back(fmt::format("{} were pre-empted and moved to another SM. Each shows on "
-                                               "one of its SMs, until its first thread ended.",
-                                               format_count(moved_blocks, "block")));
+            launch.notes.push_back({NoteCode::blocks_preempted, {moved_blocks}});
         }
         if (launch.dropped_blocks > 0) {
-            launch.notes.push_back(
-                fmt::format("{} left no record. Does the kernel write outside its buffers?",
-                            format_count(launch.dropped_blocks, "block")));
+            launch.notes.push_back({NoteCode::blocks_left_no_record, {launch.dropped_blocks}});
         }
     }
     return alignment.clock_mhz();

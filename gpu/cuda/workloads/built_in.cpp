@@ -1,5 +1,6 @@
 #include "gpu/cuda/workloads/built_in.h"
 
+#include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/occupancy/smem_config.h"
 #include "core/scenario/workload_constants.h"
@@ -96,21 +97,16 @@ public:
         launch.measurements.result = wrong == 0 ? ResultCheck::right : ResultCheck::wrong;
         if (launch_.workload == "scratch") {
             launch.notes.push_back(
-                fmt::format("The pool has {} and takes {:.1f} MiB; scratch for every thread "
-                            "would take {:.0f} MiB.",
-                            format_count(args_.sms * args_.blocks_per_sm, "slot"),
-                            scratch_mib(pool_threads()), scratch_mib(args_.size)));
+                {NoteCode::scratch_pool,
+                 {args_.sms * args_.blocks_per_sm, scratch_mib(pool_threads()), scratch_mib(args_.size)}});
         }
         if (wrong != 0) {
-            launch.notes.push_back(
-                sizes_.output == 0 ? "The result is wrong."
-                                   : fmt::format("The result is wrong in {}.", format_count(wrong, "place")));
+            const Note in_places{NoteCode::result_wrong_in_places, {static_cast<std::int64_t>(wrong)}};
+            launch.notes.push_back(sizes_.output == 0 ? Note{NoteCode::result_wrong} : in_places);
         }
         if (launch_.variant.starts_with("constant") && args_.size > constant_doubles) {
             launch.notes.push_back(
-                fmt::format("Constant memory holds {} doubles; the other {} come from global "
-                            "memory.",
-                            format_count(constant_doubles), format_count(args_.size - constant_doubles)));
+                {NoteCode::constant_memory_full, {constant_doubles, args_.size - constant_doubles}});
         }
     }
 

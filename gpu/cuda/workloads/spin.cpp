@@ -1,5 +1,6 @@
 #include "gpu/cuda/workloads/spin.h"
 
+#include "core/base/note_codes.h"
 #include "core/scenario/workloads.h"
 #include "gpu/cuda/driver/gpu_info.h"
 
@@ -48,8 +49,7 @@ public:
 
     void finish(LaunchTrace& launch) override {
         if (launch_.block.regs < least_register_cap) {
-            launch.notes.push_back(
-                fmt::format("spin runs with {} registers: the compiler takes no fewer.", least_register_cap));
+            launch.notes.push_back({NoteCode::registers_raised, {launch_.workload, least_register_cap}});
         }
     }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/dim3.h"
+#include "core/base/note_codes.h"
 
 #include <array>
 #include <cstdint>
@@ -159,9 +160,10 @@ struct Profiling {
     std::int64_t host_ns = 0;
 };
 
-/// Its text is a sentence for the user.
-struct Note {
+/// Its text is the note's one value, if the code takes one.
+struct NoteEntry {
     static constexpr Kind kind = Kind::note;
+    NoteCode code{};
 };
 
 } // namespace smscope::spool

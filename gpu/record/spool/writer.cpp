@@ -20,8 +20,6 @@ constexpr size_t page_bytes = size_t{1} << 20;
 constexpr size_t longest_text = size_t{1} << 16;
 /// Kept free on each page, for its padding or for the news that there is no further page.
 constexpr size_t page_reserve = 256;
-constexpr std::string_view disk_full =
-    "The disk filled up while recording, and the rest is lost. Set TMPDIR to a folder with more room.";
 
 } // namespace
 
@@ -49,14 +47,14 @@ Writer::~Writer() {
     close(blocks_);
 }
 
-void Writer::note(const std::string& sentence) {
+void Writer::note(NoteCode code, const std::string& value) {
     {
         const std::lock_guard lock(mutex_);
-        if (!said_.insert(sentence).second) {
+        if (!said_.emplace(code, value).second) {
             return;
         }
     }
-    write(Note{}, sentence);
+    write(NoteEntry{code}, value);
 }
 
 std::uint64_t Writer::reserve_blocks(std::uint64_t bytes) {
@@ -71,7 +69,7 @@ bool Writer::write_blocks(std::uint64_t offset, std::string_view bytes) {
             continue;
         }
         if (written <= 0) {
-            note(std::string(disk_full));
+            note(NoteCode::disk_full);
             return false;
         }
         bytes.remove_prefix(static_cast<size_t>(written));
@@ -107,7 +105,8 @@ bool Writer::map_next_page() {
     if (next == MAP_FAILED) {
         full_ = true;
         if (page_ != nullptr) {
-            put(Kind::note, std::string(sizeof(Note), '\0'), disk_full);
+            const NoteEntry news{NoteCode::disk_full};
+            put(Kind::note, {reinterpret_cast<const char*>(&news), sizeof news}, {});
         }
         return false;
     }

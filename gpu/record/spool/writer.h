@@ -25,8 +25,8 @@ public:
         append(Entry::kind, {reinterpret_cast<const char*>(&entry), sizeof entry}, text);
     }
 
-    /// Says each sentence once.
-    void note(const std::string& sentence);
+    /// Says each note once.
+    void note(NoteCode code, const std::string& value = {});
 
     /// Makes room in the .blocks file, and returns where.
     std::uint64_t reserve_blocks(std::uint64_t bytes);
@@ -45,7 +45,7 @@ private:
     std::int64_t pages_ = 0;
     bool full_ = false;
     std::uint64_t blocks_bytes_ = 0;
-    std::set<std::string> said_;
+    std::set<std::pair<NoteCode, std::string>> said_;
 };
 
 } // namespace smscope::spool

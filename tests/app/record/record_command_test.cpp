@@ -1,5 +1,6 @@
 #include "core/trace/trace_file.h"
 #include "tests/app/record/recording_fixture.h"
+#include "tests/support/error_message.h"
 
 #include <csignal>
 
@@ -55,7 +56,7 @@ TEST_P(RecordCommand, KeepsWhatWasRecordedBeforeCtrlC) {
         smscope.waitForOutput();
         kill(wholeGroup ? -smscope.pid() : smscope.pid(), SIGINT);
         EXPECT_EQ(smscope.finish(), 130) << smscope.errors;
-        EXPECT_THAT(load_trace(m_output).notes, testing::Contains(mentions("interrupted")));
+        EXPECT_THAT(test::sentences(load_trace(m_output).notes), testing::Contains(mentions("interrupted")));
     }
 }
 

@@ -56,7 +56,8 @@ TEST(BlockCsv, AWrongOrAmbiguousFileNamesTheCauseAndTheLine) {
 
 TEST(BlockCsv, NoRowIsDroppedOrMisreadSilently) {
     const std::string rows = "launch,block,sm,start_ns,end_ns\nk,0,0,5,9\nk,1,1,6,9\n";
-    EXPECT_THAT(csv_trace(rows + "#REF!,2,1,9,12\n").notes, testing::Contains(mentions("1 row", "line 4")));
+    EXPECT_THAT(test::sentences(csv_trace(rows + "#REF!,2,1,9,12\n").notes),
+                testing::Contains(mentions("1 row", "line 4")));
     EXPECT_THAT(csv_error(rows + "Total,1,1,11,18\n"), mentions("line 4", "total"));
 }
 
@@ -76,7 +77,7 @@ TEST(BlockCsv, RawClocksAreAlignedPerSmAndFlagged) {
     const Trace trace = test::imported_sample("clocks.csv");
     EXPECT_EQ(trace.unit, TimeUnit::cycles);
     EXPECT_EQ(source_of(trace), Source::estimated);
-    EXPECT_THAT(trace.notes, testing::Contains(mentions("SMs do not share")));
+    EXPECT_THAT(test::sentences(trace.notes), testing::Contains(mentions("SMs do not share")));
     EXPECT_EQ(trace.launches.at(0).blocks,
               (std::vector<Block>{{0, 2000, 0, 0}, {0, 3000, 1, 1}, {2400, 4400, 2, 0}}));
     EXPECT_EQ(time_of(test::imported_sample("clocks.csv", {.clock_mhz = 2000})).end, 2200);
@@ -96,7 +97,7 @@ TEST(BlockCsv, KnobsSupplyTheNamedLaunchsShape) {
         "blocks.csv", {.device = "a100", .knobs = {{"block", "16x16"}, {"smem", "48 KiB"}}, .launch = "sum"});
     EXPECT_EQ(trace.devices.at(0).sm_count, 108);
     EXPECT_FALSE(trace.launches.at(0).shape);
-    EXPECT_THAT(trace.notes, testing::Contains(mentions("--block")));
+    EXPECT_THAT(test::sentences(trace.notes), testing::Contains(mentions("--block")));
     EXPECT_EQ(trace.launches.at(1).shape.value().smem_bytes, 49152);
 }
 
@@ -107,8 +108,9 @@ TEST(BlockCsv, KnobsThatArePartialOrContradictTheBlocksAreNoted) {
             .launches.at(0)
             .notes;
     };
-    EXPECT_THAT(notes_with("1024"), testing::ElementsAre(mentions("hold 2 blocks", "up to 5")));
-    EXPECT_THAT(notes_with("128"), testing::ElementsAre(mentions("--regs")));
+    EXPECT_THAT(test::sentences(notes_with("1024")),
+                testing::ElementsAre(mentions("hold 2 blocks", "up to 5")));
+    EXPECT_THAT(test::sentences(notes_with("128")), testing::ElementsAre(mentions("--regs")));
 }
 
 TEST(BlockCsv, ADeviceOrGridTooSmallForTheFileIsRefused) {

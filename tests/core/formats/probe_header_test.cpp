@@ -1,4 +1,5 @@
 #include "core/formats/open.h"
+#include "tests/support/error_message.h"
 
 #include <gmock/gmock.h>
 
@@ -21,7 +22,8 @@ TEST(ProbeHeaderOutput, OpensWithItsDeviceShapesAndLosses) {
         // Only the last warp stays, for 400,000 cycles at 1,980 MHz.
         EXPECT_NEAR(block.end - block.start, 202'000, 6'000);
     }
-    EXPECT_THAT(trace.notes, testing::Contains(testing::HasSubstr("Not shown: 1 of the launches")));
+    EXPECT_THAT(test::sentences(trace.notes),
+                testing::Contains(testing::HasSubstr("Not shown: 1 of the launches")));
 }
 
 } // namespace

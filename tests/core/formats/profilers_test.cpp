@@ -120,7 +120,8 @@ TEST(Nsys, KernelsOfSeveralGpusOpenFromAFileOrItsGzip) {
 TEST(Nsys, WithoutItsDeviceTableItAsksForTheDevice) {
     const test::ScratchDirectory scratch;
     write_nsys_sample(scratch / "cut", "DROP TABLE TARGET_INFO_GPU");
-    EXPECT_THAT(open_trace({scratch / "cut"}).notes, testing::Contains(mentions("--device")));
+    EXPECT_THAT(test::sentences(open_trace({scratch / "cut"}).notes),
+                testing::Contains(mentions("--device")));
     EXPECT_EQ(open_trace({scratch / "cut"}, {.device = "h100"}).devices.at(1).sm_count, 132);
 }
 
@@ -162,7 +163,7 @@ TEST(ChromeBlocks, SlicesWithAnSmAreBlocksAndTheRestAreCounted) {
     const Trace trace = imported_sample("chrome_blocks.json");
     EXPECT_EQ(trace.launches.at(0).name, "scan");
     EXPECT_EQ(trace.launches.at(0).blocks, (std::vector<Block>{{0, 5250, 0, 0}, {500, 8000, 1, 1}}));
-    EXPECT_THAT(trace.notes, testing::Contains(mentions("Left out: 1 event")));
+    EXPECT_THAT(test::sentences(trace.notes), testing::Contains(mentions("Left out: 1 event")));
 }
 
 TEST(Opening, AFileOfAnotherKindSaysWhatToDo) {

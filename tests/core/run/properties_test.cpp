@@ -192,7 +192,7 @@ TEST(Replay, HoldsDurationsFixedAndSaysSo) {
     changed.launches[0].block.smem_bytes = 100'000;
     const Trace replayed = replay(measured, changed, measured.devices[0]);
     EXPECT_EQ(source_of(replayed), Source::estimated);
-    EXPECT_THAT(replayed.notes.at(0), test::mentions("durations", "held fixed"));
+    EXPECT_THAT(test::sentences(replayed.notes).at(0), test::mentions("durations", "held fixed"));
     EXPECT_GT(time_of(replayed).length(), 3 * time_of(measured).length());
     for (size_t i = 0; i < 64; ++i) {
         const Block& before = measured.launches[0].blocks[i];

@@ -57,7 +57,7 @@ void expect_true_part(const std::string& bytes, bool has_metadata, const char* w
         ASSERT_TRUE(refusal.starts_with("t.smtrace")) << refusal;
         return;
     }
-    ASSERT_NE(part.notes.back().find(warning), std::string::npos) << part.notes.back();
+    ASSERT_NE(test::sentences(part.notes).back().find(warning), std::string::npos);
     ASSERT_TRUE(part.devices == whole.devices && (part.spans.empty() || part.spans == whole.spans));
     for (size_t i = 0; i < part.launches.size(); ++i) {
         const LaunchTrace& launch = part.launches[i];
@@ -108,7 +108,7 @@ TEST(TraceFile, CutAmongItsBlocksItCountsThoseLost) {
     EXPECT_EQ(stored_block_count(part), 65536);
     EXPECT_EQ(std::ssize(launch.blocks) + launch.dropped_blocks, 70'000);
     EXPECT_TRUE(std::equal(launch.blocks.begin(), launch.blocks.end(), whole.launches[1].blocks.begin()));
-    EXPECT_THAT(part.notes.back(), test::mentions("cut short", "4,467 blocks"));
+    EXPECT_THAT(test::sentences(part.notes).back(), test::mentions("cut short", "4,467 blocks"));
 }
 
 TEST(TraceFile, ABitFlippedInAnyByteIsDetectedAndNeverReadAsData) {

@@ -3,6 +3,7 @@
 #include "core/trace/launch_stats.h"
 #include "gpu/cuda/driver/driver.h"
 #include "tests/gpu/launch/fixtures.h"
+#include "tests/support/error_message.h"
 
 #include <random>
 
@@ -117,7 +118,7 @@ TEST_F(OnGpu, ASettingThatComputesSomethingElseIsWrong) {
     const LaunchTrace wrong = run(sum_with(384), options).launches[0];
     EXPECT_EQ(wrong.measurements.result, ResultCheck::wrong);
     EXPECT_EQ(wrong.shape->smem_bytes, 4 * 384);
-    EXPECT_THAT(wrong.notes, testing::Contains(mentions("Argument 2", "block 256")));
+    EXPECT_THAT(test::sentences(wrong.notes), testing::Contains(mentions("Argument 2", "block 256")));
 }
 
 TEST_F(OnGpu, SharedMemoryOnlyPadsAndBadSettingsNameTheirLimit) {

@@ -1,5 +1,6 @@
 #include "gpu/cuda/probe/records.h"
 #include "gpu/cuda/probe/topology.h"
+#include "tests/support/error_message.h"
 
 #include <gmock/gmock.h>
 
@@ -49,7 +50,7 @@ TEST(ProbeRecords, MissingAndMovedBlocksAreSaidSo) {
     const LaunchTrace launch = decoded({record_of(1, 9'000'000, 0, 50000, 50000), {}, moved});
     EXPECT_EQ(launch.dropped_blocks, 1);
     EXPECT_NEAR(launch.blocks.at(1).end, 30000, 64);
-    EXPECT_THAT(launch.notes,
+    EXPECT_THAT(test::sentences(launch.notes),
                 testing::ElementsAre(testing::HasSubstr("pre-empted"), testing::HasSubstr("no record")));
 }
 

@@ -85,7 +85,7 @@ TEST_F(Assembly, GivesAnUnmarkedLaunchTheDrainOfItsSiblingButNoOverlapWithTheNex
     const Trace trace = assemble();
     EXPECT_EQ(trace.launches.at(1).time.length(), 10'000);
     EXPECT_NEAR(trace.launches.at(2).time.length(), 5'400, 32);
-    EXPECT_THAT(trace.notes, Contains(mentions("2 of the launches repeat")));
+    EXPECT_THAT(test::sentences(trace.notes), Contains(mentions("2 of the launches repeat")));
 }
 
 TEST_F(Assembly, ShowsWhatItCouldNotRecord) {
@@ -98,7 +98,8 @@ TEST_F(Assembly, ShowsWhatItCouldNotRecord) {
     EXPECT_EQ(trace.launches.at(0).time.length(), 46'800);
     EXPECT_EQ(trace.launches.at(1).detail, BlockDetail::unrecorded);
     EXPECT_EQ(trace.launches.at(1).dropped_blocks, 7);
-    EXPECT_THAT(trace.notes, ElementsAre(mentions("Unrecorded: 1"), mentions("Dropped: 900 blocks")));
+    EXPECT_THAT(test::sentences(trace.notes),
+                ElementsAre(mentions("Unrecorded: 1"), mentions("Dropped: 900 blocks")));
 }
 
 TEST_F(Assembly, PutsProcessesAndGpusOnOneTimeAxis) {
@@ -154,7 +155,7 @@ TEST_F(Assembly, FlagsShortBlocksUnderTheExitHookUntilABaselineKnowsBetter) {
     apply_baseline(trace, baseline);
     EXPECT_THAT(flags(), ElementsAre(true, false, false));
     EXPECT_EQ(trace.launches[0].measurements.unprobed_ns, 8'000);
-    EXPECT_THAT(trace.launches[0].notes, ElementsAre(mentions("4.0 times")));
+    EXPECT_THAT(test::sentences(trace.launches[0].notes), ElementsAre(mentions("4.0 times")));
 }
 
 TEST_F(Assembly, ReadsALogThatSpansPagesOrIsCutAnywhere) {

@@ -140,7 +140,7 @@ void RecordDialog::showNews() {
 void RecordDialog::showResult(RecordedProgram result) {
     const bool failed = result.exit_status != 0 && !result.interrupted;
     const bool hasLaunches = !result.trace.launches.empty();
-    QString status = plainLines(join(recording_report(result.trace), " "));
+    QString status = plainLines(join(recording_report(result.trace, Voice::plain), " "));
     if (failed) {
         status.prepend(QString("The program exited with status %1. ").arg(result.exit_status));
     }

@@ -119,8 +119,7 @@ void BlockRecorder::prepare_graph(CUcontext context, CUgraph graph) {
             if (type == CU_GRAPH_NODE_TYPE_GRAPH) {
                 driver().cuGraphChildGraphNodeGetGraph(node, &graphs.emplace_back());
             } else if (type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
-                writer().note("A graph has a conditional node. Of kernels that it repeats, only the last run "
-                              "is shown.");
+                writer().note(NoteCode::conditional_node);
             } else if (type == CU_GRAPH_NODE_TYPE_KERNEL &&
                        driver().cuGraphKernelNodeGetParams(node, &params) == CUDA_SUCCESS) {
                 const LaunchRequest request{
@@ -179,11 +178,9 @@ void BlockRecorder::make_room(HostCall& call, spool::Launch& launch, Kernel& ker
     auto region =
         is_over_limit ? std::nullopt : call.collector->take(spool::RecordView::bytes_for(blocks, words));
     if (is_over_limit) {
-        writer().note("The limit on blocks was reached, and later launches keep only their times. Raise "
-                      "--max-blocks, or narrow the recording with --kernel, --skip or --count.");
+        writer().note(NoteCode::block_limit_reached);
     } else if (!region) {
-        writer().note(
-            "The GPU buffer had no room for some launches, which keep only their times. Raise --buffer.");
+        writer().note(NoteCode::buffer_full);
     } else {
         blocks_ += blocks;
     }

@@ -49,8 +49,7 @@ void check_for_silence() {
         unsigned flags = 0;
         int active = 0;
         if (driver().cuDevicePrimaryCtxGetState(device, &flags, &active) == CUDA_SUCCESS && active != 0) {
-            writer().note("The program used the GPU unseen: another profiler holds its GPU work. Run it "
-                          "without that profiler.");
+            writer().note(NoteCode::other_profiler);
         }
     }
 }
@@ -185,7 +184,7 @@ void on_graphs(Sanitizer_CallbackId id, const void* data) {
         block_recorder->on_graph_destroy(static_cast<const Sanitizer_GraphExecData*>(data)->graphExec);
     } else if (id == SANITIZER_CBID_GRAPHS_GRAPHEXEC_CREATING) {
         if (static_cast<const Sanitizer_GraphExecData*>(data)->isDeviceLaunch != 0) {
-            writer().note("Graphs that the GPU itself launches are not recorded.");
+            writer().note(NoteCode::device_graphs_unrecorded);
         }
     } else if (const auto& node = *static_cast<const Sanitizer_GraphNodeLaunchData*>(data);
                node.nodeType == CU_GRAPH_NODE_TYPE_KERNEL && node.isGraphUpload == 0) {

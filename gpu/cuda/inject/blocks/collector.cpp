@@ -67,7 +67,7 @@ private:
 Collector::Collector(CUcontext context) : context_(context) {
     const BesideCapture beside_capture;
     const Driver& cuda = driver();
-    const char* doing = "setting up its GPU buffer (see --buffer)";
+    const char* doing = "setting up its GPU buffer";
     const auto bytes = static_cast<std::uint64_t>(settings()->buffer_bytes);
     check(cuda.cuCtxGetDevice(&device_), doing);
     describe_gpu(device_);

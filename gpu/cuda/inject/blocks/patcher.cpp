@@ -20,7 +20,7 @@ void check(SanitizerResult result, const char* doing) {
         const char* text = "an unknown error";
         sanitizer().sanitizerGetResultString(result, &text);
         throw std::runtime_error(std::string("The Sanitizer API failed while ") + doing + ": " + text +
-                                 ". Try --detail kernels.");
+                                 ". Kernel times can be recorded without it.");
     }
 }
 

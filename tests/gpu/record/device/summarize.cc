@@ -43,7 +43,8 @@ int main(int argc, char** argv) try {
     for (const Span& span : trace.spans) {
         spans.push_back({{"name", span.name}, {"start", span.time.start}, {"end", span.time.end}});
     }
-    std::cout << dump_json({{"launches", launches}, {"spans", spans}, {"notes", trace.notes}});
+    std::cout << dump_json(
+        {{"launches", launches}, {"spans", spans}, {"notes", worded(trace.notes, Voice::command_line)}});
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+
+namespace smscope {
+
+/// What a Note says. Each code has a row in note_table.cpp, whose sentence shows the values that it takes.
+/// Files and `report` carry a code by its name, so a released name and its values never change.
+enum class NoteCode : std::uint16_t {
+    // Read from a file that has only the sentence.
+    saved_text,
+
+    // Opening a file.
+    file_broken,
+    file_broken_blocks_lost,
+    knobs_not_restored,
+    rows_commented_out,
+    events_left_out,
+    spans_left_out,
+    launches_without_blocks,
+    blocks_missing,
+    blocks_numbered_by_row,
+    clocks_not_shared,
+    cycles_converted,
+    blocks_estimated,
+    kernels_without_shape,
+    graph_kernels_missing,
+    bars_are_warps,
+    warps_unpaired,
+
+    // What a file leaves out, and what the user supplied.
+    architecture_unknown,
+    device_not_used,
+    sm_count_from_ids,
+    sm_count_from_threads,
+    block_size_unknown,
+    registers_not_given,
+    registers_not_in_file,
+    shape_contradicted,
+    knobs_need_block_size,
+    knobs_differ_from_file,
+    knobs_not_used,
+    scenario_mismatched,
+
+    // Predicting.
+    scheduling_unchecked,
+    cluster_groups_assumed,
+    early_exit_not_modelled,
+    block_time_is_a_knob,
+    replayed,
+
+    // Measuring a scenario.
+    gpu_shared,
+    cupti_missing,
+    probe_changes_occupancy,
+    priority_changed,
+    smem_config_changed,
+    registers_raised,
+    blocks_preempted,
+    blocks_left_no_record,
+    scratch_pool,
+    constant_memory_full,
+    result_wrong,
+    result_wrong_in_places,
+    argument_wrong,
+    argument_unchecked,
+    outputs_unchecked,
+
+    // Recording a program.
+    no_kernel_launched,
+    profiler_never_started,
+    nothing_passed_filters,
+    recorder_lacks_driver,
+    recorder_lacks_cupti,
+    only_kernel_times,
+    recorder_failed,
+    other_profiler,
+    program_interrupted,
+    program_killed,
+    disk_full,
+    block_limit_reached,
+    buffer_full,
+    blocks_dropped,
+    launch_unrecorded,
+    launches_unrecorded,
+    conditional_node,
+    device_graphs_unrecorded,
+    smem_unknown,
+    ends_from_repeats,
+    probably_distorted,
+    distorted,
+    launches_distorted,
+    baseline_skipped,
+    baseline_failed,
+    baseline_exit_status,
+    baseline_unmatched,
+    in_baseline,
+
+    // Comparing two traces.
+    sources_differ,
+    units_differ,
+    side_distorted,
+    side_wrong,
+
+    // Answering a question about occupancy.
+    carveout_is_a_hint,
+    no_such_smem_config,
+    clusters_may_hold_fewer,
+    kernel_not_compiled,
+    knob_has_no_effect,
+    from_build_log,
+    log_names_no_architecture,
+    built_for_other_architecture,
+    log_has_static_smem_only,
+};
+
+} // namespace smscope

@@ -1,0 +1,194 @@
+#include "core/base/note_table.h"
+
+namespace smscope {
+namespace {
+
+using enum Severity;
+using enum Remedy::Action;
+
+#define CODE(name) NoteCode::name, #name
+
+// clang-format off
+constexpr NoteKind all_note_kinds[] = {
+    // Read from a file that has only the sentence.
+    {CODE(saved_text), info, "{0}"},
+
+    // Opening a file.
+    {CODE(file_broken), error, "{0}. Only what comes before is shown."},
+    {CODE(file_broken_blocks_lost), error, "{0}. Only what comes before is shown, without {1:count block}."},
+    {CODE(knobs_not_restored), warning, "The knobs could not be restored. {0}"},
+    {CODE(rows_commented_out), warning, "Left out: {0:count row} starting with '#', from line {1} on."},
+    {CODE(events_left_out), warning, "Left out: {0:count event} with no SM argument or no duration."},
+    {CODE(spans_left_out), info,
+     "Copies and ranges of GPUs and processes that ran no kernel are left out ({0:count})."},
+    {CODE(launches_without_blocks), warning,
+     "Not shown: {0:count} of the launches that the file describes, for which it has no blocks."},
+    {CODE(blocks_missing), warning, "The file has {0:count} of the grid's {1:count block}."},
+    {CODE(blocks_numbered_by_row), info, "The file gives no block ids, so blocks are numbered in its order."},
+    {CODE(clocks_not_shared), warning,
+     "The file has only clock64, which SMs do not share, so each SM's first block is drawn at 0. Times "
+     "within an SM are exact; times across SMs are not. Record %globaltimer too to align them."},
+    {CODE(cycles_converted), info, "Cycles were turned into time at a steady {0} MHz."},
+    {CODE(blocks_estimated), info,
+     "Kernel times and shapes are measured. The file has no blocks: their places and times are estimated, as "
+     "equal blocks that fill each kernel's time."},
+    {CODE(kernels_without_shape), warning,
+     "The file gives no grid or block size for {0:count kernel}, so only their times are known."},
+    {CODE(graph_kernels_missing), warning,
+     "CUDA graphs were traced whole, so their kernels are missing and their time counts as idle.",
+     trace_graph_nodes},
+    {CODE(bars_are_warps), info,
+     "Each bar is a wave, numbered in order of start. Only the {0:count CU} on which the thread trace saw a "
+     "wave are shown."},
+    {CODE(warps_unpaired), warning,
+     "The file lacks the start or the end of {0:count wave}, drawn as far as the slot was free."},
+
+    // What a file leaves out, and what the user supplied.
+    {CODE(architecture_unknown), warning,
+     "The file does not tell the GPU's architecture, so occupancy is unknown.", name_device},
+    {CODE(device_not_used), warning, "The file names its own device, {0}, so '{1}' was not used."},
+    {CODE(sm_count_from_ids), warning,
+     "The file gives no {0} count: {1} is assumed, from the highest {0} id."},
+    {CODE(sm_count_from_threads), warning,
+     "The logs give no SM count: {0} is assumed, from their max_resident_threads."},
+    {CODE(block_size_unknown), warning,
+     "Occupancy is unknown where the file gives no block size.", give_shapes},
+    {CODE(registers_not_given), warning,
+     "Registers were not given, and are assumed to set no limit; shared memory is 0 unless given.",
+     give_resources},
+    {CODE(registers_not_in_file), warning,
+     "The file gives no register counts and only dynamic LDS, so occupancy may be lower than shown."},
+    {CODE(shape_contradicted), error,
+     "The shape cannot be right, and so neither is the occupancy: it lets an SM hold {0:count block}, but "
+     "the file has up to {1}. Check the device and the knobs."},
+    {CODE(knobs_need_block_size), warning, "The knobs need a block size to be of use:", give_block_size},
+    {CODE(knobs_differ_from_file), warning,
+     "The file gives this launch's shape, so knobs that differ from it were not used."},
+    {CODE(knobs_not_used), warning, "The file has its own scenario, so the knobs were not used."},
+    {CODE(scenario_mismatched), warning,
+     "The scenario's launches ({0}) do not match the file's ({1}) one for one."},
+
+    // Predicting.
+    {CODE(scheduling_unchecked), warning,
+     "Scheduling on {0} was never checked on hardware: placement and timing are assumed to be Hopper's."},
+    {CODE(cluster_groups_assumed), warning,
+     "This device's cluster groups are unknown, and are assumed to be of 16 SMs."},
+    {CODE(early_exit_not_modelled), warning,
+     "The simulator keeps a block's warps until it ends. A GPU reuses those that left once any block on the "
+     "SM has ended, and may finish much sooner."},
+    {CODE(block_time_is_a_knob), warning,
+     "The block time of {0:ns} is a knob, not a measurement: the simulator does not run the kernel."},
+    {CODE(replayed), info,
+     "Replayed with block durations held fixed, as {0} on {1}. Real blocks change speed with the GPU and "
+     "with what shares their SM."},
+
+    // Measuring a scenario.
+    {CODE(gpu_shared), warning,
+     "This GPU is shared with {0:count other program}. While that runs, blocks are paused and look longer "
+     "than they are."},
+    {CODE(cupti_missing), warning, "CUPTI: {0}"},
+    {CODE(probe_changes_occupancy), warning,
+     "The probe changes occupancy: with {0} registers in place of {1}, {2:count block} fit on an SM in place "
+     "of {3}. A cap of {4} registers may restore that."},
+    {CODE(priority_changed), info, "This GPU has no priority {0}; the nearest, {1}, was used."},
+    {CODE(smem_config_changed), info,
+     "The driver chose a shared memory configuration of {0:bytes}: on a GPU, only the carveout steers that."},
+    {CODE(registers_raised), info, "{0} runs with {1} registers: the compiler takes no fewer."},
+    {CODE(blocks_preempted), warning,
+     "{0:count block} were pre-empted and moved to another SM. Each shows on one of its SMs, until its first "
+     "thread ended."},
+    {CODE(blocks_left_no_record), error,
+     "{0:count block} left no record. Does the kernel write outside its buffers?"},
+    {CODE(scratch_pool), info,
+     "The pool has {0:count slot} and takes {1:.1f} MiB; scratch for every thread would take {2:.0f} MiB."},
+    {CODE(constant_memory_full), info,
+     "Constant memory holds {0:count} doubles; the other {1:count} come from global memory."},
+    {CODE(result_wrong), error, "The result is wrong."},
+    {CODE(result_wrong_in_places), error, "The result is wrong in {0:count place}."},
+    {CODE(argument_wrong), error, "Argument {0} is wrong against the reference launch ({1}): {2}."},
+    {CODE(argument_unchecked), warning,
+     "Argument {0} is unchecked: it has another length in the reference launch ({1})."},
+    {CODE(outputs_unchecked), warning,
+     "The outputs are unchecked, since the reference launch ({0}) no longer runs: {1}"},
+
+    // Recording a program.
+    {CODE(no_kernel_launched), warning,
+     "Nothing was recorded: the program was not seen to launch any CUDA kernel."},
+    {CODE(profiler_never_started), warning,
+     "Nothing was recorded: the program never called cudaProfilerStart.", drop_profiler_range},
+    {CODE(nothing_passed_filters), warning,
+     "Nothing was recorded: the program launched kernels, but none passed the filters."},
+    {CODE(recorder_lacks_driver), warning, "No NVIDIA driver was found on the program's machine."},
+    {CODE(recorder_lacks_cupti), warning,
+     "CUPTI was not found, so nothing is recorded unless the program brings its own, as PyTorch does. "
+     "`pip install nvidia-cuda-cupti` provides it."},
+    {CODE(only_kernel_times), warning, "{0} Only kernel times are recorded."},
+    {CODE(recorder_failed), error, "{0}"},
+    {CODE(other_profiler), error,
+     "The program used the GPU unseen: another profiler holds its GPU work. Run it without that profiler."},
+    {CODE(program_interrupted), warning,
+     "The program was interrupted. This is what had been recorded by then."},
+    {CODE(program_killed), warning,
+     "The program was ended by a signal ({0}). This is what had been recorded by then."},
+    {CODE(disk_full), error,
+     "The disk filled up while recording, and the rest is lost. Set TMPDIR to a folder with more room."},
+    {CODE(block_limit_reached), warning,
+     "The limit on blocks was reached, and later launches keep only their times.", raise_block_limit},
+    {CODE(buffer_full), warning,
+     "The GPU buffer had no room for some launches, which keep only their times.", raise_buffer},
+    {CODE(blocks_dropped), warning, "Dropped: {0:count block}."},
+    {CODE(launch_unrecorded), warning, "Unrecorded: it was launched, but when it ran is unknown."},
+    {CODE(launches_unrecorded), warning,
+     "Unrecorded: {0:count} of the launches. The hooks could not reach them, or their process ended before "
+     "their records were fetched."},
+    {CODE(conditional_node), warning,
+     "A graph has a conditional node. Of kernels that it repeats, only the last run is shown."},
+    {CODE(device_graphs_unrecorded), warning, "Graphs that the GPU itself launches are not recorded."},
+    {CODE(smem_unknown), warning, "Its shared memory is unknown, and is shown as 0."},
+    {CODE(ends_from_repeats), info,
+     "{0:count} of the launches repeat earlier ones, and their ends are inferred from those.",
+     mark_every_end},
+    {CODE(probably_distorted), warning,
+     "Probably distorted: the exit hook slows launches of many short blocks, some more than tenfold.",
+     record_starts},
+    {CODE(distorted), warning, "Distorted: recording made it {0:.1f} times as slow as its {1:ns} unpatched."},
+    {CODE(launches_distorted), warning,
+     "Recording slowed {0:count} of the launches, which are flagged as distorted."},
+    {CODE(baseline_skipped), warning, "No baseline was run, since the program did not finish well."},
+    {CODE(baseline_failed), warning, "The baseline run failed: {0}"},
+    {CODE(baseline_exit_status), warning, "The baseline run ended with status {0}."},
+    {CODE(baseline_unmatched), warning, "The baseline run had no match for {0:count} of the launches."},
+    {CODE(in_baseline), warning, "In the baseline run: {0}"},
+
+    // Comparing two traces.
+    {CODE(sources_differ), warning,
+     "A is {0} and B is {1}, so a difference may be the model's, not the GPU's."},
+    {CODE(units_differ), warning, "One trace counts cycles and the other time.", give_clock},
+    {CODE(side_distorted), warning, "Recording probably changed some of {0}'s times."},
+    {CODE(side_wrong), error, "{0} computed a wrong result, so its time proves nothing."},
+
+    // Answering a question about occupancy.
+    {CODE(carveout_is_a_hint), info,
+     "That is the driver's answer for a carveout of {0}%. The preference is only a hint: the SM is likely to "
+     "be configured with {1:bytes}, and to fit {2:count block}."},
+    {CODE(no_such_smem_config), warning, "{0} has no configuration of {1:bytes}; the nearest is {2:bytes}."},
+    {CODE(clusters_may_hold_fewer), info, "Clusters may hold fewer, and leave SMs empty:", simulate_clusters},
+    {CODE(kernel_not_compiled), warning,
+     "The kernel file was not compiled, so only the knobs count.", give_build_log},
+    {CODE(knob_has_no_effect), warning, "{0} has no effect on {1}."},
+    {CODE(from_build_log), info, "From the log: {0}."},
+    {CODE(log_names_no_architecture), warning, "The log names no architecture;", choose_architecture},
+    {CODE(built_for_other_architecture), warning, "Built for {0}, the kernel may take other registers."},
+    {CODE(log_has_static_smem_only), info, "A log shows only static shared memory.", add_dynamic_smem},
+};
+// clang-format on
+
+#undef CODE
+
+} // namespace
+
+std::span<const NoteKind> note_kinds() {
+    return all_note_kinds;
+}
+
+} // namespace smscope
