@@ -6,8 +6,8 @@ source "$(dirname "$0")/setup.sh"
 cd "$root"
 
 all_steps=(format scripts layers unit docs sanitize tidy)
-# These need a whole build of their own, and run only when named.
-extra_steps=(threads)
+# These take long, and run only when named.
+extra_steps=(alone threads)
 
 # sources FIND-TEST... lists the project's own files, each ended by a NUL.
 sources() {
@@ -49,6 +49,10 @@ check_sanitize() {
     configure sanitize
     build sanitize core_tests
     run_tests sanitize
+}
+
+check_alone() {
+    nice python3 scripts/compile_alone.py --jobs "$(job_count)"
 }
 
 check_threads() {
