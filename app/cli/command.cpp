@@ -162,7 +162,7 @@ void printNotes(const Trace& trace) {
     };
     print("Note: ", trace.notes);
     for (const LaunchTrace& launch : trace.launches) {
-        print(launch.name + ": ", launch.notes);
+        print(launch.name.str() + ": ", launch.notes);
     }
 }
 

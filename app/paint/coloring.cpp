@@ -37,7 +37,7 @@ Coloring::Coloring(const Scene& scene, const Geometry& geometry, const Timeline&
         m_ramp[i] = theme.rampColor(static_cast<double>(i) / static_cast<double>(m_ramp.size() - 1)).rgb();
     }
     // Among several greys, a paler first wave would read as another launch.
-    m_palesFirstWave = scene.options.colorBy == ColorBy::launch && !timeline.trace().blocks_are_waves &&
+    m_palesFirstWave = scene.options.colorBy == ColorBy::launch && !records_are_warps(timeline.trace()) &&
                        !(theme.greyscale && timeline.kernels().size() > 1);
     if (scene.options.colorBy == ColorBy::duration) {
         m_shortest = INFINITY;

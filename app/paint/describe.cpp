@@ -48,12 +48,7 @@ void addTimes(Description& description, const Scene& scene, TimeRange time) {
 } // namespace
 
 Words wordsOf(const Timeline& timeline) {
-    const Trace& trace = timeline.trace();
-    Words words = trace.devices.empty() ? words_for({}) : words_for(trace.devices.front().arch);
-    if (trace.blocks_are_waves) {
-        words.block = words.warp = "wave";
-    }
-    return words;
+    return words_of(timeline.trace());
 }
 
 QString smLabel(const Timeline& timeline, int device, int sm) {
@@ -109,18 +104,18 @@ QString metricAmount(const Timeline& timeline, double level) {
 }
 
 QString launchParameters(const Trace& trace, const LaunchTrace& launch) {
-    const Words words = words_for(trace.devices[launch.device].arch);
+    const Words words = words_of(trace, launch.device);
     QStringList parts;
-    if (launch.grid && !trace.blocks_are_waves) {
+    if (launch.grid && !records_are_warps(trace)) {
         parts << shapeText(*launch.grid, words.block);
     } else if (!launch.blocks.empty()) {
-        parts << countText(std::ssize(launch.blocks), trace.blocks_are_waves ? "wave" : words.block);
+        parts << countText(std::ssize(launch.blocks), words.block);
     }
     if (const auto& shape = launch.shape) {
         const QString threads = shapeText(shape->threads, words.thread);
         parts = QStringList{
             parts.isEmpty() ? threads
-                            : parts.front() + (trace.blocks_are_waves ? ", groups of " : " of ") + threads};
+                            : parts.front() + (records_are_warps(trace) ? ", groups of " : " of ") + threads};
         if (shape->regs > 0) {
             parts << countText(shape->regs) + ' ' + plainText(words.registers) +
                          (words.registers.ends_with('s') ? "" : "s");
@@ -149,19 +144,19 @@ Description describeBlock(const Scene& scene, BlockRef ref) {
     const Place place = place_of(timeline, ref);
 
     Description description{capitalized(words.block) + ' ' + QString::number(block.index), {}};
-    if (launch.grid && launch.grid->count() > launch.grid->x && !trace.blocks_are_waves) {
+    if (launch.grid && launch.grid->count() > launch.grid->x && !records_are_warps(trace)) {
         const Dim3 at = launch.grid->position_of(block.index);
         description.title += QStringLiteral(" (%1, %2, %3)").arg(at.x).arg(at.y).arg(at.z);
     }
     QString where = smLabel(timeline, launch.device, block.sm) +
-                    (trace.blocks_are_waves ? QStringLiteral(", SIMD %1").arg(block.lane)
-                                            : QStringLiteral(", slot %1").arg(place.slot));
+                    (block.simd ? QStringLiteral(", SIMD %1").arg(block.simd_or_zero())
+                                : QStringLiteral(", slot %1").arg(place.slot));
     if (trace.devices.size() > 1) {
         where.prepend(deviceLabel(trace, launch.device) + ", ");
     }
     description.rows = {{"Launch", plainText(launch.name)}, {"Ran on", where}};
     addTimes(description, scene, {block.start, block.end});
-    if (!trace.blocks_are_waves) {
+    if (!records_are_warps(trace)) {
         description.rows.append({"Wave", countText(wave_of(timeline.launches()[ref.launch], block) + 1)});
         if (const auto theory = theory_of(trace, launch)) {
             const int smem = launch.shape->smem_bytes;
@@ -196,16 +191,16 @@ Description describeLaunch(const Scene& scene, size_t index) {
         description.rows.append(
             {"Fits", countText(theory->blocks_per_sm, words.block) + " per " + plainText(words.sm)});
     }
-    for (const char* tag : {tag_operator, tag_range}) {
-        if (const auto found = launch.tags.find(tag); found != launch.tags.end()) {
-            description.rows.append({capitalized(tag), plainText(found->second)});
+    for (const auto& [title, tag] : {std::pair("Operator", &Tags::op), std::pair("Range", &Tags::range)}) {
+        if (!(launch.tags.*tag).empty()) {
+            description.rows.append({title, plainText(launch.tags.*tag)});
         }
     }
     if (launch.dropped_blocks > 0) {
         description.rows.append({"Dropped", countText(launch.dropped_blocks, words.block)});
     }
     description.rows.append(
-        {"Source", sourceText(launch) + (launch.measurements.distorted ? ", slowed by recording" : "")});
+        {"Source", sourceText(launch) + (launch.measurements->distorted ? ", slowed by recording" : "")});
     return description;
 }
 

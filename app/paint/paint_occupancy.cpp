@@ -178,12 +178,13 @@ void paintOccupancy(const Painting& frame, const Coloring& coloring) {
                          {},
                          LegendItem::dashes});
     }
-    items.insert(items.begin(), {share ? QStringLiteral("share of the %1 %2")
-                                             .arg(timeline.trace().blocks_are_waves ? "traced CUs'" : "GPU's",
-                                                  metricName(timeline))
-                                       : QStringLiteral("resident %1 per %2").arg(metricName(timeline), sm),
-                                 {},
-                                 {}});
+    items.insert(
+        items.begin(),
+        {share ? QStringLiteral("share of the %1 %2")
+                     .arg(records_are_warps(timeline.trace()) ? "traced CUs'" : "GPU's", metricName(timeline))
+               : QStringLiteral("resident %1 per %2").arg(metricName(timeline), sm),
+         {},
+         {}});
     frame.legend(heading, items);
 }
 

@@ -92,7 +92,7 @@ void paintStripLabels(const Painting& frame, const Pane& strip) {
 bool paintGroupLabels(const Painting& frame, const Pane& pane, double top, double perRow) {
     const Timeline& timeline = *pane.timeline;
     // A thread trace numbers its CUs by shader engine, so they are grouped in any order.
-    const RowOrder order = timeline.trace().blocks_are_waves ? RowOrder::gpc : frame.scene.options.rowOrder;
+    const RowOrder order = records_are_warps(timeline.trace()) ? RowOrder::gpc : frame.scene.options.rowOrder;
     const bool byDevice = timeline.devices().size() > 1;
     const auto groupAt = [&](size_t position) {
         const Row& row = timeline.rows()[pane.rows[position]];

@@ -14,7 +14,7 @@ QString itemName(const Trace& trace, const TrackItem& item) {
         return plainText(trace.spans[item.index].name);
     }
     const LaunchTrace& launch = trace.launches[item.index];
-    return plainText(launch.name) + (launch.measurements.distorted ? " (slowed by recording)" : "");
+    return plainText(launch.name) + (launch.measurements->distorted ? " (slowed by recording)" : "");
 }
 
 void outlinePrediction(const Painting& frame, size_t index, const QRectF& rect) {

@@ -34,7 +34,7 @@ std::vector<KernelRuns> kernel_runs(const Trace& trace) {
             is_new ? kernels.emplace_back(KernelRuns{place->first, &launch}) : kernels[place->second];
         runs.longest = launch.time.length() > runs.longest->time.length() ? &launch : runs.longest;
         runs.time += static_cast<double>(launch.time.length());
-        runs.distorted = runs.distorted || launch.measurements.distorted;
+        runs.distorted = runs.distorted || launch.measurements->distorted;
         ++runs.count;
     }
     return kernels;
@@ -120,7 +120,7 @@ public:
         const Occupancy theory = stats.theory.value_or(Occupancy{});
         add_time("duration_ns", "Duration", known(ran, runs.time),
                  runs.distorted ? Quantity::Kind::time : Quantity::Kind::cost);
-        add_time("unprobed_ns", "Unprobed time", launch.measurements.unprobed_ns, Quantity::Kind::cost);
+        add_time("unprobed_ns", "Unprobed time", launch.measurements->unprobed_ns, Quantity::Kind::cost);
         add_time("start_ns", "Start",
                  known(ran && !is_program(trace_) && trace_.launches.size() > 1, launch.time.start),
                  Quantity::Kind::time);
@@ -130,7 +130,7 @@ public:
         all.push_back({"cluster", "Cluster", launch.cluster.count() > 1 ? to_string(launch.cluster) : ""});
         add_count("regs", "Registers", known(block.regs > 0, block.regs));
         add_bytes("smem", "Shared memory", known(shape.has_value(), block.smem_bytes));
-        add_bytes("local_bytes", "Spills and stack", launch.measurements.local_bytes);
+        add_bytes("local_bytes", "Spills and stack", launch.measurements->local_bytes);
         add_count("carveout", "Carveout (%)", block.carveout);
         add_bytes("smem_config", "SM configuration", known(stats.theory.has_value(), theory.smem_config));
         add_count("priority", "Priority", known(launch.priority != 0, launch.priority));
@@ -145,7 +145,7 @@ public:
                  Quantity::Kind::time);
         add_share("achieved_occupancy", "Occupancy over elapsed time", stats.achieved_occupancy);
         add_share("active_occupancy", "Occupancy while active", stats.active_occupancy);
-        const ResultCheck result = launch.measurements.result;
+        const ResultCheck result = launch.measurements->result;
         all.push_back({"result", "Result",
                        result == ResultCheck::unchecked ? ""
                        : result == ResultCheck::right   ? "right"
@@ -235,7 +235,7 @@ void add_cautions(Comparison& comparison, const Trace& a, const Trace& b) {
     }
     for (const auto& [name, trace] : {std::pair("A", &a), std::pair("B", &b)}) {
         const auto any = [&launches = trace->launches](auto test) {
-            return std::ranges::any_of(launches, test, &LaunchTrace::measurements);
+            return std::ranges::any_of(launches, [&](const auto& one) { return test(*one.measurements); });
         };
         if (any([](const Measurements& one) { return one.distorted; })) {
             comparison.notes.push_back({NoteCode::side_distorted, {name}});
@@ -267,7 +267,7 @@ Comparison compare(const Trace& a, const Trace& b, const Progress& progress) {
         second.add_kernel(in_b);
         std::string section = (in_a.count > 0 ? in_a : in_b).longest->name;
         if (in_a.count > 0 && in_b.count > 0 && in_b.longest->name != section) {
-            section += " / " + in_b.longest->name;
+            section += " / " + in_b.longest->name.str();
         }
         add_rows(comparison, section, first, second);
     }

@@ -9,9 +9,7 @@ namespace smscope {
 struct Suspect {
     Suspect(const Trace& whole, const GpuUse& uses, size_t at)
         : trace(whole), index(at), launch(whole.launches[at]), use(uses.launches[at]),
-          device(whole.devices[static_cast<size_t>(launch.device)]), words(words_for(device.arch)) {
-        words.block = trace.blocks_are_waves ? "wave" : words.block;
-    }
+          device(whole.devices[static_cast<size_t>(launch.device)]), words(words_of(whole, launch.device)) {}
 
     const Trace& trace;
     size_t index;
@@ -22,7 +20,7 @@ struct Suspect {
 
     [[nodiscard]] double span() const { return static_cast<double>(launch.time.length()); }
     /// Whether the blocks' times can be believed.
-    [[nodiscard]] bool timed() const { return use.known() && span() > 0 && !launch.measurements.distorted; }
+    [[nodiscard]] bool timed() const { return use.known() && span() > 0 && !launch.measurements->distorted; }
     template <typename Number>
     [[nodiscard]] std::string time(Number ticks) const {
         return format_ticks(static_cast<double>(ticks), trace.unit);

@@ -50,7 +50,8 @@ public:
             same.longest =
                 launch.time.length() > trace.launches[same.longest].time.length() ? index : same.longest;
             ++same.count;
-            const double time = launch.measurements.distorted ? 0 : static_cast<double>(launch.time.length());
+            const double time =
+                launch.measurements->distorted ? 0 : static_cast<double>(launch.time.length());
             same.time += time;
             kernel_time += time;
             group_of_[index] = group->second;

@@ -147,8 +147,7 @@ Ticks add_ticks(Ticks a, Ticks b) {
 }
 
 const std::string& kernel_key(const LaunchTrace& launch) {
-    const auto full = launch.tags.find(tag_full_name);
-    return full != launch.tags.end() ? full->second : launch.name;
+    return full_name_of(launch);
 }
 
 } // namespace smscope

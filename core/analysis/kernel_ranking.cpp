@@ -9,14 +9,9 @@
 namespace smscope {
 namespace {
 
-std::string_view tag_text(const LaunchTrace& launch, const char* tag) {
-    const auto found = launch.tags.find(tag);
-    return found != launch.tags.end() ? std::string_view(found->second) : std::string_view();
-}
-
 std::string group_name(const LaunchTrace& launch, GroupBy grouping) {
-    const std::string_view op = tag_text(launch, tag_operator);
-    const std::string_view shapes = tag_text(launch, tag_input_shapes);
+    const std::string_view op = launch.tags.op;
+    const std::string_view shapes = launch.tags.input_shapes;
     switch (grouping) {
     case GroupBy::kernel:
         return launch.name;
@@ -27,7 +22,7 @@ std::string group_name(const LaunchTrace& launch, GroupBy grouping) {
     case GroupBy::range:
         break;
     }
-    return std::string(tag_text(launch, tag_range));
+    return std::string(launch.tags.range);
 }
 
 } // namespace
@@ -56,10 +51,9 @@ bool LaunchFilter::matches(const LaunchTrace& launch) const {
                    return to_lower(text).find(lower) != std::string::npos;
                });
     };
-    return within(kernel, {launch.name, kernel_key(launch)}) &&
-           within(op, {tag_text(launch, tag_operator)}) &&
-           within(input_shapes, {tag_text(launch, tag_input_shapes)}) &&
-           within(range, {tag_text(launch, tag_range), tag_text(launch, tag_outer_ranges)});
+    return within(kernel, {launch.name, kernel_key(launch)}) && within(op, {launch.tags.op}) &&
+           within(input_shapes, {launch.tags.input_shapes}) &&
+           within(range, {launch.tags.range, launch.tags.outer_ranges});
 }
 
 std::vector<KernelGroup> rank_kernels(const Trace& trace, GroupBy grouping, const LaunchFilter& filter,
@@ -86,9 +80,9 @@ std::vector<KernelGroup> rank_kernels(const Trace& trace, GroupBy grouping, cons
         }
         KernelGroup& group = groups[place->second];
         const LaunchUse& used = use.launches[index];
-        const bool distorted = launch.measurements.distorted;
+        const bool distorted = launch.measurements->distorted;
         ++group.launches;
-        const auto& unprobed = launch.measurements.unprobed_ns;
+        const auto& unprobed = launch.measurements->unprobed_ns;
         group.time = add_ticks(group.time, distorted && unprobed > 0 ? *unprobed : launch.time.length());
         if (!used.known() || distorted) {
             ++group.unranked;
@@ -104,7 +98,7 @@ std::vector<KernelGroup> rank_kernels(const Trace& trace, GroupBy grouping, cons
         }
     }
     std::ranges::stable_sort(groups, std::greater{}, [&](const KernelGroup& group) {
-        const bool distorted = trace.launches[group.worst_launch].measurements.distorted;
+        const bool distorted = trace.launches[group.worst_launch].measurements->distorted;
         return std::pair(group.wasted(), distorted ? 0 : group.time);
     });
     return groups;

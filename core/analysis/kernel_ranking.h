@@ -5,9 +5,6 @@
 
 namespace smscope {
 
-/// The ranges around a launch's own, outermost first: "step 3 > forward".
-inline constexpr const char* tag_outer_ranges = "outer_ranges";
-
 enum class GroupBy { kernel, op, input_shapes, range };
 /// "kernel", "operator", "shapes" or "range".
 std::string_view to_string(GroupBy grouping);

@@ -161,7 +161,7 @@ std::optional<Finding> find_unreached_sms(const Suspect& suspect) {
     const std::int64_t cluster = suspect.launch.cluster.count();
     const int sm_count = suspect.device.sm_count;
     const bool small = use.blocks < sm_count;
-    if (!use.known() || suspect.trace.blocks_are_waves || (!small && cluster == 1) ||
+    if (!use.known() || records_are_warps(suspect.trace) || (!small && cluster == 1) ||
         use.unreached <= least_share * suspect.span()) {
         return {};
     }
@@ -185,7 +185,7 @@ std::optional<Finding> find_unreached_sms(const Suspect& suspect) {
                                 format_percent(use.unreached / suspect.span()), suspect.time(suspect.span()));
     finding.text +=
         !small ? "Smaller clusters reach more of them."
-        : suspect.launch.name.starts_with("nccl")
+        : suspect.launch.name.str().starts_with("nccl")
             ? "A communication kernel is small on purpose: overlap it with other work."
             : fmt::format("Cut the work into more {}s, batch it, or run another stream beside it.", block);
     return finding;
@@ -193,7 +193,7 @@ std::optional<Finding> find_unreached_sms(const Suspect& suspect) {
 
 std::optional<Finding> find_distortion(const Suspect& suspect) {
     constexpr double least_ratio = 1.10;
-    const Measurements& measured = suspect.launch.measurements;
+    const Measurements& measured = *suspect.launch.measurements;
     const double ratio =
         measured.probed_ns && measured.unprobed_ns > 0
             ? static_cast<double>(*measured.probed_ns) / static_cast<double>(*measured.unprobed_ns)

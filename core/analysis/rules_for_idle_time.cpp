@@ -150,7 +150,7 @@ std::optional<Finding> idle_time_of(const Trace& trace, const GpuUse& use, size_
 std::vector<Finding> find_idle_time(const Trace& trace, const GpuUse& use) {
     std::vector<Finding> findings;
     // A thread trace sees only some CUs, so it cannot tell that the whole GPU was idle.
-    for (size_t device = 0; device < use.devices.size() && !trace.blocks_are_waves; ++device) {
+    for (size_t device = 0; device < use.devices.size() && !records_are_warps(trace); ++device) {
         if (auto finding = idle_time_of(trace, use, device)) {
             findings.push_back(std::move(*finding));
         }

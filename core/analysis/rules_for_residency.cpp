@@ -12,7 +12,7 @@ namespace {
 std::optional<Occupancy> binding_occupancy(const Suspect& suspect) {
     const auto theory = theory_of(suspect.trace, suspect.launch);
     const std::int64_t blocks = suspect.launch.grid ? suspect.launch.grid->count() : suspect.use.blocks;
-    const bool binds = theory && theory->blocks_per_sm > 0 && !suspect.trace.blocks_are_waves &&
+    const bool binds = theory && theory->blocks_per_sm > 0 && !records_are_warps(suspect.trace) &&
                        blocks > std::int64_t{theory->blocks_per_sm} * suspect.device.sm_count;
     return binds && !find_slow_starts(suspect) ? theory : std::nullopt;
 }

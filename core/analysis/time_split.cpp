@@ -30,7 +30,7 @@ TimeSplit split_of_device(const Trace& trace, const GpuUse& use, size_t device) 
     TimeSplit split{.device = static_cast<int>(device)};
     split.estimated = std::ranges::any_of(launches, [&](size_t index) {
         const LaunchTrace& launch = trace.launches[index];
-        return launch.source == Source::estimated || launch.measurements.distorted;
+        return launch.source == Source::estimated || launch.measurements->distorted;
     });
     auto stretch = stretches.begin();
     // Launches that overlap may share SMs, so they are counted together.

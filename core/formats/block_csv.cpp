@@ -33,7 +33,7 @@ void write_block_csv(const Trace& trace, const TextSink& sink, const Progress& p
     const auto out = fmt::appender(text);
     fmt::format_to(out, "launch,block,sm,{}{},launch_index,source,device{},launch_details,device_details\n",
                    in_ns ? "start_ns,end_ns" : "start_cycles,end_cycles",
-                   with_clocks ? ",start_clock,end_clock" : "", trace.blocks_are_waves ? ",simd" : "");
+                   with_clocks ? ",start_clock,end_clock" : "", records_are_warps(trace) ? ",simd" : "");
 
     std::vector<bool> device_described(trace.devices.size());
     std::vector<Block> estimate;
@@ -60,8 +60,8 @@ void write_block_csv(const Trace& trace, const TextSink& sink, const Progress& p
                 text.append(std::string_view(",,"));
             }
             text.append(labels);
-            if (trace.blocks_are_waves) {
-                fmt::format_to(out, ",{}", block.lane);
+            if (records_are_warps(trace)) {
+                fmt::format_to(out, ",{}", block.simd_or_zero());
             }
             // The details stand once, in cells, so that the file stays a plain table.
             if (described) {

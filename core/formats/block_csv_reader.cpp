@@ -237,7 +237,7 @@ private:
         try {
             check_width();
             row.sm = whole(Column::sm, max_sm_count - 1);
-            row.simd = whole(Column::simd, UINT16_MAX);
+            row.simd = whole(Column::simd, UINT8_MAX);
             row.position = position();
             row.time = times(times_);
             refuse_total(row.time);

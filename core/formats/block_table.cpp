@@ -81,7 +81,7 @@ void BlockTable::add(size_t handle, const Row& row) {
         entry.positions.push_back(position);
     }
     blocks.push_back({row.time.start, row.time.end, position.x, static_cast<std::uint16_t>(row.sm),
-                      static_cast<std::uint16_t>(row.simd)});
+                      static_cast<Simd>(row.simd)});
     entry.lines.push_back(static_cast<std::uint32_t>(row.line));
     if (row.clocks) {
         entry.launch.clocks.push_back(*row.clocks);
@@ -230,7 +230,7 @@ Imported BlockTable::finish(TimeUnit unit) {
     file.origin = origin_;
     Trace& trace = file.trace;
     trace.unit = unit;
-    trace.blocks_are_waves = device_number("waves") == 1;
+    const bool warps = device_number("waves") == 1;
     for (auto& [index, device] : devices_) {
         if (devices_.size() > 1 && !device.gpu_index) {
             device.gpu_index = static_cast<int>(index);
@@ -240,6 +240,9 @@ Imported BlockTable::finish(TimeUnit unit) {
     for (Entry& entry : entries_) {
         LaunchTrace& one = trace.launches.emplace_back(std::move(entry.launch));
         one.device = static_cast<int>(std::distance(devices_.begin(), devices_.find(one.device)));
+        if (!warps) {
+            std::ranges::for_each(one.blocks, [](Block& block) { block.simd.reset(); });
+        }
         if (one.name.empty()) {
             one.name = fmt::format("k{}", trace.launches.size() - 1);
         }

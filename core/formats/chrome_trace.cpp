@@ -168,7 +168,7 @@ private:
         args["launch_index"] = index;
         args["device"] = launch.device;
         args["source"] = to_string(launch.source);
-        for (const auto& [key, text] : launch.tags) {
+        for (const auto& [key, text] : launch.tags.by_key()) {
             args["tag." + key] = text;
         }
         write_overview_slice(launch.device, fmt::format("stream {}", launch.stream), "launch", launch.name,
@@ -180,7 +180,7 @@ private:
         std::ranges::stable_sort(batch_, {}, [](const auto& entry) { return entry.first.start; });
         for (const auto& [block, index] : batch_) {
             const LaunchTrace& launch = trace_.launches[index];
-            Lanes& lanes = sms_[{launch.device, block.sm, block.lane}];
+            Lanes& lanes = sms_[{launch.device, block.sm, block.simd_or_zero()}];
             if (lanes.pid == 0) {
                 const Device& device = trace_.devices.at(static_cast<size_t>(launch.device));
                 const std::string label = block.sm < device.sm_labels.size()
@@ -188,17 +188,17 @@ private:
                                               : fmt::format("{} {}", words_for(device.arch).sm, block.sm);
                 lanes.pid = process(launch.device, block.sm + 1, device_prefix(launch.device) + label);
             }
-            const int simd = block.lane;
+            const int simd = block.simd_or_zero();
             const Track on = track(lanes, {block.start, block.end}, [&](size_t slot) {
-                return trace_.blocks_are_waves ? fmt::format("SIMD {} slot {:02}", simd, slot)
-                                               : fmt::format("slot {:02}", slot);
+                return records_are_warps(trace_) ? fmt::format("SIMD {} slot {:02}", simd, slot)
+                                                 : fmt::format("slot {:02}", slot);
             });
             done_ = double(block.start - whole_.start) / double(std::max<Ticks>(whole_.length(), 1));
             event(R"({{"ph":"X","cat":"block","name":{},"pid":{},"tid":{},"ts":{},"dur":{},)"
                   R"("args":{{"launch_index":{},"block":{},"sm":{},{}"source":"{}"}}}})",
                   names_[index], on.pid, on.tid, microseconds_text(block.start),
                   microseconds_text(block.end - block.start), index, block.index, block.sm,
-                  trace_.blocks_are_waves ? fmt::format(R"("simd":{},)", simd) : "",
+                  records_are_warps(trace_) ? fmt::format(R"("simd":{},)", simd) : "",
                   to_string(launch.source));
         }
         batch_.clear();

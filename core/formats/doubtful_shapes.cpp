@@ -9,7 +9,7 @@ void note_doubtful_shapes(Trace& trace, bool supplied) {
     bool any_missing = false;
     for (LaunchTrace& launch : trace.launches) {
         const Device& device = trace.devices[static_cast<size_t>(launch.device)];
-        if (trace.blocks_are_waves || launch.blocks.empty() || !device.arch.known()) {
+        if (records_are_warps(trace) || launch.blocks.empty() || !device.arch.known()) {
             continue;
         }
         any_missing = any_missing || !launch.shape;

@@ -142,7 +142,7 @@ Facts launch_facts(const LaunchTrace& launch) {
     add_fact(facts, "issued", launch.issued.value_or(0), launch.issued.has_value());
     add_fact(facts, "dropped", launch.dropped_blocks, launch.dropped_blocks > 0);
     add_fact(facts, "ends", "inferred", launch.detail == BlockDetail::ends_inferred);
-    add_fact(facts, "distorted", 1, launch.measurements.distorted);
+    add_fact(facts, "distorted", 1, launch.measurements->distorted);
     return facts;
 }
 
@@ -162,7 +162,9 @@ void apply_launch_facts(const Facts& facts, LaunchTrace& launch) {
         launch.issued = issued;
     }
     launch.dropped_blocks = number_fact(facts, "dropped", 0, most).value_or(launch.dropped_blocks);
-    launch.measurements.distorted = int_fact(facts, "distorted", 0, 1) == 1;
+    if (int_fact(facts, "distorted", 0, 1) == 1) {
+        launch.measurements.edit().distorted = true;
+    }
     if (const auto source = find_fact(facts, "source")) {
         launch.source = parse_source(*source);
     }
@@ -183,7 +185,7 @@ Facts device_facts(const Trace& trace, size_t device) {
     add_fact(facts, "gpu", gpu.gpu_index.value_or(0), gpu.gpu_index.has_value());
     add_fact(facts, "clock_mhz", gpu.clock_mhz, gpu.clock_mhz > 0 && trace.unit == TimeUnit::nanoseconds);
     add_fact(facts, "shared_clock", 1, trace.unit == TimeUnit::cycles);
-    add_fact(facts, "waves", 1, trace.blocks_are_waves);
+    add_fact(facts, "waves", 1, records_are_warps(trace));
     add_fact(facts, "labels", labels, !labels.empty());
     add_fact(facts, "name", gpu.name);
     return facts;

@@ -96,8 +96,8 @@ void supply_devices(Imported& file, const Scenario& wanted) {
                 add_once(trace.notes, {NoteCode::device_not_used, {device.name, wanted.device}});
             }
         } else if (!wanted.device.empty()) {
-            replace_device(device, device_of(wanted), trace.blocks_are_waves);
-        } else if (wanted.sm_count && !trace.blocks_are_waves) {
+            replace_device(device, device_of(wanted), records_are_warps(trace));
+        } else if (wanted.sm_count && !records_are_warps(trace)) {
             device.sm_count = *wanted.sm_count;
         } else if (device.sm_count == 0 && seen[i].distinct > 0) {
             device.sm_count = seen[i].highest + 1;
@@ -267,7 +267,7 @@ void check_grids(Imported& file) {
                 has_shape && launch.source == Source::measured ? Source::estimated : launch.source;
             continue;
         }
-        if (!launch.grid || file.trace.blocks_are_waves) {
+        if (!launch.grid || records_are_warps(file.trace)) {
             continue;
         }
         const std::int64_t grid = launch.grid->count();

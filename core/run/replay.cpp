@@ -11,7 +11,7 @@ namespace smscope {
 namespace {
 
 void require_replayable(const Trace& trace) {
-    if (trace.launches.empty() || trace.unit != TimeUnit::nanoseconds || trace.blocks_are_waves) {
+    if (trace.launches.empty() || trace.unit != TimeUnit::nanoseconds || records_are_warps(trace)) {
         fail(ErrorKind::bad_input, "Only a trace of blocks, timed in ns, can be predicted or replayed.");
     }
     for (const LaunchTrace& launch : trace.launches) {

@@ -55,7 +55,7 @@ Json launch_report(const Trace& trace, size_t index) {
     json["regs"] = launch.shape && launch.shape->regs > 0 ? Json(launch.shape->regs) : Json();
     json["smem"] = launch.shape ? Json(launch.shape->smem_bytes) : Json();
 
-    const Measurements& measured = launch.measurements;
+    const Measurements& measured = *launch.measurements;
     json["distorted"] = measured.distorted;
     write_key(json, "cupti_ns", measured.cupti_ns);
     write_key(json, "probed_ns", measured.probed_ns);
@@ -68,7 +68,7 @@ Json launch_report(const Trace& trace, size_t index) {
     }
     constexpr std::array details{"complete", "ends_inferred", "on_demand", "unrecorded"};
     json["detail"] = details.at(static_cast<size_t>(launch.detail));
-    json["tags"] = launch.tags;
+    json["tags"] = launch.tags.by_key();
     json["notes"] = worded(launch.notes, Voice::command_line);
     return json;
 }
@@ -169,7 +169,7 @@ void write_report_json(const Report& report, const TextSink& sink) {
     json.add("title", trace.title);
     json.add("source", to_string(source_of(trace)));
     json.add("time_unit", trace.unit == TimeUnit::cycles ? "cycles" : "ns");
-    json.add("blocks_are_waves", trace.blocks_are_waves);
+    json.add("blocks_are_waves", records_are_warps(trace));
     json.add("notes", worded(trace.notes, Voice::command_line));
     json.add_list("devices", trace.devices, device_report);
     json.add_list("time_split", report.splits,

@@ -22,11 +22,7 @@ std::string sentence_case(std::string_view words) {
 class ReportWriter {
 public:
     explicit ReportWriter(const Report& report)
-        : report_(report), trace_(report.trace),
-          words_(words_for(trace_.devices.empty() ? Architecture{} : trace_.devices.front().arch)),
-          program_(is_program(trace_)) {
-        words_.block = trace_.blocks_are_waves ? "wave" : words_.block;
-    }
+        : report_(report), trace_(report.trace), words_(words_of(trace_)), program_(is_program(trace_)) {}
 
     std::string write() {
         write_heading();
@@ -138,7 +134,7 @@ private:
         const Architecture& arch = trace_.devices[static_cast<size_t>(launch.device)].arch;
         std::vector<std::string> residency;
         if (stats.peak_blocks_per_sm) {
-            const bool over = stats.theory && !trace_.blocks_are_waves &&
+            const bool over = stats.theory && !records_are_warps(trace_) &&
                               stats.peak_blocks_per_sm > stats.theory->blocks_per_sm;
             residency.push_back(
                 fmt::format("{} at the peak{}", *stats.peak_blocks_per_sm,
@@ -169,7 +165,7 @@ private:
 
     void write_launch(const LaunchTrace& launch) {
         const LaunchStats stats = estimated_stats(trace_, launch);
-        const Measurements& measured = launch.measurements;
+        const Measurements& measured = *launch.measurements;
         text_ += fmt::format("\n{} ({})\n", printable(launch.name), to_string(launch.source));
         TextRows rows{{"Time", fmt::format("{}, from {} to {}", time(launch.time.length()),
                                            time(launch.time.start), time(launch.time.end))}};
@@ -206,7 +202,7 @@ private:
                             stats.waves ? fmt::format("{:.2f}", *stats.waves) : "?",
                             stats.achieved_occupancy ? format_percent(*stats.achieved_occupancy) : "?",
                             fmt::format("{}{}", to_string(launch.source),
-                                        launch.measurements.distorted ? ", distorted" : ""),
+                                        launch.measurements->distorted ? ", distorted" : ""),
                             launch.name});
         }
         text_ += "\nLaunches, with occupancy over elapsed time\n" + text_table(rows, "rrrrrrrll");
@@ -216,7 +212,7 @@ private:
         std::vector<std::string> knobs;
         for (const KnobChange& change : finding.change) {
             knobs.push_back(fmt::format(
-                "{}{}={}", trace_.launches.size() > 1 ? trace_.launches[change.launch].name + "." : "",
+                "{}{}={}", trace_.launches.size() > 1 ? trace_.launches[change.launch].name.str() + "." : "",
                 change.key, change.value));
         }
         const Ticks gain = finding.change_gain.value_or(0);

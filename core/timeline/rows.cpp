@@ -74,7 +74,7 @@ public:
     void split_by_simd(const Timeline& timeline, const std::vector<RowBlock>& waves, Row& row) {
         std::map<int, std::vector<RowBlock>> by_simd;
         for (const RowBlock& wave : waves) {
-            by_simd[timeline.block(timeline.ref_of(wave.id, wave.launch)).lane].push_back(wave);
+            by_simd[timeline.block(timeline.ref_of(wave.id, wave.launch)).simd_or_zero()].push_back(wave);
         }
         row.slots.clear();
         for (const auto& [simd, its_waves] : by_simd) {
@@ -217,7 +217,7 @@ void Timeline::fill_rows(const Progress& progress) {
             ids[r] = std::vector<BlockId>(); // Freed as we go, to keep the peak of memory down.
             sort_by_start(blocks);
             packer.pack(blocks, rows_[r]);
-            if (trace_->blocks_are_waves) {
+            if (records_are_warps(*trace_)) {
                 packer.split_by_simd(*this, blocks, rows_[r]);
             }
         }

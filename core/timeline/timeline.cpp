@@ -139,7 +139,7 @@ void Timeline::rank_kernels() {
 }
 
 void Timeline::weigh_launches() {
-    const bool waves = trace_->blocks_are_waves;
+    const bool waves = records_are_warps(*trace_);
     std::vector<std::optional<Occupancy>> theories(launches_.size());
     for (size_t i = 0; i < launches_.size(); ++i) {
         const LaunchTrace& launch = trace_->launches[i];

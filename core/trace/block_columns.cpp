@@ -112,7 +112,12 @@ void take_run(std::string_view& bytes, LaunchTrace& launch, size_t count, std::u
     const std::span<Block> blocks = std::span(launch.blocks).subspan(first);
     take_differences(bytes, blocks, &Block::index);
     take_differences(bytes, blocks, &Block::sm);
-    take_differences(bytes, blocks, &Block::lane);
+    std::string_view simds = take_column(bytes);
+    Wrapping simd = 0;
+    for (Block& block : blocks) {
+        simd += unzigzag(take_varint(simds));
+        block.simd = static_cast<Simd>(simd);
+    }
     take_times(bytes, blocks);
     const auto impossible = [](const Block& block) {
         return block.start < -max_ticks || block.end > max_ticks || block.end < block.start ||
@@ -145,7 +150,10 @@ void encode_block_run(std::string& bytes, size_t launch_index, const LaunchTrace
     const auto blocks = std::span(launch.blocks).subspan(first, count);
     append_differences(bytes, blocks, &Block::index);
     append_differences(bytes, blocks, &Block::sm);
-    append_differences(bytes, blocks, &Block::lane);
+    append_column(bytes, blocks, [last = Wrapping{0}](const Block& block) mutable {
+        const Wrapping simd = block.simd_or_zero();
+        return zigzag(simd - std::exchange(last, simd));
+    });
     append_times(bytes, blocks);
     if (with_clocks) {
         append_times(bytes, std::span(launch.clocks).subspan(first, count));

@@ -78,13 +78,13 @@ LaunchStats launch_stats(const Trace& trace, const LaunchTrace& launch, std::spa
         stats.blocks = launch.grid->count();
     }
     if (stats.blocks && stats.theory && stats.theory->blocks_per_sm > 0 && device.sm_count > 0 &&
-        !trace.blocks_are_waves) {
+        !records_are_warps(trace)) {
         stats.waves =
             static_cast<double>(*stats.blocks) / (double(device.sm_count) * stats.theory->blocks_per_sm);
     }
 
     std::optional<double> share_of_sm;
-    if (trace.blocks_are_waves && device.arch.known()) {
+    if (records_are_warps(trace) && device.arch.known()) {
         share_of_sm = 1.0 / device.arch.max_warps;
     } else if (stats.theory) {
         share_of_sm = double(stats.theory->warps_per_block) / stats.theory->max_warps;

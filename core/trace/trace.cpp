@@ -3,16 +3,23 @@
 #include "core/base/units.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace smscope {
 
 std::string_view to_string(Source source) {
-    return source == Source::measured ? "measured" : source == Source::simulated ? "simulated" : "estimated";
+    constexpr std::array names{"measured", "simulated", "estimated", "unknown"};
+    return names.at(static_cast<size_t>(source));
+}
+
+std::string_view to_string(Recorder recorder) {
+    constexpr std::array names{"none", "probe", "twin", "hooks", "cupti"};
+    return names.at(static_cast<size_t>(recorder));
 }
 
 Source source_of(const Trace& trace) {
-    const Source first = trace.launches.empty() ? Source::measured : trace.launches.front().source;
+    const Source first = trace.launches.empty() ? Source::unknown : trace.launches.front().source;
     const bool alike = std::ranges::all_of(trace.launches,
                                            [&](const LaunchTrace& launch) { return launch.source == first; });
     return alike ? first : Source::estimated;
@@ -34,6 +41,26 @@ std::int64_t stored_block_count(const Trace& trace) {
     return count;
 }
 
+const SharedText& full_name_of(const LaunchTrace& launch) {
+    return launch.tags.full_name.empty() ? launch.name : launch.tags.full_name;
+}
+
+bool records_are_warps(const Trace& trace) {
+    if (trace.launches.empty() || trace.launches.front().blocks.empty()) {
+        return false;
+    }
+    return trace.launches.front().blocks.front().simd.has_value();
+}
+
+Words words_of(const Trace& trace, int device) {
+    Words words = trace.devices.empty() ? words_for({}) : words_for(trace.devices.at(device).arch);
+    if (records_are_warps(trace)) {
+        // The word of AMD's own profiler.
+        words.block = words.warp = "wave";
+    }
+    return words;
+}
+
 void normalize_times(Trace& trace) {
     for (LaunchTrace& launch : trace.launches) {
         if (!launch.blocks.empty()) {
@@ -41,6 +68,9 @@ void normalize_times(Trace& trace) {
         }
         for (const Block& block : launch.blocks) {
             launch.time = {std::min(launch.time.start, block.start), std::max(launch.time.end, block.end)};
+        }
+        if (!launch.inside->empty()) {
+            launch.inside.edit().sort();
         }
     }
     const Ticks origin = time_of(trace).start;
@@ -55,6 +85,10 @@ void normalize_times(Trace& trace) {
         shift(launch.time);
         std::ranges::for_each(launch.blocks, shift);
         std::ranges::for_each(launch.waits, shift, &Wait::time);
+        if (!launch.inside->empty()) {
+            std::ranges::for_each(launch.inside.edit().warps, shift);
+            std::ranges::for_each(launch.inside.edit().ranges, shift);
+        }
         if (launch.issued) {
             *launch.issued -= origin;
         }

@@ -2,30 +2,33 @@
 
 #include "core/base/note.h"
 #include "core/scenario/scenario.h"
+#include "core/trace/inside.h"
+#include "core/trace/tags.h"
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace smscope {
 
-/// A time in the trace's TimeUnit, counted from the first block's start.
-using Ticks = std::int64_t;
-enum class TimeUnit { nanoseconds, cycles };
+/// A launch's place in Trace::launches.
+using LaunchIndex = size_t;
 
-struct TimeRange {
-    Ticks start = 0;
-    Ticks end = 0;
-
-    [[nodiscard]] Ticks length() const { return end - start; }
-    bool operator==(const TimeRange&) const = default;
+enum class Source {
+    measured,
+    simulated,
+    estimated, ///< Partly measured, with the rest inferred.
+    unknown,   ///< Only of a trace with no launches.
 };
-
-/// `estimated` is partly measured, with the rest inferred.
-enum class Source { measured, simulated, estimated };
 std::string_view to_string(Source source);
+
+/// What smscope measured a launch with; `none` when it was simulated or imported.
+enum class Recorder { none, probe, twin, hooks, cupti };
+std::string_view to_string(Recorder recorder);
+
+/// The number of one of an SM's SIMD units.
+enum class Simd : std::uint8_t {};
 
 /// A block holds its SM over [start, end).
 struct Block {
@@ -33,8 +36,11 @@ struct Block {
     Ticks end = 0;
     std::uint32_t index = 0; ///< Linear, x fastest.
     std::uint16_t sm = 0;    ///< The hardware's id, which need not be dense.
-    std::uint16_t lane = 0;  ///< For waves: the SIMD.
+    /// A block spreads over its SM's SIMDs, so a record that names one is a lone warp: see
+    /// records_are_warps().
+    std::optional<Simd> simd;
 
+    [[nodiscard]] int simd_or_zero() const { return static_cast<int>(simd.value_or(Simd{})); }
     bool operator==(const Block&) const = default;
 };
 
@@ -51,7 +57,7 @@ enum class WaitReason { stream_order, earlier_launch, higher_priority, resources
 struct Wait {
     WaitReason reason = WaitReason::resources;
     TimeRange time;
-    std::optional<int> behind; ///< The launch waited for.
+    std::optional<LaunchIndex> behind; ///< The launch waited for.
 
     bool operator==(const Wait&) const = default;
 };
@@ -73,10 +79,11 @@ struct Measurements {
     bool operator==(const Measurements&) const = default;
 };
 
-/// One launch as it ran.
+/// One launch as it ran. A trace may hold millions, so text is shared and the rare parts are out of line.
 struct LaunchTrace {
-    std::string name;
+    SharedText name;
     Source source = Source::measured;
+    Recorder recorder = Recorder::none;
     int device = 0;  ///< Index into Trace::devices.
     int process = 0; ///< Index into Trace::processes; 0 when that is empty.
     std::int64_t stream = 0;
@@ -88,34 +95,29 @@ struct LaunchTrace {
     /// As executed: real registers, and the configuration measured or predicted.
     std::optional<BlockShape> shape;
     Dim3 cluster;
+    std::optional<int> sms_available; ///< How many SMs it was allowed, as by a green context.
 
     BlockDetail detail = BlockDetail::complete;
     std::vector<Block> blocks;
     /// Raw clock64 readings, parallel to `blocks`; usually empty.
     std::vector<TimeRange> clocks;
     std::int64_t dropped_blocks = 0;
+    OutOfLine<Inside> inside; ///< Its blocks' warps, turns and phases.
 
     std::vector<Wait> waits; ///< From the simulator.
-    Measurements measurements;
-    /// Text to group and filter by; see the tag_ constants.
-    std::map<std::string, std::string> tags;
+    OutOfLine<Measurements> measurements;
+    Tags tags;
     std::vector<Note> notes;
 
     bool operator==(const LaunchTrace&) const = default;
 };
-
-inline constexpr const char* tag_full_name = "full_name";
-inline constexpr const char* tag_workload = "workload";
-inline constexpr const char* tag_operator = "operator";
-inline constexpr const char* tag_input_shapes = "input_shapes";
-inline constexpr const char* tag_range = "range";
 
 /// Something on the time axis that is not a kernel.
 struct Span {
     enum class Kind { copy, range, host_wait };
 
     Kind kind = Kind::range;
-    std::string name;
+    SharedText name;
     TimeRange time;
     std::optional<int> device;
     int process = 0;
@@ -128,7 +130,6 @@ struct Span {
 struct Trace {
     std::string title;
     TimeUnit unit = TimeUnit::nanoseconds;
-    bool blocks_are_waves = false; ///< AMD thread traces: each Block is one wave.
     std::vector<Device> devices;
     std::vector<std::string> processes;
     std::vector<LaunchTrace> launches; ///< In issue order.
@@ -146,11 +147,18 @@ Source source_of(const Trace& trace);
 TimeRange time_of(const Trace& trace);
 std::int64_t stored_block_count(const Trace& trace);
 
-/// Sets each launch's time from its blocks, where it has any, and moves everything so that the first
-/// launch starts at zero. Whoever builds a trace calls this last.
-void normalize_times(Trace& trace);
+/// The kernel's declaration where that is known, or else the launch's name.
+const SharedText& full_name_of(const LaunchTrace& launch);
 
-/// "207.4 µs" or "5,412 cycles"
-std::string format_ticks(double ticks, TimeUnit unit);
+/// An AMD thread trace sees warps, on some of the SMs, and not the blocks that they belong to. Each warp then
+/// takes a block's place in LaunchTrace::blocks. This holds for all of a trace or none. Constant time.
+bool records_are_warps(const Trace& trace);
+/// The vendor's words for a device of the trace. `block` is the word for the trace's records, whichever they
+/// are.
+Words words_of(const Trace& trace, int device = 0);
+
+/// Sets each launch's time from its blocks, where it has any, sorts what is inside them, and moves everything
+/// so that the first launch starts at zero. Whoever builds a trace calls this last.
+void normalize_times(Trace& trace);
 
 } // namespace smscope

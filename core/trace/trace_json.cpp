@@ -32,6 +32,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Span::Kind, {{Span::Kind::range, "range"},
                                           {Span::Kind::host_wait, "host_wait"}})
 // NOLINTEND
 
+void from_json(const Json& json, SharedText& text) {
+    text = json.get<std::string>();
+}
+
 namespace {
 
 // Each field is listed once, for reading and for writing.
@@ -93,14 +97,12 @@ void list_fields(auto& launch, auto&& field, const LaunchTrace* /*type*/) {
     field("cluster", launch.cluster);
     field("detail", launch.detail);
     field("dropped_blocks", launch.dropped_blocks);
-    field("tags", launch.tags);
     field("notes", launch.notes);
 }
 
 void list_fields(auto& trace, auto&& field, const Trace* /*type*/) {
     field("title", trace.title);
     field("unit", trace.unit);
-    field("blocks_are_waves", trace.blocks_are_waves);
     field("processes", trace.processes);
     field("notes", trace.notes);
 }
@@ -145,6 +147,7 @@ void check_time(TimeRange time) {
 
 Json metadata_to_json(const Trace& trace) {
     Json json = record_to_json(trace);
+    json["blocks_are_waves"] = records_are_warps(trace);
     json["writer"] = fmt::format("smscope {}", version());
     for (const Device& device : trace.devices) {
         json["devices"].push_back(device_to_json(device));
@@ -176,11 +179,12 @@ void read_metadata(const Json& json, Trace& trace) {
 
 Json launch_trace_to_json(const LaunchTrace& launch) {
     Json json = record_to_json(launch);
+    json["tags"] = launch.tags.by_key();
     if (launch.shape) {
         json["shape"] = record_to_json(*launch.shape);
     }
-    if (launch.measurements != Measurements{}) {
-        json["measurements"] = record_to_json(launch.measurements);
+    if (*launch.measurements != Measurements{}) {
+        json["measurements"] = record_to_json(*launch.measurements);
     }
     for (const Wait& wait : launch.waits) {
         json["waits"].push_back(record_to_json(wait));
@@ -197,7 +201,12 @@ LaunchTrace launch_trace_from_json(const Json& json) {
     if (json.contains("shape")) {
         read_record(json["shape"], launch.shape.emplace());
     }
-    read_record(json.value("measurements", Json::object()), launch.measurements);
+    if (json.contains("measurements")) {
+        read_record(json["measurements"], launch.measurements.edit());
+    }
+    for (const auto& [key, text] : json.value("tags", std::map<std::string, std::string>())) {
+        launch.tags.set(key, text);
+    }
     for (const Json& wait : json.value("waits", Json::array())) {
         read_record(wait, launch.waits.emplace_back());
         check_time(launch.waits.back().time);

@@ -17,7 +17,4 @@ LaunchTrace launch_trace_from_json(const Json& json);
 Json span_to_json(const Span& span);
 Span span_from_json(const Json& json);
 
-/// Times beyond this are refused, so that no difference or sum of two can overflow.
-inline constexpr Ticks max_ticks = Ticks{1} << 61;
-
 } // namespace smscope

@@ -23,6 +23,7 @@ struct TraceDecoder::State {
     std::string pending;
     size_t offset = 0; ///< Of `pending`, in the file.
     bool has_metadata = false;
+    bool has_simds = false;
     bool ended = false;
     std::string damage;
     Trace trace;
@@ -56,7 +57,9 @@ struct TraceDecoder::State {
     void apply(const Chunk& chunk) {
         ended = chunk.tag == end_tag;
         if (chunk.tag == metadata_tag) {
-            read_metadata(parse_json(chunk.content, "the metadata"), trace);
+            const Json metadata = parse_json(chunk.content, "the metadata");
+            read_metadata(metadata, trace);
+            read_key(metadata, "blocks_are_waves", has_simds);
             has_metadata = true;
         } else if (chunk.tag == launches_tag) {
             for (const Json& json : parse_json(chunk.content, "a list of launches")) {
@@ -98,8 +101,11 @@ struct TraceDecoder::State {
         std::int64_t missing = 0;
         for (size_t i = 0; i < trace.launches.size(); ++i) {
             LaunchTrace& launch = trace.launches[i];
+            if (!has_simds) {
+                std::ranges::for_each(launch.blocks, [](Block& block) { block.simd.reset(); });
+            }
             std::erase_if(launch.waits, [&](const Wait& wait) {
-                return wait.behind && (*wait.behind < 0 || *wait.behind >= std::ssize(trace.launches));
+                return wait.behind && *wait.behind >= trace.launches.size();
             });
             if (launch.blocks.size() < promised_blocks[i]) {
                 const auto lost = static_cast<std::int64_t>(promised_blocks[i] - launch.blocks.size());

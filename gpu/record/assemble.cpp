@@ -96,10 +96,10 @@ std::vector<LaunchTrace> launches_in(const ProcessLog& log, int process, const R
             launch.issued = call->host_ns;
         }
         if (full_name != name) {
-            launch.tags[tag_full_name] = full_name;
+            launch.tags.full_name = full_name;
         }
         if (ranges[at] != nullptr) {
-            launch.tags[tag_range] = ranges[at]->name;
+            launch.tags.range = ranges[at]->name;
         }
         if (logged.smem_bytes < 0) {
             launch.notes.push_back({NoteCode::smem_unknown});
@@ -107,7 +107,7 @@ std::vector<LaunchTrace> launches_in(const ProcessLog& log, int process, const R
         if (logged.start_ns != 0 && logged.end_ns >= logged.start_ns) {
             launch.time = {logged.start_ns, logged.end_ns};
             launch.detail = BlockDetail::on_demand;
-            launch.measurements.cupti_ns = launch.time.length();
+            launch.measurements.edit().cupti_ns = launch.time.length();
         }
     }
     return launches;

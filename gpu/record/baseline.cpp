@@ -17,9 +17,7 @@ std::optional<KernelAndShape> kernel_and_shape(const LaunchTrace& launch) {
     if (launch.detail == BlockDetail::unrecorded || !launch.grid || !launch.shape) {
         return std::nullopt;
     }
-    const auto full_name = launch.tags.find(tag_full_name);
-    return KernelAndShape{full_name != launch.tags.end() ? full_name->second : launch.name,
-                          launch.grid->count(), launch.shape->threads.count()};
+    return KernelAndShape{full_name_of(launch), launch.grid->count(), launch.shape->threads.count()};
 }
 
 struct KernelTimes {
@@ -51,7 +49,7 @@ void flag_if_distorted(LaunchTrace& launch) {
     if (launch.grid && launch.shape &&
         spool::exit_hook_distorts(spool::warps_in(launch.grid->count(), launch.shape->threads.count()),
                                   launch.time.length())) {
-        launch.measurements.distorted = true;
+        launch.measurements.edit().distorted = true;
         launch.notes.push_back({NoteCode::probably_distorted});
     }
 }
@@ -71,7 +69,7 @@ void apply_baseline(Trace& recorded, const Trace& baseline) {
             ++unmatched;
             continue;
         }
-        Measurements& measured = launch.measurements;
+        Measurements& measured = launch.measurements.edit();
         const Ticks usual = median_of(found->second);
         measured.unprobed_ns = usual;
         measured.probed_ns = median_of(probed.at(*key));

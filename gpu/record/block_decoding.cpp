@@ -23,7 +23,7 @@ DecodedBlocks decode_blocks(const spool::RecordView& records, const spool::Clock
         }
         const auto sm =
             static_cast<std::uint16_t>((record.start >> spool::slot_bits) % (1U << spool::sm_bits));
-        const auto slot = static_cast<std::uint16_t>(record.start % (1U << spool::slot_bits));
+        const auto slot = static_cast<Simd>(record.start % (1U << spool::slot_bits));
         const ClockPair start{static_cast<std::int64_t>(record.start_clock),
                               spool::start_ns_of(record.start, clock.gpu_ns)};
         const bool ended = record.end_timer != 0;

@@ -7,7 +7,7 @@
 namespace smscope {
 
 struct DecodedBlocks {
-    /// Those that started, in %globaltimer time. Each has its first warp's hardware slot as its `lane`.
+    /// Those that started, in %globaltimer time. Each has its first warp's hardware slot as its `simd`.
     std::vector<Block> blocks;
     bool has_ends = false; ///< For every one of them.
     double clock_mhz = 0;

@@ -15,12 +15,13 @@ auto displaced_by(const Block& block, std::vector<Block*>& resident, const EndCl
     // `resident` is in order of start. A block that has only just started cannot have been replaced.
     const auto young = std::ranges::find_if(
         resident, [&](const Block* other) { return double(block.start - other->start) <= clues.refill_ns; });
-    if (const auto holder = std::ranges::find(resident.begin(), young, block.lane, &Block::lane);
+    if (const auto holder = std::ranges::find(resident.begin(), young, block.simd, &Block::simd);
         holder != young) {
         return holder;
     }
-    const auto in_row = std::ranges::find(resident.begin(), young, block.lane / slots_per_row,
-                                          [](const Block* other) { return other->lane / slots_per_row; });
+    const auto in_row =
+        std::ranges::find(resident.begin(), young, block.simd_or_zero() / slots_per_row,
+                          [](const Block* other) { return other->simd_or_zero() / slots_per_row; });
     const bool full = std::ssize(resident) == clues.blocks_per_sm;
     if (in_row != young && (full || clues.warps_per_block % slots_per_row == 0)) {
         return in_row;

@@ -13,7 +13,7 @@ struct EndClues {
     std::optional<Ticks> launch_end;
 };
 
-/// Gives ends to one launch's blocks, of which the SMs and starts are known, and in `lane` the hardware
+/// Gives ends to one launch's blocks, of which the SMs and starts are known, and in `simd` the hardware
 /// slot of the first warp.
 void infer_ends(std::span<Block> blocks, const EndClues& clues);
 

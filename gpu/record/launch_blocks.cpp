@@ -111,7 +111,7 @@ void load_launch_blocks(const ProcessLog& log, std::span<LaunchTrace> launches, 
             set_time_from_blocks(launch);
         }
         for (Block& block : launch.blocks) {
-            block.lane = 0;
+            block.simd.reset();
         }
         if (logged.hooks == spool::Hooks::first_block) {
             launch.blocks.clear();

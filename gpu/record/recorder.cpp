@@ -119,7 +119,7 @@ RecordedRun record_program(const RecordOptions& options, const RecordingHost& ho
         add_baseline(run, options, host);
     }
     const auto distorted = std::ranges::count_if(
-        trace.launches, [](const LaunchTrace& launch) { return launch.measurements.distorted; });
+        trace.launches, [](const LaunchTrace& launch) { return launch.measurements->distorted; });
     if (distorted > 0) {
         trace.notes.push_back({NoteCode::launches_distorted, {distorted}});
     }

@@ -34,11 +34,12 @@ inline Trace sample_trace() {
                             .grid = Dim3{2, 2},
                             .shape = BlockShape{{16, 8, 2}, 40, 1024, 1, 50, 32768, 20, 8, 32, true},
                             .cluster = {2},
-                            .blocks = {{32, 900, 3, 2, 1}, {0, 5'000'000'000, 0, 3}, {64, 64, 1, 0}},
+                            .blocks = {{32, 900, 3, 2}, {0, 5'000'000'000, 0, 3}, {64, 64, 1, 0}},
                             .clocks = {{38'000'000'000, 38'000'001'700}, {5, 9'000'000'000}, {70, 70}},
                             .dropped_blocks = 1,
-                            .measurements = {901, 902, 903, {904, 905}, 32, 8, 16, ResultCheck::right, true},
-                            .tags = {{tag_operator, "aten::mul"}},
+                            .measurements =
+                                Measurements{901, 902, 903, {904, 905}, 32, 8, 16, ResultCheck::right, true},
+                            .tags = {.op = "aten::mul"},
                             .notes = {{NoteCode::saved_text, {"A note on the launch."}}}};
     const LaunchTrace second{.name = "second",
                              .source = Source::estimated,

@@ -15,8 +15,8 @@ QString ticksText(const Trace& trace, Ticks ticks) {
 
 void addScheduleFacts(QList<Fact>& facts, const Trace& trace, const LaunchTrace& launch,
                       const LaunchStats& stats) {
-    const Words words = words_for(trace.devices.at(static_cast<size_t>(launch.device)).arch);
-    const QString blocks = toQt(trace.blocks_are_waves ? "wave" : words.block) + 's';
+    const Words words = words_of(trace, launch.device);
+    const QString blocks = toQt(words.block) + 's';
     if (stats.blocks) {
         const QString where =
             stats.sms_used ? " on " + toQt(format_count(*stats.sms_used, words.sm)) : QString();
@@ -66,7 +66,7 @@ void addKernelFacts(Summary& summary, const Trace& trace, size_t index) {
             .append({capitalized(words.registers), QString::number(launch.shape->regs), Tone::plain,
                      "What each " + toQt(words.thread) + " ran with, any probe included."});
     }
-    if (const auto local = launch.measurements.local_bytes) {
+    if (const auto local = launch.measurements->local_bytes) {
         facts(*local > 0)
             .append({"Spills and stack", *local > 0 ? toQt(format_bytes(*local)) + " a thread" : "none",
                      *local > 0 ? Tone::warning : Tone::plain});
@@ -127,7 +127,7 @@ Summary summaryOf(const Trace& trace, size_t launch, const LaunchStats& stats) {
     }
     const LaunchTrace& shown = trace.launches[launch];
     const Device& device = trace.devices.at(static_cast<size_t>(shown.device));
-    const Measurements& measured = shown.measurements;
+    const Measurements& measured = *shown.measurements;
     const bool several = trace.launches.size() > 1;
     (trace.scenario ? summary.details
      : several      ? summary.whole

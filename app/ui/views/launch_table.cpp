@@ -14,16 +14,11 @@ namespace {
 
 constexpr size_t unlisted = SIZE_MAX;
 
-std::string tagOf(const LaunchTrace& launch, const char* tag) {
-    const auto found = launch.tags.find(tag);
-    return found == launch.tags.end() ? std::string() : found->second;
-}
-
-const char* tagFor(LaunchTable::Grouping grouping) {
+SharedText Tags::* tagFor(LaunchTable::Grouping grouping) {
     using enum LaunchTable::Grouping;
-    return grouping == op            ? tag_operator
-           : grouping == inputShapes ? tag_input_shapes
-           : grouping == range       ? tag_range
+    return grouping == op            ? &Tags::op
+           : grouping == inputShapes ? &Tags::input_shapes
+           : grouping == range       ? &Tags::range
                                      : nullptr;
 }
 
@@ -43,10 +38,10 @@ void LaunchTable::setScene(const Scene& scene) {
         return;
     }
     m_tags.clear();
-    for (const char* tag : {tag_operator, tag_input_shapes, tag_range}) {
+    for (const auto tag : {&Tags::op, &Tags::input_shapes, &Tags::range}) {
         if (scene.timeline &&
             std::ranges::any_of(scene.timeline->trace().launches,
-                                [&](const LaunchTrace& launch) { return launch.tags.contains(tag); })) {
+                                [&](const LaunchTrace& launch) { return !(launch.tags.*tag).empty(); })) {
             m_tags.emplace_back(tag);
         }
     }
@@ -76,7 +71,7 @@ bool LaunchTable::hasColumn(Column column) const {
 }
 
 bool LaunchTable::canGroupBy(Grouping grouping) const {
-    return tagFor(grouping) == nullptr || std::ranges::count(m_tags, std::string_view(tagFor(grouping))) > 0;
+    return tagFor(grouping) == nullptr || std::ranges::count(m_tags, tagFor(grouping)) > 0;
 }
 
 bool LaunchTable::matches(const LaunchTrace& launch) const {
@@ -84,7 +79,7 @@ bool LaunchTable::matches(const LaunchTrace& launch) const {
         return true;
     }
     std::string text = fmt::format("{} stream:{} {}", launch.name, launch.stream, to_string(launch.source));
-    for (const auto& tag : launch.tags) {
+    for (const auto& tag : launch.tags.by_key()) {
         text.append(" ").append(tag.second);
     }
     text = to_lower(text);
@@ -97,8 +92,11 @@ std::string LaunchTable::groupName(const LaunchTrace& launch) const {
         return streamLabel(m_scene.timeline->trace(), launch.device, launch.process, launch.stream)
             .toStdString();
     }
-    const char* tag = tagFor(m_grouping);
-    return tag == nullptr ? launch.name : launch.tags.contains(tag) ? tagOf(launch, tag) : "(none)";
+    const auto tag = tagFor(m_grouping);
+    if (tag == nullptr) {
+        return launch.name;
+    }
+    return (launch.tags.*tag).empty() ? "(none)" : (launch.tags.*tag).str();
 }
 
 void LaunchTable::rebuild() {
@@ -214,8 +212,8 @@ std::string LaunchTable::wordsIn(const Entry& entry, Column column) const {
     const LaunchTrace& launch = m_scene.timeline->trace().launches[entry.launch];
     return column == name ? groupName(launch)
            : column == source
-               ? std::string(to_string(launch.source)) + (launch.measurements.distorted ? ", slowed" : "")
-               : tagOf(launch, column == op ? tag_operator : tag_range);
+               ? std::string(to_string(launch.source)) + (launch.measurements->distorted ? ", slowed" : "")
+               : (column == op ? launch.tags.op : launch.tags.range).str();
 }
 
 QString LaunchTable::textOf(const Entry& entry, Column column) const {
@@ -264,7 +262,7 @@ QVariant LaunchTable::data(const QModelIndex& index, int role) const {
         return (Qt::AlignVCenter | (holdsWords(column) ? Qt::AlignLeft : Qt::AlignRight)).toInt();
     }
     if (role == Qt::ToolTipRole && holdsWords(column)) {
-        const std::string full = tagOf(m_scene.timeline->trace().launches[entry.launch], tag_full_name);
+        const std::string full = m_scene.timeline->trace().launches[entry.launch].tags.full_name;
         const bool isKernel = column == name && m_grouping <= Grouping::kernel;
         // A tooltip guesses whether it holds markup, so this one is markup, with the name escaped.
         return QStringLiteral("<p>%1</p>")
@@ -292,7 +290,7 @@ QVariant LaunchTable::headerData(int section, Qt::Orientation orientation, int r
     if (role != Qt::DisplayRole) {
         return {};
     }
-    return section == block && m_scene.timeline && !m_scene.timeline->trace().blocks_are_waves
+    return section == block && m_scene.timeline && !records_are_warps(m_scene.timeline->trace())
                ? capitalized(wordsOf(*m_scene.timeline).block)
                : tr(section == duration && m_grouping != Grouping::none ? "Total time" : titles.at(section));
 }

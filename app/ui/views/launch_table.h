@@ -74,8 +74,8 @@ private:
     Column m_sortColumn = number;
     Qt::SortOrder m_sortOrder = Qt::AscendingOrder;
     std::vector<Entry> m_entries;
-    std::vector<size_t> m_ids;            ///< Entry::id by launch.
-    std::vector<std::string_view> m_tags; ///< Those that some launch has.
+    std::vector<size_t> m_ids;              ///< Entry::id by launch.
+    std::vector<SharedText Tags::*> m_tags; ///< Those that some launch has.
 };
 
 } // namespace smscope

@@ -86,7 +86,7 @@ void RunNotices::notePicture() {
         post({outcomeOfTry(before->trace(), trace), Tone::plain, "Undo", [this] { m_session.undo(); }});
     }
     const auto wrong = std::ranges::find(trace.launches, ResultCheck::wrong, [](const LaunchTrace& launch) {
-        return launch.measurements.result;
+        return launch.measurements->result;
     });
     if (wrong != trace.launches.end()) {
         postUntilNextPicture(

@@ -151,7 +151,7 @@ private:
         }
         for (const auto& [key, text] : facts) {
             if (key.starts_with("tag.")) {
-                launch.tags[key.substr(4)] = text;
+                launch.tags.set(key.substr(4), text);
             }
         }
     }
@@ -175,7 +175,7 @@ private:
         BlockTable::Row row;
         row.line = event.line();
         row.sm = event.count({"sm", "smid", "cu", "cuid"}, max_sm_count - 1);
-        row.simd = event.count({"simd"}, UINT16_MAX);
+        row.simd = event.count({"simd"}, UINT8_MAX);
         row.time = event.time();
         const std::string_view block =
             event.text({"block", "blockidx", "blockid", "blockindex", "cta", "ctaid", "bid"});

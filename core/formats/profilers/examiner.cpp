@@ -73,7 +73,7 @@ std::optional<LaunchTrace> read_examiner_kernel(JsonValue& entry) {
                 fmt::format("block {} is on SM {}, outside 0 to {}.", i, (*sms)[i], max_sm_count - 1));
         }
         launch.blocks.push_back(
-            {time.start, time.end, static_cast<std::uint32_t>(i), static_cast<std::uint16_t>((*sms)[i]), 0});
+            {time.start, time.end, static_cast<std::uint32_t>(i), static_cast<std::uint16_t>((*sms)[i])});
         launch.time = {std::min(launch.time.start, time.start), std::max(launch.time.end, time.end)};
     }
     // The times are before the launch call, after it, and after the wait.
@@ -135,8 +135,8 @@ Imported read_examiner_log(JsonReader& reader) {
             launch.name = "kernel";
         }
         if (!label.empty()) {
-            launch.tags[tag_full_name] = fmt::format("{}: {}", label, launch.name);
-            launch.name = one_kernel ? std::string(label) : launch.tags[tag_full_name];
+            launch.tags.full_name = fmt::format("{}: {}", label, launch.name);
+            launch.name = one_kernel ? SharedText(label) : launch.tags.full_name;
         }
     }
     trace.devices.push_back(unknown_device());

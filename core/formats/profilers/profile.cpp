@@ -1,6 +1,5 @@
 #include "core/formats/profilers/profile.h"
 
-#include "core/analysis/kernel_ranking.h"
 #include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/formats/facts.h"
@@ -146,7 +145,7 @@ private:
         LaunchTrace launch;
         launch.name = names->second.brief.empty() ? "kernel" : names->second.brief;
         if (names->second.full != names->second.brief) {
-            launch.tags[tag_full_name] = names->second.full;
+            launch.tags.full_name = names->second.full;
         }
         launch.device = devices_[kernel.device];
         launch.process = processes_[kernel.process];
@@ -187,17 +186,19 @@ private:
             ranges = stream_ranges_.around(kernel.device, kernel.stream, kernel.time.start);
         }
         if (!operators.empty()) {
-            launch.tags[tag_operator] = profile_.texts[operators.front()->name];
+            launch.tags.op = profile_.texts[operators.front()->name];
             if (operators.front()->input_shapes != 0) {
-                launch.tags[tag_input_shapes] = profile_.texts[operators.front()->input_shapes];
+                launch.tags.input_shapes = profile_.texts[operators.front()->input_shapes];
             }
         }
         if (!ranges.empty()) {
-            launch.tags[tag_range] = profile_.texts[ranges.front()->name];
+            launch.tags.range = profile_.texts[ranges.front()->name];
         }
+        std::string outer;
         for (size_t i = ranges.size(); i-- > 1;) {
-            launch.tags[tag_outer_ranges] += profile_.texts[ranges[i]->name] + (i > 1 ? " > " : "");
+            outer += profile_.texts[ranges[i]->name] + (i > 1 ? " > " : "");
         }
+        launch.tags.outer_ranges = outer;
     }
 
     void add_spans() {
@@ -251,7 +252,7 @@ private:
 
 } // namespace
 
-std::uint32_t TextPool::id_of(std::string_view text) {
+std::uint32_t TextIds::id_of(std::string_view text) {
     if (const auto found = ids_.find(text); found != ids_.end()) {
         return found->second;
     }

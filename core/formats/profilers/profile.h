@@ -8,11 +8,11 @@
 namespace smscope {
 
 /// Keeps each distinct text once. Id 0 is the empty text.
-class TextPool {
+class TextIds {
 public:
-    TextPool() { id_of(""); }
-    TextPool(TextPool&&) = default;
-    TextPool& operator=(TextPool&&) = default;
+    TextIds() { id_of(""); }
+    TextIds(TextIds&&) = default;
+    TextIds& operator=(TextIds&&) = default;
 
     std::uint32_t id_of(std::string_view text);
     const std::string& operator[](std::uint32_t id) const { return texts_[id]; }
@@ -63,7 +63,7 @@ struct Profile {
         std::uint32_t input_shapes = 0;
     };
 
-    TextPool texts;
+    TextIds texts;
     std::deque<Kernel> kernels;
     std::deque<Call> calls;
     std::deque<Range> operators;

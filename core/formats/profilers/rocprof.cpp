@@ -77,8 +77,7 @@ public:
 private:
     void add(const WaveEvent& event, TimeRange time, bool inferred) {
         LaunchTrace& launch = launches_[event.kernel];
-        launch.blocks.push_back(
-            {time.start, time.end, 0, rows_.at(event.cu), static_cast<std::uint16_t>(event.simd)});
+        launch.blocks.push_back({time.start, time.end, 0, rows_.at(event.cu), static_cast<Simd>(event.simd)});
         if (inferred) {
             launch.source = Source::estimated;
             ++unpaired;
@@ -132,7 +131,6 @@ Imported read_rocprof_occupancy(JsonReader& reader, const Progress& progress) {
     file.origin = reader.origin();
     Trace& trace = file.trace;
     trace.unit = TimeUnit::cycles;
-    trace.blocks_are_waves = true;
     Device& device = trace.devices.emplace_back();
     device.name = "AMD GPU";
     device.arch.vendor = Vendor::amd;

@@ -58,7 +58,7 @@ Plan plan_scenario(const Scenario& scenario, const Device& device, Source source
                                        .grid = launch.grid,
                                        .shape = launch.block,
                                        .cluster = launch.cluster,
-                                       .tags = {{tag_workload, workload_label(launch)}}});
+                                       .tags = {.workload = workload_label(launch)}});
     }
     if (blocks > static_cast<double>(max_blocks)) {
         fail(ErrorKind::does_not_fit,

@@ -14,22 +14,21 @@ namespace {
 void take_shape(const Trace& trace, const LaunchTrace& launch, SweepPoint& point) {
     LaunchTrace timed{
         .device = launch.device, .grid = launch.grid, .shape = launch.shape, .cluster = launch.cluster};
-    if (timed.shape && launch.measurements.unprobed_ns) {
-        timed.shape->regs = launch.measurements.unprobed_regs.value_or(timed.shape->regs);
+    if (timed.shape && launch.measurements->unprobed_ns) {
+        timed.shape->regs = launch.measurements->unprobed_regs.value_or(timed.shape->regs);
     }
     if (const auto theory = theory_of(trace, timed)) {
         point.occupancy = theory->fraction();
         point.blocks_per_sm = theory->blocks_per_sm;
         point.regs = timed.shape->regs;
     }
-    point.local_bytes = launch.measurements.local_bytes;
+    point.local_bytes = launch.measurements->local_bytes;
 }
 
 std::string subject_of(const Trace& trace, size_t launch) {
     const LaunchTrace& swept = trace.launches.at(launch);
-    const auto workload = swept.tags.find(tag_workload);
-    const std::string name =
-        workload == swept.tags.end() || trace.launches.size() > 1 ? swept.name : workload->second;
+    const SharedText& workload = swept.tags.workload;
+    const std::string name = workload.empty() || trace.launches.size() > 1 ? swept.name : workload;
     return trace.launches.size() > 1 ? fmt::format("{}, among {} launches", name, trace.launches.size())
                                      : name;
 }
@@ -66,12 +65,12 @@ PointMeter scenario_meter(Scenario base, size_t launch, Runner& runner, RunOptio
         sweep.source = source_of(trace);
         take_shape(trace, trace.launches.at(launch), point);
         for (const LaunchTrace& one : trace.launches) {
-            if (one.measurements.result == ResultCheck::wrong) {
+            if (one.measurements->result == ResultCheck::wrong) {
                 point.status = PointStatus::wrong;
                 point.problem = join(worded(one.notes, Voice::plain), " ");
             }
         }
-        point.samples_ns = trace.launches.front().measurements.unprobed_samples_ns;
+        point.samples_ns = trace.launches.front().measurements->unprobed_samples_ns;
         if (!point.samples_ns.empty()) {
             sweep.method = fmt::format("Kernel time without the probe, caches warm; median of {}", repeats);
             return;
@@ -123,7 +122,8 @@ void add_recording(const Trace& trace, int exit_status, SweepPoint& point, Sweep
     }
     const auto costliest =
         std::ranges::max_element(by_kernel, {}, [](const auto& entry) { return entry.second; });
-    const LaunchTrace& shown = *std::ranges::find(trace.launches, costliest->first, &LaunchTrace::name);
+    const LaunchTrace& shown =
+        *std::ranges::find(trace.launches, SharedText(costliest->first), &LaunchTrace::name);
     take_shape(trace, shown, point);
     point.samples_ns.push_back(total);
     sweep.device = trace.devices.at(static_cast<size_t>(shown.device)).name;

@@ -69,8 +69,8 @@ public:
     }
 
     void finish(LaunchTrace& launch) override {
-        launch.tags[tag_workload] = fmt::format("{} in {}", chosen_.name,
-                                                std::filesystem::path(launch_.workload).filename().string());
+        launch.tags.workload = fmt::format("{} in {}", chosen_.name,
+                                           std::filesystem::path(launch_.workload).filename().string());
         if (std::ranges::any_of(arguments_.buffers, &ArgumentBuffer::output)) {
             compare_with_reference(launch);
         }
@@ -143,7 +143,7 @@ private:
 
     void judge(const std::vector<std::string>& actual, const std::vector<std::string>& expected,
                const std::string& setting, LaunchTrace& launch) const {
-        ResultCheck& result = launch.measurements.result;
+        ResultCheck& result = launch.measurements.edit().result;
         for (size_t i = 0; i < actual.size() && result != ResultCheck::wrong; ++i) {
             const ArgumentBuffer& buffer = arguments_.buffers[i];
             if (actual[i].size() != expected[i].size()) {

@@ -42,13 +42,13 @@ void describe_kernel(Job& job, Launch resolved, const Device& device, LaunchTrac
     check_launch_fits(resolved, device);
     launch.shape = shape;
     if (job.has_free_registers()) {
-        launch.measurements.local_bytes = probed.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
-        launch.measurements.unprobed_regs = job.kernel(false).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+        launch.measurements.edit().local_bytes = probed.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+        launch.measurements.edit().unprobed_regs = job.kernel(false).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
     }
 }
 
 void note_probe_effect(const Architecture& arch, LaunchTrace& launch) {
-    Measurements& measurements = launch.measurements;
+    Measurements& measurements = launch.measurements.edit();
     if (!measurements.unprobed_regs) {
         return;
     }
@@ -86,7 +86,7 @@ void take_host_facts(const ProbedRun& run, const Architecture& arch, std::vector
         if (run.activity.empty()) {
             launch.shape->smem_config = predicted_smem_config(arch, *launch.shape);
         } else {
-            launch.measurements.cupti_ns = run.activity[i].duration_ns;
+            launch.measurements.edit().cupti_ns = run.activity[i].duration_ns;
             launch.shape->smem_config = run.activity[i].smem_config;
         }
     }
@@ -120,7 +120,7 @@ Trace measure(Gpu& gpu, KernelCompiler& compiler, const Scenario& scenario, cons
         note_probe_effect(gpu.device.arch, launch);
         note_what_cannot_be_set(gpu, scenario.launches[i], launch);
         if (options.timing_repeats > 0) {
-            time_alone(gpu, *jobs[i], options, launch.measurements, progress);
+            time_alone(gpu, *jobs[i], options, launch.measurements.edit(), progress);
         }
     }
     if (const AgentComponent& cupti = start_cupti(); !cupti.found) {

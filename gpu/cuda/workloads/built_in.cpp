@@ -94,7 +94,7 @@ public:
     void finish(LaunchTrace& launch) override {
         run_helper("check");
         const auto wrong = counters_.first<unsigned>();
-        launch.measurements.result = wrong == 0 ? ResultCheck::right : ResultCheck::wrong;
+        launch.measurements.edit().result = wrong == 0 ? ResultCheck::right : ResultCheck::wrong;
         if (launch_.workload == "scratch") {
             launch.notes.push_back(
                 {NoteCode::scratch_pool,

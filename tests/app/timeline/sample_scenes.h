@@ -27,7 +27,7 @@ inline Trace profiledLaunches(int count) {
                                   .grid = Dim3{264},
                                   .shape = BlockShape{},
                                   .detail = BlockDetail::on_demand,
-                                  .tags = {{tag_operator, i < 4 ? "aten::addmm" : "aten::conv2d"}}});
+                                  .tags = {.op = i < 4 ? "aten::addmm" : "aten::conv2d"}});
     }
     return trace;
 }

@@ -227,7 +227,7 @@ TEST(Findings, RepeatsOfAKernelAreOneFindingWithTheirSum) {
 
 TEST(Findings, ADistortedLaunchIsFlaggedAndNeverRankedByItsTime) {
     Trace trace = h200_recording("tail");
-    Measurements& measured = trace.launches[0].measurements;
+    Measurements& measured = trace.launches[0].measurements.edit();
     measured = {.probed_ns = 101'000, .unprobed_ns = 100'000};
     EXPECT_FALSE(first_of(Kind::probe_distortion, trace));
     measured = {.probed_ns = 100'000, .unprobed_ns = 25'000, .distorted = true};
@@ -239,7 +239,7 @@ TEST(Findings, ADistortedLaunchIsFlaggedAndNeverRankedByItsTime) {
 
 TEST(Findings, AProbeThatCostsABlockIsReported) {
     Trace trace = h200_recording("early_exit_regs");
-    trace.launches[0].measurements.unprobed_blocks_per_sm = 3;
+    trace.launches[0].measurements.edit().unprobed_blocks_per_sm = 3;
     EXPECT_THAT(first_of(Kind::probe_distortion, trace).value().text, mentions("2 blocks", "has 3"));
 }
 

@@ -79,7 +79,7 @@ TEST(KernelRanking, GroupsAndFiltersByOperatorShapesAndRange) {
 
 TEST(KernelRanking, LeavesDistortedLaunchesUnranked) {
     Trace trace = imported_sample("kineto.json");
-    trace.launches[0].measurements.distorted = true;
+    trace.launches[0].measurements.edit().distorted = true;
     const KernelGroup last = rank_kernels(trace).back();
     EXPECT_EQ(last.unranked, 1);
     EXPECT_EQ(last.wasted(), 0);
@@ -144,7 +144,7 @@ TEST(Compare, PairsRenamedKernelsInScenariosButNotInPrograms) {
 TEST(Compare, WarnsOfAModelAgainstAMeasurementAndOfAWrongResult) {
     const Trace measured = h200_recording("tail");
     Trace fast = simulate(default_scenario());
-    fast.launches[0].measurements.result = ResultCheck::wrong;
+    fast.launches[0].measurements.edit().result = ResultCheck::wrong;
     const Comparison comparison = compare(measured, fast);
     EXPECT_THAT(test::sentences(comparison.notes),
                 testing::ElementsAre(mentions("B is simulated"), mentions("wrong result")));

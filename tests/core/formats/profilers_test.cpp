@@ -49,17 +49,17 @@ TEST(Kineto, KernelsHaveExactTimesShapesAndTags) {
     EXPECT_EQ(first.shape.value().smem_bytes, 65536);
     EXPECT_EQ(first.source, Source::estimated);
     EXPECT_EQ(first.detail, BlockDetail::on_demand);
-    EXPECT_EQ(first.tags.at(tag_operator), "aten::mm");
-    EXPECT_EQ(first.tags.at(tag_input_shapes), "[[64, 512], [512, 128]]");
-    EXPECT_EQ(first.tags.at(tag_range), "forward");
-    EXPECT_EQ(trace.launches[1].tags.at(tag_range), "step");
+    EXPECT_EQ(first.tags.op, "aten::mm");
+    EXPECT_EQ(first.tags.input_shapes, "[[64, 512], [512, 128]]");
+    EXPECT_EQ(first.tags.range, "forward");
+    EXPECT_EQ(trace.launches[1].tags.range, "step");
 }
 
 TEST(Kineto, OlderNamesOpen) {
     const Trace trace = imported_sample("kineto_old.json");
     EXPECT_EQ(trace.devices.at(0).sm_count, 80);
     EXPECT_EQ(trace.launches.at(0).stream, 7);
-    EXPECT_EQ(trace.launches.at(0).tags.at(tag_operator), "aten::add");
+    EXPECT_EQ(trace.launches.at(0).tags.op, "aten::add");
 }
 
 TEST(Kineto, AnAmdTraceIsNotTakenForHopper) {
@@ -109,9 +109,9 @@ TEST(Nsys, KernelsOfSeveralGpusOpenFromAFileOrItsGzip) {
     EXPECT_EQ(trace.devices.at(1).sm_count, 108);
     EXPECT_EQ(first.shape.value().smem_bytes, 3072);
     EXPECT_EQ(first.shape->smem_config, 32768);
-    EXPECT_EQ(first.tags.at(tag_range), "frame");
-    EXPECT_EQ(first.tags.at(tag_operator), "aten::blur");
-    EXPECT_EQ(first.tags.at(tag_input_shapes), "[[480, 320]]");
+    EXPECT_EQ(first.tags.range, "frame");
+    EXPECT_EQ(first.tags.op, "aten::blur");
+    EXPECT_EQ(first.tags.input_shapes, "[[480, 320]]");
     EXPECT_EQ(trace.launches[1].time, (TimeRange{10'000, 25'000}));
     EXPECT_EQ(trace.launches[1].device, 1);
     EXPECT_TRUE(open_trace({scratch / "packed"}).launches == trace.launches);
@@ -133,13 +133,14 @@ TEST(Nsys, AWrongRowIsNamed) {
 
 TEST(Rocprof, WavesKeepTheirEngineCuSimdAndCycles) {
     const Trace trace = imported_sample("occupancy.json");
-    EXPECT_TRUE(trace.blocks_are_waves);
+    EXPECT_TRUE(records_are_warps(trace));
     EXPECT_EQ(trace.unit, TimeUnit::cycles);
     EXPECT_THAT(trace.devices.at(0).sm_labels, testing::ElementsAre("SE0 CU3", "SE2 CU5"));
     EXPECT_EQ(trace.launches.at(0).name, "attention");
-    EXPECT_EQ(trace.launches.at(0).blocks,
-              (std::vector<Block>{
-                  {0, 3000, 0, 0, 0}, {10, 3500, 1, 0, 1}, {100, 2100, 2, 1, 2}, {3020, 6000, 3, 0, 0}}));
+    EXPECT_EQ(trace.launches.at(0).blocks, (std::vector<Block>{{0, 3000, 0, 0, Simd{0}},
+                                                               {10, 3500, 1, 0, Simd{1}},
+                                                               {100, 2100, 2, 1, Simd{2}},
+                                                               {3020, 6000, 3, 0, Simd{0}}}));
 }
 
 TEST(Rocprof, AWaveWithoutItsEndIsKeptAndFlagged) {

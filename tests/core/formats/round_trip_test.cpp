@@ -19,7 +19,7 @@ void expect_round_trips(const Trace& trace) {
     for (const ExportWriter write : {write_block_csv, write_chrome_trace}) {
         const Trace back = open_trace_bytes(exported_text(write, trace), "export");
         EXPECT_EQ(back.unit, trace.unit);
-        EXPECT_EQ(back.blocks_are_waves, trace.blocks_are_waves);
+        EXPECT_EQ(records_are_warps(back), records_are_warps(trace));
         EXPECT_EQ(back.devices.at(0).sm_count, trace.devices.at(0).sm_count);
         EXPECT_EQ(back.devices.at(0).arch, trace.devices.at(0).arch);
         ASSERT_EQ(back.launches.size(), trace.launches.size());

@@ -60,13 +60,13 @@ TEST(Timeline, SparseSmIdsGetOnlyTheirOwnRows) {
 }
 
 TEST(Timeline, WavesKeepToTheLanesOfTheirSimd) {
-    Trace trace = toy_trace_of({{0, 10, 0, 0, 1}, {2, 30, 1, 0, 0}, {4, 30, 2, 0, 1}, {12, 30, 3, 0, 0}});
-    trace.blocks_are_waves = true;
+    Trace trace = toy_trace_of(
+        {{0, 10, 0, 0, Simd{1}}, {2, 30, 1, 0, Simd{0}}, {4, 30, 2, 0, Simd{1}}, {12, 30, 3, 0, Simd{0}}});
     const TimelinePtr timeline = make_timeline(trace);
     std::vector<int> simds;
     for (const Slot& slot : timeline->rows()[0].slots) {
         for (const BlockId id : slot) {
-            simds.push_back(timeline->block(timeline->ref_of(id)).lane);
+            simds.push_back(timeline->block(timeline->ref_of(id)).simd_or_zero());
         }
     }
     EXPECT_THAT(simds, testing::ElementsAre(0, 0, 1, 1));

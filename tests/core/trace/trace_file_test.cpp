@@ -70,7 +70,6 @@ TEST(TraceFile, EveryFieldSurvivesSavingAndLoading) {
     const test::ScratchDirectory folder;
     for (Trace trace : {test::sample_trace(), sample_with_blocks(70'000), Trace{}}) {
         trace.unit = TimeUnit::cycles;
-        trace.blocks_are_waves = true;
         save_trace(trace, folder / "t.smtrace");
         EXPECT_TRUE(load_trace(folder / "t.smtrace") == trace);
     }

@@ -33,7 +33,7 @@ TEST_F(OnGpu, EveryWorkloadIsRightAtAnyBlockSize) {
                 const LaunchTrace launch = run({.launches = {asked}}).launches.at(0);
                 expect_every_block_once(launch);
                 if (workload.name != "spin" && variant != "per-sm") {
-                    EXPECT_EQ(launch.measurements.result, ResultCheck::right);
+                    EXPECT_EQ(launch.measurements->result, ResultCheck::right);
                 }
             }
         }
@@ -44,7 +44,7 @@ TEST_F(OnGpu, ScratchPerSmIsRightOnlyWithOneBlockResident) {
     const auto result = [](int smem) {
         return run({.launches = {{.name = "k", .workload = "scratch", .block = {.smem_bytes = smem}}}})
             .launches[0]
-            .measurements.result;
+            .measurements->result;
     };
     EXPECT_EQ(result(0), ResultCheck::wrong);
     EXPECT_EQ(result(backend().measure_device(0, {}).arch.max_smem_per_block), ResultCheck::right);
@@ -75,8 +75,8 @@ TEST_F(OnGpu, PeakResidencyEqualsTheModelAndSpansAgreeWithCupti) {
         expect_every_block_once(launch);
         EXPECT_EQ(launch.shape->regs, asked.block.regs);
         EXPECT_EQ(stats.peak_blocks_per_sm, stats.theory->blocks_per_sm);
-        ASSERT_TRUE(launch.measurements.cupti_ns);
-        const auto cupti = static_cast<double>(*launch.measurements.cupti_ns);
+        ASSERT_TRUE(launch.measurements->cupti_ns);
+        const auto cupti = static_cast<double>(*launch.measurements->cupti_ns);
         EXPECT_NEAR(launch.time.length(), cupti, std::max(3000.0, 0.02 * cupti));
     }
 }
@@ -102,7 +102,7 @@ TEST_F(OnGpu, EveryStyleOfKernelGivesTheSameResultWithTheProbe) {
                          "args": ["{int=500, float[250000]=iota, float=0.25}", "out float[250000]"])")}) {
         const LaunchTrace launch = run(scenario).launches.at(0);
         expect_every_block_once(launch);
-        EXPECT_EQ(launch.measurements.result, ResultCheck::right) << scenario.launches[0].kernel;
+        EXPECT_EQ(launch.measurements->result, ResultCheck::right) << scenario.launches[0].kernel;
     }
 }
 
@@ -114,9 +114,9 @@ TEST_F(OnGpu, ASettingThatComputesSomethingElseIsWrong) {
                                           block));
     };
     const RunOptions options{.reference = sum_with(256)};
-    EXPECT_EQ(run(sum_with(512), options).launches[0].measurements.result, ResultCheck::right);
+    EXPECT_EQ(run(sum_with(512), options).launches[0].measurements->result, ResultCheck::right);
     const LaunchTrace wrong = run(sum_with(384), options).launches[0];
-    EXPECT_EQ(wrong.measurements.result, ResultCheck::wrong);
+    EXPECT_EQ(wrong.measurements->result, ResultCheck::wrong);
     EXPECT_EQ(wrong.shape->smem_bytes, 4 * 384);
     EXPECT_THAT(test::sentences(wrong.notes), testing::Contains(mentions("Argument 2", "block 256")));
 }

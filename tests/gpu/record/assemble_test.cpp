@@ -41,8 +41,8 @@ TEST_F(Assembly, PlacesMeasuredBlocksAndNamesTheirLaunch) {
     const Trace trace = assemble();
     const LaunchTrace& launch = trace.launches.at(0);
     EXPECT_EQ(launch.name, "saxpy");
-    EXPECT_EQ(launch.tags.at(tag_full_name), "at::saxpy(float*)");
-    EXPECT_EQ(launch.tags.at(tag_range), "forward");
+    EXPECT_EQ(launch.tags.full_name, "at::saxpy(float*)");
+    EXPECT_EQ(launch.tags.range, "forward");
     EXPECT_EQ(launch.source, Source::measured);
     EXPECT_EQ(launch.blocks.at(1).sm, 5);
     EXPECT_NEAR(launch.blocks.at(2).start, 6'725, 32);
@@ -144,9 +144,9 @@ TEST_F(Assembly, FlagsShortBlocksUnderTheExitHookUntilABaselineKnowsBetter) {
     process.run(process.issue("long", 2'000, 2), std::vector<FakeBlock>(2'000, {128'000, 3'200'000}));
     Trace trace = assemble();
     const auto flags = [&] {
-        return std::vector{trace.launches.at(0).measurements.distorted,
-                           trace.launches.at(1).measurements.distorted,
-                           trace.launches.at(2).measurements.distorted};
+        return std::vector{trace.launches.at(0).measurements->distorted,
+                           trace.launches.at(1).measurements->distorted,
+                           trace.launches.at(2).measurements->distorted};
     };
     EXPECT_THAT(flags(), ElementsAre(true, true, false));
 
@@ -154,7 +154,7 @@ TEST_F(Assembly, FlagsShortBlocksUnderTheExitHookUntilABaselineKnowsBetter) {
     baseline.launches[0].time = {0, 8'000};
     apply_baseline(trace, baseline);
     EXPECT_THAT(flags(), ElementsAre(true, false, false));
-    EXPECT_EQ(trace.launches[0].measurements.unprobed_ns, 8'000);
+    EXPECT_EQ(trace.launches[0].measurements->unprobed_ns, 8'000);
     EXPECT_THAT(test::sentences(trace.launches[0].notes), ElementsAre(mentions("4.0 times")));
 }
 

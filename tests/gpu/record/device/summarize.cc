@@ -15,7 +15,7 @@ int main(int argc, char** argv) try {
         constexpr std::array details{"complete", "ends_inferred", "on_demand", "unrecorded"};
         const BlockShape shape = launch.shape.value_or(BlockShape{});
         Json entry{{"name", launch.name},
-                   {"tags", launch.tags},
+                   {"tags", launch.tags.by_key()},
                    {"detail", details.at(static_cast<size_t>(launch.detail))},
                    {"process", launch.process},
                    {"stream", launch.stream},
@@ -28,9 +28,9 @@ int main(int argc, char** argv) try {
                    {"smem", shape.smem_bytes},
                    {"blocks", launch.blocks.size()},
                    {"dropped", launch.dropped_blocks},
-                   {"distorted", launch.measurements.distorted},
-                   {"probed", json_or_null(launch.measurements.probed_ns)},
-                   {"unprobed", json_or_null(launch.measurements.unprobed_ns)}};
+                   {"distorted", launch.measurements->distorted},
+                   {"probed", json_or_null(launch.measurements->probed_ns)},
+                   {"unprobed", json_or_null(launch.measurements->unprobed_ns)}};
         if (with_blocks) {
             entry["peak"] = json_or_null(launch_stats(trace, launch).peak_blocks_per_sm);
             for (const Block& block : launch.blocks) {
