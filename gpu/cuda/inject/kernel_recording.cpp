@@ -157,7 +157,8 @@ void read_buffer(CUcontext, std::uint32_t, std::uint8_t* buffer, size_t, size_t 
         }
         size_t dropped = 0;
         if (cupti.cuptiActivityGetNumDroppedRecords(nullptr, 0, &dropped) == CUPTI_SUCCESS && dropped > 0) {
-            writer().write(spool::Note{}, "CUPTI dropped " + std::to_string(dropped) + " kernels or copies.");
+            writer().note(NoteCode::recorder_failed,
+                          "CUPTI dropped " + std::to_string(dropped) + " kernels or copies.");
         }
     });
     std::free(buffer);
