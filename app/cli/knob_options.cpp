@@ -5,8 +5,8 @@
 #include "core/scenario/custom_knobs.h"
 #include "core/scenario/kernel_arg.h"
 #include "core/scenario/knobs.h"
+#include "core/scenario/resolve_launch.h"
 #include "core/scenario/scenario_file.h"
-#include "core/scenario/workloads.h"
 
 namespace smscope {
 namespace {
@@ -119,17 +119,18 @@ Scenario KnobOptions::scenario(const std::string& file) const {
     Scenario scenario = file.empty() ? default_scenario() : loadScenarioArgument(file);
     applyTo(scenario);
     const Launch& chosen = scenario.launches[launchIn(scenario)];
-    if (has("workload") && is_kernel_file(chosen) && !std::filesystem::exists(chosen.workload)) {
-        fail(ErrorKind::io, "There is no kernel file {}.", chosen.workload);
+    if (has("workload") && is_kernel_file(chosen) && !std::filesystem::exists(kernel_file_of(chosen).path)) {
+        fail(ErrorKind::io, "There is no kernel file {}.", to_string(chosen.workload));
     }
     if (has("grid") && !takes_grid(chosen)) {
         fmt::print(stderr,
                    "Note: --grid has no effect on {}, whose grid follows from --problem-size and --block.\n",
-                   chosen.workload);
+                   to_string(chosen.workload));
     }
-    if (Launch& launch = scenario.launches.front(); file.empty() && launch.workload != "spin") {
-        launch.name =
-            launch.kernel.empty() ? std::filesystem::path(launch.workload).stem().string() : launch.kernel;
+    if (Launch& launch = scenario.launches.front(); file.empty() && !is_spin(launch)) {
+        launch.name = launch.kernel.empty()
+                          ? std::filesystem::path(to_string(launch.workload)).stem().string()
+                          : launch.kernel;
     }
     return scenario;
 }
@@ -142,7 +143,7 @@ void KnobOptions::applyTo(Scenario& scenario) const {
         }
         for (const auto& [key, text] : m_knobs) {
             set_knob(scenario, index, key, text);
-            if (key == "device" && !to_lower(text).ends_with(".json")) {
+            if (key == "device" && !text.empty() && !to_lower(text).ends_with(".json")) {
                 find_device(scenario.device); // A misspelt name is wrong usage, like any other bad knob.
             }
         }

@@ -7,7 +7,7 @@
 #include "core/base/units.h"
 #include "core/occupancy/clusters.h"
 #include "core/occupancy/smem_config.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 #include "core/text/text_table.h"
 
 #include <algorithm>

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/client/gpu_runner.h"
 #include "core/client/record.h"
+#include "core/run/model_runners.h"
 #include "core/run/sweep/meters.h"
 #include "core/trace/trace_file.h"
 

@@ -10,10 +10,10 @@
 namespace smscope {
 namespace {
 
-QList<BuiltIn> listBuiltIns(const QString& folder, const QString& pattern, void (*describe)(BuiltIn&)) {
-    QList<BuiltIn> found;
+QList<Example> listBuiltIns(const QString& folder, const QString& pattern, void (*describe)(Example&)) {
+    QList<Example> found;
     for (const QFileInfo& file : QDir(folder).entryInfoList({pattern}, QDir::Files, QDir::Name)) {
-        BuiltIn& entry = found.emplace_back(BuiltIn{file.filePath()});
+        Example& entry = found.emplace_back(Example{file.filePath()});
         try {
             describe(entry);
         } catch (const Error& error) {
@@ -36,16 +36,16 @@ std::string readBuiltIn(const QString& path) {
     return file.readAll().toStdString();
 }
 
-QList<BuiltIn> builtInExamples() {
-    return listBuiltIns(":/examples", "*.json", [](BuiltIn& entry) {
+QList<Example> builtInExamples() {
+    return listBuiltIns(":/examples", "*.json", [](Example& entry) {
         const Scenario scenario = parse_scenario(readBuiltIn(entry.path), entry.path.toStdString());
         entry.title = toQt(scenario.title);
         entry.description = toQt(scenario.description);
     });
 }
 
-QList<BuiltIn> builtInRecordings() {
-    return listBuiltIns(":/recordings", "*.smtrace", [](BuiltIn& entry) {
+QList<Example> builtInRecordings() {
+    return listBuiltIns(":/recordings", "*.smtrace", [](Example& entry) {
         // A file cut short still gives its first chunks, and the title is among them.
         constexpr size_t enoughForTitle = size_t{32} << 10;
         const std::string bytes = readBuiltIn(entry.path);

@@ -8,15 +8,15 @@
 namespace smscope {
 
 /// An example or a recording that ships inside the program.
-struct BuiltIn {
+struct Example {
     QString path; ///< ":/examples/tail.json"
     QString title;
     QString description;
 };
 
 /// In the order of their file names.
-QList<BuiltIn> builtInExamples();
-QList<BuiltIn> builtInRecordings();
+QList<Example> builtInExamples();
+QList<Example> builtInRecordings();
 
 inline bool isBuiltIn(const QString& path) {
     return path.startsWith(":/");

@@ -69,7 +69,7 @@ Job::Delivery Documents::read(const QStringList& paths, const OpenOptions& optio
     if (paths.size() > 1) {
         return readTrace(paths, options, metric, progress);
     }
-    if (is_kernel_file(Launch{.workload = path.toStdString()})) {
+    if (as_kernel_file(path.toStdString())) {
         // Read now, so that a file that is not there is reported as such.
         read_file(toPath(path));
         return [this, paths] {
@@ -85,8 +85,7 @@ Job::Delivery Documents::read(const QStringList& paths, const OpenOptions& optio
                 scenario = builtIn ? parse_scenario(readBuiltIn(path), path.toStdString())
                                    : load_scenario(toPath(path))] {
             // An example's explanation quotes its own device's figures.
-            if (m_session.start(scenario,
-                                builtIn || scenario.device != Scenario{}.device || scenario.sm_count)) {
+            if (m_session.start(scenario, builtIn || names_its_device(scenario))) {
                 m_paths.clear();
                 Q_EMIT opened(scenario.title.empty() ? titleOfFiles(paths) : toQt(scenario.title),
                               reopenablePath(paths));
@@ -196,13 +195,13 @@ void Documents::useCompiledKernel(const CompiledKernel& kernel) {
     const Architecture present = m_session.device().arch;
     const bool otherDevice = arch != nullptr ? arch->name != present.name : kernel.vendor != present.vendor;
     if (otherDevice) {
-        const std::string usual = kernel.vendor == Vendor::amd ? "mi300x" : Scenario{}.device;
+        const std::string usual = kernel.vendor == Vendor::amd ? "mi300x" : default_device;
         m_session.setDevice(arch != nullptr ? arch->name : usual);
     }
     const size_t launch = m_session.currentLaunch();
     const auto fill = [&](Scenario& scenario) {
         // Only spin holds exactly the resources that it is given.
-        set_knob(scenario, launch, "workload", "spin");
+        set_knob(scenario, launch, "workload", to_string(Spin{}));
         scenario.launches[launch].name = kernel.name;
         for (const auto& [key, value] : knob_values(kernel)) {
             set_knob(scenario, launch, key, value);

@@ -4,6 +4,7 @@
 #include "app/support/workers.h"
 #include "core/base/text.h"
 #include "core/device/catalogue.h"
+#include "core/run/model_runners.h"
 #include "core/scenario/knobs.h"
 
 #include <QElapsedTimer>
@@ -71,8 +72,7 @@ Target Session::fittingTarget() const {
         m_home.isGpu() && (!m_needsItsDevice || (gpu && sameKindOfGpu(*gpu, setup().device)));
     if (setup().original && m_measured) {
         // The simulator knows how long a spin block lasts; any other kernel's must come from the file.
-        const bool spinOnly = std::ranges::all_of(
-            scenario().launches, [](const Launch& launch) { return launch.workload == "spin"; });
+        const bool spinOnly = is_all_spin(scenario());
         if (!setup().original->trace().scenario || (!gpuFits && !spinOnly)) {
             return {Target::Kind::whatIf};
         }
@@ -177,10 +177,10 @@ void Session::edit(const std::function<void(Scenario&)>& change, bool continuesD
 void Session::turnKnob(const QString& key, const QString& text, bool continuesDrag) {
     const auto turn = [&](Scenario& changed) {
         Launch& launch = changed.launches[currentLaunch()];
-        const bool namedAfterWorkload = launch.name == launch.workload;
+        const bool namedAfterWorkload = launch.name == to_string(launch.workload);
         set_knob(changed, currentLaunch(), key.toStdString(), text.toStdString());
         if (namedAfterWorkload) {
-            launch.name = launch.workload;
+            launch.name = to_string(launch.workload);
         }
     };
     edit(turn, continuesDrag);
@@ -236,7 +236,7 @@ void Session::act(int timingRepeats) {
 
 QStringList Session::unapprovedFiles() const {
     QStringList files;
-    for (const std::string& file : kernelFilesOf(scenario())) {
+    for (const std::string& file : code_to_approve(scenario())) {
         if (!m_approved.contains(file)) {
             files << toQt(file);
         }
@@ -305,10 +305,16 @@ std::function<std::unique_ptr<Runner>()> Session::runnerMaker() const {
     if (m_target.isGpu()) {
         return [via = m_target.via.toStdString()] { return std::make_unique<GpuRunner>(via); };
     }
-    return
-        [asked = setup(), measured = m_target.kind == Target::Kind::whatIf ? m_measured->original : nullptr] {
-            return std::make_unique<ModelRunner>(asked, measured);
-        };
+    return [asked = setup(), measured = m_target.kind == Target::Kind::whatIf
+                                            ? m_measured->original
+                                            : nullptr]() -> std::unique_ptr<Runner> {
+        const PinnedDevice device(*asked.scenario, asked.device);
+        if (measured) {
+            return std::make_unique<ReplayRunner>(std::shared_ptr<const Trace>(measured, &measured->trace()),
+                                                  device);
+        }
+        return std::make_unique<SimulatorRunner>(device);
+    };
 }
 
 void Session::dropRuns() {

@@ -1,42 +1,14 @@
 #include "app/model/setup.h"
 
 #include "app/ui/knobs/knob_scale.h"
-#include "core/device/catalogue.h"
 #include "core/run/replay.h"
-#include "core/run/simulate/simulate.h"
 #include "core/scenario/knobs.h"
+#include "core/scenario/pinned_device.h"
 
 #include <algorithm>
 #include <set>
 
 namespace smscope {
-namespace {
-
-/// Makes the scenario name `device` as nearly as the catalogue allows, for when it is saved or swept.
-void nameDeviceIn(Scenario& scenario, const Device& device) {
-    for (const std::string& name : {device.id, device.arch.name}) {
-        try {
-            const bool sameSize = find_device(name).sm_count == device.sm_count;
-            scenario.device = name;
-            scenario.sm_count =
-                sameSize || device.sm_count == 0 ? std::nullopt : std::optional(device.sm_count);
-            return;
-        } catch (const Error&) {
-            continue;
-        }
-    }
-}
-
-/// The setup's device, unless `scenario` names another.
-Device deviceAfter(const Setup& setup, const Scenario& scenario) {
-    if (scenario.device != setup.scenario->device || (!scenario.sm_count && setup.scenario->sm_count)) {
-        return device_of(scenario);
-    }
-    return scenario.sm_count != setup.scenario->sm_count ? with_sm_count(setup.device, *scenario.sm_count)
-                                                         : setup.device;
-}
-
-} // namespace
 
 Setup setupOf(TimelinePtr timeline, std::string& whyNot) {
     const Trace& trace = timeline->trace();
@@ -48,7 +20,7 @@ Setup setupOf(TimelinePtr timeline, std::string& whyNot) {
     setup.device = trace.devices.at(static_cast<size_t>(trace.launches.front().device));
     try {
         Scenario scenario = scenario_of(trace);
-        nameDeviceIn(scenario, setup.device);
+        name_device_in(scenario, setup.device);
         setup.scenario = std::make_shared<const Scenario>(std::move(scenario));
     } catch (const Error& error) {
         whyNot = error.what();
@@ -57,7 +29,7 @@ Setup setupOf(TimelinePtr timeline, std::string& whyNot) {
 }
 
 Setup withScenario(const Setup& setup, Scenario scenario) {
-    Setup changed{.device = deviceAfter(setup, scenario),
+    Setup changed{.device = PinnedDevice(*setup.scenario, setup.device).device_for(scenario),
                   .launch = std::min(setup.launch, scenario.launches.size() - 1)};
     changed.scenario = std::make_shared<const Scenario>(std::move(scenario));
     return changed;
@@ -65,7 +37,7 @@ Setup withScenario(const Setup& setup, Scenario scenario) {
 
 Setup withDevice(const Setup& setup, const Device& device) {
     Scenario scenario = *setup.scenario;
-    nameDeviceIn(scenario, device);
+    name_device_in(scenario, device);
     return {std::make_shared<const Scenario>(std::move(scenario)), device, setup.launch};
 }
 
@@ -92,16 +64,6 @@ std::vector<std::string> fitKnobsTo(Scenario& scenario, const Device& before, co
     return {changes.begin(), changes.end()};
 }
 
-std::vector<std::string> kernelFilesOf(const Scenario& scenario) {
-    std::vector<std::string> files;
-    for (const Launch& launch : scenario.launches) {
-        if (is_kernel_file(launch) && std::ranges::find(files, launch.workload) == files.end()) {
-            files.push_back(launch.workload);
-        }
-    }
-    return files;
-}
-
 void addCopyOfLaunch(Scenario& scenario, size_t launch) {
     std::vector<Launch>& launches = scenario.launches;
     Launch copy = launches.at(launch);
@@ -111,16 +73,6 @@ void addCopyOfLaunch(Scenario& scenario, size_t launch) {
         copy.name = "k" + std::to_string(number);
     }
     launches.push_back(std::move(copy));
-}
-
-Trace ModelRunner::run(const Scenario& scenario, const RunOptions& options, const Progress& progress) {
-    const Device device = deviceAfter(m_setup, scenario);
-    Trace trace = m_measured ? replay(m_measured->trace(), scenario, device, progress)
-                             : simulate(scenario, device, progress);
-    if (!options.keep_blocks) {
-        drop_blocks(trace);
-    }
-    return trace;
 }
 
 void History::restart(Setup setup) {

@@ -27,23 +27,8 @@ Setup withDevice(const Setup& setup, const Device& device);
 /// Brings the knobs that were set for `before` within the limits of `after`, and says what it changed.
 std::vector<std::string> fitKnobsTo(Scenario& scenario, const Device& before, const Device& after);
 
-/// The paths of the scenario's kernel files, without repeats.
-std::vector<std::string> kernelFilesOf(const Scenario& scenario);
 /// Appends a copy of the launch, under a new name and in a new stream.
 void addCopyOfLaunch(Scenario& scenario, size_t launch);
-
-/// The model on a setup's own device, which need not be in the catalogue.
-class ModelRunner final : public Runner {
-public:
-    /// Replays the block durations of `measured`, unless that is null.
-    ModelRunner(Setup setup, TimelinePtr measured)
-        : m_setup(std::move(setup)), m_measured(std::move(measured)) {}
-    Trace run(const Scenario& scenario, const RunOptions& options, const Progress& progress) override;
-
-private:
-    Setup m_setup;
-    TimelinePtr m_measured;
-};
 
 /// The setups that undo and redo move between. Never empty.
 class History {

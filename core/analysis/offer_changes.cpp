@@ -2,7 +2,7 @@
 #include "core/run/replay.h"
 #include "core/run/simulate/simulate.h"
 #include "core/scenario/knobs.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 
 #include <algorithm>
 
@@ -13,9 +13,7 @@ namespace {
 class GainPredictor {
 public:
     GainPredictor(const Trace& trace, const Progress& progress)
-        : trace_(trace), progress_(progress),
-          all_spin_(std::ranges::all_of(trace.scenario->launches,
-                                        [](const Launch& launch) { return launch.workload == "spin"; })) {}
+        : trace_(trace), progress_(progress), all_spin_(is_all_spin(*trace.scenario)) {}
 
     /// Fails if the change gives a launch that cannot run.
     std::optional<Ticks> gain_of(const Offer& remedy) {

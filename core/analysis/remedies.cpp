@@ -3,7 +3,7 @@
 #include "core/analysis/residency_advice.h"
 #include "core/base/math.h"
 #include "core/base/units.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 #include "core/trace/launch_stats.h"
 
 #include <algorithm>
@@ -17,7 +17,7 @@ class OfferList {
 public:
     explicit OfferList(const Suspect& suspect)
         : suspect_(suspect), scenario_(*suspect.trace.scenario),
-          written_(scenario_.launches.at(suspect.index)), is_spin_(written_.workload == "spin") {}
+          written_(scenario_.launches.at(suspect.index)), is_spin_(is_spin(written_)) {}
 
     void add_for(const Finding& finding) {
         const LaunchUse& use = suspect_.use;
@@ -125,7 +125,7 @@ private:
         }
         if (fits > 0) {
             // In these, a block's own work depends on the problem size.
-            const bool blocks_change = now.grid->y > 1 || now.workload == "all-pairs";
+            const bool blocks_change = now.grid->y > 1 || now.workload == Workload{BuiltIn{"all-pairs"}};
             remedies.push_back({{knob("size", fits)},
                                 "Try a size of " + format_count(fits),
                                 "The largest smaller problem that fits in whole waves.",

@@ -29,6 +29,7 @@ Device GpuRunner::measure_device(int gpu, const Progress& progress) {
 }
 
 Trace GpuRunner::run(const Scenario& scenario, const RunOptions& options, const Progress& progress) {
+    check_has_code(scenario);
     RunOptions sent = options;
     sent.reference = reference_for(scenario, options.reference);
     Json body = run_options_to_json(sent);

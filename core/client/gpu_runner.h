@@ -15,6 +15,7 @@ public:
     AgentInventory inventory(const Progress& progress);
     /// The GPU with its measured clock, GPCs and cluster groups, ready for save_device().
     Device measure_device(int gpu, const Progress& progress);
+    [[nodiscard]] RunMethod method() const override { return RunMethod::measure; }
     Trace run(const Scenario& scenario, const RunOptions& options, const Progress& progress) override;
     /// Compiles the launch's kernel file and lists its kernels.
     std::vector<KernelSignature> kernels(const Scenario& scenario, size_t launch, int gpu,

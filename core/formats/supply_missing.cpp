@@ -6,7 +6,7 @@
 #include "core/formats/imported.h"
 #include "core/formats/input.h"
 #include "core/scenario/knobs.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 
 #include <algorithm>
 #include <cmath>
@@ -34,8 +34,8 @@ Scenario wanted_scenario(const OpenOptions& options) {
     Scenario scenario;
     if (options.scenario) {
         scenario = *options.scenario;
+        scenario.device = scenario.device.empty() ? default_device : scenario.device;
     } else {
-        scenario.device.clear();
         scenario.launches.emplace_back();
     }
     const size_t target =
@@ -156,7 +156,7 @@ Launch resolved_for_file(const Scenario& scenario, size_t index, const Device& d
         return written;
     }
     Launch resolved = resolve_launch(scenario, index, device);
-    if (written.workload == "spin" && !written.grid && !written.expressions.contains("grid")) {
+    if (is_spin(written) && !written.grid && !written.expressions.contains("grid")) {
         resolved.grid.reset();
     }
     return resolved;

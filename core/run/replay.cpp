@@ -73,6 +73,7 @@ Scenario scenario_of(const Trace& trace) {
     }
     for (const LaunchTrace& launch : trace.launches) {
         Launch& added = scenario.launches.emplace_back(Launch{.name = launch.name,
+                                                              .workload = Recorded{},
                                                               .block = *launch.shape,
                                                               .cluster = launch.cluster,
                                                               .priority = launch.priority});
@@ -118,9 +119,7 @@ Prediction predict(const Trace& measured, const Progress& progress) {
     require_replayable(measured);
     const Scenario scenario = scenario_of(measured);
     const Device& device = measured.devices.at(static_cast<size_t>(measured.launches.front().device));
-    const bool all_spin = measured.scenario &&
-                          std::ranges::all_of(scenario.launches,
-                                              [](const Launch& launch) { return launch.workload == "spin"; });
+    const bool all_spin = is_all_spin(scenario);
     Prediction prediction{all_spin ? simulate(scenario, device, progress)
                                    : replay(measured, scenario, device, progress)};
     prediction.error = schedule_error(launch_times(prediction.trace), launch_times(measured));

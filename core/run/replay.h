@@ -5,7 +5,7 @@
 
 namespace smscope {
 
-/// The trace's launches as a scenario, launch for launch: its own if it has one, else `spin` launches of
+/// The trace's launches as a scenario, launch for launch: its own if it has one, else recorded launches of
 /// the same shapes, streams and issue times. Fails if a launch's shape is unknown.
 Scenario scenario_of(const Trace& trace);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/progress.h"
+#include "core/scenario/run_method.h"
 #include "core/trace/trace.h"
 
 namespace smscope {
@@ -17,20 +18,21 @@ struct RunOptions {
     std::optional<Scenario> reference;
 };
 
-/// Keeps each launch's span and marks its blocks as unrecorded.
-void drop_blocks(Trace& trace);
-
-/// Whatever turns a scenario into a trace: the simulator, or a GPU behind an agent. Calls block; use
-/// each runner from one thread.
+/// Whatever turns a scenario into a trace: the model, or a GPU behind an agent. Calls block; use each runner
+/// from one thread.
 class Runner {
 public:
     virtual ~Runner() = default;
+
+    /// This also states which knobs the runner honours, since the knob table says where each one acts.
+    [[nodiscard]] virtual RunMethod method() const = 0;
     virtual Trace run(const Scenario& scenario, const RunOptions& options, const Progress& progress) = 0;
 };
 
-class SimulatorRunner final : public Runner {
-public:
-    Trace run(const Scenario& scenario, const RunOptions& options, const Progress& progress) override;
-};
+/// What to expect of a trace before it exists. Label a result by its own source: an agent may be simulated.
+Source source_of(RunMethod method);
+
+/// Keeps each launch's span and marks its blocks as unrecorded.
+void drop_blocks(Trace& trace);
 
 } // namespace smscope

@@ -25,7 +25,8 @@ std::vector<std::filesystem::path> kernel_sources(const Launch& launch) {
     if (!is_kernel_file(launch)) {
         return {};
     }
-    std::vector<std::filesystem::path> files{std::filesystem::path(launch.workload).lexically_normal()};
+    std::vector<std::filesystem::path> files{
+        std::filesystem::path(kernel_file_of(launch).path).lexically_normal()};
     std::set<std::filesystem::path> seen(files.begin(), files.end());
     for (size_t next = 0; next < files.size(); ++next) {
         const std::string text = read_text_file(files[next]);

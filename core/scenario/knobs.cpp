@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/json.h"
 #include "core/scenario/launch_keys.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 
 #include <algorithm>
 #include <cctype>
@@ -49,7 +49,7 @@ private:
     Launch shown_;
 };
 
-void add_workload_knobs(KnobList& list, const Workload& workload, const Launch& resolved) {
+void add_workload_knobs(KnobList& list, const BuiltInSpec& workload, const Launch& resolved) {
     if (!workload.variants.empty()) {
         list.add({.key = "variant",
                   .label = "Variant",
@@ -172,7 +172,7 @@ std::vector<Knob> knobs_of(const Scenario& scenario, size_t launch, const Device
     const Architecture& arch = device.arch;
     const Words words = words_for(arch);
     const bool file = is_kernel_file(written);
-    const bool spin = written.workload == "spin";
+    const bool spin = is_spin(written);
 
     Launch shown = written;
     try {
@@ -190,8 +190,8 @@ std::vector<Knob> knobs_of(const Scenario& scenario, size_t launch, const Device
 
     KnobList list(shown);
     std::ranges::transform(scenario.knobs, std::back_inserter(list.knobs), knob_of);
-    if (!file) {
-        add_workload_knobs(list, find_workload(written.workload), shown);
+    if (const BuiltInSpec* spec = built_in_of(written)) {
+        add_workload_knobs(list, *spec, shown);
     }
     if (!written.expressions.contains("block")) {
         list.add({.key = "block",

@@ -4,7 +4,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 
 #include <algorithm>
 #include <cmath>
@@ -56,11 +56,6 @@ std::string string_from_text(std::string_view text) {
     return std::string(text);
 }
 
-std::string workload_from_text(std::string_view text) {
-    const Launch launch{.workload = std::string(text)};
-    return is_kernel_file(launch) ? launch.workload : find_workload(text).name;
-}
-
 /// The field that `Member` names, whether it belongs to the launch or to its block.
 template <auto Member, typename L>
 auto& field_of(L& launch) {
@@ -79,6 +74,10 @@ Json field_to_json(const T& value) {
 template <typename T>
 Json field_to_json(const std::optional<T>& value) {
     return json_or_null(value);
+}
+
+Json field_to_json(const Workload& workload) {
+    return to_string(workload);
 }
 
 template <auto Member, auto Parse>
@@ -111,7 +110,7 @@ const std::vector<LaunchKey>& launch_keys() {
     constexpr auto count = whole_from_text<0, largest_count>;
     static const std::vector<LaunchKey> keys{
         key_for<&Launch::name, string_from_text>("name"),
-        key_for<&Launch::workload, workload_from_text>("workload"),
+        key_for<&Launch::workload, parse_workload>("workload"),
         key_for<&Launch::variant, string_from_text>("variant"),
         key_for<&Launch::size, size_from_text>("size"),
         key_for<&Launch::tile, whole_from_text<1, 1 << 20>>("tile"),

@@ -18,10 +18,10 @@ std::vector<std::string> problem_of(const Scenario& scenario) {
     }
     std::vector<std::string> problem;
     for (const Launch& launch : scenario.launches) {
-        problem.push_back(
-            is_kernel_file(launch)
-                ? join({launch.workload, launch.kernel, substitute(join(launch.args, "\n"), knobs)}, "\n")
-                : "");
+        problem.push_back(is_kernel_file(launch) ? join({kernel_file_of(launch).path, launch.kernel,
+                                                         substitute(join(launch.args, "\n"), knobs)},
+                                                        "\n")
+                                                 : "");
     }
     return problem;
 }

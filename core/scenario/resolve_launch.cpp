@@ -1,10 +1,12 @@
+#include "core/scenario/resolve_launch.h"
+
 #include "core/base/error.h"
 #include "core/base/math.h"
+#include "core/base/overloaded.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/occupancy/advice.h"
 #include "core/scenario/expression.h"
-#include "core/scenario/workloads.h"
 
 #include <algorithm>
 
@@ -12,6 +14,7 @@ namespace smscope {
 namespace {
 
 constexpr int default_regs = 32;
+constexpr Dim3 default_spin_grid{1024};
 
 /// The block comes first and the shared memory last, so that each may use those before it.
 void evaluate_expressions(const Scenario& scenario, Launch& launch, int sm_count) {
@@ -32,26 +35,37 @@ void evaluate_expressions(const Scenario& scenario, Launch& launch, int sm_count
     }
 }
 
-void apply_workload(Launch& launch, const Workload& workload, int sm_count) {
-    if (launch.variant.empty() && !workload.variants.empty()) {
-        launch.variant = workload.variants.front();
+void check_variant(const Launch& launch, const std::vector<std::string>& variants) {
+    if (!launch.variant.empty() && std::ranges::find(variants, launch.variant) == variants.end()) {
+        fail(ErrorKind::bad_input, "{} has no variant '{}'.{}", to_string(launch.workload), launch.variant,
+             variants.empty() ? "" : " It has: " + join(variants, ", ") + ".");
     }
-    if (!launch.variant.empty() &&
-        std::ranges::find(workload.variants, launch.variant) == workload.variants.end()) {
-        fail(ErrorKind::bad_input, "{} has no variant '{}'.{}", workload.name, launch.variant,
-             workload.variants.empty() ? "" : " It has: " + join(workload.variants, ", ") + ".");
-    }
-    if (workload.default_size > 0) {
-        launch.size = launch.size.value_or(workload.default_size);
-        if (*launch.size > workload.max_size) {
-            fail(ErrorKind::does_not_fit, "The size of {} is at most {}, not {}.", workload.name,
-                 format_count(workload.max_size), format_count(*launch.size));
-        }
-    }
+}
+
+void assume_registers(Launch& launch) {
     if (launch.block.regs == 0) {
         launch.block.regs = default_regs;
     }
-    workload.lay_out(launch, sm_count);
+}
+
+void lay_out_spin(Launch& launch) {
+    check_variant(launch, {});
+    assume_registers(launch);
+    launch.grid = launch.grid.value_or(default_spin_grid);
+}
+
+void lay_out_built_in(Launch& launch, const BuiltInSpec& spec, int sm_count) {
+    if (launch.variant.empty() && !spec.variants.empty()) {
+        launch.variant = spec.variants.front();
+    }
+    check_variant(launch, spec.variants);
+    launch.size = launch.size.value_or(spec.default_size);
+    if (*launch.size > spec.max_size) {
+        fail(ErrorKind::does_not_fit, "The size of {} is at most {}, not {}.", spec.name,
+             format_count(spec.max_size), format_count(*launch.size));
+    }
+    assume_registers(launch);
+    spec.lay_out(launch, sm_count);
 }
 
 std::string why_grid_does_not_fit(Dim3 grid, Dim3 threads) {
@@ -96,11 +110,14 @@ std::string why_cluster_does_not_fit(Dim3 cluster, Dim3 grid, const Device& devi
 Launch resolve_launch(const Scenario& scenario, size_t index, const Device& device) {
     Launch launch = scenario.launches.at(index);
     evaluate_expressions(scenario, launch, device.sm_count);
-    if (is_kernel_file(launch)) {
-        launch.grid = launch.grid.value_or(Dim3{});
-    } else {
-        apply_workload(launch, find_workload(launch.workload), device.sm_count);
-    }
+    const auto keep_as_written = [&] { launch.grid = launch.grid.value_or(Dim3{}); };
+    std::visit(Overloaded{[&](const Spin&) { lay_out_spin(launch); },
+                          [&](const BuiltIn& workload) {
+                              lay_out_built_in(launch, spec_of(workload), device.sm_count);
+                          },
+                          [&](const KernelFile&) { keep_as_written(); },
+                          [&](const Recorded&) { keep_as_written(); }},
+               launch.workload);
     return launch;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/occupancy/occupancy.h"
+#include "core/scenario/workload.h"
 
 #include <cstdint>
 #include <functional>
@@ -11,10 +12,11 @@
 
 namespace smscope {
 
-/// One launch as the user wrote it. resolve_launch() fills in what follows from the workload.
+/// One launch as the user wrote it. resolve_launch() fills in what follows from the workload. Knobs that only
+/// some workloads use are kept here too, so that they can be given before the workload is chosen.
 struct Launch {
     std::string name;
-    std::string workload = "spin";    ///< A built-in's name, or the path of a .cu or .ptx file.
+    Workload workload;
     std::string variant;              ///< Of a built-in workload; empty for its first.
     std::optional<std::int64_t> size; ///< A built-in workload's problem size.
     std::optional<int> tile;          ///< Elements staged through shared memory, where the workload has that.
@@ -49,8 +51,10 @@ struct CustomKnob {
     bool operator==(const CustomKnob&) const = default;
 };
 
+inline constexpr const char* default_device = "h200";
+
 struct Scenario {
-    std::string device = "h200";
+    std::string device; ///< Empty when none was named; the model then uses default_device.
     std::optional<int> sm_count;
     std::vector<Launch> launches;
     std::vector<CustomKnob> knobs;
@@ -66,7 +70,23 @@ Scenario default_scenario();
 /// The catalogue device that the scenario names, with its `sm_count`.
 Device device_of(const Scenario& scenario);
 
+/// Whether the scenario is about one kind of GPU, as opposed to whichever is at hand.
+bool names_its_device(const Scenario& scenario);
+
+bool is_spin(const Launch& launch);
 bool is_kernel_file(const Launch& launch);
+bool is_recorded(const Launch& launch);
+/// The launch must have one.
+const KernelFile& kernel_file_of(const Launch& launch);
+
+/// Whether the model can predict every launch from its knobs alone.
+bool is_all_spin(const Scenario& scenario);
+/// Whether every launch has code, as a GPU needs.
+bool has_code(const Scenario& scenario);
+/// Fails, naming the launch, unless it has.
+void check_has_code(const Scenario& scenario);
+/// code_to_approve() of each launch, without repeats.
+std::vector<std::string> code_to_approve(const Scenario& scenario);
 
 /// Replaces every path that the scenario names: device and kernel files, include folders and .npy fills.
 void change_paths(Scenario& scenario, const std::function<std::string(const std::string&)>& change);

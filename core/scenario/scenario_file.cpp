@@ -156,7 +156,7 @@ private:
 
 Json launch_to_json(const Launch& launch) {
     static const Launch defaults;
-    Json json{{"name", launch.name}, {"workload", launch.workload}};
+    Json json{{"name", launch.name}, {"workload", to_string(launch.workload)}};
     for (const LaunchKey& key : launch_keys()) {
         if (const Json value = key.get(launch); value != key.get(defaults)) {
             json[key.name] = value;
@@ -184,7 +184,10 @@ Scenario scenario_from_json(const Json& json, std::string_view origin) {
 }
 
 Json scenario_to_json(const Scenario& scenario) {
-    Json json{{"version", scenario_version}, {"device", scenario.device}, {"launches", Json::array()}};
+    Json json{{"version", scenario_version}, {"launches", Json::array()}};
+    if (!scenario.device.empty()) {
+        json["device"] = scenario.device;
+    }
     write_key(json, "sm_count", scenario.sm_count);
     if (!scenario.title.empty()) {
         json["title"] = scenario.title;

@@ -26,7 +26,7 @@ void set_launch_key(const Scenario& scenario, Launch& launch, const LaunchKey& k
         launch.expressions[name] = text;
         return;
     }
-    const std::string old_workload = launch.workload;
+    const Workload old_workload = launch.workload;
     key.set(launch, text);
     launch.expressions.erase(name);
     if (launch.workload != old_workload) {
@@ -55,7 +55,7 @@ void set_knob(Scenario& scenario, size_t launch, std::string_view key, std::stri
         } else if (launch_key != nullptr) {
             set_launch_key(scenario, scenario.launches.at(launch), *launch_key, text);
         } else if (name == "device") {
-            scenario.device = text.empty() ? Scenario{}.device : std::string(text);
+            scenario.device = text;
         } else if (text.empty()) {
             scenario.sm_count.reset();
         } else {

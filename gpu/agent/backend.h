@@ -9,6 +9,7 @@ namespace smscope {
 /// What the worker's requests run on.
 class Backend : public Runner {
 public:
+    [[nodiscard]] RunMethod method() const final { return RunMethod::measure; }
     virtual AgentInventory inventory() = 0;
     virtual Device measure_device(int gpu, const Progress& progress) = 0;
     virtual std::vector<KernelSignature> kernels(const Scenario& scenario, size_t launch, int gpu) = 0;

@@ -63,6 +63,7 @@ Json answer(Backend* backend, const Json& request, Channel& channel, const Progr
         return signatures_to_json(
             backend->kernels(scenario, request.value("launch", size_t{0}), options.gpu));
     }
+    check_has_code(scenario);
     channel.send_trace(backend->run(scenario, options, progress));
     return Json::object();
 }

@@ -69,7 +69,7 @@ Scenario withPathsBeside(const std::filesystem::path& kernelFile, Scenario scena
 
 KernelDialog::KernelDialog(Scenario scenario, size_t launch, QWidget* parent,
                            std::function<void(const Scenario&)> chosen)
-    : FormDialog("Run " + toQt(scenario.launches.at(launch).workload).section('/', -1),
+    : FormDialog("Run " + toQt(kernel_file_of(scenario.launches.at(launch)).path).section('/', -1),
                  "Shapes, lengths, values and defines may be expressions of the knobs, such as ceil(n / "
                  "block). Outputs are compared with a reference launch, so that a setting which computes "
                  "something else shows as wrong.",
@@ -175,7 +175,7 @@ void KernelDialog::compile() {
         const Scenario scenario = scenarioToCompile();
         showProblem({});
         m_status->setText("Compiling…");
-        Q_EMIT compileAsked(withPathsBeside(scenario.launches[m_launch].workload, scenario));
+        Q_EMIT compileAsked(withPathsBeside(kernel_file_of(scenario.launches[m_launch]).path, scenario));
     } catch (const Error& error) {
         showProblem(error.what());
     }
@@ -256,7 +256,7 @@ void KernelDialog::submit() {
     if (!launch.kernel.empty() && (before.kernel.empty() || before.name == before.kernel)) {
         launch.name = launch.kernel;
     }
-    m_chosen(withPathsBeside(launch.workload, scenario));
+    m_chosen(withPathsBeside(kernel_file_of(launch).path, scenario));
 }
 
 } // namespace smscope

@@ -9,7 +9,7 @@
 #include "app/ui/knobs/launch_editor.h"
 #include "app/ui/knobs/occupancy_readout.h"
 #include "core/occupancy/clusters.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 
 #include <QEvent>
 #include <QVBoxLayout>
@@ -21,18 +21,12 @@ namespace smscope {
 namespace {
 
 Knob workloadKnob(const Launch& launch) {
-    Knob knob{.key = "workload",
-              .label = "Workload",
-              .kind = Knob::Kind::choice,
-              .text = launch.workload,
-              .help = launch.workload};
-    for (const Workload& workload : workloads()) {
-        knob.choices.push_back(workload.name);
-        if (workload.name == launch.workload) {
-            knob.help = workload.summary;
-        }
-    }
-    return knob;
+    return {.key = "workload",
+            .label = "Workload",
+            .kind = Knob::Kind::choice,
+            .text = to_string(launch.workload),
+            .choices = workload_names(),
+            .help = summary_of(launch.workload)};
 }
 
 /// A knob that the scenario declares gets a slider: over its stops, or around its one value.

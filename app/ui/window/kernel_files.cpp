@@ -56,7 +56,7 @@ std::optional<Target> KernelFiles::compilingGpu() const {
 void KernelFiles::open(const QString& path) {
     Scenario scenario = default_scenario();
     scenario.launches[0].name = QFileInfo(path).completeBaseName().toStdString();
-    scenario.launches[0].workload = path.toStdString();
+    scenario.launches[0].workload = parse_workload(path.toStdString());
     setUp(std::move(scenario), 0);
 }
 
@@ -75,7 +75,7 @@ void KernelFiles::openPending() {
         return;
     }
     const auto [pending, launch] = *m_pending;
-    const QString path = toQt(pending.launches[launch].workload);
+    const QString path = toQt(kernel_file_of(pending.launches[launch]).path);
     const std::optional<Target> gpu = compilingGpu();
     if (!gpu) {
         Q_EMIT notice({QFileInfo(path).fileName() +

@@ -35,9 +35,11 @@ namespace {
 
 /// Nine uneven blocks an SM where five fit: a limiter, refills and a tail, all in the first picture.
 Scenario firstScenario() {
-    return parse_scenario(
-        R"({"launches": [{"name": "spin", "grid": 1188, "block": 128, "smem": 44000, "duration_us": 50, "jitter_us": 60}]})",
-        "the first scenario");
+    return {.launches = {{.name = to_string(Spin{}),
+                          .grid = Dim3{1188},
+                          .block = {.threads = {128}, .smem_bytes = 44000},
+                          .duration_us = 50,
+                          .jitter_us = 60}}};
 }
 
 QStringList droppedFiles(const QMimeData& data) {
@@ -219,7 +221,7 @@ void MainWindow::start(const Opening& opening) {
         m_kernelFiles.setUp(*opening.scenario, *opening.ownLaunch);
     } else if (!opening.scenario ||
                !m_session.start(*opening.scenario, opening.needsItsDevice,
-                                ownFile ? QStringList{toQt(own->workload)} : QStringList{})) {
+                                ownFile ? QStringList{toQt(kernel_file_of(*own).path)} : QStringList{})) {
         const Notice refusal = m_noticeBar->notice();
         startNewScenario();
         if (!refusal.text.isEmpty()) {

@@ -9,6 +9,7 @@
 #include "app/ui/window/activity_bar.h"
 #include "app/ui/window/main_window.h"
 #include "app/ui/window/window_tools.h"
+#include "core/base/text.h"
 #include "core/base/version.h"
 #include "core/device/catalogue.h"
 
@@ -24,8 +25,11 @@
 namespace smscope {
 namespace {
 
-constexpr const char* openableFiles = "Traces, scenarios, kernels and logs (*.smtrace *.json *.gz *.csv "
-                                      "*.tsv *.sqlite *.cu *.ptx *.txt *.log);;All files (*)";
+QString openableFiles() {
+    return toQt(fmt::format("Traces, scenarios, kernels and logs (*.smtrace *.json *.gz *.csv *.tsv *.sqlite "
+                            "*{} *.txt *.log);;All files (*)",
+                            join(kernel_file_suffixes(), " *")));
+}
 
 } // namespace
 
@@ -99,7 +103,7 @@ void WindowActions::addFileMenu() {
     QMenu* menu = m_window.menuBar()->addMenu("&File");
     add(menu, "&New scenario", QKeySequence::New, [this] { m_window.startNewScenario(); });
     QAction* open = add(menu, "&Open…", QKeySequence::Open, [&] {
-        askForFiles(&m_window, "Open", openableFiles,
+        askForFiles(&m_window, "Open", openableFiles(),
                     [&](const QStringList& paths) { documents.open(paths); });
     });
     open->setIconText("Open");
@@ -268,18 +272,18 @@ void WindowActions::fillExamples() {
         heading->setEnabled(false);
         heading->setFont(uiFont(defaultFontPixels, QFont::DemiBold));
     };
-    const auto addEntry = [this](QMenu* menu, const BuiltIn& entry) {
+    const auto addEntry = [this](QMenu* menu, const Example& entry) {
         add(menu, menuText(entry.title), {}, [this, path = entry.path] {
             m_window.documents().open({path});
         })->setToolTip(plainToolTip(entry.description));
     };
     addHeading("Questions, with a knob to try");
-    for (const BuiltIn& entry : builtInExamples()) {
+    for (const Example& entry : builtInExamples()) {
         addEntry(m_examples, entry);
     }
     addHeading("Recordings from real GPUs");
     QMenu* measuredExamples = m_examples->addMenu("The questions above, measured");
-    for (const BuiltIn& entry : builtInRecordings()) {
+    for (const Example& entry : builtInRecordings()) {
         addEntry(entry.path.contains("/example-") ? measuredExamples : m_examples, entry);
     }
 }
@@ -296,13 +300,13 @@ void WindowActions::fillRecentFiles(QMenu* menu) {
 }
 
 void WindowActions::compareFiles() {
-    askForFiles(&m_window, "Choose the baseline, or both files", openableFiles,
+    askForFiles(&m_window, "Choose the baseline, or both files", openableFiles(),
                 [this](const QStringList& first) {
                     if (first.size() > 1) {
                         m_window.documents().compare(first[0], first[1]);
                         return;
                     }
-                    askForFiles(&m_window, "Choose the file to compare with it", openableFiles,
+                    askForFiles(&m_window, "Choose the file to compare with it", openableFiles(),
                                 [this, first](const QStringList& second) {
                                     m_window.documents().compare(first.value(0), second.value(0));
                                 });

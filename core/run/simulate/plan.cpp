@@ -2,7 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/units.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,10 +13,11 @@ namespace {
 
 std::string workload_label(const Launch& launch) {
     if (is_kernel_file(launch)) {
-        const std::string file = std::filesystem::path(launch.workload).filename().string();
+        const std::string file = std::filesystem::path(kernel_file_of(launch).path).filename().string();
         return launch.kernel.empty() ? file : fmt::format("{} in {}", launch.kernel, file);
     }
-    return launch.variant.empty() ? launch.workload : fmt::format("{} ({})", launch.workload, launch.variant);
+    const std::string name = to_string(launch.workload);
+    return launch.variant.empty() ? name : fmt::format("{} ({})", name, launch.variant);
 }
 
 /// In CU mode each half of a WGP schedules its own work-groups, so it gets a row of its own.

@@ -4,7 +4,6 @@
 #include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/occupancy/smem_config.h"
-#include "core/run/runner.h"
 #include "core/run/simulate/plan.h"
 #include "core/trace/launch_stats.h"
 
@@ -49,7 +48,7 @@ Trace simulate(const Scenario& scenario, const Device& device, const Progress& p
         if (launches[i].early_exit && exited_warps_make_room(device.arch, launches[i].block)) {
             plan.trace.launches[i].notes.push_back({NoteCode::early_exit_not_modelled});
         }
-        if (launches[i].workload != "spin") {
+        if (!is_spin(launches[i])) {
             plan.trace.launches[i].notes.push_back(
                 {NoteCode::block_time_is_a_knob, {launches[i].duration_us * 1000}});
         }
@@ -97,22 +96,6 @@ std::vector<Block> estimate_layout(const Trace& trace, const LaunchTrace& launch
         block.end = launch.time.start + std::llround(static_cast<double>(block.end) * stretch);
     }
     return std::move(blocks);
-}
-
-void drop_blocks(Trace& trace) {
-    for (LaunchTrace& launch : trace.launches) {
-        launch.blocks = {};
-        launch.clocks = {};
-        launch.detail = BlockDetail::unrecorded;
-    }
-}
-
-Trace SimulatorRunner::run(const Scenario& scenario, const RunOptions& options, const Progress& progress) {
-    Trace trace = simulate(scenario, progress);
-    if (!options.keep_blocks) {
-        drop_blocks(trace);
-    }
-    return trace;
 }
 
 } // namespace smscope

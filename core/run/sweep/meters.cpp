@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/scenario/knobs.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 #include "core/trace/launch_stats.h"
 
 #include <algorithm>

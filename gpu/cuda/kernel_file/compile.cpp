@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/scenario/expression.h"
 #include "core/scenario/kernel_sources.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 #include "gpu/cuda/driver/driver.h"
 #include "gpu/cuda/driver/gpu_info.h"
 #include "gpu/cuda/kernel_file/host_code.h"
@@ -177,9 +177,9 @@ std::string define_value(const std::string& value, const Variables& variables) {
 }
 
 std::vector<std::string> compile_options(const Launch& launch, const Architecture& arch) {
-    std::vector<std::string> options{architecture_option(arch), "-std=c++20", "-default-device", "-w",
-                                     "-I" +
-                                         std::filesystem::absolute(launch.workload).parent_path().string()};
+    std::vector<std::string> options{
+        architecture_option(arch), "-std=c++20", "-default-device", "-w",
+        "-I" + std::filesystem::absolute(kernel_file_of(launch).path).parent_path().string()};
     for (const std::string& folder : launch.include_dirs) {
         options.push_back("-I" + folder);
     }
@@ -205,7 +205,8 @@ std::string defines_as_text(const Launch& launch, const Variables& variables) {
 const CompiledFile& KernelCompiler::compile(const Scenario& scenario, size_t launch, const Device& device,
                                             const std::vector<std::string>& instances) {
     const Launch resolved = resolve_launch(scenario, launch, device);
-    const bool is_ptx = to_lower(resolved.workload).ends_with(".ptx");
+    const std::string& path = kernel_file_of(resolved).path;
+    const bool is_ptx = kernel_file_of(resolved).language == KernelFile::Language::ptx;
     const auto options = is_ptx ? std::vector<std::string>{} : compile_options(resolved, device.arch);
     const std::string defines = defines_as_text(resolved, variables_of(scenario, resolved, device.sm_count));
     std::string sources;
@@ -215,11 +216,11 @@ const CompiledFile& KernelCompiler::compile(const Scenario& scenario, size_t lau
     return files_.get(sources + defines + join(options, " ") + join(instances, " "), [&] {
         auto file = std::make_unique<CompiledFile>();
         if (is_ptx) {
-            file->ptx = read_text_file(resolved.workload);
+            file->ptx = read_text_file(path);
         } else {
             std::string& source = device_code_.get(
-                sources, [&] { return std::make_unique<std::string>(read_text_file(resolved.workload)); });
-            compile_cuda(source, defines, resolved.workload, options, instances, *file);
+                sources, [&] { return std::make_unique<std::string>(read_text_file(path)); });
+            compile_cuda(source, defines, path, options, instances, *file);
         }
         file->id = std::to_string(std::hash<std::string>{}(file->ptx));
         file->kernels = parse_ptx(file->ptx);

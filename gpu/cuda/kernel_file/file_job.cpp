@@ -4,7 +4,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/scenario/reference.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 #include "gpu/cuda/kernel_file/arguments.h"
 #include "gpu/cuda/kernel_file/signatures.h"
 #include "gpu/cuda/launch/issue.h"
@@ -69,8 +69,9 @@ public:
     }
 
     void finish(LaunchTrace& launch) override {
-        launch.tags.workload = fmt::format("{} in {}", chosen_.name,
-                                           std::filesystem::path(launch_.workload).filename().string());
+        launch.tags.workload =
+            fmt::format("{} in {}", chosen_.name,
+                        std::filesystem::path(kernel_file_of(launch_).path).filename().string());
         if (std::ranges::any_of(arguments_.buffers, &ArgumentBuffer::output)) {
             compare_with_reference(launch);
         }
@@ -97,7 +98,8 @@ private:
         const auto& parameters = chosen_.kernel.parameters;
         if (arguments_.values.size() != parameters.size()) {
             std::vector<std::string> example;
-            for (const std::string& spec : suggest_arguments(chosen_.kernel, launch_.workload, "n")) {
+            for (const std::string& spec :
+                 suggest_arguments(chosen_.kernel, kernel_file_of(launch_).path, "n")) {
                 example.push_back(fmt::format("--arg '{}'", spec));
             }
             const Remedy remedy =

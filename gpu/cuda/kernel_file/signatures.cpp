@@ -3,7 +3,7 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/scenario/expression.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 #include "gpu/cuda/kernel_file/host_code.h"
 #include "gpu/cuda/probe/source_text.h"
 
@@ -91,7 +91,7 @@ std::string guess_instance(const DeclaredKernel& kernel, const Scenario& scenari
 
 std::vector<std::string> template_guesses(const Scenario& scenario, const Launch& launch) {
     std::vector<std::string> guesses;
-    for (const DeclaredKernel& kernel : declared_kernels(read_text_file(launch.workload))) {
+    for (const DeclaredKernel& kernel : declared_kernels(read_text_file(kernel_file_of(launch).path))) {
         if (!kernel.template_parameters.empty()) {
             guesses.push_back(guess_instance(kernel, scenario));
         }
@@ -119,7 +119,7 @@ std::vector<std::string> suggest_arguments(const PtxFunction& kernel, const std:
 
 std::vector<KernelSignature> list_kernels(KernelCompiler& compiler, const Scenario& scenario, size_t launch,
                                           const Device& device) {
-    const std::string& path = scenario.launches.at(launch).workload;
+    const std::string& path = kernel_file_of(scenario.launches.at(launch)).path;
     const std::string_view length =
         std::ranges::count(scenario.knobs, "n", &CustomKnob::name) > 0 ? "n" : "1048576";
     std::vector<KernelSignature> kernels;
@@ -144,8 +144,8 @@ ChosenKernel choose_kernel(KernelCompiler& compiler, const Scenario& scenario, s
                            const Device& device) {
     const Launch resolved = resolve_launch(scenario, launch, device);
     const std::string wanted = substitute(resolved.kernel, variables_of(scenario, resolved, device.sm_count));
-    const bool is_template =
-        wanted.find('<') != std::string::npos && !to_lower(resolved.workload).ends_with(".ptx");
+    const bool is_template = wanted.find('<') != std::string::npos &&
+                             kernel_file_of(resolved).language != KernelFile::Language::ptx;
     const CompiledFile& file = compiler.compile(
         scenario, launch, device, is_template ? std::vector{wanted} : std::vector<std::string>{});
     if (is_template) {
@@ -166,7 +166,7 @@ ChosenKernel choose_kernel(KernelCompiler& compiler, const Scenario& scenario, s
     if (matches.size() == 1) {
         return {file, *matches.front(), demangled_kernel(matches.front()->name).name};
     }
-    const std::string file_name = std::filesystem::path(resolved.workload).filename().string();
+    const std::string file_name = std::filesystem::path(kernel_file_of(resolved).path).filename().string();
     if (matches.size() > 1 && !wanted.empty()) {
         names.clear();
         std::ranges::transform(matches, std::back_inserter(names), &PtxFunction::name);

@@ -1,6 +1,6 @@
 #include "gpu/cuda/launch/job.h"
 
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 
 namespace smscope {
 

@@ -4,7 +4,7 @@
 #include "core/base/units.h"
 #include "core/occupancy/smem_config.h"
 #include "core/run/simulate/plan.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 #include "gpu/cuda/kernel_file/file_job.h"
 #include "gpu/cuda/launch/probed_run.h"
 #include "gpu/cuda/workloads/built_in.h"
@@ -17,10 +17,11 @@ namespace {
 
 /// A cap on registers says nothing of whether a kernel fits, so that check waits for the real count.
 Plan plan_on_gpu(const Scenario& scenario, const Device& device) {
+    check_has_code(scenario);
     Scenario uncapped = scenario;
     for (Launch& launch : uncapped.launches) {
         launch.block.smem_config.reset();
-        launch.block.regs = launch.workload == "spin" ? launch.block.regs : 1;
+        launch.block.regs = is_spin(launch) ? launch.block.regs : 1;
     }
     Plan plan = plan_scenario(uncapped, device, Source::measured, max_measured_blocks);
     plan.trace.scenario = scenario;
@@ -103,8 +104,8 @@ Trace measure(Gpu& gpu, KernelCompiler& compiler, const Scenario& scenario, cons
         const Launch& launch = plan.launches[i];
         progress.step(-1, "Compiling");
         jobs.push_back(is_kernel_file(launch) ? make_file_job(gpu, compiler, scenario, i, options.reference)
-                       : launch.workload == "spin" ? make_spin_job(gpu, launch)
-                                                   : make_built_in_job(gpu, launch, i));
+                       : is_spin(launch)      ? make_spin_job(gpu, launch)
+                                              : make_built_in_job(gpu, launch, i));
         describe_kernel(*jobs.back(), launch, gpu.device, trace.launches[i]);
     }
 

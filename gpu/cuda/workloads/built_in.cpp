@@ -50,8 +50,8 @@ Kernel& built_in_kernel(Gpu& gpu, const KernelBuild& build) {
 class BuiltInJob final : public Job {
 public:
     BuiltInJob(Gpu& gpu, const Launch& launch, size_t index)
-        : gpu_(gpu), launch_(launch),
-          sizes_(buffer_sizes(launch.workload, static_cast<size_t>(*launch.size))),
+        : gpu_(gpu), launch_(launch), workload_(to_string(launch.workload)),
+          sizes_(buffer_sizes(workload_, static_cast<size_t>(*launch.size))),
           output_(gpu.buffer(fmt::format("output {}", index), sizes_.output)),
           counters_(gpu.buffer(fmt::format("counters {}", index), 4 * size_t{workload_counters})),
           args_{.output = output_.address(),
@@ -65,9 +65,9 @@ public:
                 run_helper("setup");
             };
             args_.input =
-                gpu.buffer(fmt::format("{} {}", launch.workload, args_.size), sizes_.input, set_up).address();
+                gpu.buffer(fmt::format("{} {}", workload_, args_.size), sizes_.input, set_up).address();
         }
-        if (launch.workload == "scratch") {
+        if (workload_ == "scratch") {
             make_scratch_pool(index);
         }
     }
@@ -95,7 +95,7 @@ public:
         run_helper("check");
         const auto wrong = counters_.first<unsigned>();
         launch.measurements.edit().result = wrong == 0 ? ResultCheck::right : ResultCheck::wrong;
-        if (launch_.workload == "scratch") {
+        if (workload_ == "scratch") {
             launch.notes.push_back(
                 {NoteCode::scratch_pool,
                  {args_.sms * args_.blocks_per_sm, scratch_mib(pool_threads()), scratch_mib(args_.size)}});
@@ -132,13 +132,13 @@ private:
 
     void run_helper(std::string_view suffix) {
         const KernelCall call{.grid = {8 * args_.sms}, .block = {256}, .args = {bytes_of(args_)}};
-        built_in_kernel(gpu_, {fmt::format("{}_{}", as_identifier(launch_.workload), suffix)})
-            .launch(call, nullptr);
+        built_in_kernel(gpu_, {fmt::format("{}_{}", as_identifier(workload_), suffix)}).launch(call, nullptr);
         gpu_.wait();
     }
 
     Gpu& gpu_;
     Launch launch_;
+    std::string workload_;
     BufferSizes sizes_;
     DeviceBuffer& output_;
     DeviceBuffer& counters_;
@@ -157,7 +157,8 @@ std::string_view built_in_ptx() {
 }
 
 std::string built_in_entry(const Launch& resolved) {
-    return as_identifier(resolved.workload + (resolved.variant.empty() ? "" : "_") + resolved.variant);
+    return as_identifier(to_string(resolved.workload) + (resolved.variant.empty() ? "" : "_") +
+                         resolved.variant);
 }
 
 std::unique_ptr<Job> make_built_in_job(Gpu& gpu, const Launch& resolved, size_t index) {

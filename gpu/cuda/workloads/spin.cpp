@@ -1,7 +1,7 @@
 #include "gpu/cuda/workloads/spin.h"
 
 #include "core/base/note_codes.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 #include "gpu/cuda/driver/gpu_info.h"
 
 #include <fmt/format.h>
@@ -31,7 +31,7 @@ public:
         const int regs = std::max(launch_.block.regs, least_register_cap);
         std::string ptx;
         return gpu_.kernel(fmt::format("spin {}", launch_.block.barriers),
-                           {"spin", regs, probed ? std::optional(lean_probe(launch_)) : std::nullopt},
+                           {spin_entry, regs, probed ? std::optional(lean_probe(launch_)) : std::nullopt},
                            [&]() -> std::string_view {
                                return ptx = spin_ptx(regs, launch_.block.barriers,
                                                      compute_capability(gpu_.device.arch) >= 70);
@@ -49,7 +49,8 @@ public:
 
     void finish(LaunchTrace& launch) override {
         if (launch_.block.regs < least_register_cap) {
-            launch.notes.push_back({NoteCode::registers_raised, {launch_.workload, least_register_cap}});
+            launch.notes.push_back(
+                {NoteCode::registers_raised, {to_string(launch_.workload), least_register_cap}});
         }
     }
 
@@ -80,7 +81,7 @@ cvt.u32.u64 %a, %now;
     return fmt::format(R"(.version 6.3
 .target {}
 .address_size 64
-.visible .entry spin(.param .u64 base_ns, .param .u64 jitter_ns, .param .u32 staying_threads, .param .u64 never)
+.visible .entry {}(.param .u64 base_ns, .param .u64 jitter_ns, .param .u32 staying_threads, .param .u64 never)
 {{
 .reg .pred %p;
 .reg .b32 %index, %a, %b, %held<{}>;
@@ -119,8 +120,8 @@ $hold:
 ret;
 }}
 )",
-                       can_sleep ? "sm_70" : "sm_50", regs, linear_index("tid"), linear_index("ctaid"),
-                       can_sleep ? doze : "", loads, stores,
+                       can_sleep ? "sm_70" : "sm_50", spin_entry, regs, linear_index("tid"),
+                       linear_index("ctaid"), can_sleep ? doze : "", loads, stores,
                        barriers > 0 ? fmt::format("bar.sync {};", barriers - 1) : "");
 }
 

@@ -4,8 +4,10 @@
 
 namespace smscope {
 
-/// The kernel "spin" with this many barriers (one at least), needing at least `regs` registers: capped at
-/// that count, it has exactly as many.
+inline constexpr const char* spin_entry = "spin_kernel";
+
+/// The kernel `spin_entry` with this many barriers (one at least), needing at least `regs` registers: capped
+/// at that count, it has exactly as many.
 std::string spin_ptx(int regs, int barriers, bool can_sleep);
 
 std::unique_ptr<Job> make_spin_job(Gpu& gpu, const Launch& resolved);

@@ -1,6 +1,7 @@
 #include "app/paint/sweep/sweep_geometry.h"
 #include "app/ui/dialogs/sweep/sweep_dialog.h"
 #include "app/ui/dialogs/sweep/sweep_view.h"
+#include "core/run/model_runners.h"
 #include "tests/support/error_message.h"
 
 #include <QComboBox>

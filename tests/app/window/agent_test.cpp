@@ -134,7 +134,7 @@ TEST_F(WindowWithAgent, AsksBeforeRunningAKernelThatAFileNames) {
 
 TEST_F(Window, ShowsNoLessSharedMemoryThanAKernelFileDeclares) {
     Trace trace = shown();
-    trace.scenario->launches[0].workload = "k.cu";
+    trace.scenario->launches[0].workload = KernelFile{"k.cu"};
     trace.scenario->launches[0].block.smem_bytes = 0;
     save_trace(trace, scratch / "t.smtrace");
     open(scratch / "t.smtrace");

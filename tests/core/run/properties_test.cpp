@@ -2,7 +2,7 @@
 #include "core/run/replay.h"
 #include "core/run/simulate/event_queue.h"
 #include "core/run/simulate/simulate.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 #include "tests/support/error_message.h"
 
 #include <gtest/gtest.h>

@@ -1,4 +1,5 @@
 #include "core/device/catalogue.h"
+#include "core/run/model_runners.h"
 #include "core/run/simulate/simulate.h"
 #include "core/run/sweep/meters.h"
 #include "core/run/validation.h"
@@ -81,9 +82,10 @@ TEST(Sweep, AProgramGetsItsKnobsAndFailsWithItsStatus) {
 
 TEST(Reference, OnlyKnobsThatTheArgumentsNameChangeTheProblem) {
     const auto scenario = [](double n, double tile, std::uint32_t block) {
-        return Scenario{
-            .launches = {{.workload = "k.cu", .block = {.threads = {block}}, .args = {"out float[n]"}}},
-            .knobs = {{"n", n}, {"TILE", tile}}};
+        return Scenario{.launches = {{.workload = KernelFile{"k.cu"},
+                                      .block = {.threads = {block}},
+                                      .args = {"out float[n]"}}},
+                        .knobs = {{"n", n}, {"TILE", tile}}};
     };
     EXPECT_TRUE(poses_same_problem(scenario(100, 8, 64), scenario(100, 16, 128)));
     EXPECT_FALSE(poses_same_problem(scenario(100, 8, 64), scenario(200, 8, 64)));

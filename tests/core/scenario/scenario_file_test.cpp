@@ -1,5 +1,5 @@
+#include "core/scenario/resolve_launch.h"
 #include "core/scenario/scenario_file.h"
-#include "core/scenario/workloads.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_directory.h"
 
@@ -23,7 +23,7 @@ TEST(ScenarioFile, AVersion1FileStillOpens) {
                        .priority = -1,
                        .at_us = 5};
     const Launch second{.name = "k1",
-                        .workload = "all-pairs",
+                        .workload = BuiltIn{"all-pairs"},
                         .variant = "tiled",
                         .size = 5000,
                         .tile = 128,
@@ -34,7 +34,7 @@ TEST(ScenarioFile, AVersion1FileStillOpens) {
     EXPECT_EQ(device_of(scenario).sm_count, 16);
 
     const Launch third = resolve_launch(scenario, 2, device_of(scenario));
-    EXPECT_EQ(third.workload, "tests/data/versions/kernels/scale.cu");
+    EXPECT_EQ(kernel_file_of(third).path, "tests/data/versions/kernels/scale.cu");
     EXPECT_EQ(third.args.at(1), "float[]=tests/data/versions/input.npy");
     EXPECT_EQ(third.block.threads, (Dim3{8, 8}));
     EXPECT_EQ(third.grid, Dim3{64});

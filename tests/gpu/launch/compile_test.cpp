@@ -1,6 +1,6 @@
 #include "core/base/file.h"
 #include "core/device/catalogue.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 #include "gpu/cuda/kernel_file/npy.h"
 #include "gpu/cuda/kernel_file/signatures.h"
 #include "gpu/cuda/workloads/built_in.h"
@@ -26,21 +26,20 @@ std::string assemble(const std::string& ptx) {
 TEST(Spin, HasExactlyTheRegistersAndBarriersAskedFor) {
     for (const int regs : {24, 25, 32, 33, 41, 64, 97, 128, 168, 255}) {
         const int barriers = 1 + regs % 16;
-        EXPECT_THAT(
-            assemble(build_kernel_ptx(spin_ptx(regs, barriers, regs % 2 == 0), {"spin", regs, ProbeStyle{}})),
-            mentions(fmt::format("Used {} registers, used {} barriers", regs, barriers)));
+        EXPECT_THAT(assemble(build_kernel_ptx(spin_ptx(regs, barriers, regs % 2 == 0),
+                                              {spin_entry, regs, ProbeStyle{}})),
+                    mentions(fmt::format("Used {} registers, used {} barriers", regs, barriers)));
     }
 }
 
 TEST(Workloads, EveryVariantAssemblesWithTheProbeAndNoSharedMemoryOfItsOwn) {
-    for (const Workload& workload : workloads()) {
+    for (const BuiltInSpec& workload : built_ins()) {
         for (const std::string& variant :
              workload.variants.empty() ? std::vector<std::string>{""} : workload.variants) {
-            if (workload.name != "spin") {
-                const std::string entry = built_in_entry({.workload = workload.name, .variant = variant});
-                EXPECT_THAT(assemble(build_kernel_ptx(built_in_ptx(), {entry, 32, ProbeStyle{2, 2}})),
-                            testing::AllOf(mentions(entry), testing::Not(mentions("smem"))));
-            }
+            const std::string entry =
+                built_in_entry({.workload = BuiltIn{workload.name}, .variant = variant});
+            EXPECT_THAT(assemble(build_kernel_ptx(built_in_ptx(), {entry, 32, ProbeStyle{2, 2}})),
+                        testing::AllOf(mentions(entry), testing::Not(mentions("smem"))));
         }
     }
 }

@@ -1,5 +1,5 @@
 #include "core/occupancy/smem_config.h"
-#include "core/scenario/workloads.h"
+#include "core/scenario/resolve_launch.h"
 #include "core/trace/launch_stats.h"
 #include "gpu/cuda/driver/driver.h"
 #include "tests/gpu/launch/fixtures.h"
@@ -20,19 +20,19 @@ void expect_every_block_once(const LaunchTrace& launch) {
 }
 
 TEST_F(OnGpu, EveryWorkloadIsRightAtAnyBlockSize) {
-    for (const Workload& workload : workloads()) {
+    for (const BuiltInSpec& workload : built_ins()) {
         for (const std::string& variant :
              workload.variants.empty() ? std::vector<std::string>{""} : workload.variants) {
             for (const std::uint32_t threads : {33U, 256U, 1024U}) {
                 SCOPED_TRACE(fmt::format("{} {} {}", workload.name, variant, threads));
                 const Launch asked{.name = "k",
-                                   .workload = workload.name,
+                                   .workload = BuiltIn{workload.name},
                                    .variant = variant,
                                    .size = std::min<std::int64_t>(workload.default_size / 8 + 1, 300'001),
                                    .block = {.threads = {threads}}};
                 const LaunchTrace launch = run({.launches = {asked}}).launches.at(0);
                 expect_every_block_once(launch);
-                if (workload.name != "spin" && variant != "per-sm") {
+                if (variant != "per-sm") {
                     EXPECT_EQ(launch.measurements->result, ResultCheck::right);
                 }
             }
@@ -40,9 +40,18 @@ TEST_F(OnGpu, EveryWorkloadIsRightAtAnyBlockSize) {
     }
 }
 
+TEST_F(OnGpu, SpinRunsEveryBlockAtAnyBlockSize) {
+    for (const std::uint32_t threads : {33U, 256U, 1024U}) {
+        expect_every_block_once(
+            run({.launches = {{.name = "k", .block = {.threads = {threads}}}}}).launches.at(0));
+    }
+}
+
 TEST_F(OnGpu, ScratchPerSmIsRightOnlyWithOneBlockResident) {
     const auto result = [](int smem) {
-        return run({.launches = {{.name = "k", .workload = "scratch", .block = {.smem_bytes = smem}}}})
+        return run({.launches = {{.name = "k",
+                                  .workload = BuiltIn{"scratch"},
+                                  .block = {.smem_bytes = smem}}}})
             .launches[0]
             .measurements->result;
     };
@@ -153,7 +162,7 @@ TEST_F(OnGpu, MemoryStaysFlatOverAThousandRelaunches) {
         for (std::uint32_t i = 0; i < runs; ++i) {
             run({.launches = {
                      {.name = "k",
-                      .workload = i % 2 == 0 ? "reduction" : "spin",
+                      .workload = parse_workload(i % 2 == 0 ? "reduction" : "spin"),
                       .size = 1000 + i % 50 * 999,
                       .block = {.threads = {32 + i % 50 * 16}, .regs = 24 + static_cast<int>(i % 10)},
                       .duration_us = 5}}});

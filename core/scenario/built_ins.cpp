@@ -1,8 +1,7 @@
-#include "core/scenario/workloads.h"
+#include "core/scenario/built_ins.h"
 
 #include "core/base/error.h"
 #include "core/base/math.h"
-#include "core/base/text.h"
 #include "core/scenario/workload_constants.h"
 
 #include <algorithm>
@@ -24,10 +23,6 @@ std::int64_t thread_count(const Launch& launch) {
 void needs_smem(Launch& launch, std::int64_t bytes) {
     launch.block.smem_bytes =
         std::max(launch.block.smem_bytes, static_cast<int>(std::min(bytes, 1024 * mega)));
-}
-
-void lay_out_spin(Launch& launch, int /*sm_count*/) {
-    launch.grid = launch.grid.value_or(Dim3{1024});
 }
 
 void thread_per_item(Launch& launch, int /*sm_count*/) {
@@ -76,7 +71,7 @@ void lay_out_scratch(Launch& launch, int sm_count) {
 
 void lay_out_all_pairs(Launch& launch, int sm_count) {
     thread_per_item(launch, sm_count);
-    if (launch.variant.starts_with("tiled")) {
+    if (takes_tile(launch)) {
         launch.tile = launch.tile.value_or(256);
         needs_smem(launch, std::int64_t{*launch.tile} * 8);
     } else {
@@ -91,15 +86,8 @@ void lay_out_gather(Launch& launch, int sm_count) {
 
 } // namespace
 
-const std::vector<Workload>& workloads() {
-    static const std::vector<Workload> all{
-        {"spin",
-         "Each block waits for a set time, holding exactly the resources asked for.",
-         {},
-         0,
-         0,
-         "",
-         lay_out_spin},
+const std::vector<BuiltInSpec>& built_ins() {
+    static const std::vector<BuiltInSpec> all{
         {"vector-add",
          "Adds two vectors: very short blocks, bound by memory.",
          {},
@@ -176,21 +164,27 @@ const std::vector<Workload>& workloads() {
     return all;
 }
 
-const Workload& find_workload(std::string_view name) {
-    std::vector<std::string> names;
-    for (const Workload& workload : workloads()) {
-        if (workload.name == name) {
-            return workload;
-        }
-        names.push_back(workload.name);
+const BuiltInSpec& spec_of(const BuiltIn& workload) {
+    const auto found = std::ranges::find(built_ins(), workload.name, &BuiltInSpec::name);
+    if (found == built_ins().end()) {
+        fail(ErrorKind::bad_input, "There is no built-in workload '{}'.", workload.name);
     }
-    fail(ErrorKind::bad_input, "Unknown workload '{}'.{} Give a .cu or .ptx file, or one of: {}.", name,
-         suggestion(name, names), join(names, ", "));
+    return *found;
+}
+
+const BuiltInSpec* built_in_of(const Launch& launch) {
+    const auto* workload = std::get_if<BuiltIn>(&launch.workload);
+    return workload != nullptr ? &spec_of(*workload) : nullptr;
 }
 
 bool takes_grid(const Launch& launch) {
-    return launch.workload == "spin" || is_kernel_file(launch) ||
-           (launch.workload == "uneven" && (launch.variant == "shares" || launch.variant == "queue"));
+    const BuiltInSpec* spec = built_in_of(launch);
+    const bool loops_over_tasks = launch.variant == "shares" || launch.variant == "queue";
+    return spec == nullptr || (spec->name == "uneven" && loops_over_tasks);
+}
+
+bool takes_tile(const Launch& launch) {
+    return built_in_of(launch) != nullptr && launch.variant.starts_with("tiled");
 }
 
 } // namespace smscope
