@@ -9,19 +9,29 @@ set_target_properties(smscope_support PROPERTIES AUTOMOC ON)
 target_compile_definitions(smscope_support PUBLIC QT_NO_KEYWORDS)
 target_link_libraries(smscope_support PUBLIC smscope_core Qt6::Core)
 
-add_library(smscope_app STATIC)
+set(resources ${PROJECT_SOURCE_DIR}/resources)
 smscope_subfolders(folders)
-list(REMOVE_ITEM folders support)
+
+# Pictures, for the window and for files. It needs no widgets.
+set(paint_folders ${folders})
+list(FILTER paint_folders INCLUDE REGEX "^(paint/|support/theme$)")
+add_library(smscope_paint STATIC)
+smscope_sources(smscope_paint ${paint_folders})
+target_link_libraries(smscope_paint PUBLIC smscope_analysis smscope_support Qt6::Gui PRIVATE Qt6::Svg)
+file(GLOB fonts CONFIGURE_DEPENDS ${resources}/fonts/*)
+qt_add_resources(smscope_paint fonts PREFIX / BASE ${resources} FILES ${fonts})
+
+add_library(smscope_app STATIC)
+list(REMOVE_ITEM folders support ${paint_folders})
 smscope_sources(smscope_app ${folders})
 set_target_properties(smscope_app PROPERTIES AUTOMOC ON)
 target_link_libraries(smscope_app
-  PUBLIC smscope_analysis smscope_support Qt6::Widgets Qt6::Charts Qt6::Svg
+  PUBLIC smscope_paint Qt6::Widgets Qt6::Charts
   PRIVATE CLI11::CLI11)
 
-# Everything under these folders is built in, as ":/fonts/...", ":/examples/..." and so on.
-set(resources ${PROJECT_SOURCE_DIR}/resources)
+# Everything under these folders is built in, as ":/icons/...", ":/examples/..." and so on.
 file(GLOB_RECURSE built_in CONFIGURE_DEPENDS
-     ${resources}/fonts/* ${resources}/icons/* ${resources}/examples/* ${resources}/recordings/*)
+     ${resources}/icons/* ${resources}/examples/* ${resources}/recordings/*)
 qt_add_resources(smscope_app built_in PREFIX / BASE ${resources} FILES ${built_in})
 
 add_executable(smscope main.cpp)

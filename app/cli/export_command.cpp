@@ -36,7 +36,9 @@ int runExport(const ExportArguments& arguments) {
         return 0;
     }
 
-    Figure figure = figureOf(make_timeline(std::move(trace), arguments.figure.metric(), progress));
+    const auto findings = isFigurePath(output) ? arguments.figure.findingKinds() : std::vector<FindingKind>();
+    Figure figure = figureOfTrace(std::make_shared<const Trace>(std::move(trace)), arguments.figure.metric(),
+                                  findings, progress);
     Scene& scene = figure.scene;
     if (arguments.prediction) {
         Prediction prediction = predict(scene.timeline->trace(), progress);
@@ -47,7 +49,6 @@ int runExport(const ExportArguments& arguments) {
     arguments.figure.applyTo(figure);
     if (isFigurePath(output)) {
         ensureGui();
-        scene.findings = arguments.figure.findingsOf(scene.timeline->trace(), progress);
     }
     saveExport(figure, output, progress);
     return 0;

@@ -1,23 +1,34 @@
 #include "app/cli/figure_options.h"
 
-#include "app/paint/option_names.h"
-#include "app/paint/time_axis.h"
+#include "app/paint/bands/band_list.h"
+#include "app/paint/scene/option_names.h"
+#include "app/paint/scene/time_format.h"
 #include "core/base/text.h"
 
 namespace smscope {
 namespace {
 
-template <typename Value, size_t count>
-std::vector<std::string> keysOf(const std::array<Named<Value>, count>& names) {
-    std::vector<std::string> keys(count);
-    std::ranges::transform(names, keys.begin(), &Named<Value>::key);
+template <typename Choices>
+std::vector<std::string> keysOf(const Choices& choices) {
+    std::vector<std::string> keys;
+    for (const auto& choice : choices) {
+        keys.emplace_back(choice.key);
+    }
     return keys;
+}
+
+std::vector<FindingKind> allFindingKinds() {
+    std::vector<FindingKind> kinds;
+    for (int kind = 0; kind <= static_cast<int>(FindingKind::probe_distortion); ++kind) {
+        kinds.push_back(static_cast<FindingKind>(kind));
+    }
+    return kinds;
 }
 
 std::vector<std::string> findingChoices() {
     std::vector<std::string> choices{"none"};
-    for (int kind = 0; kind <= static_cast<int>(FindingKind::probe_distortion); ++kind) {
-        choices.emplace_back(to_string(static_cast<FindingKind>(kind)));
+    for (const FindingKind kind : allFindingKinds()) {
+        choices.emplace_back(to_string(kind));
     }
     return choices;
 }
@@ -47,7 +58,7 @@ void FigureOptions::addTo(CLI::App& parser) {
             "Replaces the title; '' leaves it out")
         ->type_name("TEXT")
         ->group("Figure");
-    addChoice("--panels", m_panels, "LIST", "What to draw", keysOf(panelNames))
+    addChoice("--panels", m_panels, "LIST", "What to draw", keysOf(panelKinds()))
         ->delimiter(',')
         ->allow_extra_args(false);
     add("--findings", m_findings, "LIST", "The kinds to mark and explain, such as tail,near_cliff, or none")
@@ -76,8 +87,8 @@ void FigureOptions::applyTo(Figure& figure) const {
     readNamed(metricNames, QString::fromStdString(m_overlay), options.metric);
     readNamed(rowOrderNames, QString::fromStdString(m_order), options.rowOrder);
     readNamed(timeUnitNames, QString::fromStdString(m_axis), options.cycles);
-    for (const auto& panel : panelNames) {
-        options.*panel.value = m_panels.empty() || std::ranges::count(m_panels, panel.key) > 0;
+    for (const BandKind& panel : panelKinds()) {
+        options.setShown(panel.key, m_panels.empty() || std::ranges::count(m_panels, panel.key) > 0);
     }
     if (m_title) {
         figure.title = QString::fromStdString(*m_title);
@@ -93,9 +104,7 @@ void FigureOptions::applyTo(Figure& figure) const {
              "--scenario.",
              m_overlay);
     }
-    if (options.rowOrder != RowOrder::sm && std::ranges::none_of(timeline.rows(), [&](const Row& row) {
-            return (options.rowOrder == RowOrder::gpc ? row.gpc : row.cluster_group) >= 0;
-        })) {
+    if (!canOrderRows(timeline, options.rowOrder)) {
         fail(ErrorKind::usage,
              "--order {} needs the device's topology, which this trace lacks. `smscope run` measures it.",
              m_order);
@@ -106,19 +115,14 @@ void FigureOptions::applyTo(Figure& figure) const {
     }
 }
 
-std::vector<Finding> FigureOptions::findingsOf(const Trace& trace, const Progress& progress) const {
-    if (m_findings == std::vector<std::string>{"none"}) {
-        return {};
-    }
-    std::vector<Finding> findings = findings_of(trace, progress);
+std::optional<std::vector<FindingKind>> FigureOptions::findingKinds() const {
     if (m_findings.empty()) {
-        findings.resize(std::min(findings.size(), defaultFindingCount));
-    } else {
-        std::erase_if(findings, [&](const Finding& finding) {
-            return std::ranges::count(m_findings, to_string(finding.kind)) == 0;
-        });
+        return std::nullopt;
     }
-    return findings;
+    std::vector<FindingKind> kinds = allFindingKinds();
+    std::erase_if(kinds,
+                  [&](FindingKind kind) { return std::ranges::count(m_findings, to_string(kind)) == 0; });
+    return kinds;
 }
 
 } // namespace smscope

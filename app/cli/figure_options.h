@@ -19,8 +19,8 @@ public:
     [[nodiscard]] bool filters() const { return !m_settings.range.empty() || !m_settings.sms.empty(); }
     /// Set the figure's reference first, since that widens the whole range.
     void applyTo(Figure& figure) const;
-    /// Those of the trace's findings that --findings asks for.
-    [[nodiscard]] std::vector<Finding> findingsOf(const Trace& trace, const Progress& progress) const;
+    /// Those that --findings names, if it was given.
+    [[nodiscard]] std::optional<std::vector<FindingKind>> findingKinds() const;
 
 private:
     FigureSettings m_settings;

@@ -22,10 +22,9 @@ void writeOutput(Trace trace, const std::string& path, const Progress& progress)
         return;
     }
     ensureGui();
-    Figure figure = figureOf(make_timeline(std::move(trace), Metric::warps, progress));
-    figure.scene.findings = findings_of(figure.scene.timeline->trace(), progress);
-    figure.scene.findings.resize(std::min(figure.scene.findings.size(), defaultFindingCount));
-    saveFigure(figure, file, progress);
+    saveFigure(
+        figureOfTrace(std::make_shared<const Trace>(std::move(trace)), Metric::warps, std::nullopt, progress),
+        file, progress);
 }
 
 } // namespace smscope

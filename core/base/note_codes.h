@@ -96,6 +96,9 @@ enum class NoteCode : std::uint16_t {
     baseline_unmatched,
     in_baseline,
 
+    // Drawing.
+    missing_font,
+
     // Comparing two traces.
     sources_differ,
     units_differ,

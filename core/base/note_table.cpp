@@ -160,6 +160,11 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(baseline_unmatched), warning, "The baseline run had no match for {0:count} of the launches."},
     {CODE(in_baseline), warning, "In the baseline run: {0}"},
 
+    // Drawing.
+    {CODE(missing_font), warning,
+     "No installed font has some characters of the names, so they are drawn as codes such as {0}. For "
+     "Chinese, Japanese or Korean, install Noto Sans CJK."},
+
     // Comparing two traces.
     {CODE(sources_differ), warning,
      "A is {0} and B is {1}, so a difference may be the model's, not the GPU's."},

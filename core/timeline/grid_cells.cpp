@@ -43,7 +43,9 @@ GridCells::GridCells(std::span<const Block> blocks, std::optional<Dim3> grid, in
     for (std::uint32_t i = 0; i < blocks.size(); ++i) {
         const Cell cell = cell_of(blocks[i].index);
         std::uint32_t& position = positions_[static_cast<size_t>(cell.row) * columns_ + cell.column];
-        position = position == no_block || duration(i) > duration(position) ? i : position;
+        if (position == no_block || duration(i) > duration(position)) {
+            position = i;
+        }
     }
 }
 

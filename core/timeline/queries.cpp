@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
 namespace smscope {
 namespace {
@@ -18,17 +17,39 @@ size_t first_starting_from(const Timeline& timeline, const Slot& slot, Ticks tim
     return static_cast<size_t>(found - slot.begin());
 }
 
-/// Calls visit(launch, from, to), in columns, for the device's launches in view.
-template <typename Visit>
-void for_launches_in(const Timeline& timeline, size_t device, const Columns& columns, Visit visit) {
-    const std::vector<LaunchSummary>& launches = timeline.launches();
-    for (size_t i = 0; i < launches.size(); ++i) {
-        const double from = columns.column_at(launches[i].time.start);
-        const double to = columns.column_at(launches[i].time.end);
-        if (to > 0 && from < columns.count && static_cast<size_t>(launches[i].device) == device) {
-            visit(i, from, to);
+/// A launch that is in view, with its stretch in columns.
+struct LaunchInView {
+    size_t index = 0;
+    double from = 0;
+    double to = 0;
+
+    /// Calls visit(column, share), with the share of each column that the launch covers.
+    template <typename Visit>
+    void for_each_column(const Columns& columns, Visit visit) const {
+        for (int column = static_cast<int>(std::max(from, 0.0)); column < columns.count && column < to;
+             ++column) {
+            visit(column, std::min<double>(to, column + 1) - std::max<double>(from, column));
         }
     }
+};
+
+template <typename Visit>
+void for_launches_in(const Timeline& timeline, size_t device, const Columns& columns, Visit visit) {
+    const LaunchesByTime& launches = timeline.devices()[device].launches;
+    launches.for_each_near(columns.edge(-1), columns.edge(columns.count + 1), [&](size_t index) {
+        const TimeRange time = timeline.launches()[index].time;
+        const LaunchInView launch{index, columns.column_at(time.start), columns.column_at(time.end)};
+        if (launch.to > 0 && launch.from < columns.count) {
+            visit(launch);
+        }
+    });
+}
+
+bool holds_a_block_in(const Timeline& timeline, const Row& row, TimeRange range) {
+    return std::ranges::any_of(row.slots, [&](const Slot& slot) {
+        const size_t after = first_starting_from(timeline, slot, range.end);
+        return after > 0 && block_with_id(timeline, slot[after - 1]).end > range.start;
+    });
 }
 
 } // namespace
@@ -36,9 +57,9 @@ void for_launches_in(const Timeline& timeline, size_t device, const Columns& col
 Place place_of(const Timeline& timeline, BlockRef ref) {
     const Block& block = timeline.block(ref);
     const std::vector<Row>& rows = timeline.rows();
-    const auto row =
-        std::ranges::lower_bound(rows, std::pair<int, int>(timeline.launches()[ref.launch].device, block.sm),
-                                 {}, [](const Row& r) { return std::pair(r.device, r.sm); });
+    const std::pair<int, int> device_and_sm(timeline.launches()[ref.launch].device, block.sm);
+    const auto row = std::ranges::lower_bound(
+        rows, device_and_sm, {}, [](const Row& each) { return std::pair(each.device, each.sm); });
     const auto row_index = static_cast<size_t>(row - rows.begin());
     for (size_t s = 0; s < row->slots.size(); ++s) {
         const Slot& slot = row->slots[s];
@@ -72,23 +93,30 @@ std::optional<BlockRef> next_on_sm(const Timeline& timeline, BlockRef ref, int d
     const Place place = place_of(timeline, ref);
     const Ticks start = timeline.block(ref).start;
     const Row& row = timeline.rows()[place.row];
-    // Blocks that start together go by slot.
-    std::optional<std::pair<Ticks, std::int64_t>> best;
+    // Blocks are in order of start, and those that start together in order of slot. Each slot has one
+    // candidate: its block just after `ref` in that order, or just before.
+    const auto candidate_in = [&](size_t slot) {
+        if (slot == place.slot) {
+            return static_cast<std::ptrdiff_t>(place.position) + direction;
+        }
+        const Ticks later_from = slot < place.slot ? start + 1 : start;
+        const auto later =
+            static_cast<std::ptrdiff_t>(first_starting_from(timeline, row.slots[slot], later_from));
+        return direction > 0 ? later : later - 1;
+    };
+    std::optional<std::pair<Ticks, std::int64_t>> nearest;
     std::optional<BlockRef> next;
-    for (size_t s = 0; s < row.slots.size(); ++s) {
-        const Slot& slot = row.slots[s];
-        const size_t from = s == place.slot
-                                ? place.position + (direction > 0 ? 1 : 0)
-                                : first_starting_from(timeline, slot, s < place.slot ? start + 1 : start);
-        if (direction > 0 ? from == slot.size() : from == 0) {
+    for (size_t slot = 0; slot < row.slots.size(); ++slot) {
+        const std::ptrdiff_t position = candidate_in(slot);
+        if (position < 0 || position >= std::ssize(row.slots[slot])) {
             continue;
         }
-        const BlockId id = slot[direction > 0 ? from : from - 1];
-        const std::pair key(direction * block_with_id(timeline, id).start,
-                            direction * static_cast<std::int64_t>(s));
-        if (!best || key < *best) {
-            best = key;
-            next = timeline.ref_of(id);
+        const BlockRef candidate = timeline.ref_of(row.slots[slot][position]);
+        const std::pair order(direction * timeline.block(candidate).start,
+                              direction * static_cast<std::int64_t>(slot));
+        if (!nearest || order < *nearest) {
+            nearest = order;
+            next = candidate;
         }
     }
     return next;
@@ -106,11 +134,13 @@ std::optional<BlockRef> find_block(const Timeline& timeline, size_t launch, std:
     return BlockRef{launch, static_cast<size_t>(found - blocks.begin())};
 }
 
-std::int64_t wave_of(const LaunchSummary& launch, const Block& block) {
-    if (block.start < launch.first_end) {
+std::int64_t wave_of(const Timeline& timeline, size_t launch, const Block& block) {
+    const BlockSummary& blocks = timeline.block_summary(launch);
+    if (block.start < blocks.first_end) {
         return 0;
     }
-    return std::max<std::int64_t>(1, launch.profile.started_before(block.start) / launch.wave_size);
+    const std::int64_t started = blocks.profile.started_before(block.start);
+    return std::max<std::int64_t>(1, started / timeline.launches()[launch].wave_size);
 }
 
 double sm_count_of(const Timeline& timeline, size_t device) {
@@ -123,32 +153,50 @@ std::vector<std::vector<float>> occupancy_layers(const Timeline& timeline, size_
                                                  const std::function<size_t(size_t)>& layer_of) {
     std::vector<std::vector<float>> result(layers, std::vector<float>(columns.count));
     const double sms = sm_count_of(timeline, device);
-    for_launches_in(timeline, device, columns, [&](size_t i, double from, double to) {
-        const LaunchSummary& launch = timeline.launches()[i];
-        std::vector<float>& sums = result[layer_of(i)];
-        const bool in_one_column = from >= 0 && to <= std::floor(from) + 1;
-        if (!in_one_column && !timeline.blocks(i).empty()) {
-            launch.profile.accumulate(columns, launch.weight / sms, sums);
+    for_launches_in(timeline, device, columns, [&](const LaunchInView& seen) {
+        const LaunchSummary& launch = timeline.launches()[seen.index];
+        const BlockSummary& blocks = timeline.block_summary(seen.index);
+        std::vector<float>& sums = result[layer_of(seen.index)];
+        const bool in_one_column = seen.from >= 0 && seen.to <= std::floor(seen.from) + 1;
+        if (!in_one_column && !blocks.blocks.empty()) {
+            blocks.profile.accumulate(columns, launch.weight / sms, sums);
             return;
         }
         const double level = launch.mean_resident * launch.weight / sms;
-        for (int c = static_cast<int>(std::max(from, 0.0)); c < columns.count && c < to; ++c) {
-            sums[c] += static_cast<float>(level * (std::min<double>(to, c + 1) - std::max<double>(from, c)));
-        }
+        seen.for_each_column(
+            columns, [&](int column, double share) { sums[column] += static_cast<float>(level * share); });
     });
     return result;
 }
 
 std::vector<float> occupancy_ceiling(const Timeline& timeline, size_t device, const Columns& columns) {
     std::vector<float> ceiling(columns.count);
-    for_launches_in(timeline, device, columns, [&](size_t i, double from, double to) {
-        const LaunchSummary& launch = timeline.launches()[i];
+    for_launches_in(timeline, device, columns, [&](const LaunchInView& seen) {
+        const LaunchSummary& launch = timeline.launches()[seen.index];
         const auto level = static_cast<float>(launch.blocks_per_sm * launch.weight);
-        for (int c = static_cast<int>(std::max(from, 0.0)); c < columns.count && c < to; ++c) {
-            ceiling[c] = std::max(ceiling[c], level);
-        }
+        seen.for_each_column(columns,
+                             [&](int column, double) { ceiling[column] = std::max(ceiling[column], level); });
     });
     return ceiling;
+}
+
+std::vector<Sample> device_residency(const Timeline& timeline, size_t device, const Columns& columns) {
+    const auto one_layer = [](size_t) { return 0; };
+    const std::vector<float> means = occupancy_layers(timeline, device, columns, 1, one_layer).front();
+    std::vector<Sample> samples(columns.count);
+    std::vector<double> owner_holds(columns.count, -1);
+    for_launches_in(timeline, device, columns, [&](const LaunchInView& seen) {
+        const LaunchSummary& launch = timeline.launches()[seen.index];
+        const auto owner = static_cast<std::uint32_t>(std::min<size_t>(seen.index, StepSeries::max_owner));
+        seen.for_each_column(columns, [&](int column, double share) {
+            const double holds = launch.mean_resident * launch.weight * share;
+            if (holds > owner_holds[column]) {
+                owner_holds[column] = holds;
+                samples[column] = {.mean = launch.slots > 0 ? means[column] : -1, .owner = owner};
+            }
+        });
+    });
+    return samples;
 }
 
 RangeStats range_stats(const Timeline& timeline, TimeRange range) {
@@ -160,14 +208,14 @@ RangeStats range_stats(const Timeline& timeline, TimeRange range) {
     const auto length = static_cast<double>(range.length());
     double block_time = 0;
     double held = 0;
-    for (size_t i = 0; i < timeline.launches().size(); ++i) {
+    for (const size_t i : timeline.launches_in(start, static_cast<double>(range.end) + 1)) {
         const LaunchSummary& launch = timeline.launches()[i];
         const Ticks overlap = std::min(range.end, launch.time.end) - std::max(range.start, launch.time.start);
         if (overlap < 0) {
             continue;
         }
         // A launch that only touches the range may still have a block of no length on that edge.
-        const LaunchProfile& profile = launch.profile;
+        const LaunchProfile& profile = timeline.block_summary(i).profile;
         stats.blocks_started += profile.started_before(range.end) - profile.started_before(range.start);
         stats.blocks_ended += profile.ended_before(range.end + 1) - profile.ended_before(range.start + 1);
         if (overlap == 0) {
@@ -175,9 +223,10 @@ RangeStats range_stats(const Timeline& timeline, TimeRange range) {
         }
         ++stats.launches;
         stats.estimated = stats.estimated || timeline.trace().launches[i].blocks.empty();
-        const double time = timeline.blocks(i).empty() ? launch.mean_resident * static_cast<double>(overlap)
-                                                       : profile.block_time_before(start + length) -
-                                                             profile.block_time_before(start);
+        double time = launch.mean_resident * static_cast<double>(overlap);
+        if (!timeline.blocks(i).empty()) {
+            time = profile.block_time_before(start + length) - profile.block_time_before(start);
+        }
         block_time += time;
         held += time * launch.weight;
     }
@@ -196,10 +245,7 @@ RangeStats range_stats(const Timeline& timeline, TimeRange range) {
         stats.occupancy = capacity_known ? std::optional(held / length / capacity) : std::nullopt;
     }
     for (const Row& row : timeline.rows()) {
-        stats.sms_used += std::ranges::any_of(row.slots, [&](const Slot& slot) {
-            const size_t after = first_starting_from(timeline, slot, range.end);
-            return after > 0 && block_with_id(timeline, slot[after - 1]).end > range.start;
-        });
+        stats.sms_used += holds_a_block_in(timeline, row, range) ? 1 : 0;
     }
     return stats;
 }

@@ -6,6 +6,7 @@
 
 namespace smscope {
 
+/// Where a block is drawn.
 struct Place {
     size_t row = 0;
     size_t slot = 0;
@@ -20,18 +21,21 @@ std::optional<BlockRef> next_on_sm(const Timeline& timeline, BlockRef ref, int d
 /// By linear index. Constant time when the launch's blocks are in that order, else linear.
 std::optional<BlockRef> find_block(const Timeline& timeline, size_t launch, std::int64_t index);
 /// From 0: how many full waves of the launch had started before the block did.
-std::int64_t wave_of(const LaunchSummary& launch, const Block& block);
+std::int64_t wave_of(const Timeline& timeline, size_t launch, const Block& block);
 
 /// SMs that an average over the device divides by.
 double sm_count_of(const Timeline& timeline, size_t device);
 
 /// The metric per SM of `device`, averaged over its SMs and each column, in layers: result[layer][column].
-/// `layer_of` takes a launch, and gives less than `layers`. Linear in columns and in launches.
+/// `layer_of` takes a launch, and gives less than `layers`. Linear in columns and in launches in view.
 std::vector<std::vector<float>> occupancy_layers(const Timeline& timeline, size_t device,
                                                  const Columns& columns, size_t layers,
                                                  const std::function<size_t(size_t)>& layer_of);
 /// The most that any launch running in each column could hold alone, per SM; 0 where none is known.
 std::vector<float> occupancy_ceiling(const Timeline& timeline, size_t device, const Columns& columns);
+/// A whole device as if it were one SM: the mean of all its SMs, and the launch that held the most. `low` is
+/// not known, and is 0. A mean of -1 marks a column with only launches of which nothing more is known.
+std::vector<Sample> device_residency(const Timeline& timeline, size_t device, const Columns& columns);
 
 struct RangeStats {
     std::int64_t launches = 0;

@@ -1,22 +1,10 @@
 #pragma once
 
-#include "core/trace/trace.h"
+#include "core/timeline/columns.h"
 
 #include <span>
 
 namespace smscope {
-
-/// Equal columns of the time axis, usually pixels. Fractional, so that a view can zoom past one tick.
-struct Columns {
-    double start = 0;
-    double width = 1;
-    int count = 0;
-
-    [[nodiscard]] double edge(int column) const { return start + width * column; }
-    [[nodiscard]] double end() const { return edge(count); }
-    [[nodiscard]] double column_at(Ticks time) const { return (static_cast<double>(time) - start) / width; }
-    bool operator==(const Columns&) const = default;
-};
 
 /// What a step function did during one column.
 struct Sample {
@@ -25,8 +13,11 @@ struct Sample {
     std::uint32_t owner : 20 = 0; ///< A launch that was resident; means nothing where `mean` is 0.
 };
 
-/// A step function of time that is 0 before its first step and after its last, with a tree of summaries
-/// on top. About 11 bytes a step.
+/// A step function of time, such as the warps resident on an SM. It is 0 before its first step and after
+/// its last. About 11 bytes a step.
+///
+/// Every eight steps make a leaf, every four leaves a node, and so on up. Each leaf and node keeps a Sample
+/// of its whole stretch, which answers for all its steps when a column is wider than it is.
 class StepSeries {
 public:
     static constexpr int max_level = (1 << 12) - 1;
@@ -55,7 +46,8 @@ private:
 
     struct Step {
         std::uint32_t offset = 0; ///< From the start of its leaf.
-        std::uint32_t packed = 0; ///< Not bit fields, which compilers write piece by piece.
+        /// The owner above the level. Not bit fields, which compilers write piece by piece.
+        std::uint32_t packed = 0;
 
         [[nodiscard]] std::uint32_t level() const { return packed & max_level; }
         [[nodiscard]] std::uint32_t owner() const { return packed / (max_level + 1); }
@@ -68,6 +60,8 @@ private:
     class Sampler;
 
     void fill_leaf();
+    void summarize_leaves();
+    void add_tier();
 
     std::vector<Step> steps_;
     std::vector<std::vector<Node>> tiers_{1}; ///< Leaves first.

@@ -1,59 +1,79 @@
+// Timeline's construction, but for the rows (rows.cpp) and what blocks weigh (weights.cpp).
+
 #include "core/timeline/timeline.h"
 
-#include "core/base/math.h"
-#include "core/trace/launch_stats.h"
+#include "core/timeline/text_numbers.h"
 
 #include <algorithm>
 #include <tuple>
-#include <unordered_map>
 
 namespace smscope {
 namespace {
 
-struct Weight {
-    int block = 1;
-    int capacity = 0;
-};
+TimeRange covering(TimeRange a, TimeRange b) {
+    return {std::min(a.start, b.start), std::max(a.end, b.end)};
+}
 
-Weight weight_of(const Occupancy& theory, const Architecture& arch, Metric metric, int unit) {
-    switch (metric) {
-    case Metric::warps:
-        return {theory.warps_per_block, theory.max_warps};
-    case Metric::registers: {
-        const ResourceUse& use = theory.use(Resource::registers);
-        return {ceil_div(use.granted, unit), use.pool / unit};
+TimeRange time_of_launches_and_copies(const Trace& trace) {
+    TimeRange time = time_of(trace);
+    for (const Span& span : trace.spans) {
+        if (span.kind == Span::Kind::copy) {
+            time = covering(time, span.time);
+        }
     }
-    case Metric::shared_memory:
-        return {ceil_div(theory.use(Resource::shared_memory).granted, unit), arch.max_smem() / unit};
-    case Metric::blocks:
-        break;
+    time.end = std::max(time.end, time.start + 1);
+    return time;
+}
+
+/// 1 while any of `indices` runs. Where they overlap, the one that started first is the owner.
+StepSeries while_running(const std::vector<LaunchSummary>& launches, std::vector<std::uint32_t> indices) {
+    const auto start_of = [&](std::uint32_t i) { return launches[i].time.start; };
+    if (!std::ranges::is_sorted(indices, {}, start_of)) {
+        std::ranges::stable_sort(indices, {}, start_of);
     }
-    return {1, arch.max_blocks};
+    StepSeries series;
+    series.reserve(2 * indices.size());
+    Ticks covered_until = INT64_MIN;
+    for (const std::uint32_t i : indices) {
+        const TimeRange time = launches[i].time;
+        const Ticks start = std::max(time.start, covered_until);
+        if (start < time.end) {
+            series.append(start, 1, i);
+            series.append(time.end, 0, i);
+            covered_until = time.end;
+        }
+    }
+    series.finish();
+    return series;
 }
 
 } // namespace
 
 Timeline::Timeline(std::shared_ptr<const Trace> trace, Metric metric, const Progress& progress,
                    Layouts layouts)
-    : trace_(std::move(trace)), layouts_(std::move(layouts)), metric_(metric), time_(time_of(*trace_)),
-      source_(source_of(*trace_)), devices_(trace_->devices.size()), tracks_(tracks_of(*trace_)) {
-    for (const Span& span : trace_->spans) {
-        if (span.kind == Span::Kind::copy) {
-            time_ = {std::min(time_.start, span.time.start), std::max(time_.end, span.time.end)};
-        }
-    }
-    time_.end = std::max(time_.end, time_.start + 1);
+    : trace_(std::move(trace)), layouts_(std::move(layouts)), metric_(metric),
+      time_(time_of_launches_and_copies(*trace_)), source_(source_of(*trace_)),
+      devices_(trace_->devices.size()), tracks_(tracks_of(*trace_)) {
     summarize_launches(progress);
+    index_launches();
+    number_kernels_and_streams();
     rank_kernels();
+    choose_metric();
     weigh_launches();
     make_rows();
     fill_rows(progress);
     summarize_devices();
 }
 
-int Timeline::metric_unit() const {
-    // The finest units that any architecture grants, which keeps levels within a StepSeries' range.
-    return metric_ == Metric::registers ? 64 : metric_ == Metric::shared_memory ? 128 : 1;
+std::vector<size_t> Timeline::launches_in(double from, double to) const {
+    std::vector<size_t> found;
+    launches_by_time_.for_each_near(from, to, [&](size_t launch) {
+        const TimeRange time = launches_[launch].time;
+        if (static_cast<double>(time.end) >= from && static_cast<double>(time.start) < to) {
+            found.push_back(launch);
+        }
+    });
+    return found;
 }
 
 size_t Timeline::launch_of(BlockId id) const {
@@ -62,60 +82,79 @@ size_t Timeline::launch_of(BlockId id) const {
 
 void Timeline::summarize_launches(const Progress& progress) {
     const size_t count = trace_->launches.size();
-    std::unordered_map<std::string_view, int> kernel_numbers;
-    std::map<std::tuple<int, int, std::int64_t>, int> stream_numbers;
-    launches_.resize(count);
-    blocks_.resize(count);
-    first_ids_.assign(1, 0);
+    launches_.reserve(count);
+    first_ids_.reserve(count + 1);
+    first_ids_.push_back(0);
+    block_summaries_.emplace_back();
     for (size_t i = 0; i < count; ++i) {
         const LaunchTrace& launch = trace_->launches[i];
         if (launch.device < 0 || static_cast<size_t>(launch.device) >= devices_.size()) {
             fail(ErrorKind::bad_input, "Launch '{}' ran on device {}, which the trace does not describe.",
                  launch.name, launch.device);
         }
-        const auto layout = layouts_.find(i);
-        const std::span<const Block> blocks = blocks_[i] =
-            layout == layouts_.end() ? launch.blocks : *layout->second;
-        if (blocks.size() > UINT32_MAX - first_ids_.back()) {
+        std::span<const Block> its_blocks = launch.blocks;
+        if (const auto layout = layouts_.find(i); layout != layouts_.end()) {
+            its_blocks = *layout->second;
+        }
+        if (its_blocks.size() > UINT32_MAX - first_ids_.back()) {
             fail(ErrorKind::bad_input, "A timeline holds at most {} blocks: record fewer launches.",
                  UINT32_MAX);
         }
-        first_ids_.push_back(first_ids_.back() + static_cast<BlockId>(blocks.size()));
+        first_ids_.push_back(first_ids_.back() + static_cast<BlockId>(its_blocks.size()));
+        launches_.push_back({.time = launch.time, .device = launch.device, .detail = launch.detail});
+        if (!its_blocks.empty()) {
+            progress.check();
+            summarize_blocks(its_blocks, launches_.back());
+        }
+    }
+}
 
-        LaunchSummary& summary = launches_[i];
-        summary.time = launch.time;
-        summary.device = launch.device;
-        const auto [kernel, new_kernel] =
-            kernel_numbers.try_emplace(launch.name, static_cast<int>(kernels_.size()));
-        summary.kernel = kernel->second;
-        if (new_kernel) {
+void Timeline::summarize_blocks(std::span<const Block> blocks, LaunchSummary& launch) {
+    BlockSummary summary{.blocks = blocks, .first_end = INT64_MAX, .shortest = INT64_MAX};
+    double block_time = 0;
+    for (const Block& block : blocks) {
+        const Ticks duration = std::max<Ticks>(block.end - block.start, 0);
+        launch.time = covering(launch.time, {block.start, block.end});
+        summary.first_end = std::min(summary.first_end, block.end);
+        summary.last_start = std::max(summary.last_start, block.start);
+        summary.shortest = std::min(summary.shortest, duration);
+        summary.longest = std::max(summary.longest, duration);
+        block_time += static_cast<double>(duration);
+    }
+    summary.mean_duration = block_time / static_cast<double>(blocks.size());
+    summary.profile = LaunchProfile(blocks);
+    launch.mean_resident = block_time / static_cast<double>(std::max<Ticks>(launch.time.length(), 1));
+    launch.block_summary = static_cast<std::uint32_t>(block_summaries_.size());
+    block_summaries_.push_back(std::move(summary));
+}
+
+void Timeline::index_launches() {
+    for (std::uint32_t i = 0; i < launches_.size(); ++i) {
+        const TimeRange time = launches_[i].time;
+        launches_by_time_.add(i, time);
+        devices_[launches_[i].device].launches.add(i, time);
+        if (!longest_launch_ || time.length() > launches_[*longest_launch_].time.length()) {
+            longest_launch_ = i;
+        }
+    }
+}
+
+void Timeline::number_kernels_and_streams() {
+    TextNumbers kernel_numbers;
+    std::map<std::tuple<int, int, std::int64_t>, int> stream_numbers;
+    for (size_t i = 0; i < launches_.size(); ++i) {
+        const LaunchTrace& launch = trace_->launches[i];
+        const size_t kernel = kernel_numbers.number_of(launch.name);
+        launches_[i].kernel = static_cast<int>(kernel);
+        if (kernel == kernels_.size()) {
             kernels_.push_back(i);
         }
-        const auto [stream, new_stream] = stream_numbers.try_emplace(
+        const auto [stream, is_new_stream] = stream_numbers.try_emplace(
             {launch.device, launch.process, launch.stream}, static_cast<int>(streams_.size()));
-        summary.stream = stream->second;
-        if (new_stream) {
+        launches_[i].stream = stream->second;
+        if (is_new_stream) {
             streams_.push_back(i);
         }
-        if (blocks.empty()) {
-            continue;
-        }
-
-        progress.check();
-        summary.first_end = summary.shortest = INT64_MAX;
-        double block_time = 0;
-        for (const Block& block : blocks) {
-            const Ticks duration = std::max<Ticks>(block.end - block.start, 0);
-            summary.time = {std::min(summary.time.start, block.start), std::max(summary.time.end, block.end)};
-            summary.first_end = std::min(summary.first_end, block.end);
-            summary.last_start = std::max(summary.last_start, block.start);
-            summary.shortest = std::min(summary.shortest, duration);
-            summary.longest = std::max(summary.longest, duration);
-            block_time += static_cast<double>(duration);
-        }
-        summary.mean_duration = block_time / static_cast<double>(blocks.size());
-        summary.mean_resident = block_time / static_cast<double>(std::max<Ticks>(summary.time.length(), 1));
-        summary.profile = LaunchProfile(blocks);
     }
 }
 
@@ -138,84 +177,29 @@ void Timeline::rank_kernels() {
     }
 }
 
-void Timeline::weigh_launches() {
-    const bool waves = records_are_warps(*trace_);
-    std::vector<std::optional<Occupancy>> theories(launches_.size());
-    for (size_t i = 0; i < launches_.size(); ++i) {
-        const LaunchTrace& launch = trace_->launches[i];
-        theories[i] = theory_of(*trace_, launch);
-        if (!theories[i] && !blocks_[i].empty()) {
-            metric_ = Metric::blocks;
-            knows_shapes_ = false;
-        }
-    }
-    if (waves) {
-        metric_ = Metric::warps;
-        knows_shapes_ = false;
-    }
-    for (size_t i = 0; i < launches_.size(); ++i) {
-        const LaunchTrace& launch = trace_->launches[i];
-        const Device& device = trace_->devices[launch.device];
-        LaunchSummary& summary = launches_[i];
-        Weight weight{1, waves ? device.arch.max_warps : 0};
-        if (const auto& theory = theories[i]) {
-            summary.blocks_per_sm = waves ? theory->warps_per_sm() : theory->blocks_per_sm;
-            if (!waves) {
-                weight = weight_of(*theory, device.arch, metric_, metric_unit());
-            }
-        }
-        summary.weight = weight.block;
-        DeviceSummary& totals = devices_[launch.device];
-        totals.ceiling = std::max(totals.ceiling, summary.blocks_per_sm * summary.weight);
-        if (weight.capacity > 0) {
-            totals.capacity = std::max(totals.capacity, weight.capacity);
-            totals.capacity_known = true;
-        }
-
-        const std::int64_t full_wave = std::int64_t{summary.blocks_per_sm} * device.sm_count;
-        summary.wave_size = std::max<std::int64_t>(
-            1, full_wave > 0 ? full_wave : summary.profile.started_before(summary.first_end));
-        if (blocks_[i].empty() && launch.detail == BlockDetail::on_demand && launch.grid && full_wave > 0) {
-            // Blocks of equal length, as estimate_layout() assumes.
-            const std::int64_t grid = launch.grid->count();
-            const std::int64_t wave_count = (grid - 1) / full_wave + 1;
-            summary.mean_resident = static_cast<double>(grid) / static_cast<double>(wave_count);
-            summary.slots =
-                static_cast<int>(ceil_div<std::int64_t>(std::min(grid, full_wave), device.sm_count));
-        }
-    }
-}
-
 void Timeline::summarize_devices() {
     for (const Row& row : rows_) {
         DeviceSummary& device = devices_[row.device];
         device.peak = std::max(device.peak, row.residency.peak());
         device.peak_slots = std::max(device.peak_slots, static_cast<int>(row.slots.size()));
     }
-    std::vector<std::vector<std::uint32_t>> unplaced(devices_.size());
-    for (std::uint32_t i = 0; i < launches_.size(); ++i) {
-        if (blocks_[i].empty()) {
-            unplaced[launches_[i].device].push_back(i);
-        }
-    }
-    for (size_t d = 0; d < devices_.size(); ++d) {
-        DeviceSummary& device = devices_[d];
+    for (DeviceSummary& device : devices_) {
         if (!device.capacity_known) {
             device.capacity = std::max(device.peak, 1);
         }
-        std::ranges::stable_sort(unplaced[d], {}, [&](std::uint32_t i) { return launches_[i].time.start; });
-        Ticks covered = INT64_MIN;
-        for (const std::uint32_t i : unplaced[d]) {
-            const TimeRange time = launches_[i].time;
-            device.peak = std::max(device.peak, launches_[i].slots * launches_[i].weight);
-            device.peak_slots = std::max(device.peak_slots, launches_[i].slots);
-            if (const Ticks start = std::max(time.start, covered); start < time.end) {
-                device.unplaced.append(start, 1, i);
-                device.unplaced.append(time.end, 0, i);
-                covered = time.end;
-            }
+    }
+    std::vector<std::vector<std::uint32_t>> unplaced(devices_.size());
+    for (std::uint32_t i = 0; i < launches_.size(); ++i) {
+        if (blocks(i).empty()) {
+            const LaunchSummary& launch = launches_[i];
+            DeviceSummary& device = devices_[launch.device];
+            device.peak = std::max(device.peak, launch.slots * launch.weight);
+            device.peak_slots = std::max(device.peak_slots, launch.slots);
+            unplaced[launch.device].push_back(i);
         }
-        device.unplaced.finish();
+    }
+    for (size_t d = 0; d < devices_.size(); ++d) {
+        devices_[d].unplaced = while_running(launches_, std::move(unplaced[d]));
     }
 }
 

@@ -2,6 +2,8 @@
 
 #include "core/base/progress.h"
 #include "core/timeline/launch_profile.h"
+#include "core/timeline/launches_by_time.h"
+#include "core/timeline/step_series.h"
 #include "core/timeline/tracks.h"
 
 #include <memory>
@@ -42,6 +44,7 @@ struct Row {
 /// More are numbered by their total time, so that those that matter get colours of their own.
 inline constexpr size_t few_kernels = 8;
 
+/// What a picture needs of every launch. A profile can hold millions, so it is small.
 struct LaunchSummary {
     TimeRange time;
     int device = 0;
@@ -50,14 +53,21 @@ struct LaunchSummary {
     int weight = 0;        ///< What one block holds of the metric, in Timeline::metric_unit().
     int blocks_per_sm = 0; ///< In theory; 0 when unknown.
     int slots = 0;         ///< The highest slot that it uses, plus one.
+    BlockDetail detail = BlockDetail::complete;
+    std::uint32_t block_summary = 0; ///< For Timeline::block_summary().
     std::int64_t wave_size = 1;
+    /// Resident blocks on the whole GPU, on average. Estimated from the shape for a launch not laid out.
+    double mean_resident = 0;
+};
+
+/// What only a launch with blocks has.
+struct BlockSummary {
+    std::span<const Block> blocks;
     Ticks first_end = 0; ///< Blocks that start before this are the first wave.
     Ticks last_start = 0;
     Ticks shortest = 0;
     Ticks longest = 0;
     double mean_duration = 0;
-    /// Resident blocks on the whole GPU, on average. Estimated from the shape for a launch not laid out.
-    double mean_resident = 0;
     LaunchProfile profile;
 };
 
@@ -69,13 +79,14 @@ struct DeviceSummary {
     int peak = 0;                ///< The most that any SM held.
     int ceiling = 0;             ///< The most that any launch could hold alone.
     int peak_slots = 0;
+    LaunchesByTime launches;
     /// Above 0 while a launch runs that has no blocks to show.
     StepSeries unplaced;
 };
 
 /// A trace indexed for drawing: each SM's blocks packed into slots, with summaries that answer range
 /// queries at a cost that follows pixels. Immutable, so any thread may read it. Building is O(n) for
-/// blocks roughly in order of time, and takes about 35 bytes a block.
+/// blocks roughly in order of time, and takes about 35 bytes a block and 120 a launch.
 class Timeline {
 public:
     /// Falls back to counting blocks when a launch's shape or architecture is unknown.
@@ -99,13 +110,21 @@ public:
     [[nodiscard]] const std::vector<DeviceSummary>& devices() const { return devices_; }
     [[nodiscard]] const std::vector<LaunchSummary>& launches() const { return launches_; }
     [[nodiscard]] const std::vector<Track>& tracks() const { return tracks_; }
+    /// Those that touch [from, to), in order.
+    [[nodiscard]] std::vector<size_t> launches_in(double from, double to) const;
+    /// Empty when there is no launch.
+    [[nodiscard]] std::optional<size_t> longest_launch() const { return longest_launch_; }
     /// The first launch of each kernel, and of each stream.
     [[nodiscard]] const std::vector<size_t>& kernels() const { return kernels_; }
     [[nodiscard]] const std::vector<size_t>& streams() const { return streams_; }
 
+    /// All zero for a launch with no blocks.
+    [[nodiscard]] const BlockSummary& block_summary(size_t launch) const {
+        return block_summaries_[launches_[launch].block_summary];
+    }
     /// The launch's own blocks, or its estimated layout.
-    [[nodiscard]] std::span<const Block> blocks(size_t launch) const { return blocks_[launch]; }
-    [[nodiscard]] const Block& block(BlockRef ref) const { return blocks_[ref.launch][ref.position]; }
+    [[nodiscard]] std::span<const Block> blocks(size_t launch) const { return block_summary(launch).blocks; }
+    [[nodiscard]] const Block& block(BlockRef ref) const { return blocks(ref.launch)[ref.position]; }
     [[nodiscard]] size_t block_count() const { return first_ids_.back(); }
     [[nodiscard]] BlockId id_of(BlockRef ref) const {
         return first_ids_[ref.launch] + static_cast<BlockId>(ref.position);
@@ -120,11 +139,15 @@ public:
 private:
     [[nodiscard]] size_t launch_of(BlockId id) const;
     void summarize_launches(const Progress& progress);
+    void summarize_blocks(std::span<const Block> blocks, LaunchSummary& launch);
+    void number_kernels_and_streams();
     void rank_kernels();
+    void choose_metric();
     void weigh_launches();
     void make_rows();
     void fill_rows(const Progress& progress);
     void summarize_devices();
+    void index_launches();
 
     std::shared_ptr<const Trace> trace_;
     Layouts layouts_;
@@ -132,11 +155,13 @@ private:
     bool knows_shapes_ = true;
     TimeRange time_;
     Source source_;
-    std::vector<std::span<const Block>> blocks_;
-    std::vector<BlockId> first_ids_;
+    std::vector<BlockSummary> block_summaries_; ///< The first serves all launches with no blocks.
+    std::vector<BlockId> first_ids_;            ///< By launch, and then the count of all blocks.
     std::vector<Row> rows_;
     std::vector<DeviceSummary> devices_;
     std::vector<LaunchSummary> launches_;
+    LaunchesByTime launches_by_time_;
+    std::optional<size_t> longest_launch_;
     std::vector<Track> tracks_;
     std::vector<size_t> kernels_;
     std::vector<size_t> streams_;

@@ -1,5 +1,6 @@
+#include "app/paint/bands/band_list.h"
 #include "app/paint/figure/figure.h"
-#include "app/paint/paint.h"
+#include "app/paint/picture/painting.h"
 #include "tests/bench/measure.h"
 
 #include <QPainter>
@@ -22,18 +23,18 @@ class Screen {
 public:
     double plain_ms() {
         return milliseconds_for([&] {
-            picture_.fill(Qt::white);
-            QPainter(&screen_).drawImage(0, 0, picture_);
+            image_.fill(Qt::white);
+            QPainter(&screen_).drawImage(0, 0, image_);
         });
     }
 
     double frame_ms(const Scene& scene) {
         return milliseconds_for([&] {
-            const Geometry geometry(scene, picture_.rect().adjusted(10, 2, -18, -8));
-            paintFrame(picture_, scene, geometry, cache_);
+            const Picture picture(scene, image_.rect().adjusted(10, 2, -18, -8), bandKinds());
+            paintFrame(image_, picture, cache_);
             QPainter painter(&screen_);
-            painter.drawImage(0, 0, picture_);
-            paintSelection(painter, scene, geometry);
+            painter.drawImage(0, 0, image_);
+            picture.paintSelection(painter);
         });
     }
 
@@ -44,7 +45,7 @@ private:
     // which would flatter the ratio to a plain image.
     static constexpr size_t stride = 1920 * 1080 + 512;
     std::vector<QRgb> pixels_ = std::vector<QRgb>(2 * stride);
-    QImage picture_{reinterpret_cast<uchar*>(pixels_.data()), 1920, 1080, QImage::Format_RGB32};
+    QImage image_{reinterpret_cast<uchar*>(pixels_.data()), 1920, 1080, QImage::Format_RGB32};
     QImage screen_{reinterpret_cast<uchar*>(pixels_.data() + stride), 1920, 1080, QImage::Format_RGB32};
     PaintCache cache_;
 };

@@ -1,84 +1,42 @@
 #include "app/paint/figure/drawing.h"
 
-#include "app/paint/figure/figure.h"
+#include "app/paint/figure/tidy_svg.h"
+#include "app/support/text.h"
 #include "core/base/file.h"
 #include "core/base/version.h"
 
 #include <QBuffer>
-#include <QFile>
 #include <QFileInfo>
 #include <QPainter>
 #include <QPdfWriter>
-#include <QRegularExpression>
 #include <QSvgGenerator>
 
 namespace smscope {
 namespace {
 
-QByteArray fontFace(const char* file, int weight) {
-    QFile font(QStringLiteral(":/fonts/") + file);
-    const QByteArray data = font.open(QIODevice::ReadOnly) ? font.readAll().toBase64() : QByteArray();
-    return "@font-face{font-family:Inter;font-weight:" + QByteArray::number(weight) +
-           ";src:url(data:font/otf;base64," + data + ")}\n";
-}
+/// Refuses to be written once the work is cancelled, which is the only way to stop Qt's image writer.
+class CancellableBuffer : public QBuffer {
+public:
+    explicit CancellableBuffer(const Progress& progress) : m_progress(progress) {}
 
-/// Qt writes both coordinates of every corner, though nearly all our lines are level or upright.
-QString shortenedPath(QStringView path) {
-    QString shorter;
-    QStringView lastX;
-    QStringView lastY;
-    for (const QStringView step : path.tokenize(u' ', Qt::SkipEmptyParts)) {
-        const qsizetype comma = std::max<qsizetype>(step.indexOf(u','), 1);
-        const QStringView x = step.mid(1, comma - 1);
-        const QStringView y = step.mid(comma + 1);
-        const bool isLine = step.front() == u'L';
-        if (isLine && (x == lastX || y == lastY)) {
-            shorter.append(x == lastX ? u'V' : u'H').append(x == lastX ? y : x);
-        } else {
-            shorter.append(step.front().isLetter() ? QStringView() : QStringView(u" ")).append(step);
-        }
-        const bool isCorner = isLine || step.front() == u'M';
-        lastX = isCorner ? x : QStringView();
-        lastY = isCorner ? y : QStringView();
+protected:
+    qint64 writeData(const char* bytes, qint64 count) override {
+        const bool cancelled = m_progress.is_cancelled && m_progress.is_cancelled();
+        return cancelled ? -1 : QBuffer::writeData(bytes, count);
     }
-    return shorter;
-}
 
-QString withShortPaths(const QString& svg) {
-    static const QRegularExpression pathData(R"re(<path [^<>]*? d="([^"]*))re");
-    QString shorter;
-    qsizetype done = 0;
-    for (const QRegularExpressionMatch& path : pathData.globalMatch(svg)) {
-        shorter += QStringView(svg).mid(done, path.capturedStart(1) - done);
-        shorter += shortenedPath(path.capturedView(1));
-        done = path.capturedEnd(1);
-    }
-    return shorter.append(QStringView(svg).mid(done));
-}
+private:
+    const Progress& m_progress;
+};
 
-/// Qt repeats the whole state of the painter for every group. Drops what only restates a default, and
-/// groups with nothing in them, and names fonts for viewers that ignore the embedded one.
-QByteArray tidiedSvg(const QByteArray& svg) {
-    QString text = withShortPaths(QString::fromUtf8(svg));
-    static const QRegularExpression emptyGroup(R"(<g [^<>]*>\s*</g>\s*)");
-    static const QRegularExpression groupTag(R"(<g [^<>]*>)");
-    static const QRegularExpression restated(
-        R"re(\s(?:(?:fill|stroke)-opacity="1"|font-style="normal"|transform="matrix\(1,0,0,1,0,0\)"|font-(?:family|size|weight)="[^"]*"))re");
-    text.remove(emptyGroup);
-    QString tidy;
-    qsizetype done = 0;
-    for (const QRegularExpressionMatch& tag : groupTag.globalMatch(text)) {
-        tidy += QStringView(text).mid(done, tag.capturedStart() - done);
-        tidy += tag.captured().remove(restated);
-        done = tag.capturedEnd();
+QByteArray drawingPng(const Drawing& drawing, const Progress& progress) {
+    CancellableBuffer buffer(progress);
+    if (!drawingImage(drawing).save(&buffer, "PNG")) {
+        progress.check();
+        fail(ErrorKind::io, "Cannot encode an image of {}x{} as PNG.", drawing.pixels.width(),
+             drawing.pixels.height());
     }
-    tidy += QStringView(text).mid(done);
-    // Text is escaped, so a tag's opening can only be Qt's own.
-    static const QRegularExpression family(R"re((<text [^<>]*font-family=")[^"]*)re");
-    tidy.replace(family, R"(\1Inter, Helvetica, Arial, sans-serif)");
-    return tidy.toUtf8().replace("<defs>", "<defs>\n<style>\n" + fontFace("Inter-Regular.otf", 400) +
-                                               fontFace("Inter-SemiBold.otf", 600) +
-                                               "text{font-variant-ligatures:none}\n</style>");
+    return buffer.data();
 }
 
 } // namespace
@@ -140,20 +98,25 @@ QByteArray drawingPdf(const Drawing& drawing) {
     return buffer.data();
 }
 
+bool isFigurePath(const QString& path) {
+    return QStringList{"png", "svg", "pdf"}.contains(QFileInfo(path).suffix(), Qt::CaseInsensitive);
+}
+
 void saveDrawing(const Drawing& drawing, const QString& path, const Progress& progress) {
-    if (!isFigurePath(path)) {
+    const QString suffix = QFileInfo(path).suffix().toLower();
+    QByteArray bytes;
+    if (suffix == "png") {
+        bytes = drawingPng(drawing, progress);
+    } else if (suffix == "svg") {
+        bytes = drawingSvg(drawing);
+    } else if (suffix == "pdf") {
+        bytes = drawingPdf(drawing);
+    } else {
         fail(ErrorKind::usage, "Cannot tell the image format of '{}': end its name in .png, .svg or .pdf.",
              path.toStdString());
     }
-    const QString suffix = QFileInfo(path).suffix().toLower();
-    QByteArray bytes = suffix == "svg"   ? drawingSvg(drawing)
-                       : suffix == "pdf" ? drawingPdf(drawing)
-                                         : QByteArray();
-    if (QBuffer buffer(&bytes); suffix == "png" && !drawingImage(drawing).save(&buffer, "PNG")) {
-        fail(ErrorKind::io, "Cannot encode '{}' as PNG.", path.toStdString());
-    }
     progress.check();
-    write_file(path.toStdU16String(), {bytes.constData(), static_cast<size_t>(bytes.size())});
+    write_file(toPath(path), {bytes.constData(), static_cast<size_t>(bytes.size())});
 }
 
 } // namespace smscope

@@ -20,6 +20,8 @@ QImage drawingImage(const Drawing& drawing, double reduction = 1);
 QByteArray drawingSvg(const Drawing& drawing);
 QByteArray drawingPdf(const Drawing& drawing);
 
+/// Whether the path ends in .png, .svg or .pdf.
+bool isFigurePath(const QString& path);
 /// Writes the format that the extension picks, whole or not at all. Throws Error.
 void saveDrawing(const Drawing& drawing, const QString& path, const Progress& progress = {});
 

@@ -1,9 +1,6 @@
 #include "app/paint/figure/figure.h"
 
-#include "app/paint/figure/drawing.h"
 #include "app/paint/figure/figure_painter.h"
-
-#include <QFileInfo>
 
 #include <cmath>
 
@@ -12,8 +9,26 @@ namespace {
 
 Drawing drawingOf(const Figure& figure, const Progress& progress) {
     const FigureLayout layout = layOutFigure(figure, progress);
-    return {titleOf(figure), layout.size, layout.figure.size, layout.millimetres,
-            [layout](QPainter& painter) { paintFigure(painter, layout); }};
+    return {.title = titleOf(figure),
+            .size = layout.size,
+            .pixels = figure.size,
+            .millimetres = layout.millimetres,
+            .paint = [layout, progress](QPainter& painter) { paintFigure(painter, layout, progress); }};
+}
+
+std::vector<Finding> findingsToShow(const Trace& trace, const std::optional<std::vector<FindingKind>>& kinds,
+                                    const Progress& progress) {
+    if (kinds && kinds->empty()) {
+        return {};
+    }
+    std::vector<Finding> findings = findings_of(trace, progress);
+    if (kinds) {
+        std::erase_if(findings,
+                      [&](const Finding& each) { return std::ranges::count(*kinds, each.kind) == 0; });
+    } else {
+        findings.resize(std::min(findings.size(), defaultFindingCount));
+    }
+    return findings;
 }
 
 } // namespace
@@ -24,6 +39,15 @@ Figure figureOf(TimelinePtr timeline) {
     figure.scene.findsTail = timeline->launches().size() <= few_kernels;
     figure.scene.timeline = std::move(timeline);
     figure.scene.window = figure.scene.wholeWindow();
+    return figure;
+}
+
+Figure figureOfTrace(std::shared_ptr<const Trace> trace, Metric metric,
+                     const std::optional<std::vector<FindingKind>>& kinds, const Progress& progress) {
+    // The findings come first, so that their memory is free again before the timeline takes its own.
+    std::vector<Finding> findings = findingsToShow(*trace, kinds, progress);
+    Figure figure = figureOf(std::make_shared<const Timeline>(std::move(trace), metric, progress));
+    figure.scene.findings = std::move(findings);
     return figure;
 }
 
@@ -60,10 +84,6 @@ QByteArray figureSvg(const Figure& figure, const Progress& progress) {
 
 QByteArray figurePdf(const Figure& figure, const Progress& progress) {
     return drawingPdf(drawingOf(figure, progress));
-}
-
-bool isFigurePath(const QString& path) {
-    return QStringList{"png", "svg", "pdf"}.contains(QFileInfo(path).suffix(), Qt::CaseInsensitive);
 }
 
 void saveFigure(const Figure& figure, const QString& path, const Progress& progress) {

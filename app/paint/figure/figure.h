@@ -1,6 +1,7 @@
 #pragma once
 
-#include "app/paint/scene.h"
+#include "app/paint/figure/drawing.h"
+#include "app/paint/scene/scene.h"
 
 #include <QImage>
 #include <QStringList>
@@ -29,6 +30,9 @@ QString sizeText(const Figure& figure);
 
 /// The whole trace, in the light theme. Put findings in `scene.findings` to have them marked and listed.
 Figure figureOf(TimelinePtr timeline);
+/// The same, with the trace's findings of these kinds, or else its first few.
+Figure figureOfTrace(std::shared_ptr<const Trace> trace, Metric metric,
+                     const std::optional<std::vector<FindingKind>>& kinds, const Progress& progress = {});
 /// Two traces on one time axis, with their occupancy overlaid and `changes` as the table.
 Figure comparisonFigure(TimelinePtr baseline, TimelinePtr current, QList<QStringList> changes);
 /// What a TimelineView shows.
@@ -42,8 +46,6 @@ QImage renderPreview(const Figure& figure, QSize room, const Progress& progress 
 QByteArray figureSvg(const Figure& figure, const Progress& progress = {});
 QByteArray figurePdf(const Figure& figure, const Progress& progress = {});
 
-/// Whether the path ends in .png, .svg or .pdf.
-bool isFigurePath(const QString& path);
 /// Writes the format that the extension picks, whole or not at all. Throws Error.
 void saveFigure(const Figure& figure, const QString& path, const Progress& progress = {});
 

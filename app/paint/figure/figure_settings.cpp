@@ -1,6 +1,6 @@
 #include "app/paint/figure/figure_settings.h"
 
-#include "app/paint/time_axis.h"
+#include "app/paint/scene/time_format.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 
@@ -11,9 +11,19 @@ namespace {
 
 std::optional<int> wholeNumberIn(std::string_view text, int least, int most) {
     const std::optional<double> value = parse_number(trim(text));
-    return value && *value == std::floor(*value) && *value >= least && *value <= most
-               ? std::optional(static_cast<int>(*value))
-               : std::nullopt;
+    if (!value || *value != std::floor(*value) || *value < least || *value > most) {
+        return std::nullopt;
+    }
+    return static_cast<int>(*value);
+}
+
+/// Empty unless `text` is a number and then `unit`.
+std::optional<double> numberBefore(std::string_view unit, std::string_view text) {
+    text = trim(text);
+    if (!text.ends_with(unit)) {
+        return std::nullopt;
+    }
+    return parse_number(trim(text.substr(0, text.size() - unit.size())));
 }
 
 QSize parseFigureSize(const std::string& text) {
@@ -35,8 +45,7 @@ QSize parseFigureSize(const std::string& text) {
 double parseMillimetres(std::string_view text) {
     text = trim(text);
     for (const auto& [unit, mm] : {std::pair{"mm", 1.0}, {"cm", 10.0}, {"in", 25.4}, {"pt", 25.4 / 72}}) {
-        const auto value =
-            text.ends_with(unit) ? parse_number(trim(text.substr(0, text.size() - 2))) : std::nullopt;
+        const std::optional<double> value = numberBefore(unit, text);
         if (value && *value * mm >= 10 && *value * mm <= 5000) {
             return *value * mm;
         }
@@ -47,7 +56,7 @@ double parseMillimetres(std::string_view text) {
 
 double parsePoints(std::string_view text) {
     text = trim(text);
-    const auto value = parse_number(trim(text.ends_with("pt") ? text.substr(0, text.size() - 2) : text));
+    const std::optional<double> value = numberBefore(text.ends_with("pt") ? "pt" : "", text);
     if (!value || *value < 2 || *value > 500) {
         fail(ErrorKind::usage, "'{}' is not a font size: give it in points, from 2 to 500.", text);
     }
@@ -60,15 +69,14 @@ struct Moment {
 };
 
 std::optional<Moment> parseMoment(std::string_view text) {
-    constexpr std::string_view cycles = "cycles";
     text = trim(text);
     if (text.empty()) {
         return std::nullopt;
     }
-    const auto count = text.ends_with(cycles)
-                           ? parse_number(trim(text.substr(0, text.size() - cycles.size())))
-                           : std::nullopt;
-    return count ? Moment{*count, TimeUnit::cycles} : Moment{parse_time_ns(text)};
+    if (const std::optional<double> cycles = numberBefore("cycles", text)) {
+        return Moment{*cycles, TimeUnit::cycles};
+    }
+    return Moment{parse_time_ns(text)};
 }
 
 std::array<std::optional<Moment>, 2> parseMoments(const std::string& text) {
@@ -89,10 +97,12 @@ TimeWindow parseWindow(const std::string& text, const Scene& scene) {
         if (moment.unit == trace.unit || moment.value == 0) {
             return moment.value;
         }
+        if (trace.unit == TimeUnit::cycles) {
+            fail(ErrorKind::usage, "This trace is timed in cycles: give the range as 0:9000cycles.");
+        }
         if (!canShowCycles(scene)) {
-            fail(ErrorKind::usage, "This trace is timed in {}: give the range as {}.",
-                 trace.unit == TimeUnit::cycles ? "cycles" : "ns, with no clock rate",
-                 trace.unit == TimeUnit::cycles ? "0:9000cycles" : "10us:50us");
+            fail(ErrorKind::usage,
+                 "This trace is timed in ns, with no clock rate: give the range as 10us:50us.");
         }
         return moment.value * 1000 / trace.devices.front().clock_mhz;
     };
@@ -112,8 +122,10 @@ TimeWindow parseWindow(const std::string& text, const Scene& scene) {
 
 std::vector<int> parseSmList(const std::string& text) {
     std::vector<int> sms;
-    for (const std::string_view part :
-         trim(text) == "all" ? std::vector<std::string_view>() : split(text, ',')) {
+    if (trim(text) == "all") {
+        return sms;
+    }
+    for (const std::string_view part : split(text, ',')) {
         const size_t dash = part.find('-');
         const auto first = wholeNumberIn(part.substr(0, dash), 0, UINT16_MAX);
         const auto last =
@@ -129,16 +141,29 @@ std::vector<int> parseSmList(const std::string& text) {
 }
 
 const Theme& parseTheme(const std::string& text) {
-    if (text != "light" && text != "dark" && text != "greyscale" && text != "grayscale") {
-        fail(ErrorKind::usage, "'{}' is not a theme: choose light, dark or greyscale.", text);
+    if (text == "light") {
+        return lightTheme();
     }
-    return text == "light" ? lightTheme() : text == "dark" ? darkTheme() : greyscaleTheme();
+    if (text == "dark") {
+        return darkTheme();
+    }
+    if (text == "greyscale" || text == "grayscale") {
+        return greyscaleTheme();
+    }
+    fail(ErrorKind::usage, "'{}' is not a theme: choose light, dark or greyscale.", text);
 }
 
+/// The settings that do not depend on the trace.
 void applyLooks(const FigureSettings& settings, Figure& figure) {
-    figure.size = settings.size.empty() ? figure.size : parseFigureSize(settings.size);
-    figure.widthMm = settings.width.empty() ? figure.widthMm : parseMillimetres(settings.width);
-    figure.fontPoints = settings.fontSize.empty() ? figure.fontPoints : parsePoints(settings.fontSize);
+    if (!settings.size.empty()) {
+        figure.size = parseFigureSize(settings.size);
+    }
+    if (!settings.width.empty()) {
+        figure.widthMm = parseMillimetres(settings.width);
+    }
+    if (!settings.fontSize.empty()) {
+        figure.fontPoints = parsePoints(settings.fontSize);
+    }
     if (!settings.theme.empty()) {
         figure.scene.theme = parseTheme(settings.theme);
     }

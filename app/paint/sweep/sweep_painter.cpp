@@ -1,10 +1,10 @@
 #include "app/paint/sweep/sweep_painter.h"
 
+#include "app/paint/canvas/ink.h"
 #include "app/paint/figure/drawing.h"
 #include "app/paint/figure/figure.h"
-#include "app/paint/ink.h"
+#include "app/paint/scene/time_format.h"
 #include "app/paint/sweep/sweep_geometry.h"
-#include "app/paint/time_axis.h"
 #include "app/support/text.h"
 #include "core/base/file.h"
 #include "core/base/units.h"

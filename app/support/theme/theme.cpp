@@ -7,7 +7,7 @@
 
 // Outside any namespace, as Qt requires. A static library's resources are otherwise dropped by the linker.
 static void linkFontResources() {
-    Q_INIT_RESOURCE(built_in);
+    Q_INIT_RESOURCE(fonts);
 }
 
 namespace smscope {

@@ -1,7 +1,7 @@
 #include "app/ui/inspector/inspector.h"
 
 #include "app/model/session.h"
-#include "app/paint/describe.h"
+#include "app/paint/scene/describe.h"
 #include "app/support/text.h"
 #include "app/support/widgets/fact_list.h"
 #include "app/support/widgets/labels.h"

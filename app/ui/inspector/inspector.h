@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/paint/scene.h"
+#include "app/paint/scene/scene.h"
 #include "app/support/worker.h"
 
 #include <QTimer>

@@ -1,6 +1,5 @@
 #include "app/ui/inspector/summary.h"
 
-#include "app/paint/describe.h"
 #include "app/support/text.h"
 #include "core/base/units.h"
 

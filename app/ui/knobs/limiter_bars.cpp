@@ -1,6 +1,5 @@
 #include "app/ui/knobs/limiter_bars.h"
 
-#include "app/paint/describe.h"
 #include "app/support/text.h"
 #include "app/support/theme/theme.h"
 #include "core/base/units.h"

@@ -1,8 +1,8 @@
 #include "app/ui/views/duration_histogram.h"
 
-#include "app/paint/describe.h"
-#include "app/paint/ink.h"
-#include "app/paint/time_axis.h"
+#include "app/paint/canvas/ink.h"
+#include "app/paint/scene/labels.h"
+#include "app/paint/scene/time_format.h"
 #include "app/support/text.h"
 #include "app/support/worker.h"
 #include "app/ui/views/follower.h"

@@ -1,6 +1,6 @@
 #include "app/ui/views/follower.h"
 
-#include "app/paint/describe.h"
+#include "app/paint/scene/labels.h"
 #include "app/support/text.h"
 #include "app/ui/views/timeline/timeline_view.h"
 

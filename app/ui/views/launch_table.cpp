@@ -1,7 +1,7 @@
 #include "app/ui/views/launch_table.h"
 
-#include "app/paint/describe.h"
-#include "app/paint/time_axis.h"
+#include "app/paint/scene/labels.h"
+#include "app/paint/scene/time_format.h"
 #include "app/support/text.h"
 #include "core/base/text.h"
 #include "core/base/units.h"

@@ -1,6 +1,5 @@
 #include "app/ui/window/source_badge.h"
 
-#include "app/paint/describe.h"
 #include "app/support/text.h"
 #include "app/support/theme/theme.h"
 

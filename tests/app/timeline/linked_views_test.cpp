@@ -82,7 +82,7 @@ TEST_F(TimelineViewTest, TheHistogramSelectsTheLongestBlockOfABar) {
         QTest::keyClick(bars, Qt::Key_Left);
         return view.selection().block().has_value();
     }));
-    EXPECT_EQ(duration(), timeline().launches()[0].longest);
+    EXPECT_EQ(duration(), timeline().block_summary(0).longest);
     QTest::mouseClick(bars->viewport(), Qt::LeftButton, {}, {260, 120});
     EXPECT_NEAR(static_cast<double>(duration()), 80'000, 5'000);
 }

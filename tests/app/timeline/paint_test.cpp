@@ -1,6 +1,7 @@
 // The pixels of the picture, against the blocks.
 
-#include "app/paint/paint.h"
+#include "app/paint/bands/band_list.h"
+#include "app/paint/bands/rows_band.h"
 #include "tests/app/timeline/sample_scenes.h"
 
 #include <gtest/gtest.h>
@@ -11,9 +12,9 @@ namespace smscope::test {
 namespace {
 
 struct Painted {
-    explicit Painted(const Scene& scene) : geometry(scene, QRect(0, 0, 900, 600)) {
+    explicit Painted(const Scene& scene) : picture(scene, QRect(0, 0, 900, 600), bandKinds()) {
         PaintCache cache;
-        paintFrame(image, scene, geometry, cache);
+        paintFrame(image, picture, cache);
     }
 
     /// Whether the pixel is of the first launch's blue, pale or full.
@@ -22,7 +23,8 @@ struct Painted {
         return qBlue(pixel) - qRed(pixel) > 30;
     }
 
-    Geometry geometry;
+    Picture picture;
+    const RowLayout& rows = rowLayoutOf(picture);
     QImage image{900, 600, QImage::Format_RGB32};
 };
 
@@ -35,17 +37,18 @@ TEST(TimelinePaint, BarsCoverTheirBlocksAndNothingElseAtEveryZoom) {
         scene.window = {start, start + length};
         scene.firstRow = view;
         const Painted painted(scene);
-        const Geometry& g = painted.geometry;
+        const RowLayout& rows = painted.rows;
         const std::vector<Slot>& slots = scene.timeline->rows()[view].slots;
         for (size_t slot = 0; slot < slots.size(); ++slot) {
-            const double y = g.laneRect(g.panes[0], view, slot, 5).center().y();
-            for (int x = g.left + 2; x < g.left + g.width - 2; ++x) {
+            const double y = rows.laneRect(rows.panes[0], view, slot, 5).center().y();
+            for (int x = rows.scale.left + 2; x < rows.scale.left + rows.scale.width - 2; ++x) {
                 bool inside = false;
                 bool unsure = false; // At an end of a bar, or under its label.
                 for (const BlockId id : slots[slot]) {
                     const Block& block = scene.timeline->block(scene.timeline->ref_of(id));
-                    const double from = std::max<double>(g.left, g.xOf(static_cast<double>(block.start)));
-                    const double to = g.xOf(static_cast<double>(block.end));
+                    const double from =
+                        std::max<double>(rows.scale.left, rows.scale.xOf(static_cast<double>(block.start)));
+                    const double to = rows.scale.xOf(static_cast<double>(block.end));
                     inside = inside || (x >= from && x < to);
                     unsure = unsure || (x > from - 2 && x < std::min(from + 40, to)) || std::abs(x - to) < 3;
                 }
@@ -67,11 +70,11 @@ TEST(TimelinePaint, AGapOfOneTickAndALoneBlockShowAmongAHundredThousand) {
     Scene scene{.timeline = make_timeline(trace), .minimap = true};
     scene.window = scene.wholeWindow();
     const Painted painted(scene);
-    const Geometry& g = painted.geometry;
+    const RowLayout& rows = painted.rows;
     const auto columnsWhere = [&](size_t row, auto test) {
         std::vector<int> columns;
-        for (int x = g.left; x < g.xOf(1e8) - 2; ++x) {
-            if (test(x, qRound(g.rowRect(g.panes[0], row).bottom()) - 2)) {
+        for (int x = rows.scale.left; x < rows.scale.xOf(1e8) - 2; ++x) {
+            if (test(x, qRound(rows.rowRect(rows.panes[0], row).bottom()) - 2)) {
                 columns.push_back(x);
             }
         }
@@ -82,9 +85,9 @@ TEST(TimelinePaint, AGapOfOneTickAndALoneBlockShowAmongAHundredThousand) {
     });
     const std::vector<int> lone = columnsWhere(1, [&](int x, double y) { return painted.isBlue(x, y); });
     ASSERT_FALSE(pale.empty() || lone.empty());
-    EXPECT_NEAR(pale.front(), g.xOf(3e7), 2);
-    EXPECT_NEAR(pale.back(), g.xOf(3e7), 2);
-    EXPECT_NEAR(lone.front(), g.xOf(7e7), 1);
+    EXPECT_NEAR(pale.front(), rows.scale.xOf(3e7), 2);
+    EXPECT_NEAR(pale.back(), rows.scale.xOf(3e7), 2);
+    EXPECT_NEAR(lone.front(), rows.scale.xOf(7e7), 1);
     EXPECT_EQ(lone.size(), 1U);
 }
 
@@ -96,7 +99,7 @@ TEST(TimelinePaint, EachColouringGivesItsOwnPicture) {
                                 ColorBy::index, ColorBy::cluster}) {
         scene.options.colorBy = color;
         const Painted painted(scene);
-        pictures.push_back(painted.image.copy(painted.geometry.panes[0].plot));
+        pictures.push_back(painted.image.copy(painted.rows.panes[0].plot));
         EXPECT_EQ(std::ranges::count(pictures, pictures.back()), 1);
     }
 }
@@ -106,13 +109,13 @@ TEST(TimelinePaint, ABaselineSharesTheAxisAndTheRowsOfTheTrace) {
                 .reference = {make_timeline(nineOnFive())}};
     scene.window = scene.wholeWindow();
     const Painted painted(scene);
-    const Geometry& g = painted.geometry;
-    ASSERT_EQ(g.panes.size(), 2U);
-    for (const Pane& pane : g.panes) {
+    const RowLayout& rows = painted.rows;
+    ASSERT_EQ(rows.panes.size(), 2U);
+    for (const RowPane& pane : rows.panes) {
         const Slot& slot = pane.timeline->rows()[0].slots[0];
         const double end =
-            g.xOf(static_cast<double>(pane.timeline->block(pane.timeline->ref_of(slot.back())).end));
-        const double y = g.laneRect(pane, 0, 0, pane.open.at(0).lanes).center().y();
+            rows.scale.xOf(static_cast<double>(pane.timeline->block(pane.timeline->ref_of(slot.back())).end));
+        const double y = rows.laneRect(pane, 0, 0, pane.barStretches.at(0).lanes).center().y();
         EXPECT_TRUE(painted.isBlue(end - 3, y));
         EXPECT_FALSE(painted.isBlue(end + 2, y));
     }

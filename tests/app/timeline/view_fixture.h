@@ -22,7 +22,8 @@ protected:
         view.setFocus();
     }
 
-    [[nodiscard]] const Geometry& geometry() const { return chart.chartGeometry(); }
+    [[nodiscard]] const TimeScale& scale() const { return chart.picture().scale(); }
+    [[nodiscard]] const RowLayout& rows() const { return chart.rows(); }
     [[nodiscard]] const Timeline& timeline() const { return *view.scene().timeline; }
     [[nodiscard]] TimeWindow window() const { return view.scene().window; }
     [[nodiscard]] const Block& selectedBlock() const {

@@ -1,4 +1,6 @@
-#include "app/paint/describe.h"
+#include "app/paint/bands/streams_band.h"
+#include "app/paint/bands/strip_band.h"
+#include "app/paint/scene/describe.h"
 #include "core/timeline/queries.h"
 #include "tests/app/timeline/view_fixture.h"
 
@@ -45,8 +47,8 @@ TEST_F(TimelineViewTest, KeysZoomAndPanWithinTheTrace) {
 }
 
 TEST_F(TimelineViewTest, CtrlWheelAndPinchKeepTheTimeUnderThePointer) {
-    const QPoint pointer(700, geometry().panes[0].plot.center().y());
-    const double time = geometry().timeAt(pointer.x());
+    const QPoint pointer(700, rows().panes[0].plot.center().y());
+    const double time = scale().timeAt(pointer.x());
     turnWheel(chart, pointer, 3, Qt::ControlModifier);
     const double length = window().length();
     EXPECT_LT(length, view.scene().wholeWindow().length() / 2);
@@ -54,37 +56,36 @@ TEST_F(TimelineViewTest, CtrlWheelAndPinchKeepTheTimeUnderThePointer) {
                               pointer, pointer, 1.0, {});
     QCoreApplication::sendEvent(&chart, &pinch);
     EXPECT_NEAR(window().length(), length / 2, 1e-6);
-    EXPECT_NEAR(geometry().timeAt(pointer.x()), time, 1e-6);
+    EXPECT_NEAR(scale().timeAt(pointer.x()), time, 1e-6);
 }
 
 TEST_F(TimelineViewTest, TheWheelScrollsRowsAndADragPans) {
-    const QPoint middle = geometry().panes[0].plot.center();
+    const QPoint middle = rows().panes[0].plot.center();
     turnWheel(chart, middle, -3, {});
-    EXPECT_GT(geometry().firstRow, 2);
+    EXPECT_GT(rows().firstRow, 2);
     QTest::keyClicks(&chart, "www");
-    const double time = geometry().timeAt(middle.x());
+    const double time = scale().timeAt(middle.x());
     dragOn(chart, middle, middle + QPoint(90, 0));
-    EXPECT_NEAR(geometry().timeAt(middle.x() + 90), time, 1e-6);
+    EXPECT_NEAR(scale().timeAt(middle.x() + 90), time, 1e-6);
     EXPECT_EQ(view.selection(), Selection());
 }
 
 TEST_F(TimelineViewTest, AClickSelectsKeysStepAndFFits) {
     const BlockRef ref = blockInSlot(timeline(), 1, 2, 0);
-    QTest::mouseClick(&chart, Qt::LeftButton, {}, geometry().blockRect(ref).center().toPoint());
+    QTest::mouseClick(&chart, Qt::LeftButton, {}, rows().blockRect(ref).center().toPoint());
     ASSERT_EQ(view.selection().block(), ref);
     QTest::keyClicks(&chart, ".");
     EXPECT_EQ(view.selection().block(), blockInSlot(timeline(), 1, 3, 0));
     QTest::keyClicks(&chart, ",f");
     EXPECT_EQ(view.selection().block(), ref);
-    EXPECT_GT(geometry().blockRect(ref).width(), 0.9 * geometry().width);
+    EXPECT_GT(rows().blockRect(ref).width(), 0.9 * scale().width);
     QTest::keyClick(&chart, Qt::Key_Escape);
     EXPECT_EQ(view.selection(), Selection());
 }
 
 TEST_F(TimelineViewTest, ADraggedRangeHasALengthAndStatistics) {
-    const int y = geometry().panes[0].plot.center().y();
-    dragOn(chart, {qRound(geometry().xOf(40'000)), y}, {qRound(geometry().xOf(10'000)), y},
-           Qt::ShiftModifier);
+    const int y = rows().panes[0].plot.center().y();
+    dragOn(chart, {qRound(scale().xOf(40'000.0)), y}, {qRound(scale().xOf(10'000.0)), y}, Qt::ShiftModifier);
     ASSERT_TRUE(view.selection().range);
     EXPECT_NEAR(static_cast<double>(view.selection().range->length()), 30'000, 300);
     const Description description = describeSelection(view.scene());
@@ -94,11 +95,11 @@ TEST_F(TimelineViewTest, ADraggedRangeHasALengthAndStatistics) {
 
 TEST_F(TimelineViewTest, TheMinimapDragsTheViewInTimeAndRows) {
     QTest::keyClicks(&chart, "wwwwww");
-    const QRect strip = geometry().strips[0].plot;
-    dragOn(chart, geometry().viewOnStrip().center().toPoint(),
-           {strip.left() + strip.width() / 4, strip.center().y()});
+    const auto& band = *chart.picture().band<StripBand>();
+    const QRect strip = band.ownStrip().plot;
+    dragOn(chart, band.view().center().toPoint(), {strip.left() + strip.width() / 4, strip.center().y()});
     EXPECT_NEAR((window().start + window().end) / 2 / view.scene().wholeWindow().end, 0.25, 0.01);
-    EXPECT_NEAR(geometry().firstRow + geometry().visibleRows / 2, 66, 3);
+    EXPECT_NEAR(rows().firstRow + rows().visibleRows / 2, 66, 3);
 }
 
 TEST_F(TimelineViewTest, FindsABlockByIndexOrPosition) {
@@ -108,7 +109,7 @@ TEST_F(TimelineViewTest, FindsABlockByIndexOrPosition) {
     QTest::keyClicks(find, "(3, 30, 0)");
     QTest::keyClick(find, Qt::Key_Return);
     EXPECT_EQ(selectedBlock().index, 30U * 36 + 3);
-    EXPECT_FALSE(geometry().blockRect(*view.selection().block()).isEmpty());
+    EXPECT_FALSE(rows().blockRect(*view.selection().block()).isEmpty());
     EXPECT_TRUE(chart.hasFocus());
     EXPECT_TRUE(view.findBlock("1008"));
     for (const char* missing : {"1188", "(36, 0)", "-1", "x", "", "99999999999999999999"}) {
@@ -120,7 +121,7 @@ TEST_F(TimelineViewTest, FindsABlockByIndexOrPosition) {
 TEST_F(TimelineViewTest, KeysChangeTheOptionsWhichAreRemembered) {
     QTest::keyClicks(&chart, "ccot");
     EXPECT_EQ(view.options().colorBy, ColorBy::wave);
-    EXPECT_TRUE(geometry().ticks.back().label.endsWith("cycles"));
+    EXPECT_TRUE(chart.picture().ticks().back().label.endsWith("cycles"));
     EXPECT_TRUE(eventually([&] { return timeline().metric() == Metric::blocks; }));
     TimelineView next;
     next.restoreState(view.saveState());
@@ -132,7 +133,7 @@ TEST_F(TimelineViewTest, RowsCanBeOrderedByGpc) {
     trace.devices[0].gpcs = {{5, 9}, {0, 7}};
     view.setTimeline(make_timeline(trace));
     QTest::keyClicks(&chart, "g");
-    EXPECT_THAT(std::span(geometry().panes[0].rows).first(5), testing::ElementsAre(5, 9, 0, 7, 1));
+    EXPECT_THAT(std::span(rows().panes[0].rows).first(5), testing::ElementsAre(5, 9, 0, 7, 1));
 }
 
 TEST_F(TimelineViewTest, TheQuestionMarkListsTheKeys) {
@@ -158,8 +159,8 @@ TEST_F(TimelineViewTest, AHighlightedFindingIsBroughtIntoViewAndShaded) {
     const Finding finding{.where = {190'000, 205'000}, .sms = {100}};
     view.setWindow({0, 10'000});
     view.highlight(finding);
-    const QRectF place = geometry().stretchOf(finding.where, geometry().rowRect(geometry().panes[0], 100));
-    ASSERT_TRUE(geometry().panes[0].plot.contains(place.center().toPoint()));
+    const QRectF place = scale().stretchOf(finding.where, rows().rowRect(rows().panes[0], 100));
+    ASSERT_TRUE(rows().panes[0].plot.contains(place.center().toPoint()));
     const QColor shaded = chart.grab().toImage().pixelColor(place.center().toPoint());
     view.highlight(std::nullopt);
     EXPECT_NE(chart.grab().toImage().pixelColor(place.center().toPoint()), shaded);
@@ -167,13 +168,14 @@ TEST_F(TimelineViewTest, AHighlightedFindingIsBroughtIntoViewAndShaded) {
 
 TEST_F(TimelineViewTest, AProfiledLaunchIsLaidOutOnceItIsChosenOnItsStream) {
     view.setTimeline(make_timeline(profiledLaunches(400)));
+    const QRectF secondStream = chart.picture().band<StreamsBand>()->trackRect(1);
     const QPoint onLaunch =
-        geometry().stretchOf(timeline().launches()[7].time, geometry().trackRect(1)).topLeft().toPoint();
+        scale().stretchOf(timeline().launches()[7].time, secondStream).topLeft().toPoint();
     EXPECT_EQ(timeline().block_count(), 0U);
     QTest::mouseDClick(&chart, Qt::LeftButton, {}, onLaunch + QPoint(0, 4));
     ASSERT_EQ(view.selection().launch, 7U);
     ASSERT_TRUE(eventually([&] { return timeline().blocks(7).size() == 264; }));
-    EXPECT_FALSE(geometry().panes[0].open.empty());
+    EXPECT_FALSE(rows().panes[0].barStretches.empty());
     QTest::keyClicks(&chart, "]");
     EXPECT_EQ(view.selection().launch, 8U);
 }

@@ -1,7 +1,7 @@
 #include "app/ui/dialogs/export/export_dialog.h"
 
+#include "app/paint/canvas/ink.h"
 #include "app/paint/figure/save.h"
-#include "app/paint/ink.h"
 #include "app/support/settings.h"
 #include "app/support/text.h"
 #include "app/support/worker.h"

@@ -1,8 +1,8 @@
 #include "app/ui/dialogs/export/figure_form.h"
 
-#include "app/paint/describe.h"
+#include "app/paint/bands/band_list.h"
 #include "app/paint/figure/figure_settings.h"
-#include "app/paint/option_names.h"
+#include "app/paint/scene/labels.h"
 #include "app/support/settings.h"
 #include "app/support/text.h"
 
@@ -96,9 +96,10 @@ QCheckBox* FigureForm::makeSwitch(const QString& label, const char* name, bool c
 void FigureForm::addPanels() {
     auto* grid = new QGridLayout;
     grid->setSpacing(2);
-    grid->addWidget(m_showTitle = makeSwitch(tr("Title"), "showTitle", true), 0, 0);
-    for (const auto& panel : panelNames) {
-        m_panels.push_back(makeSwitch(tr(panel.label), panel.key, m_view.options.*panel.value));
+    m_showTitle = makeSwitch(tr("Title"), "showTitle", true);
+    grid->addWidget(m_showTitle, 0, 0);
+    for (const BandKind& panel : panelKinds()) {
+        m_panels.push_back(makeSwitch(tr(panel.label), panel.key, m_view.options.shows(panel.key)));
         const auto place = static_cast<int>(m_panels.size());
         grid->addWidget(m_panels.back(), place / 2, place % 2);
     }
@@ -149,11 +150,7 @@ void FigureForm::remember() const {
 
 void FigureForm::showExtent() {
     if (m_extent->currentIndex() != fixedExtent) {
-        Scene scene = m_view;
-        scene.window = m_extent->currentIndex() == viewExtent    ? scene.window
-                       : m_extent->currentIndex() == wholeExtent ? scene.wholeWindow()
-                                                                 : scene.selectedWindow();
-        m_range->setText(QString::fromStdString(rangeText(scene)));
+        m_range->setText(toQt(rangeText(sceneOfExtent())));
     }
 }
 
@@ -165,12 +162,8 @@ void FigureForm::showPreset() {
     m_preset->setCurrentIndex(preset == presets.end() ? -1 : static_cast<int>(preset - presets.begin()));
 }
 
-Figure FigureForm::figure() const {
-    Figure figure = figureOfView(m_view);
-    Scene& scene = figure.scene;
-    figure.table = m_table;
-    figure.title = m_title->text();
-    figure.showTitle = m_showTitle->isChecked();
+Scene FigureForm::sceneOfExtent() const {
+    Scene scene = m_view;
     if (m_extent->currentIndex() == wholeExtent) {
         scene.window = scene.wholeWindow();
         scene.firstRow = 0;
@@ -178,8 +171,17 @@ Figure FigureForm::figure() const {
         scene.window = scene.selectedWindow();
         scene.selection.range.reset();
     }
-    for (size_t i = 0; i < panelNames.size(); ++i) {
-        scene.options.*panelNames[i].value = m_panels[i]->isChecked();
+    return scene;
+}
+
+Figure FigureForm::figure() const {
+    Figure figure = figureOfView(sceneOfExtent());
+    Scene& scene = figure.scene;
+    figure.table = m_table;
+    figure.title = m_title->text();
+    figure.showTitle = m_showTitle->isChecked();
+    for (const QCheckBox* panel : m_panels) {
+        scene.options.setShown(panel->objectName().toStdString(), panel->isChecked());
     }
     scene.findings.clear();
     for (int i = 0; m_findings != nullptr && i < m_findings->count(); ++i) {

@@ -35,6 +35,8 @@ private:
     void restore();
     void showExtent();
     void showPreset();
+    /// The view, moved to what "Show" says, unless that is a fixed range.
+    [[nodiscard]] Scene sceneOfExtent() const;
 
     const Scene m_view;
     const QList<QStringList> m_table;
@@ -49,7 +51,7 @@ private:
     QLineEdit* m_fontSize;
     QComboBox* m_theme;
     QCheckBox* m_showTitle = nullptr;
-    std::vector<QCheckBox*> m_panels;
+    std::vector<QCheckBox*> m_panels; ///< Each named by its key.
     QListWidget* m_findings = nullptr;
 };
 

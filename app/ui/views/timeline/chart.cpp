@@ -1,11 +1,11 @@
 #include "app/ui/views/timeline/chart.h"
 
-#include "app/paint/hit_test.h"
-#include "app/paint/ink.h"
+#include "app/paint/bands/band_list.h"
 #include "app/ui/views/timeline/hover_card.h"
 
 #include <QEvent>
 #include <QScrollBar>
+#include <QtMath>
 
 namespace smscope {
 namespace {
@@ -35,11 +35,11 @@ TimelineChart::TimelineChart(QWidget* parent)
     connect(&m_refineTimer, &QTimer::timeout, this, &TimelineChart::refine);
 }
 
-const Geometry& TimelineChart::chartGeometry() const {
-    if (!m_geometry) {
-        m_geometry.emplace(m_scene, rect().adjusted(10, 2, -scrollBarWidth - 6, -12));
+const Picture& TimelineChart::picture() const {
+    if (!m_picture) {
+        m_picture.emplace(m_scene, rect().adjusted(10, 2, -scrollBarWidth - 6, -12), bandKinds());
     }
-    return *m_geometry;
+    return *m_picture;
 }
 
 void TimelineChart::edit(const std::function<void(Scene&)>& change) {
@@ -93,8 +93,8 @@ void TimelineChart::keepInBounds() {
 }
 
 void TimelineChart::invalidate() {
-    m_geometry.reset();
-    m_pictureIsStale = true;
+    m_picture.reset();
+    m_imageIsStale = true;
     if (!m_refineTimer.isActive()) {
         m_refineTimer.start();
     }
@@ -117,8 +117,9 @@ void TimelineChart::setHover(std::optional<QPointF> point) {
     }
 }
 
+/// Has the timelines built again, in the background, if they lack the metric or layouts that the view needs.
 void TimelineChart::refine() {
-    const int width = chartGeometry().width;
+    const int width = picture().scale().width;
     if (m_refining.busy() || !needsRefining(m_scene, width)) {
         return;
     }
@@ -134,53 +135,61 @@ void TimelineChart::refine() {
 }
 
 void TimelineChart::placeScrollBar() {
-    const Geometry& g = chartGeometry();
-    m_scrollBar->setVisible(g.maxFirstRow() > 0.01);
-    if (!g.panes.empty()) {
-        const QSignalBlocker quiet(m_scrollBar);
-        const QRect rows = g.panes.front().plot | g.panes.back().plot;
-        m_scrollBar->setGeometry(rows.right() + 4, rows.top(), scrollBarWidth, rows.height());
-        m_scrollBar->setRange(0, static_cast<int>(std::ceil(g.maxFirstRow() * scrollStepsPerRow)));
-        m_scrollBar->setSingleStep(scrollStepsPerRow);
-        m_scrollBar->setPageStep(qRound(g.visibleRows * scrollStepsPerRow));
-        m_scrollBar->setValue(qRound(g.firstRow * scrollStepsPerRow));
+    const RowLayout& layout = rows();
+    m_scrollBar->setVisible(layout.maxFirstRow() > 0.01);
+    if (layout.panes.empty()) {
+        return;
+    }
+    const QSignalBlocker quiet(m_scrollBar);
+    const QRect plots = layout.panes.front().plot | layout.panes.back().plot;
+    m_scrollBar->setGeometry(plots.right() + 4, plots.top(), scrollBarWidth, plots.height());
+    m_scrollBar->setRange(0, static_cast<int>(std::ceil(layout.maxFirstRow() * scrollStepsPerRow)));
+    m_scrollBar->setSingleStep(scrollStepsPerRow);
+    m_scrollBar->setPageStep(qRound(layout.visibleRows * scrollStepsPerRow));
+    m_scrollBar->setValue(qRound(layout.firstRow * scrollStepsPerRow));
+}
+
+void TimelineChart::updateImage() {
+    const double ratio = devicePixelRatio();
+    const QSize pixels(qCeil(width() * ratio), qCeil(height() * ratio));
+    if (m_image.size() != pixels || m_image.devicePixelRatio() != ratio) {
+        m_image = QImage(pixels, QImage::Format_RGB32);
+        m_image.setDevicePixelRatio(ratio);
+        m_imageIsStale = true;
+    }
+    if (std::exchange(m_imageIsStale, false)) {
+        paintFrame(m_image, picture(), m_cache);
+        QMetaObject::invokeMethod(this, &TimelineChart::placeScrollBar, Qt::QueuedConnection);
     }
 }
 
-void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
-    const Geometry& g = chartGeometry();
-    const double ratio = devicePixelRatio();
-    const QSize pixels(static_cast<int>(std::ceil(width() * ratio)),
-                       static_cast<int>(std::ceil(height() * ratio)));
-    if (m_picture.size() != pixels || m_picture.devicePixelRatio() != ratio) {
-        m_picture = QImage(pixels, QImage::Format_RGB32);
-        m_picture.setDevicePixelRatio(ratio);
-        m_pictureIsStale = true;
+void TimelineChart::paintHover(QPainter& painter, QPointF pointer) const {
+    const Hit hit = picture().hitTest(pointer);
+    if (hit.band == nullptr) {
+        return;
     }
-    if (std::exchange(m_pictureIsStale, false)) {
-        paintFrame(m_picture, m_scene, g, m_cache);
-        QMetaObject::invokeMethod(this, &TimelineChart::placeScrollBar, Qt::QueuedConnection);
-    }
-
-    QPainter painter(this);
-    painter.drawImage(0, 0, m_picture);
-    paintSelection(painter, m_scene, g);
     const Ink ink(painter, m_scene.fontPixels);
-    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
-        ink.frame(rect().adjusted(1, 1, -1, -1), m_scene.theme.accent);
-    }
-    if (m_hover && m_scene.timeline) {
-        const Hit hit = hitTest(m_scene, g, *m_hover);
-        if (!hit.rect.isEmpty()) {
-            ink.frame(hit.rect, m_scene.theme.text);
-        } else if (hit.area == Hit::Area::occupancy || hit.area == Hit::Area::axis) {
-            for (const QRectF plot : g.timePlots()) {
-                ink.fill({m_hover->x(), plot.top(), 1, plot.height()}, m_scene.theme.mutedText);
-            }
+    if (!hit.rect.isEmpty()) {
+        ink.frame(hit.rect, m_scene.theme.text);
+    } else if (hit.drag == Hit::Drag::measure) {
+        for (const TimePlot& plot : picture().timePlots()) {
+            ink.fill(QRectF(pointer.x(), plot.rect.top(), 1, plot.rect.height()), m_scene.theme.mutedText);
         }
-        paintHoverCard(painter, m_scene.theme, describeHit(m_scene, hit), *m_hover, g.bounds);
     }
-    painter.end();
+    paintHoverCard(painter, m_scene.theme, hit.band->describe(hit), pointer, picture().bounds());
+}
+
+void TimelineChart::paintEvent(QPaintEvent* /*event*/) {
+    updateImage();
+    QPainter painter(this);
+    painter.drawImage(0, 0, m_image);
+    picture().paintSelection(painter);
+    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+        Ink(painter, m_scene.fontPixels).frame(rect().adjusted(1, 1, -1, -1), m_scene.theme.accent);
+    }
+    if (m_hover) {
+        paintHover(painter, *m_hover);
+    }
     if (std::exchange(m_timelineIsUnseen, false)) {
         QMetaObject::invokeMethod(this, &TimelineChart::painted, Qt::QueuedConnection);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/paint/paint.h"
+#include "app/paint/bands/rows_band.h"
 #include "app/support/worker.h"
 
 #include <QTimer>
@@ -20,7 +20,9 @@ public:
     explicit TimelineChart(QWidget* parent);
 
     [[nodiscard]] const Scene& scene() const { return m_scene; }
-    [[nodiscard]] const Geometry& chartGeometry() const;
+    /// The scene as it is laid out. These references last until the next change.
+    [[nodiscard]] const Picture& picture() const;
+    [[nodiscard]] const RowLayout& rows() const { return rowLayoutOf(picture()); }
 
     /// Applies `change` to the scene, brings the result within bounds, redraws and signals what differs.
     void edit(const std::function<void(Scene&)>& change);
@@ -29,11 +31,13 @@ public:
     [[nodiscard]] std::optional<QPointF> hover() const { return m_hover; }
     [[nodiscard]] bool showsWhole() const { return m_scene.window == m_scene.wholeWindow(); }
 
+    // Movements, in chart_navigation.cpp.
+
     void setWindow(TimeWindow window);
     /// A factor above 1 zooms in; the time at `x` stays there.
     void zoom(double factor, double x);
     void pan(double pixels);
-    void scrollRows(double rows);
+    void scrollRows(double count);
     void scaleRows(double factor);
     void revealTime(TimeRange time);
     void revealRow(size_t row);
@@ -59,12 +63,14 @@ private:
     void invalidate();
     void placeScrollBar();
     void refine();
+    void updateImage();
+    void paintHover(QPainter& painter, QPointF pointer) const;
 
     Scene m_scene;
-    mutable std::optional<Geometry> m_geometry;
+    mutable std::optional<Picture> m_picture;
     PaintCache m_cache;
-    QImage m_picture; ///< Without the selection and the hover, which so cost no repaint of it.
-    bool m_pictureIsStale = true;
+    QImage m_image; ///< Without the selection and the hover, which so cost no repaint of it.
+    bool m_imageIsStale = true;
     bool m_timelineIsUnseen = false;
     std::optional<QPointF> m_hover;
     QScrollBar* m_scrollBar;
@@ -72,6 +78,9 @@ private:
     Worker m_refining;
     Worker m_freeing;
 };
+
+/// What one key or one notch of the wheel zooms by.
+inline constexpr double zoomStep = 1.3;
 
 /// As far as a view may zoom in: a few ticks, or where doubles would no longer tell pixels apart.
 inline double shortestWindow(TimeWindow whole) {

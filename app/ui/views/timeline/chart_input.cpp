@@ -1,5 +1,6 @@
 #include "app/ui/views/timeline/chart_input.h"
 
+#include "app/paint/bands/strip_band.h"
 #include "app/ui/views/timeline/chart.h"
 
 #include <QGestureEvent>
@@ -16,26 +17,24 @@ ChartInput::ChartInput(TimelineChart* chart) : QObject(chart), m_chart(*chart) {
 }
 
 bool ChartInput::eventFilter(QObject* /*watched*/, QEvent* event) {
-    const auto ready = [this] { return m_chart.scene().timeline != nullptr; };
+    if (event->type() == QEvent::Leave) {
+        m_chart.setHover(std::nullopt);
+    }
+    if (!m_chart.scene().timeline) {
+        return false;
+    }
     switch (event->type()) {
     case QEvent::MouseButtonPress:
-        if (ready()) {
-            press(static_cast<QMouseEvent&>(*event));
-        }
+        press(static_cast<QMouseEvent&>(*event));
         return true;
     case QEvent::MouseMove:
-        if (ready()) {
-            move(static_cast<QMouseEvent&>(*event));
-        }
+        move(static_cast<QMouseEvent&>(*event));
         return true;
     case QEvent::MouseButtonRelease:
-        if (ready()) {
-            release(static_cast<QMouseEvent&>(*event));
-        }
+        release(static_cast<QMouseEvent&>(*event));
         return true;
     case QEvent::MouseButtonDblClick:
-        if (const auto& mouse = static_cast<QMouseEvent&>(*event);
-            ready() && mouse.button() == Qt::LeftButton) {
+        if (const auto& mouse = static_cast<QMouseEvent&>(*event); mouse.button() == Qt::LeftButton) {
             click(mouse.position());
             m_chart.fitSelection();
         }
@@ -43,56 +42,66 @@ bool ChartInput::eventFilter(QObject* /*watched*/, QEvent* event) {
     case QEvent::Wheel:
         wheel(static_cast<QWheelEvent&>(*event));
         return true;
-    case QEvent::Leave:
-        m_chart.setHover(std::nullopt);
-        return false;
     case QEvent::NativeGesture:
-        if (const auto& gesture = static_cast<QNativeGestureEvent&>(*event);
-            gesture.gestureType() == Qt::ZoomNativeGesture) {
-            m_chart.zoom(std::max(0.1, 1 + gesture.value()), gesture.position().x());
-            return true;
-        }
-        return false;
     case QEvent::Gesture:
-        if (const auto* pinch =
-                static_cast<QPinchGesture*>(static_cast<QGestureEvent&>(*event).gesture(Qt::PinchGesture))) {
-            m_chart.zoom(std::max(0.1, pinch->scaleFactor()),
-                         m_chart.mapFromGlobal(pinch->centerPoint()).x());
-            return true;
-        }
-        return false;
+        return pinch(*event);
     default:
         return false;
     }
+}
+
+bool ChartInput::pinch(QEvent& event) {
+    constexpr double leastFactor = 0.1;
+    if (event.type() == QEvent::NativeGesture) {
+        const auto& gesture = static_cast<QNativeGestureEvent&>(event);
+        if (gesture.gestureType() != Qt::ZoomNativeGesture) {
+            return false;
+        }
+        m_chart.zoom(std::max(leastFactor, 1 + gesture.value()), gesture.position().x());
+        return true;
+    }
+    const auto* gesture =
+        static_cast<QPinchGesture*>(static_cast<QGestureEvent&>(event).gesture(Qt::PinchGesture));
+    if (gesture == nullptr) {
+        return false;
+    }
+    m_chart.zoom(std::max(leastFactor, gesture->scaleFactor()),
+                 m_chart.mapFromGlobal(gesture->centerPoint()).x());
+    return true;
+}
+
+double ChartInput::timeInViewAt(double x) const {
+    const TimeScale& scale = m_chart.picture().scale();
+    return scale.timeAt(std::clamp<double>(x, scale.left, scale.right()));
 }
 
 void ChartInput::press(const QMouseEvent& event) {
     if (event.button() == Qt::RightButton) {
         return;
     }
-    const Geometry& g = m_chart.chartGeometry();
     m_pressed = m_last = event.position();
-    m_pressedTime = g.timeAt(std::clamp<double>(m_pressed.x(), g.left, g.left + g.width));
+    m_pressedTime = timeInViewAt(m_pressed.x());
     m_moved = false;
-    const Hit hit = hitTest(m_chart.scene(), g, m_pressed);
-    if (hit.area == Hit::Area::strip) {
-        m_drag = Drag::minimap;
-        m_strip = hit.pane->plot;
-        const QRectF view = g.viewOnStrip();
+    const Hit hit = m_chart.picture().hitTest(m_pressed);
+    m_drag = hit.drag;
+    const auto* strip = m_chart.picture().band<StripBand>();
+    if (hit.drag == Hit::Drag::moveView && strip != nullptr) {
+        const QRectF view = strip->view();
+        m_strip = hit.plot;
         m_grip = view.contains(m_pressed) ? m_pressed - view.center() : QPointF();
         centreViewOn(m_pressed - m_grip);
-        return;
+    } else if (event.button() != Qt::LeftButton) {
+        m_drag = Hit::Drag::pan;
+    } else if (event.modifiers().testFlag(Qt::ShiftModifier)) {
+        m_drag = Hit::Drag::measure;
     }
-    const bool marks = event.modifiers().testFlag(Qt::ShiftModifier) || hit.area == Hit::Area::axis ||
-                       hit.area == Hit::Area::occupancy;
-    m_drag = marks && event.button() == Qt::LeftButton ? Drag::range : Drag::pan;
 }
 
 void ChartInput::move(const QMouseEvent& event) {
     constexpr double dragThreshold = 4;
     const QPointF point = event.position();
-    if (m_drag == Drag::none || event.buttons() == Qt::NoButton) {
-        m_drag = Drag::none;
+    if (!m_drag || event.buttons() == Qt::NoButton) {
+        m_drag.reset();
         hover(point);
         return;
     }
@@ -101,78 +110,104 @@ void ChartInput::move(const QMouseEvent& event) {
         return;
     }
     m_chart.setHover(std::nullopt);
-    if (m_drag == Drag::minimap) {
+    switch (*m_drag) {
+    case Hit::Drag::moveView:
         centreViewOn(point - m_grip);
-    } else if (m_drag == Drag::pan) {
+        break;
+    case Hit::Drag::pan:
         m_chart.setCursor(Qt::ClosedHandCursor);
-        m_chart.scrollRows((m_last.y() - point.y()) / m_chart.chartGeometry().rowHeight);
+        m_chart.scrollRows((m_last.y() - point.y()) / m_chart.rows().rowHeight);
         m_chart.pan(m_last.x() - point.x());
-    } else {
-        const Geometry& g = m_chart.chartGeometry();
-        const double time = g.timeAt(std::clamp<double>(point.x(), g.left, g.left + g.width));
-        const Ticks start = std::llround(std::min(time, m_pressedTime));
-        m_chart.select(
-            {{},
-             {},
-             TimeRange{start, std::max<Ticks>(start + 1, std::llround(std::max(time, m_pressedTime)))}});
+        break;
+    case Hit::Drag::measure:
+        measureTo(point.x());
+        break;
     }
     m_last = point;
 }
 
+void ChartInput::measureTo(double x) {
+    const double time = timeInViewAt(x);
+    const Ticks start = std::llround(std::min(time, m_pressedTime));
+    const Ticks end = std::llround(std::max(time, m_pressedTime));
+    m_chart.select({.range = TimeRange{start, std::max(end, start + 1)}});
+}
+
 void ChartInput::release(const QMouseEvent& event) {
-    const Drag drag = std::exchange(m_drag, Drag::none);
-    if (drag != Drag::none && drag != Drag::minimap && !m_moved && event.button() == Qt::LeftButton) {
+    const bool isClick = m_drag && m_drag != Hit::Drag::moveView && !m_moved;
+    m_drag.reset();
+    if (isClick && event.button() == Qt::LeftButton) {
         click(event.position());
     }
     hover(event.position());
 }
 
 void ChartInput::click(QPointF point) {
-    const Hit hit = hitTest(m_chart.scene(), m_chart.chartGeometry(), point);
-    if (hit.span) {
-        m_chart.select({{}, {}, m_chart.scene().timeline->trace().spans[*hit.span].time});
-    } else if (hit.pane != nullptr && hit.pane->isReference) {
+    const Hit hit = m_chart.picture().hitTest(point);
+    if (hit.onReference) {
         m_chart.select({});
+    } else if (hit.span) {
+        m_chart.select({.range = m_chart.scene().timeline->trace().spans[*hit.span].time});
+    } else if (hit.block) {
+        m_chart.select(Selection::of(*hit.block));
     } else {
-        m_chart.select({hit.launch, hit.block ? std::optional(hit.block->position) : std::nullopt, {}});
+        m_chart.select({.launch = hit.launch});
     }
 }
 
 void ChartInput::wheel(const QWheelEvent& event) {
-    constexpr double pixelsPerDegreeEighth = 0.75;
-    const bool sideways = event.modifiers().testFlag(Qt::ShiftModifier);
+    constexpr double stepsPerNotch = 120;
+    constexpr double pixelsPerStep = 0.75;
+    const bool withShift = event.modifiers().testFlag(Qt::ShiftModifier);
     if (event.modifiers().testFlag(Qt::ControlModifier)) {
-        const double factor = std::pow(1.3, (event.angleDelta().y() + event.angleDelta().x()) / 120.0);
-        sideways ? m_chart.scaleRows(factor) : m_chart.zoom(factor, event.position().x());
+        const double notches = (event.angleDelta().y() + event.angleDelta().x()) / stepsPerNotch;
+        const double factor = std::pow(zoomStep, notches);
+        if (withShift) {
+            m_chart.scaleRows(factor);
+        } else {
+            m_chart.zoom(factor, event.position().x());
+        }
         return;
     }
-    const QPointF delta = event.pixelDelta().isNull() ? QPointF(event.angleDelta()) * pixelsPerDegreeEighth
+    const QPointF delta = event.pixelDelta().isNull() ? QPointF(event.angleDelta()) * pixelsPerStep
                                                       : QPointF(event.pixelDelta());
-    if (sideways || std::abs(delta.x()) > std::abs(delta.y())) {
-        m_chart.pan(-delta.x() - (sideways ? delta.y() : 0));
+    if (withShift) {
+        m_chart.pan(-delta.x() - delta.y());
+    } else if (std::abs(delta.x()) > std::abs(delta.y())) {
+        m_chart.pan(-delta.x());
     } else {
-        m_chart.scrollRows(-delta.y() / m_chart.chartGeometry().rowHeight);
+        m_chart.scrollRows(-delta.y() / m_chart.rows().rowHeight);
     }
 }
 
 void ChartInput::centreViewOn(QPointF stripPoint) {
-    const Geometry& g = m_chart.chartGeometry();
-    const double half = g.window.length() / 2;
-    const double time = g.stripTimeAt(stripPoint.x());
-    const double row =
-        (stripPoint.y() - m_strip.top()) / m_strip.height() * (g.maxFirstRow() + g.visibleRows) -
-        g.visibleRows / 2;
+    const auto* strip = m_chart.picture().band<StripBand>();
+    if (strip == nullptr) {
+        return;
+    }
+    const RowLayout& rows = m_chart.rows();
+    const double time = strip->scale().timeAt(stripPoint.x());
+    const double shareDown = (stripPoint.y() - m_strip.top()) / m_strip.height();
+    const double firstRow = shareDown * (rows.maxFirstRow() + rows.visibleRows) - rows.visibleRows / 2;
     m_chart.edit([&](Scene& scene) {
+        const double half = scene.window.length() / 2;
         scene.window = {time - half, time + half};
-        scene.firstRow = row;
+        scene.firstRow = firstRow;
     });
 }
 
 void ChartInput::hover(QPointF point) {
-    const Hit::Area area = hitTest(m_chart.scene(), m_chart.chartGeometry(), point).area;
-    m_chart.setCursor(area == Hit::Area::strip                                  ? Qt::OpenHandCursor
-                      : area == Hit::Area::axis || area == Hit::Area::occupancy ? Qt::IBeamCursor
-                                                                                : Qt::ArrowCursor);
+    switch (m_chart.picture().hitTest(point).drag) {
+    case Hit::Drag::moveView:
+        m_chart.setCursor(Qt::OpenHandCursor);
+        break;
+    case Hit::Drag::measure:
+        m_chart.setCursor(Qt::IBeamCursor);
+        break;
+    case Hit::Drag::pan:
+        m_chart.setCursor(Qt::ArrowCursor);
+        break;
+    }
     m_chart.setHover(point);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/paint/hit_test.h"
+#include "app/paint/picture/band.h"
 
 #include <QObject>
 
@@ -20,19 +20,21 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    enum class Drag { none, pan, range, minimap };
-
     void press(const QMouseEvent& event);
     void move(const QMouseEvent& event);
     void release(const QMouseEvent& event);
     void wheel(const QWheelEvent& event);
+    /// Whether it was a pinch.
+    bool pinch(QEvent& event);
     void click(QPointF point);
+    void measureTo(double x);
     void centreViewOn(QPointF stripPoint);
     void hover(QPointF point);
+    [[nodiscard]] double timeInViewAt(double x) const;
 
     TimelineChart& m_chart;
-    Drag m_drag = Drag::none;
-    bool m_moved = false;
+    std::optional<Hit::Drag> m_drag; ///< While a button is down.
+    bool m_moved = false;            ///< Far enough to be a drag and not a click.
     QPointF m_pressed;
     QPointF m_last;
     double m_pressedTime = 0;

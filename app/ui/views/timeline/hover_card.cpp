@@ -1,6 +1,6 @@
 #include "app/ui/views/timeline/hover_card.h"
 
-#include "app/paint/ink.h"
+#include "app/paint/canvas/ink.h"
 
 namespace smscope {
 

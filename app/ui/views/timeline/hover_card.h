@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/paint/describe.h"
+#include "app/paint/scene/describe.h"
 
 class QPainter;
 

@@ -1,5 +1,6 @@
 #include "app/ui/views/timeline/timeline_view.h"
 
+#include "app/paint/bands/band_list.h"
 #include "app/ui/views/timeline/chart.h"
 #include "app/ui/views/timeline/chart_input.h"
 #include "app/ui/views/timeline/view_actions.h"
@@ -38,35 +39,55 @@ std::optional<std::int64_t> blockIndexIn(const LaunchTrace& launch, const QStrin
 
 } // namespace
 
-struct TimelineView::Parts {
-    TimelineChart* chart = nullptr;
-    ViewActions* actions = nullptr;
-    QLineEdit* find = nullptr;
-};
-
-TimelineView::TimelineView(QWidget* parent) : QWidget(parent), m_parts(std::make_unique<Parts>()) {
-    auto* chart = m_parts->chart = new TimelineChart(this);
-    auto* find = m_parts->find = new QLineEdit(this);
-    new ChartInput(chart);
-    m_parts->actions = new ViewActions(chart, [find] {
-        find->setFocus(Qt::ShortcutFocusReason);
-        find->selectAll();
+TimelineView::TimelineView(QWidget* parent)
+    : QWidget(parent), m_chart(new TimelineChart(this)), m_find(new QLineEdit(this)) {
+    new ChartInput(m_chart);
+    m_actions = new ViewActions(m_chart, [this] {
+        m_find->setFocus(Qt::ShortcutFocusReason);
+        m_find->selectAll();
     });
-    setFocusProxy(chart);
+    setFocusProxy(m_chart);
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
-    connect(chart, &TimelineChart::timelineChanged, this, &TimelineView::timelineChanged);
-    connect(chart, &TimelineChart::selectionChanged, this, &TimelineView::selectionChanged);
-    connect(chart, &TimelineChart::optionsChanged, this, &TimelineView::optionsChanged);
-    connect(chart, &TimelineChart::painted, this, &TimelineView::painted);
-    chart->setContextMenuPolicy(Qt::CustomContextMenu);
-    connect(chart, &QWidget::customContextMenuRequested, this, [this, chart](QPoint point) {
+    connect(m_chart, &TimelineChart::timelineChanged, this, &TimelineView::timelineChanged);
+    connect(m_chart, &TimelineChart::selectionChanged, this, &TimelineView::selectionChanged);
+    connect(m_chart, &TimelineChart::optionsChanged, this, &TimelineView::optionsChanged);
+    connect(m_chart, &TimelineChart::painted, this, &TimelineView::painted);
+    m_chart->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(m_chart, &QWidget::customContextMenuRequested, this, [this](QPoint point) {
         auto* menu = new QMenu(this);
         menu->setAttribute(Qt::WA_DeleteOnClose);
         populateMenu(menu);
-        menu->popup(chart->mapToGlobal(point));
+        menu->popup(m_chart->mapToGlobal(point));
     });
+    setUpFindField();
 
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(0);
+    layout->addLayout(makeBar());
+    layout->addWidget(m_chart, 1);
+}
+
+void TimelineView::setUpFindField() {
+    m_find->setObjectName("findBlock");
+    m_find->setPlaceholderText(tr("Find block"));
+    m_find->setToolTip(tr("An index such as 1008, or a position such as (3, 4, 0)"));
+    m_find->setAccessibleName(tr("Find block"));
+    m_find->setFont(uiFont(12));
+    m_find->setMinimumWidth(84);
+    m_find->setMaximumWidth(130);
+    connect(m_find, &QLineEdit::returnPressed, this, [this] {
+        if (findBlock(m_find->text())) {
+            m_chart->setFocus();
+        } else {
+            QToolTip::showText(m_find->mapToGlobal(m_find->rect().bottomLeft()),
+                               tr("No such block. Type an index, or a position such as (3, 4, 0)."), m_find);
+        }
+    });
+}
+
+QLayout* TimelineView::makeBar() {
     auto* bar = new QHBoxLayout;
     bar->setContentsMargins(6, 4, 8, 0);
     bar->setSpacing(2);
@@ -78,7 +99,7 @@ TimelineView::TimelineView(QWidget* parent) : QWidget(parent), m_parts(std::make
         bar->addWidget(button);
         return button;
     };
-    for (const ViewActions::Choice& choice : m_parts->actions->choices()) {
+    for (const ViewActions::Choice& choice : m_actions->choices()) {
         QToolButton* button = addButton();
         // Not setMenu(), whose arrow would cost the bar its fit in a small window.
         connect(button, &QToolButton::clicked, this, [button, menu = choice.menu] {
@@ -87,52 +108,32 @@ TimelineView::TimelineView(QWidget* parent) : QWidget(parent), m_parts(std::make
         button->setToolTip(choice.menu->title());
         button->setMinimumWidth(48);
         const auto label = [button, choice] { button->setText(choice.shortTitle + ": " + choice.current()); };
-        connect(chart, &TimelineChart::optionsChanged, button, label);
-        connect(chart, &TimelineChart::timelineChanged, button, label);
+        connect(m_chart, &TimelineChart::optionsChanged, button, label);
+        connect(m_chart, &TimelineChart::timelineChanged, button, label);
         label();
     }
     bar->addStretch();
-    find->setObjectName("findBlock");
-    find->setPlaceholderText(tr("Find block"));
-    find->setToolTip(tr("An index such as 1008, or a position such as (3, 4, 0)"));
-    find->setAccessibleName(tr("Find block"));
-    find->setFont(uiFont(12));
-    find->setMinimumWidth(84);
-    find->setMaximumWidth(130);
-    bar->addWidget(find);
-    connect(find, &QLineEdit::returnPressed, this, [this, find, chart] {
-        if (findBlock(find->text())) {
-            chart->setFocus();
-        } else {
-            QToolTip::showText(find->mapToGlobal(find->rect().bottomLeft()),
-                               tr("No such block. Type an index, or a position such as (3, 4, 0)."), find);
-        }
-    });
+    bar->addWidget(m_find);
     QToolButton* keys = addButton();
     keys->setText("?");
     keys->setToolTip(tr("Keys and mouse"));
     keys->setAccessibleName(keys->toolTip());
     connect(keys, &QToolButton::clicked, this, &TimelineView::showKeys);
-
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(0);
-    layout->addLayout(bar);
-    layout->addWidget(chart, 1);
+    return bar;
 }
 
-TimelineView::~TimelineView() = default;
-
 void TimelineView::setTimeline(TimelinePtr timeline, Keep keep) {
-    const bool keepsZoom = keep == Keep::view && !m_parts->chart->showsWhole();
-    m_parts->chart->edit([&](Scene& scene) {
+    const bool keepsZoom = keep == Keep::view && !m_chart->showsWhole();
+    m_chart->edit([&](Scene& scene) {
         const auto block = scene.selection.block();
         const std::int64_t index = block ? std::int64_t{scene.timeline->block(*block).index} : -1;
         scene.timeline = std::move(timeline);
         scene.findings.clear();
         scene.highlighted.reset();
         scene.selection.position.reset();
-        scene.window = keepsZoom ? scene.window : scene.wholeWindow();
+        if (!keepsZoom) {
+            scene.window = scene.wholeWindow();
+        }
         if (keep == Keep::nothing) {
             scene.selection = {};
             scene.firstRow = 0;
@@ -145,24 +146,25 @@ void TimelineView::setTimeline(TimelinePtr timeline, Keep keep) {
 }
 
 void TimelineView::setReference(Reference reference) {
-    const bool whole = m_parts->chart->showsWhole();
-    m_parts->chart->edit([&](Scene& scene) {
+    const bool whole = m_chart->showsWhole();
+    m_chart->edit([&](Scene& scene) {
         scene.reference = std::move(reference);
-        scene.window = whole ? scene.wholeWindow() : scene.window;
+        if (whole) {
+            scene.window = scene.wholeWindow();
+        }
     });
 }
 
 void TimelineView::setFindings(std::vector<Finding> findings) {
-    m_parts->chart->edit([&](Scene& scene) { scene.findings = std::move(findings); });
+    m_chart->edit([&](Scene& scene) { scene.findings = std::move(findings); });
 }
 
 void TimelineView::highlight(const std::optional<Finding>& finding) {
-    TimelineChart& chart = *m_parts->chart;
-    chart.edit([&](Scene& scene) { scene.highlighted = finding; });
+    m_chart->edit([&](Scene& scene) { scene.highlighted = finding; });
     if (!finding || !scene().timeline) {
         return;
     }
-    chart.revealTime(finding->where);
+    m_chart->revealTime(finding->where);
     const Timeline& timeline = *scene().timeline;
     const int device = finding->launch && *finding->launch < timeline.launches().size()
                            ? timeline.launches()[*finding->launch].device
@@ -171,28 +173,28 @@ void TimelineView::highlight(const std::optional<Finding>& finding) {
         return each.device == device && (finding->sms.empty() || each.sm == finding->sms.front());
     });
     if (row != timeline.rows().end() && (!finding->sms.empty() || timeline.devices().size() > 1)) {
-        chart.revealRow(static_cast<size_t>(row - timeline.rows().begin()));
+        m_chart->revealRow(static_cast<size_t>(row - timeline.rows().begin()));
     }
 }
 
 const Scene& TimelineView::scene() const {
-    return m_parts->chart->scene();
+    return m_chart->scene();
 }
 
 void TimelineView::setOptions(const ViewOptions& options) {
-    m_parts->chart->edit([&](Scene& scene) { scene.options = options; });
+    m_chart->edit([&](Scene& scene) { scene.options = options; });
 }
 
 void TimelineView::select(const Selection& selection) {
-    m_parts->chart->select(selection);
+    m_chart->select(selection);
 }
 
 void TimelineView::revealSelection() {
-    m_parts->chart->revealSelection();
+    m_chart->revealSelection();
 }
 
 void TimelineView::fitSelection() {
-    m_parts->chart->fitSelection();
+    m_chart->fitSelection();
 }
 
 void TimelineView::fitAll() {
@@ -200,15 +202,16 @@ void TimelineView::fitAll() {
 }
 
 void TimelineView::setWindow(TimeWindow window) {
-    m_parts->chart->setWindow(window);
+    m_chart->setWindow(window);
 }
 
 bool TimelineView::findBlock(const QString& text) {
     const TimelinePtr timeline = scene().timeline;
-    const auto findIn = [&](size_t launch) {
-        const auto index = timeline->blocks(launch).empty()
-                               ? std::nullopt
-                               : blockIndexIn(timeline->trace().launches[launch], text);
+    const auto findIn = [&](size_t launch) -> std::optional<BlockRef> {
+        if (timeline->blocks(launch).empty()) {
+            return std::nullopt;
+        }
+        const auto index = blockIndexIn(timeline->trace().launches[launch], text);
         return index ? find_block(*timeline, launch, *index) : std::nullopt;
     };
     std::optional<BlockRef> found = selection().launch ? findIn(*selection().launch) : std::nullopt;
@@ -216,18 +219,18 @@ bool TimelineView::findBlock(const QString& text) {
         found = findIn(launch);
     }
     if (found) {
-        select({found->launch, found->position, {}});
+        select(Selection::of(*found));
         revealSelection();
     }
     return found.has_value();
 }
 
 void TimelineView::populateMenu(QMenu* menu) {
-    m_parts->actions->populateMenu(menu);
+    m_actions->populateMenu(menu);
 }
 
 void TimelineView::showKeys() {
-    m_parts->actions->showKeys();
+    m_actions->showKeys();
 }
 
 QVariantMap TimelineView::saveState() const {
@@ -236,8 +239,8 @@ QVariantMap TimelineView::saveState() const {
                       {"overlay", nameOf(metricNames, saved.metric).key},
                       {"order", nameOf(rowOrderNames, saved.rowOrder).key},
                       {"axis", nameOf(timeUnitNames, saved.cycles).key}};
-    for (const auto& panel : panelNames) {
-        state[panel.key] = saved.*panel.value;
+    for (const BandKind& panel : panelKinds()) {
+        state[panel.key] = saved.shows(panel.key);
     }
     return state;
 }
@@ -248,8 +251,8 @@ void TimelineView::restoreState(const QVariantMap& state) {
     readNamed(metricNames, state["overlay"].toString(), restored.metric);
     readNamed(rowOrderNames, state["order"].toString(), restored.rowOrder);
     readNamed(timeUnitNames, state["axis"].toString(), restored.cycles);
-    for (const auto& panel : panelNames) {
-        restored.*panel.value = state.value(panel.key, true).toBool();
+    for (const BandKind& panel : panelKinds()) {
+        restored.setShown(panel.key, state.value(panel.key, true).toBool());
     }
     setOptions(restored);
 }

@@ -1,13 +1,17 @@
 #pragma once
 
-#include "app/paint/scene.h"
+#include "app/paint/scene/scene.h"
 
 #include <QVariantMap>
 #include <QWidget>
 
+class QLineEdit;
 class QMenu;
 
 namespace smscope {
+
+class TimelineChart;
+class ViewActions;
 
 /// The window's centre: a bar of view controls and the find field, over the strip, streams, blocks and
 /// occupancy. It owns the selection, follows currentTheme(), and handles its keys while it has the focus.
@@ -16,7 +20,6 @@ class TimelineView : public QWidget {
 
 public:
     explicit TimelineView(QWidget* parent = nullptr);
-    ~TimelineView() override;
 
     enum class Keep { nothing, view };
     /// Build `timeline` with options().metric, or the view builds it again in the background. Clears the
@@ -63,8 +66,12 @@ Q_SIGNALS:
     void painted();
 
 private:
-    struct Parts;
-    std::unique_ptr<Parts> m_parts;
+    void setUpFindField();
+    QLayout* makeBar();
+
+    TimelineChart* m_chart;
+    QLineEdit* m_find;
+    ViewActions* m_actions = nullptr;
 };
 
 } // namespace smscope

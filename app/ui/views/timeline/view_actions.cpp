@@ -1,5 +1,6 @@
 #include "app/ui/views/timeline/view_actions.h"
 
+#include "app/paint/bands/band_list.h"
 #include "app/ui/views/timeline/chart.h"
 
 #include <QActionGroup>
@@ -22,29 +23,7 @@ ViewActions::ViewActions(TimelineChart* chart, const std::function<void()>& find
     connect(findAnywhere, &QAction::triggered, this, find);
     chart->addAction(findAnywhere);
 
-    const auto anyRow = [this](int Row::* group) {
-        const TimelinePtr& timeline = m_chart.scene().timeline;
-        return timeline &&
-               std::ranges::any_of(timeline->rows(), [&](const Row& row) { return row.*group >= 0; });
-    };
-    addChoice(tr("Colour by"), tr("Colour"), Qt::Key_C, colorByNames, &ViewOptions::colorBy,
-              [](ColorBy) { return true; });
-    addChoice(tr("Occupancy overlay"), tr("Overlay"), Qt::Key_O, metricNames, &ViewOptions::metric,
-              [this](Metric metric) {
-                  const TimelinePtr& timeline = m_chart.scene().timeline;
-                  return !timeline || timeline->knows_shapes() || timeline->metric() == metric;
-              });
-    addChoice(tr("Order rows by"), tr("Rows"), Qt::Key_G, rowOrderNames, &ViewOptions::rowOrder,
-              [anyRow](RowOrder order) {
-                  return order == RowOrder::sm ||
-                         anyRow(order == RowOrder::gpc ? &Row::gpc : &Row::cluster_group);
-              });
-    addChoice(tr("Time axis"), tr("Axis"), Qt::Key_T, timeUnitNames, &ViewOptions::cycles,
-              [this](bool cycles) {
-                  const Scene& scene = m_chart.scene();
-                  return canShowCycles(scene) ||
-                         cycles == (scene.timeline && scene.timeline->trace().unit == TimeUnit::cycles);
-              });
+    addChoices();
     addPanels();
     m_inMenu << nullptr << add(tr("Timeline keys"), {Qt::Key_Question, Qt::SHIFT | Qt::Key_Question}, [this] {
         showKeys();
@@ -65,23 +44,26 @@ QAction* ViewActions::add(const QString& text, const QList<QKeySequence>& keys,
 
 /// At the pointer, or else at the selected block, or else in the middle.
 void ViewActions::zoom(double factor) const {
-    const Geometry& g = m_chart.chartGeometry();
+    const TimeScale scale = m_chart.picture().scale();
     const auto block = m_chart.scene().selection.block();
-    const QRectF selected = block ? g.blockRect(*block) : QRectF();
-    m_chart.zoom(factor, m_chart.hover()      ? m_chart.hover()->x()
-                         : selected.isEmpty() ? g.left + g.width / 2.0
-                                              : selected.center().x());
+    const QRectF selected = block ? m_chart.rows().blockRect(*block) : QRectF();
+    double x = scale.left + scale.width / 2.0;
+    if (m_chart.hover()) {
+        x = m_chart.hover()->x();
+    } else if (!selected.isEmpty()) {
+        x = selected.center().x();
+    }
+    m_chart.zoom(factor, x);
 }
 
 void ViewActions::addMovements() {
-    constexpr double zoomStep = 1.3;
     TimelineChart* chart = &m_chart;
     const auto panBy = [chart](double share) {
-        return [chart, share] { chart->pan(share * chart->chartGeometry().width); };
+        return [chart, share] { chart->pan(share * chart->picture().scale().width); };
     };
     const auto pageBy = [chart](double pages) {
         return [chart, pages] {
-            chart->scrollRows(pages * std::max(1.0, std::floor(chart->chartGeometry().visibleRows + 0.01)));
+            chart->scrollRows(pages * std::max(1.0, std::floor(chart->rows().visibleRows + 0.01)));
         };
     };
     m_inMenu << add(tr("Zoom in"), {Qt::Key_W}, [this] { zoom(zoomStep); });
@@ -107,7 +89,7 @@ void ViewActions::addMovements() {
     add(tr("Next launch"), {Qt::Key_BracketRight}, [chart] { chart->stepLaunch(1); });
     add(tr("Measure the range in view"), {Qt::Key_M}, [chart] {
         const TimeWindow window = chart->scene().window;
-        chart->select({{}, {}, TimeRange{std::llround(window.start), std::llround(window.end)}});
+        chart->select({.range = TimeRange{std::llround(window.start), std::llround(window.end)}});
     });
     add(tr("Clear the selection"), {Qt::Key_Escape}, [chart] {
         chart->edit([](Scene& scene) {
@@ -155,16 +137,35 @@ void ViewActions::addChoice(const QString& title, const QString& shortTitle, Qt:
         {menu, shortTitle, [inEffect, &names] { return tr(nameOf(names, inEffect()).label); }});
 }
 
+void ViewActions::addChoices() {
+    const Scene* scene = &m_chart.scene();
+    const auto canColor = [](ColorBy) { return true; };
+    const auto canCount = [scene](Metric metric) {
+        return !scene->timeline || scene->timeline->knows_shapes() || scene->timeline->metric() == metric;
+    };
+    const auto canOrder = [scene](RowOrder order) {
+        return scene->timeline ? canOrderRows(*scene->timeline, order) : order == RowOrder::sm;
+    };
+    const auto canTime = [scene](bool cycles) {
+        const bool timedInCycles = scene->timeline && scene->timeline->trace().unit == TimeUnit::cycles;
+        return canShowCycles(*scene) || cycles == timedInCycles;
+    };
+    addChoice(tr("Colour by"), tr("Colour"), Qt::Key_C, colorByNames, &ViewOptions::colorBy, canColor);
+    addChoice(tr("Occupancy overlay"), tr("Overlay"), Qt::Key_O, metricNames, &ViewOptions::metric, canCount);
+    addChoice(tr("Order rows by"), tr("Rows"), Qt::Key_G, rowOrderNames, &ViewOptions::rowOrder, canOrder);
+    addChoice(tr("Time axis"), tr("Axis"), Qt::Key_T, timeUnitNames, &ViewOptions::cycles, canTime);
+}
+
 void ViewActions::addPanels() {
     auto* menu = new QMenu(tr("Timeline panels"), &m_chart);
-    for (const auto& panel : panelNames) {
+    for (const BandKind& panel : panelKinds()) {
         QAction* action = menu->addAction(tr(panel.label));
         action->setCheckable(true);
-        connect(action, &QAction::triggered, this, [this, shown = panel.value](bool checked) {
-            m_chart.edit([&](Scene& scene) { scene.options.*shown = checked; });
+        connect(action, &QAction::triggered, this, [this, key = panel.key](bool checked) {
+            m_chart.edit([&](Scene& scene) { scene.options.setShown(key, checked); });
         });
         connect(menu, &QMenu::aboutToShow, action,
-                [this, action, shown = panel.value] { action->setChecked(m_chart.scene().options.*shown); });
+                [this, action, key = panel.key] { action->setChecked(m_chart.scene().options.shows(key)); });
     }
     m_inMenu << menu->menuAction();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/paint/option_names.h"
+#include "app/paint/scene/option_names.h"
 
 #include <QObject>
 
@@ -30,11 +30,13 @@ public:
 
 private:
     QAction* add(const QString& text, const QList<QKeySequence>& keys, const std::function<void()>& run);
+    /// A menu of an option's values, and a key that steps through those that are `possible`.
     template <typename Value, size_t count>
     void addChoice(const QString& title, const QString& shortTitle, Qt::Key key,
                    const std::array<Named<Value>, count>& names, Value ViewOptions::* option,
                    std::function<bool(std::type_identity_t<Value>)> possible);
     void addMovements();
+    void addChoices();
     void addPanels();
     void zoom(double factor) const;
 

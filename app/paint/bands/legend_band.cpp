@@ -1,0 +1,211 @@
+#include "app/paint/bands/legend_band.h"
+
+#include "app/paint/bands/rows_band.h"
+#include "app/paint/bands/streams_band.h"
+#include "app/paint/canvas/legend.h"
+#include "app/paint/scene/labels.h"
+#include "app/support/text.h"
+#include "core/base/math.h"
+
+namespace smscope {
+namespace {
+
+/// Lists what the colours in view mean. What matters most comes first, since a narrow picture drops items
+/// from the end.
+class ColorKey {
+public:
+    ColorKey(const Picture& picture, const Coloring& coloring)
+        : m_picture(picture), m_scene(picture.scene()), m_timeline(*m_scene.timeline), m_coloring(coloring),
+          m_inView(picture.launchesInView()), m_rows(rowLayoutOf(picture)),
+          m_hasBars(!m_rows.panes.empty() && !m_rows.ownPane().barStretches.empty()) {}
+
+    std::vector<LegendItem> items() && {
+        addCaveats();
+        // Residency has its launch's colour, whatever colours the bars.
+        switch (m_hasBars ? m_scene.options.colorBy : ColorBy::launch) {
+        case ColorBy::launch:
+        case ColorBy::stream:
+            addLaunches();
+            addShades();
+            addCopies();
+            break;
+        case ColorBy::wave:
+            addWaves();
+            break;
+        case ColorBy::duration:
+            addDurations();
+            break;
+        case ColorBy::index:
+            m_items.push_back({toQt(wordsOf(m_timeline).block) + " index: first", ramp(), "last"});
+            break;
+        case ColorBy::cluster:
+            m_items.push_back({"one colour per cluster", m_scene.theme.series, "repeating"});
+            break;
+        }
+        return std::move(m_items);
+    }
+
+private:
+    void addSwatch(const QString& label, QRgb color) { m_items.push_back({label, {QColor(color)}}); }
+
+    /// What in view was not measured.
+    void addCaveats() {
+        bool inferred = false;
+        bool estimated = false;
+        bool unknown = false;
+        for (const size_t i : m_inView) {
+            const LaunchSummary& launch = m_timeline.launches()[i];
+            inferred |= launch.detail == BlockDetail::ends_inferred;
+            estimated |= launch.detail == BlockDetail::on_demand && launch.slots > 0;
+            unknown |= launch.slots == 0;
+        }
+        if (inferred && estimated) {
+            m_items.push_back({"partly inferred"});
+        } else if (inferred) {
+            m_items.push_back({"ends inferred"});
+        } else if (estimated) {
+            m_items.push_back({"layout estimated"});
+        }
+        if (unknown) {
+            addSwatch(toQt(wordsOf(m_timeline).block) + "s not recorded", m_coloring.unknown());
+        }
+    }
+
+    /// For each colour in view, the kernel or stream that takes the most time.
+    void addLaunches() {
+        const bool byStream = m_scene.options.colorBy == ColorBy::stream;
+        const std::vector<size_t>& firstLaunches = byStream ? m_timeline.streams() : m_timeline.kernels();
+        std::vector<Ticks> times(firstLaunches.size());
+        for (const size_t i : m_inView) {
+            const LaunchSummary& launch = m_timeline.launches()[i];
+            const int number = byStream ? launch.stream : launch.kernel;
+            times[number] += launch.time.length() + 1;
+        }
+        const std::vector<size_t> named = longestOfEachColor(times);
+        const Trace& trace = m_timeline.trace();
+        for (const size_t number : named) {
+            const LaunchTrace& launch = trace.launches[firstLaunches[number]];
+            addSwatch(byStream ? streamLabel(trace, launch) : plainText(launch.name),
+                      m_coloring.shade(number % m_coloring.layers()));
+        }
+        if (std::ranges::count_if(times, [](Ticks time) { return time > 0; }) > std::ssize(named)) {
+            m_items.insert(m_items.begin(), {"colours repeat"});
+        }
+    }
+
+    [[nodiscard]] std::vector<size_t> longestOfEachColor(const std::vector<Ticks>& times) const {
+        const size_t colors = m_coloring.layers();
+        std::vector<size_t> numbers;
+        for (size_t color = 0; color < std::min(colors, times.size()); ++color) {
+            size_t longest = color;
+            for (size_t number = color; number < times.size(); number += colors) {
+                if (times[number] > times[longest]) {
+                    longest = number;
+                }
+            }
+            if (times[longest] > 0) {
+                numbers.push_back(longest);
+            }
+        }
+        if (times.size() > colors) {
+            std::ranges::stable_sort(numbers, std::greater(), [&](size_t number) { return times[number]; });
+        }
+        return numbers;
+    }
+
+    /// What a faint colour means, and the thin band under the bars.
+    void addShades() {
+        if (m_rows.panes.empty() || m_inView.empty()) {
+            return;
+        }
+        if (!m_hasBars) {
+            addSwatch("faint: mean, solid: minimum", m_coloring.faint(m_inView.front()));
+            return;
+        }
+        const auto paled =
+            std::ranges::find_if(m_inView, [&](size_t i) { return m_coloring.palesFirstWave(i); });
+        if (paled != m_inView.end()) {
+            addSwatch(m_inView.size() > 1 ? "faint: first wave" : "first wave", m_coloring.faint(*paled));
+        }
+        if (m_rows.shadingHeight > 0) {
+            m_items.push_back({"thin band: resident " + metricName(m_timeline)});
+        }
+    }
+
+    void addCopies() {
+        const auto* streams = m_picture.band<StreamsBand>();
+        if (streams != nullptr && streams->showsCopies()) {
+            m_items.insert(m_items.begin(), {"copy", {m_scene.theme.neutral}});
+        }
+    }
+
+    void addWaves() {
+        size_t waves = 1;
+        for (const size_t i : m_inView) {
+            const auto waveSize = static_cast<size_t>(m_timeline.launches()[i].wave_size);
+            waves = std::max(waves, ceil_div(m_timeline.blocks(i).size(), waveSize));
+        }
+        const size_t colors = m_coloring.layers();
+        for (size_t wave = 0; wave < std::min(waves, colors); ++wave) {
+            QString label = (wave == 0 ? "wave " : "") + QString::number(wave + 1);
+            if (waves > wave + colors) {
+                label += QStringLiteral(", %1…").arg(wave + 1 + colors);
+            }
+            addSwatch(label, m_coloring.shade(wave));
+        }
+    }
+
+    void addDurations() {
+        const TimeFormat format(m_scene);
+        const Coloring::DurationScale& scale = m_coloring.durations();
+        m_items.push_back({"duration " + format.length(scale.shortest), ramp(),
+                           format.length(scale.longest) + (scale.logarithmic ? " (log)" : "")});
+    }
+
+    [[nodiscard]] std::vector<QColor> ramp() const {
+        std::vector<QColor> colors;
+        for (size_t i = 0; i < m_coloring.ramp().size(); i += 3) {
+            colors.emplace_back(m_coloring.ramp()[i]);
+        }
+        return colors;
+    }
+
+    const Picture& m_picture;
+    const Scene& m_scene;
+    const Timeline& m_timeline;
+    const Coloring& m_coloring;
+    const std::vector<size_t>& m_inView;
+    const RowLayout& m_rows;
+    bool m_hasBars;
+    std::vector<LegendItem> m_items;
+};
+
+} // namespace
+
+QString LegendBand::title(const Painting& painting) const {
+    const RowLayout& rows = rowLayoutOf(m_picture);
+    if (rows.panes.empty()) {
+        return m_picture.band<StreamsBand>() != nullptr ? "Launches" : "";
+    }
+    const Words words = wordsOf(m_timeline);
+    QString what = capitalized(words.block) + 's';
+    if (rows.ownPane().barStretches.empty()) {
+        what = QStringLiteral("Resident %1 (0 to %2)")
+                   .arg(metricName(m_timeline), metricAmount(m_timeline, painting.peak()));
+    }
+    const auto [first, last] = rows.rowsInView(rows.ownPane());
+    const size_t all = m_timeline.rows().size();
+    // A figure has no scroll bar to tell that there is more.
+    if (!m_scene.minimap && last - first < all) {
+        return QStringLiteral("%1 on %2 of %3 %4s").arg(what).arg(last - first).arg(all).arg(toQt(words.sm));
+    }
+    return what + " on each " + toQt(words.sm);
+}
+
+void LegendBand::paint(const Painting& painting) const {
+    const QRectF beside = painting.ink.lead(m_heading, title(painting), painting.theme.text, Ink::strong);
+    paintLegend(painting.ink, painting.theme, beside,
+                ColorKey(m_picture, painting.coloring(m_timeline)).items());
+}
+
+} // namespace smscope

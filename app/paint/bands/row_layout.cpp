@@ -1,0 +1,73 @@
+#include "app/paint/bands/row_layout.h"
+
+#include "core/timeline/queries.h"
+
+#include <cmath>
+
+namespace smscope {
+
+int RowPane::lanesAt(double time) const {
+    const auto stretch = std::ranges::upper_bound(barStretches, time, {}, &BarStretch::end);
+    return stretch != barStretches.end() && stretch->start <= time ? stretch->lanes : 0;
+}
+
+size_t RowLayout::rowCount() const {
+    size_t rows = 0;
+    for (const Pane& pane : panes) {
+        rows = std::max(rows, pane.rows.size());
+    }
+    return rows;
+}
+
+double RowLayout::maxFirstRow() const {
+    return std::max(0.0, static_cast<double>(rowCount()) - visibleRows);
+}
+
+std::pair<size_t, size_t> RowLayout::rowsInView(const Pane& pane) const {
+    const auto end = static_cast<size_t>(std::ceil(firstRow + visibleRows - 1e-6));
+    const size_t last = std::min(pane.rows.size(), end);
+    return {std::min(static_cast<size_t>(firstRow), last), last};
+}
+
+QRectF RowLayout::rowRect(const Pane& pane, size_t position) const {
+    const QRectF plot = pane.plot;
+    const double top = plot.top() + (static_cast<double>(position) - firstRow) * rowHeight;
+    return {plot.left(), top, plot.width(), rowHeight};
+}
+
+QRectF RowLayout::laneRect(const Pane& pane, size_t position, size_t slot, int lanes) const {
+    QRectF lane = rowRect(pane, position);
+    const double height = lanesHeight() / lanes;
+    const double gap = height >= 4 ? 1 : 0;
+    lane.moveTop(lane.top() + padding + height * static_cast<double>(slot));
+    lane.setHeight(height - gap);
+    return lane;
+}
+
+QRectF RowLayout::shadingRect(const Pane& pane, size_t position) const {
+    QRectF shading = rowRect(pane, position);
+    shading.setTop(shading.bottom() - shadingHeight);
+    return shading.translated(0, -1);
+}
+
+QRectF RowLayout::blockRect(BlockRef ref) const {
+    if (panes.empty()) {
+        return {};
+    }
+    const RowPane& pane = ownPane();
+    const Place place = place_of(*pane.timeline, ref);
+    const auto row = std::ranges::find(pane.rows, place.row);
+    if (row == pane.rows.end()) {
+        return {};
+    }
+    const auto position = static_cast<size_t>(row - pane.rows.begin());
+    const Block& block = pane.timeline->block(ref);
+    const double seenFrom = std::max(scale.window.start, static_cast<double>(block.start));
+    const double seenTo = std::min(scale.window.end, static_cast<double>(block.end));
+    const int lanes = pane.lanesAt((seenFrom + seenTo) / 2);
+    const bool isBar = std::cmp_less(place.slot, lanes);
+    const QRectF line = isBar ? laneRect(pane, position, place.slot, lanes) : rowRect(pane, position);
+    return scale.stretchOf({block.start, block.end}, line) & QRectF(pane.plot);
+}
+
+} // namespace smscope

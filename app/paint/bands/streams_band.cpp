@@ -1,0 +1,251 @@
+#include "app/paint/bands/streams_band.h"
+
+#include "app/paint/bands/gallop.h"
+#include "app/paint/picture/painting.h"
+#include "app/paint/scene/labels.h"
+#include "app/support/text.h"
+
+#include <QFontMetricsF>
+
+namespace smscope {
+namespace {
+
+constexpr int streamsPercentOfHeight = 17;
+
+std::vector<TrackItem>::const_iterator firstEndingFrom(const Track& track, double time) {
+    return std::ranges::partition_point(
+        track.items, [&](const TrackItem& item) { return static_cast<double>(item.time.end) < time; });
+}
+
+std::vector<const Track*> tracksIn(const Timeline& timeline, TimeWindow window) {
+    std::vector<const Track*> found;
+    for (const Track& track : timeline.tracks()) {
+        const auto item = firstEndingFrom(track, window.start);
+        if (item != track.items.end() && static_cast<double>(item->time.start) < window.end) {
+            found.push_back(&track);
+        }
+    }
+    return found;
+}
+
+/// The item in `pixel`, or else one within two pixels of it.
+const TrackItem* itemNear(const Track& track, TimeWindow pixel) {
+    const double reach = 2 * pixel.length();
+    const auto next = firstEndingFrom(track, pixel.start);
+    if (next != track.items.end() && static_cast<double>(next->time.start) <= pixel.end + reach) {
+        return &*next;
+    }
+    if (next != track.items.begin() && static_cast<double>(next[-1].time.end) >= pixel.start - reach) {
+        return &next[-1];
+    }
+    return nullptr;
+}
+
+QString trackLabel(const Trace& trace, const Track& track) {
+    if (track.device) {
+        return streamLabel(trace, *track.device, track.process, track.id);
+    }
+    return trace.processes.size() > 1 ? QStringLiteral("P%1 host").arg(track.process) : "host";
+}
+
+QString itemName(const Trace& trace, const TrackItem& item) {
+    if (!item.is_launch) {
+        return plainText(trace.spans[item.index].name);
+    }
+    const LaunchTrace& launch = trace.launches[item.index];
+    return plainText(launch.name) + (launch.measurements->distorted ? " (slowed by recording)" : "");
+}
+
+} // namespace
+
+StreamsBand::StreamsBand(const Picture& picture) : Band(picture) {
+    const bool addsNothing =
+        m_timeline.launches().size() <= 1 && m_timeline.trace().spans.empty() && !m_scene.hasPrediction();
+    if (addsNothing) {
+        return;
+    }
+    const double mostHeight = streamsPercentOfHeight / 100.0 * picture.bounds().height();
+    const auto mostLines = static_cast<size_t>(std::max(2.0, mostHeight / (0.8 * picture.lineHeight())));
+    // Where there is room, tracks keep their places while the view moves.
+    m_tracks = tracksIn(m_timeline, m_scene.overviewWindow());
+    m_lines = std::min(m_tracks.size(), mostLines);
+    if (m_tracks.size() > m_lines) {
+        m_tracks = tracksIn(m_timeline, m_scene.window);
+    }
+    if (m_tracks.size() > m_lines) {
+        m_tracksLeftOut = m_tracks.size() - m_lines;
+        m_tracks.resize(m_lines);
+    }
+}
+
+double StreamsBand::labelWidth(const QFontMetricsF& font) const {
+    // From the tracks of the whole trace, so that the plots do not move while zooming.
+    const std::span<const Track> tracks = m_timeline.tracks();
+    double widest = 0;
+    for (const Track& track : tracks.first(std::min<size_t>(tracks.size(), 32))) {
+        if (track.depth == 0) {
+            widest = std::max(widest, font.horizontalAdvance(trackLabel(m_timeline.trace(), track)));
+        }
+    }
+    return 0.94 * widest; // They are in the small font.
+}
+
+void StreamsBand::place(Stack& stack, const Room& /*room*/) {
+    const int line = m_picture.lineHeight();
+    const int most = std::max(2 * line, m_picture.bounds().height() * streamsPercentOfHeight / 100);
+    m_plot = stack.plot(std::min(static_cast<int>(m_lines) * (line + 1), most));
+    stack.gap();
+}
+
+QRectF StreamsBand::trackRect(size_t position) const {
+    const QRectF plot = m_plot;
+    const double height =
+        std::min<double>(m_picture.lineHeight() + 1, plot.height() / static_cast<double>(m_tracks.size()));
+    return {plot.left(), plot.top() + height * static_cast<double>(position), plot.width(), height - 1};
+}
+
+bool StreamsBand::showsCopies() const {
+    return std::ranges::any_of(m_tracks, &Track::has_copies);
+}
+
+/// Waits and predictions are drawn launch by launch, so only while there are few in view.
+bool StreamsBand::annotatesLaunches() const {
+    return m_picture.launchesInView().size() <= 200;
+}
+
+void StreamsBand::paint(const Painting& painting) const {
+    const Ink& ink = painting.ink;
+    painting.canvas->setClip(m_plot);
+    for (size_t position = 0; position < m_tracks.size(); ++position) {
+        const Track& track = *m_tracks[position];
+        const QRectF rect = trackRect(position);
+        for (const Bar& bar : paintBars(painting, track, rect)) {
+            paintName(ink, bar);
+            if (bar.item->is_launch && annotatesLaunches()) {
+                paintWait(ink, track, bar);
+                paintPrediction(ink, bar);
+            }
+        }
+        if (track.depth == 0 || position == 0) {
+            ink.text(m_picture.gutter(rect), Qt::AlignLeft, trackLabel(m_timeline.trace(), track),
+                     painting.theme.mutedText, Ink::small);
+        }
+    }
+    if (m_tracksLeftOut > 0) {
+        ink.badge(trackRect(m_tracks.size() - 1), Qt::AlignRight,
+                  QStringLiteral("%1 more tracks").arg(m_tracksLeftOut), painting.theme.mutedText,
+                  painting.theme.panel);
+    }
+}
+
+std::vector<StreamsBand::Bar> StreamsBand::paintBars(const Painting& painting, const Track& track,
+                                                     const QRectF& rect) const {
+    const Theme& theme = painting.theme;
+    const Coloring& coloring = painting.coloring(m_timeline);
+    const Columns columns = painting.columns(m_tracks.size());
+    const double columnWidth = rect.width() / columns.count;
+    const QRgb spanColor = (track.device ? theme.neutral : theme.tint(theme.neutral, 0.45)).rgb();
+    std::vector<QRgb> colors = painting.backdrop(columns);
+    std::vector<Bar> bars;
+
+    // Each item drawn takes at least a column, and those that end within it cost only a search.
+    auto item = track.items.begin();
+    for (int done = 0; done < columns.count; ++item) {
+        item = gallop(item, track.items.end(),
+                      [&](const TrackItem& each) { return columns.column_at(each.time.end) < done; });
+        if (item == track.items.end() || columns.column_at(item->time.start) >= columns.count) {
+            break;
+        }
+        const int from = static_cast<int>(std::max<double>(columns.column_at(item->time.start), done));
+        const int to =
+            std::max(from + 1, qRound(std::min<double>(columns.column_at(item->time.end), columns.count)));
+        const int gap = to - from > 3 && to < columns.count ? 1 : 0;
+        const QRgb color = item->is_launch ? coloring.solid(item->index) : spanColor;
+        std::fill(colors.begin() + from, colors.begin() + to - gap, color);
+        const QRectF bar(rect.left() + from * columnWidth, rect.top(), (to - from) * columnWidth,
+                         rect.height());
+        if (annotatesLaunches() || bar.width() > 3 * m_scene.fontPixels) {
+            bars.push_back({&*item, bar, color});
+        }
+        done = to;
+    }
+    painting.canvas->line(rect, colors);
+    return bars;
+}
+
+void StreamsBand::paintName(const Ink& ink, const Bar& bar) const {
+    if (bar.rect.height() >= m_scene.fontPixels && bar.rect.width() > 3 * m_scene.fontPixels) {
+        ink.text(bar.rect.adjusted(4, 0, -3, 0), Qt::AlignLeft, itemName(m_timeline.trace(), *bar.item),
+                 QColor(Coloring::inkOn(bar.color)), Ink::small);
+    }
+}
+
+/// A thin line before a launch, for as long as it waited with its stream free.
+void StreamsBand::paintWait(const Ink& ink, const Track& track, const Bar& bar) const {
+    std::optional<Ticks> from = m_timeline.trace().launches[bar.item->index].issued;
+    if (!from) {
+        return;
+    }
+    if (bar.item != &track.items.front()) {
+        from = std::max(*from, bar.item[-1].time.end);
+    }
+    const QRectF wait =
+        m_picture.scale().stretchOf({*from, bar.item->time.start}, {0, bar.rect.center().y(), 0, 1});
+    if (wait.width() > 3) {
+        ink.fill(wait, QColor(bar.color));
+    }
+}
+
+/// A dashed outline where the model would have run the launch.
+void StreamsBand::paintPrediction(const Ink& ink, const Bar& bar) const {
+    if (!m_scene.hasPrediction() || bar.item->index >= m_scene.reference.timeline->launches().size()) {
+        return;
+    }
+    const TimeRange predicted = m_scene.reference.timeline->launches()[bar.item->index].time;
+    const QRectF box = m_picture.scale().stretchOf(predicted, bar.rect).adjusted(0, 0, 0, -1);
+    if (box.isEmpty()) {
+        return;
+    }
+    for (const QLineF& side :
+         {QLineF(box.topLeft(), box.topRight()), QLineF(box.bottomLeft(), box.bottomRight()),
+          QLineF(box.topLeft(), box.bottomLeft()), QLineF(box.topRight(), box.bottomRight())}) {
+        ink.dashes(side, m_scene.theme.text);
+    }
+}
+
+void StreamsBand::paintSelection(const Ink& ink) const {
+    const std::optional<size_t> launch = m_scene.selection.launch;
+    if (!launch) {
+        return;
+    }
+    const TimeRange time = m_timeline.trace().launches[*launch].time;
+    const auto isSelected = [&](const TrackItem& item) { return item.is_launch && item.index == *launch; };
+    for (size_t position = 0; position < m_tracks.size(); ++position) {
+        const auto startingThen = std::ranges::equal_range(
+            m_tracks[position]->items, time.start, {}, [](const TrackItem& item) { return item.time.start; });
+        if (std::ranges::any_of(startingThen, isSelected)) {
+            ink.outline(m_picture.scale().stretchOf(time, trackRect(position)), m_scene.theme);
+        }
+    }
+}
+
+std::optional<Hit> StreamsBand::hitTest(QPointF point) const {
+    std::optional<Hit> hit = hitOn(m_plot, point, Hit::Drag::pan);
+    for (size_t position = 0; hit && position < m_tracks.size(); ++position) {
+        const QRectF rect = trackRect(position);
+        const bool onTrack = point.y() >= rect.top() && point.y() < rect.bottom() + 1;
+        const TrackItem* item = onTrack ? itemNear(*m_tracks[position], hit->time) : nullptr;
+        if (item == nullptr) {
+            continue;
+        }
+        if (item->is_launch) {
+            hit->launch = item->index;
+        } else {
+            hit->span = item->index;
+        }
+        hit->rect = m_picture.scale().stretchOf(item->time, rect);
+    }
+    return hit;
+}
+
+} // namespace smscope

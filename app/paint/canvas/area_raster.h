@@ -1,0 +1,45 @@
+#pragma once
+
+#include "app/paint/scene/coloring.h"
+
+namespace smscope {
+
+/// Canvas::area() on an image. Each column is solid up to one height, faint up to another, and shows the
+/// backdrop above. Images are stored by lines, so the columns are measured first and then written a line at a
+/// time, in groups of a fixed size and without branches, which compilers turn into vector instructions.
+class AreaRaster {
+public:
+    /// For an area `height` pixels tall, with `peak` at its top.
+    void setColumns(std::span<const Sample> samples, int height, int peak, const Coloring& coloring,
+                    std::span<const QRgb> backdrop);
+
+    // Lines count from 1 at the bottom.
+
+    /// In a tall row most lines do, and copying is faster than choosing colours.
+    [[nodiscard]] bool repeatsLineAbove(int line) const { return m_changesAt[line] == 0; }
+    void writeLine(int line, QRgb* pixels) const;
+
+private:
+    static constexpr size_t groupSize = 4;
+    template <typename T>
+    using ByColumn = std::array<T, groupSize>;
+
+    struct Group {
+        ByColumn<int> solidHeight;
+        ByColumn<int> faintHeight;
+        ByColumn<QRgb> solid;
+        ByColumn<QRgb> faint;
+        ByColumn<QRgb> behind;
+
+        void measure(const ByColumn<Sample>& samples, float pixelsPerLevel);
+        [[nodiscard]] ByColumn<QRgb> colorsAt(int line) const;
+    };
+
+    void findChanges(int height);
+
+    std::vector<Group> m_groups;
+    size_t m_columns = 0;
+    std::vector<char> m_changesAt; ///< By line: whether some column may change its colour there.
+};
+
+} // namespace smscope

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "app/paint/canvas/ink.h"
+#include "app/paint/figure/figure.h"
+
+namespace smscope {
+
+/// A figure's sheet. Text takes lines from its top and bottom, and what is then free is the chart's.
+class Page {
+public:
+    /// Fills in the background.
+    Page(QPainter& painter, const Scene& scene, QSizeF size);
+
+    [[nodiscard]] const QRectF& free() const { return m_free; }
+    /// How many more lines may be taken before the chart gets too small.
+    [[nodiscard]] int spareLines() const;
+    QRectF takeTop(double height);
+    QRectF takeBottom(double height);
+
+    /// Breaks `text` between words. What does not fit in `maxLines` stays on the last, to be elided.
+    [[nodiscard]] QStringList wrapped(const QString& text, double firstWidth, double width,
+                                      int maxLines) const;
+
+    const Theme& theme;
+    const Ink ink;
+    const double em;
+    const double lineHeight;
+
+private:
+    QRectF m_free;
+    double m_leastChartHeight = 0;
+};
+
+/// The title, the source's badge, and what ran on which device.
+void paintFigureHeading(Page& page, const Figure& figure);
+void paintFigureNotes(Page& page, const Scene& scene);
+/// The first row is the heading. A table too long for the room is cut into parts that stand side by side.
+void paintFigureTable(Page& page, const QList<QStringList>& table);
+void paintFigureFindings(Page& page, const std::vector<Finding>& findings);
+
+} // namespace smscope

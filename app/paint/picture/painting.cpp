@@ -1,0 +1,90 @@
+#include "app/paint/picture/painting.h"
+
+#include <cmath>
+#include <cstring>
+
+namespace smscope {
+
+Painting::Painting(QPainter& painter, const Picture& picture, PaintCache* cache, const Progress& stop)
+    : theme(picture.scene().theme),
+      ink(painter, picture.scene().fontPixels, cache != nullptr ? &cache->texts : nullptr),
+      canvas(Canvas::on(painter, picture.scale().left, picture.scale().width)), progress(stop),
+      m_painter(painter), m_scene(picture.scene()), m_cache(cache),
+      m_coloring(m_scene, *m_scene.timeline, picture.launchesInView()) {
+    if (m_scene.reference.timeline) {
+        m_referenceColoring.emplace(m_scene, *m_scene.reference.timeline, picture.launchesInView());
+    }
+    for (const Timeline* timeline : m_scene.timelines()) {
+        for (const DeviceSummary& device : timeline->devices()) {
+            // Inferred ends can overfill an SM for a moment, which must not shrink all the rest.
+            m_peak = std::max(m_peak, std::min(device.peak, device.capacity));
+        }
+    }
+    const TimeScale& scale = picture.scale();
+    for (const Tick& tick : picture.ticks()) {
+        m_gridXs.push_back(std::min(std::round(scale.xOf(tick.time)), scale.right() - 1.0));
+    }
+}
+
+const Coloring& Painting::coloring(const Timeline& timeline) const {
+    return &timeline == m_scene.timeline.get() ? m_coloring : *m_referenceColoring;
+}
+
+Columns Painting::columns(size_t lines) const {
+    return m_scene.window.columns(canvas->columns(lines));
+}
+
+std::vector<QRgb> Painting::backdrop(const Columns& columns) const {
+    return canvas->backdrop(columns.count, theme.background.rgb(), theme.grid.rgb(), m_gridXs);
+}
+
+QRect Painting::pixelsOf(const QRect& plot) const {
+    return m_painter.deviceTransform().mapRect(QRectF(plot)).toAlignedRect();
+}
+
+std::optional<int> Painting::pixelLines(const QRect& plot) const {
+    if (writableImageOf(m_painter) == nullptr) {
+        return std::nullopt;
+    }
+    return pixelsOf(plot).height();
+}
+
+void Painting::paintGrid(const QRectF& plot) const {
+    for (const double x : m_gridXs) {
+        ink.fill({x, plot.top(), 1, plot.height()}, theme.grid);
+    }
+}
+
+void Painting::paintOnce(const std::string& name, const QRect& plot, TimeWindow window,
+                         const std::function<void()>& paint) const {
+    QImage* image = writableImageOf(m_painter);
+    const QRect pixels = pixelsOf(plot);
+    if (image == nullptr || m_cache == nullptr || !image->rect().contains(pixels)) {
+        paint();
+        return;
+    }
+    const PaintCache::Key key{.timeline = m_scene.timeline,
+                              .reference = m_scene.reference.timeline,
+                              .options = m_scene.options,
+                              .background = theme.background.rgb(),
+                              .window = window,
+                              .pixels = pixels};
+    PaintCache::Plot& kept = m_cache->plots[name];
+    if (kept.key != key) {
+        paint();
+        kept = {key, image->copy(pixels)};
+        return;
+    }
+    for (int y = 0; y < pixels.height(); ++y) {
+        std::memcpy(image->scanLine(pixels.top() + y) + pixels.left() * sizeof(QRgb),
+                    kept.pixels.constScanLine(y), pixels.width() * sizeof(QRgb));
+    }
+}
+
+void paintFrame(QImage& image, const Picture& picture, PaintCache& cache) {
+    image.fill(picture.scene().theme.background);
+    QPainter painter(&image);
+    picture.paint(painter, &cache);
+}
+
+} // namespace smscope

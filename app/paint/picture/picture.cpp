@@ -1,0 +1,135 @@
+// Layout goes from the outside in. The widest labels fix where all plots start, and so the time scale. Then
+// the height is shared out, by letting the bands place themselves three times:
+//
+// 1. With no room. What they take even so is their headings, axes and gaps; all else is the room.
+// 2. With that room, of which each may take a share.
+// 3. Again, with what is left over going to the band that stretches most.
+//
+// So no height is written down twice, and no band needs to know how tall another is.
+
+#include "app/paint/picture/picture.h"
+
+#include "app/paint/picture/finding_marks.h"
+#include "app/paint/picture/painting.h"
+#include "app/paint/scene/labels.h"
+
+#include <QFontMetricsF>
+
+namespace smscope {
+
+Picture::Picture(const Scene& scene, QRect bounds, std::span<const BandKind> kinds, double maxBars)
+    : m_scene(scene), m_bounds(bounds), m_maxBars(maxBars), m_scale{scene.window} {
+    if (!scene.timeline) {
+        return;
+    }
+    m_launchesInView = scene.timeline->launches_in(scene.window.start, scene.window.end);
+    makeBands(kinds);
+    placeColumns();
+    shareOutHeight();
+    for (const auto& each : m_bands) {
+        each->arrange();
+    }
+}
+
+void Picture::makeBands(std::span<const BandKind> kinds) {
+    for (const BandKind& kind : kinds) {
+        const bool hidden = kind.key != nullptr && !m_scene.options.shows(kind.key);
+        if (kind.make != nullptr && !hidden) {
+            m_bands.push_back(kind.make(*this));
+        }
+    }
+    std::erase_if(m_bands, [](const auto& each) { return each->isEmpty(); });
+}
+
+void Picture::placeColumns() {
+    const QFontMetricsF font(uiFont(m_scene.fontPixels));
+    const int em = m_scene.fontPixels;
+    double labels = 4.2 * em;
+    // Whichever bands show, there is room to name an SM, so that the figures of a trace line up.
+    if (const std::vector<Row>& rows = m_scene.timeline->rows(); !rows.empty()) {
+        const char* spare = rows.back().simds.empty() ? "0" : "0 SIMD 0";
+        labels = std::max(labels, font.horizontalAdvance(rowLabel(*m_scene.timeline, rows.back()) + spare));
+    }
+    for (const auto& each : m_bands) {
+        labels = std::max(labels, each->labelWidth(font));
+    }
+    m_scale.left = m_bounds.left() + static_cast<int>(std::min(labels, 0.2 * m_bounds.width())) + em;
+    m_scale.width = std::max(1, m_bounds.right() + 1 - m_scale.left);
+
+    const TimeFormat format(m_scene);
+    const TimeWindow window = m_scale.window;
+    const double longestLabel = font.horizontalAdvance(format.instant(window.end, window.length() / 20));
+    m_ticks = format.ticks(window, m_scale.ticksPerPixel() * std::max(1.6 * longestLabel, 6.0 * em));
+}
+
+void Picture::shareOutHeight() {
+    const int fixed = placeBands(0, 0);
+    const int room = std::max(m_bounds.height() - fixed, 0);
+    const int shares = placeBands(room, 0) - fixed;
+    placeBands(room, room - shares);
+}
+
+int Picture::placeBands(int room, int rest) {
+    const auto stretchiest = std::ranges::max_element(m_bands, {}, &Band::stretch);
+    Stack stack(m_bounds, m_scale, lineHeight());
+    for (const auto& each : m_bands) {
+        const bool getsRest = each == *stretchiest && each->stretch() > 0;
+        each->place(stack, {room, getsRest ? std::optional(rest) : std::nullopt});
+    }
+    return stack.height();
+}
+
+QRectF Picture::gutter(const QRectF& rect) const {
+    const double left = m_bounds.left();
+    return {left, rect.top(), m_scale.left - left - 0.6 * m_scene.fontPixels, rect.height()};
+}
+
+std::vector<TimePlot> Picture::timePlots() const {
+    std::vector<TimePlot> plots;
+    for (const auto& each : m_bands) {
+        std::ranges::copy(each->timePlots(), std::back_inserter(plots));
+    }
+    return plots;
+}
+
+void Picture::paint(QPainter& painter, PaintCache* cache, const Progress& progress) const {
+    if (!m_scene.timeline) {
+        return;
+    }
+    const Painting painting(painter, *this, cache, progress);
+    for (const TimePlot& plot : timePlots()) {
+        painting.paintGrid(plot.rect);
+    }
+    for (const auto& each : m_bands) {
+        progress.check();
+        each->paint(painting);
+    }
+    paintFindings(*this, painting.ink);
+}
+
+void Picture::paintSelection(QPainter& painter) const {
+    const Ink ink(painter, m_scene.fontPixels);
+    if (const std::optional<TimeRange> range = m_scene.selection.range) {
+        const QColor color = m_scene.theme.text;
+        for (const TimePlot& plot : timePlots()) {
+            const QRectF stretch = m_scale.stretchOf(*range, plot.rect);
+            ink.fill(stretch, translucent(color, 0.1));
+            ink.fill({stretch.left(), stretch.top(), 1, stretch.height()}, color);
+            ink.fill({stretch.right() - 1, stretch.top(), 1, stretch.height()}, color);
+        }
+    }
+    for (const auto& each : m_bands) {
+        each->paintSelection(ink);
+    }
+}
+
+Hit Picture::hitTest(QPointF point) const {
+    for (const auto& each : m_bands) {
+        if (const std::optional<Hit> hit = each->hitTest(point)) {
+            return *hit;
+        }
+    }
+    return {};
+}
+
+} // namespace smscope

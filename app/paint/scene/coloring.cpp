@@ -1,0 +1,113 @@
+#include "app/paint/scene/coloring.h"
+
+#include "core/base/math.h"
+#include "core/timeline/queries.h"
+
+#include <cmath>
+
+namespace smscope {
+namespace {
+
+size_t clusterOf(const LaunchTrace& launch, std::uint32_t index) {
+    const Dim3 size = launch.cluster;
+    if (!launch.grid || launch.grid->count() == 0 || size.count() == 0) {
+        return index / std::max<std::int64_t>(size.count(), 1);
+    }
+    const Dim3 at = launch.grid->position_of(index);
+    const Dim3 clusters{ceil_div(launch.grid->x, size.x), ceil_div(launch.grid->y, size.y), 1};
+    return static_cast<size_t>(clusters.index_of({at.x / size.x, at.y / size.y, at.z / size.z}));
+}
+
+/// One scale serves both panes of a comparison.
+Coloring::DurationScale durationScaleOf(const Scene& scene, std::span<const size_t> launchesInView) {
+    double shortest = INFINITY;
+    double longest = 0;
+    const auto include = [&](const BlockSummary& blocks) {
+        if (blocks.longest > 0) {
+            shortest = std::min(shortest, static_cast<double>(blocks.shortest));
+            longest = std::max(longest, static_cast<double>(blocks.longest));
+        }
+    };
+    for (const size_t launch : launchesInView) {
+        include(scene.timeline->block_summary(launch));
+    }
+    if (scene.hasBaseline()) {
+        const Timeline& baseline = *scene.reference.timeline;
+        for (size_t launch = 0; launch < baseline.launches().size(); ++launch) {
+            include(baseline.block_summary(launch));
+        }
+    }
+    shortest = std::max(1.0, std::min(shortest, longest));
+    longest = std::max(longest, shortest + 1);
+    return {.shortest = shortest, .longest = longest, .logarithmic = longest > 50 * shortest};
+}
+
+} // namespace
+
+double Coloring::DurationScale::fractionOf(double duration) const {
+    duration = std::max(duration, shortest);
+    if (logarithmic) {
+        return std::log(duration / shortest) / std::log(longest / shortest);
+    }
+    return (duration - shortest) / (longest - shortest);
+}
+
+Coloring::Coloring(const Scene& scene, const Timeline& timeline, std::span<const size_t> launchesInView)
+    : m_timeline(timeline), m_colorBy(scene.options.colorBy), m_shades(scene.theme.series.size()),
+      m_faintShade(scene.theme.dark ? 17 : 13), m_unknown(scene.theme.tint(scene.theme.neutral, 0.5).rgb()) {
+    const Theme& theme = scene.theme;
+    for (size_t layer = 0; layer < m_shades.size(); ++layer) {
+        for (int level = 0; level <= shades; ++level) {
+            const double strength = level == 0 ? 0 : 0.16 + 0.84 * level / shades;
+            m_shades[layer][level] = theme.tint(theme.series[layer], strength).rgb();
+        }
+    }
+    for (size_t i = 0; i < m_ramp.size(); ++i) {
+        m_ramp[i] = theme.rampColor(static_cast<double>(i) / static_cast<double>(m_ramp.size() - 1)).rgb();
+    }
+    // Among several greys, a paler first wave would read as another launch.
+    const bool severalGreys = theme.greyscale && timeline.kernels().size() > 1;
+    m_palesFirstWave = m_colorBy == ColorBy::launch && !records_are_warps(timeline.trace()) && !severalGreys;
+    if (m_colorBy == ColorBy::duration) {
+        m_durations = durationScaleOf(scene, launchesInView);
+    }
+}
+
+size_t Coloring::layerOf(size_t launch) const {
+    const LaunchSummary& summary = m_timeline.launches()[launch];
+    const int number = m_colorBy == ColorBy::stream ? summary.stream : summary.kernel;
+    return static_cast<unsigned>(number) % static_cast<unsigned>(m_shades.size());
+}
+
+QRgb Coloring::onRamp(double fraction) const {
+    const auto last = static_cast<double>(m_ramp.size() - 1);
+    return m_ramp[static_cast<size_t>(std::clamp(fraction, 0.0, 1.0) * last)];
+}
+
+QRgb Coloring::blockColor(size_t launch, const Block& block) const {
+    switch (m_colorBy) {
+    case ColorBy::launch:
+    case ColorBy::stream:
+        break;
+    case ColorBy::wave:
+        return shade(static_cast<size_t>(wave_of(m_timeline, launch, block)) % layers());
+    case ColorBy::cluster:
+        return shade(clusterOf(m_timeline.trace().launches[launch], block.index) % layers());
+    case ColorBy::duration:
+        return onRamp(m_durations.fractionOf(static_cast<double>(block.end - block.start)));
+    case ColorBy::index: {
+        const auto& grid = m_timeline.trace().launches[launch].grid;
+        const std::int64_t count = grid ? grid->count() : std::ssize(m_timeline.blocks(launch));
+        return onRamp(block.index / std::max(1.0, static_cast<double>(count - 1)));
+    }
+    }
+    const bool inFirstWave = block.start < m_timeline.block_summary(launch).first_end;
+    return inFirstWave && palesFirstWave(launch) ? faint(launch) : solid(launch);
+}
+
+bool Coloring::palesFirstWave(size_t launch) const {
+    const BlockSummary& blocks = m_timeline.block_summary(launch);
+    return m_palesFirstWave && blocks.last_start >= blocks.first_end;
+}
+
+} // namespace smscope

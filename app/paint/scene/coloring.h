@@ -1,0 +1,60 @@
+#pragma once
+
+#include "app/paint/scene/scene.h"
+
+#include <array>
+
+namespace smscope {
+
+/// Which colour each block and launch of one of a scene's timelines gets.
+class Coloring {
+public:
+    static constexpr int shades = 32;
+    using Ramp = std::array<QRgb, 64>;
+
+    /// What the ramp runs between when blocks are coloured by duration.
+    struct DurationScale {
+        double shortest = 0;
+        double longest = 0;
+        bool logarithmic = false;
+
+        [[nodiscard]] double fractionOf(double duration) const;
+    };
+
+    /// `launchesInView` are those of scene.timeline, even when `timeline` is its reference.
+    Coloring(const Scene& scene, const Timeline& timeline, std::span<const size_t> launchesInView);
+
+    /// Launches of one layer share a colour, in residency and in the stack of occupancy.
+    [[nodiscard]] size_t layerOf(size_t launch) const;
+    [[nodiscard]] size_t layers() const { return m_shades.size(); }
+    /// From the background, through the palest that can be seen at 1, to the full colour at `shades`.
+    [[nodiscard]] QRgb shade(size_t layer, int level = shades) const { return m_shades[layer][level]; }
+    [[nodiscard]] QRgb solid(size_t launch) const { return shade(layerOf(launch)); }
+    [[nodiscard]] QRgb faint(size_t launch) const { return shade(layerOf(launch), m_faintShade); }
+    /// For a launch of which nothing is known but that it ran.
+    [[nodiscard]] QRgb unknown() const { return m_unknown; }
+    [[nodiscard]] QRgb blockColor(size_t launch, const Block& block) const;
+    /// For text on `fill`.
+    [[nodiscard]] static QRgb inkOn(QRgb fill) {
+        return 3 * qRed(fill) + 6 * qGreen(fill) + qBlue(fill) > 1280 ? 0xff161616U : 0xffffffffU;
+    }
+
+    /// Whether the launch's first wave is drawn faint, which needs a second.
+    [[nodiscard]] bool palesFirstWave(size_t launch) const;
+    [[nodiscard]] const Ramp& ramp() const { return m_ramp; }
+    [[nodiscard]] const DurationScale& durations() const { return m_durations; }
+
+private:
+    [[nodiscard]] QRgb onRamp(double fraction) const;
+
+    const Timeline& m_timeline;
+    ColorBy m_colorBy;
+    std::vector<std::array<QRgb, shades + 1>> m_shades;
+    Ramp m_ramp{};
+    DurationScale m_durations;
+    bool m_palesFirstWave = false;
+    int m_faintShade;
+    QRgb m_unknown;
+};
+
+} // namespace smscope

@@ -1,0 +1,114 @@
+#include "app/paint/scene/scene.h"
+
+#include "core/timeline/layouts.h"
+
+namespace smscope {
+namespace {
+
+/// Two timelines can only be compared in one metric, so both count blocks if either must.
+Metric sharedMetric(const Scene& scene) {
+    const auto countsBlocks = [](const TimelinePtr& timeline) {
+        return timeline->metric() == Metric::blocks && !timeline->knows_shapes();
+    };
+    const bool must =
+        scene.reference.timeline && (countsBlocks(scene.timeline) || countsBlocks(scene.reference.timeline));
+    return must ? Metric::blocks : scene.options.metric;
+}
+
+bool lacksMetric(const Timeline& timeline, Metric metric) {
+    return timeline.knows_shapes() && timeline.metric() != metric;
+}
+
+std::vector<size_t> missingLayouts(const Scene& scene, const TimelinePtr& timeline, int width) {
+    const std::optional<size_t> selected = timeline == scene.timeline ? scene.selection.launch : std::nullopt;
+    return launches_to_lay_out(*timeline, scene.window.columns(width), selected);
+}
+
+} // namespace
+
+int groupOf(const Row& row, RowOrder order) {
+    switch (order) {
+    case RowOrder::gpc:
+        return row.gpc;
+    case RowOrder::clusterGroup:
+        return row.cluster_group;
+    case RowOrder::sm:
+        break;
+    }
+    return -1;
+}
+
+bool canOrderRows(const Timeline& timeline, RowOrder order) {
+    return order == RowOrder::sm ||
+           std::ranges::any_of(timeline.rows(), [&](const Row& row) { return groupOf(row, order) >= 0; });
+}
+
+void ViewOptions::setShown(const std::string& panel, bool shown) {
+    if (shown) {
+        hiddenPanels.erase(panel);
+    } else {
+        hiddenPanels.insert(panel);
+    }
+}
+
+std::vector<const Timeline*> Scene::timelines() const {
+    std::vector<const Timeline*> both{timeline.get(), reference.timeline.get()};
+    std::erase(both, nullptr);
+    return both;
+}
+
+TimeWindow Scene::wholeWindow() const {
+    if (!timeline) {
+        return {};
+    }
+    TimeRange time = timeline->time();
+    if (reference.timeline) {
+        time = {std::min(time.start, reference.timeline->time().start),
+                std::max(time.end, reference.timeline->time().end)};
+    }
+    return {static_cast<double>(time.start),
+            static_cast<double>(time.end) + 0.01 * static_cast<double>(time.length())};
+}
+
+std::optional<TimeRange> Scene::selectedTime() const {
+    if (const auto ref = selection.block()) {
+        return TimeRange{timeline->block(*ref).start, timeline->block(*ref).end};
+    }
+    if (selection.launch && !selection.range) {
+        return timeline->launches()[*selection.launch].time;
+    }
+    return selection.range;
+}
+
+TimeWindow Scene::selectedWindow() const {
+    const std::optional<TimeRange> time = selectedTime();
+    if (!time) {
+        return wholeWindow();
+    }
+    const double margin = std::max(0.04 * static_cast<double>(time->length()), 1.0);
+    return {std::max(static_cast<double>(time->start) - margin, wholeWindow().start),
+            static_cast<double>(time->end) + margin};
+}
+
+bool needsRefining(const Scene& scene, int width) {
+    const auto needs = [&](const TimelinePtr& timeline) {
+        return timeline && (lacksMetric(*timeline, sharedMetric(scene)) ||
+                            !missingLayouts(scene, timeline, width).empty());
+    };
+    return scene.timeline && (needs(scene.timeline) || needs(scene.reference.timeline));
+}
+
+Scene refined(Scene scene, int width, const Progress& progress) {
+    const Metric metric = sharedMetric(scene);
+    for (TimelinePtr* timeline : {&scene.timeline, &scene.reference.timeline}) {
+        if (*timeline) {
+            const std::vector<size_t> missing = missingLayouts(scene, *timeline, width);
+            if (!missing.empty() || lacksMetric(**timeline, metric)) {
+                *timeline = with_layouts(**timeline, missing, metric, progress);
+            }
+        }
+    }
+    return scene;
+}
+
+} // namespace smscope

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "app/support/theme/theme.h"
+#include "core/analysis/findings.h"
+#include "core/timeline/timeline.h"
+
+#include <QString>
+
+#include <set>
+
+namespace smscope {
+
+enum class ColorBy { launch, stream, wave, duration, index, cluster };
+enum class RowOrder { sm, gpc, clusterGroup };
+
+/// The GPC or cluster group that rows are ordered by; negative for none.
+int groupOf(const Row& row, RowOrder order);
+/// False if the trace lacks the groups for it.
+bool canOrderRows(const Timeline& timeline, RowOrder order);
+
+/// How the user likes a timeline drawn.
+struct ViewOptions {
+    ColorBy colorBy = ColorBy::launch;
+    Metric metric = Metric::warps;
+    RowOrder rowOrder = RowOrder::sm;
+    bool cycles = false; ///< Where the SM clock is known.
+    /// By their keys in bandKinds().
+    std::set<std::string, std::less<>> hiddenPanels;
+
+    [[nodiscard]] bool shows(std::string_view panel) const { return !hiddenPanels.contains(panel); }
+    void setShown(const std::string& panel, bool shown);
+    bool operator==(const ViewOptions&) const = default;
+};
+
+/// A second trace on the same time axis.
+struct Reference {
+    enum class Role { baseline, prediction };
+
+    TimelinePtr timeline; ///< Null for none.
+    Role role = Role::baseline;
+    std::optional<double> error; ///< Prediction::error.
+};
+
+struct Selection {
+    std::optional<size_t> launch;
+    std::optional<size_t> position; ///< Of a block, in Timeline::blocks(*launch).
+    std::optional<TimeRange> range;
+
+    static Selection of(BlockRef block) { return {.launch = block.launch, .position = block.position}; }
+    [[nodiscard]] std::optional<BlockRef> block() const {
+        return launch && position ? std::optional(BlockRef{*launch, *position}) : std::nullopt;
+    }
+    bool operator==(const Selection&) const = default;
+};
+
+/// The visible stretch of time, in fractional ticks.
+struct TimeWindow {
+    double start = 0;
+    double end = 1;
+
+    [[nodiscard]] double length() const { return end - start; }
+    [[nodiscard]] Columns columns(int count) const { return {start, length() / count, count}; }
+    bool operator==(const TimeWindow&) const = default;
+};
+
+/// As Scene::rowHeight, shrinks the rows until all can be seen.
+inline constexpr double fitAllRows = -1;
+
+/// Everything that a picture of the timeline shows. Cheap to copy, and safe to hand to another thread.
+struct Scene {
+    TimelinePtr timeline;
+    Reference reference;
+    ViewOptions options;
+    Theme theme = lightTheme();
+    int fontPixels = 12;
+
+    TimeWindow window;
+    std::vector<int> sms;   ///< The SM ids that get rows of blocks; empty for all.
+    double firstRow = 0;    ///< The scroll position.
+    bool findsTail = false; ///< Scrolls, if need be, to an SM that is among the last to finish.
+    double rowHeight = 0;   ///< 0 to choose one.
+    /// The strip shows the whole trace with the view framed on it; otherwise it shows `window`.
+    bool minimap = false;
+
+    std::vector<Finding> findings;      ///< Their markers are drawn.
+    std::optional<Finding> highlighted; ///< Its time and SMs are shaded.
+    Selection selection;
+
+    /// The timeline and its reference, with a little room after the end.
+    [[nodiscard]] TimeWindow wholeWindow() const;
+    /// What the strip shows.
+    [[nodiscard]] TimeWindow overviewWindow() const { return minimap ? wholeWindow() : window; }
+    /// The selected block, else the range, else the launch.
+    [[nodiscard]] std::optional<TimeRange> selectedTime() const;
+    /// That with a margin, or the whole when nothing is selected.
+    [[nodiscard]] TimeWindow selectedWindow() const;
+    [[nodiscard]] bool hasBaseline() const {
+        return reference.timeline && reference.role == Reference::Role::baseline;
+    }
+    [[nodiscard]] bool hasPrediction() const { return reference.timeline && !hasBaseline(); }
+    /// The timeline, and then its reference if there is one.
+    [[nodiscard]] std::vector<const Timeline*> timelines() const;
+};
+
+/// Whether the timelines lack the metric, or the layouts, that a picture `width` pixels wide needs.
+bool needsRefining(const Scene& scene, int width);
+/// The scene with timelines that have them. Slow.
+Scene refined(Scene scene, int width, const Progress& progress);
+
+} // namespace smscope

@@ -1,0 +1,140 @@
+// The part of Timeline's construction that asks the occupancy model what a block of each launch holds of
+// the metric, and how many fit.
+
+#include "core/base/math.h"
+#include "core/timeline/timeline.h"
+#include "core/trace/launch_stats.h"
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+/// In Timeline::metric_unit(). A block of unknown shape counts as 1, of an unknown capacity.
+struct Weight {
+    int block = 1;
+    int capacity = 0;
+    int blocks_per_sm = 0;
+};
+
+Weight weight_of(const Timeline& timeline, const LaunchTrace& launch) {
+    const Architecture& arch = timeline.trace().devices[launch.device].arch;
+    const std::optional<Occupancy> theory = theory_of(timeline.trace(), launch);
+    if (records_are_warps(timeline.trace())) {
+        return {.capacity = arch.max_warps, .blocks_per_sm = theory ? theory->warps_per_sm() : 0};
+    }
+    if (!theory) {
+        return {};
+    }
+    const int unit = timeline.metric_unit();
+    Weight weight{.blocks_per_sm = theory->blocks_per_sm};
+    switch (timeline.metric()) {
+    case Metric::warps:
+        weight.block = theory->warps_per_block;
+        weight.capacity = theory->max_warps;
+        break;
+    case Metric::blocks:
+        weight.capacity = arch.max_blocks;
+        break;
+    case Metric::registers:
+        weight.block = ceil_div(theory->use(Resource::registers).granted, unit);
+        weight.capacity = theory->use(Resource::registers).pool / unit;
+        break;
+    case Metric::shared_memory:
+        weight.block = ceil_div(theory->use(Resource::shared_memory).granted, unit);
+        weight.capacity = arch.max_smem() / unit;
+        break;
+    }
+    return weight;
+}
+
+/// Spares the model a kernel's repeats, which nearly always have the shape of the launch before.
+class RecentWeights {
+public:
+    explicit RecentWeights(const Timeline& timeline)
+        : timeline_(timeline), by_kernel_(timeline.kernels().size()) {}
+
+    Weight of(size_t index) {
+        const LaunchTrace& launch = timeline_.trace().launches[index];
+        Recent& recent = by_kernel_[timeline_.launches()[index].kernel];
+        const LaunchTrace* last = recent.launch;
+        if (last == nullptr || last->device != launch.device || last->shape != launch.shape ||
+            last->cluster != launch.cluster) {
+            recent = {&launch, weight_of(timeline_, launch)};
+        }
+        return recent.weight;
+    }
+
+private:
+    struct Recent {
+        const LaunchTrace* launch = nullptr;
+        Weight weight;
+    };
+
+    const Timeline& timeline_;
+    std::vector<Recent> by_kernel_;
+};
+
+/// For a launch that is not laid out. Its blocks are taken to be of equal length, as estimate_layout() does.
+void estimate_residency(LaunchSummary& launch, std::int64_t grid, int sm_count) {
+    const std::int64_t waves = (grid - 1) / launch.wave_size + 1;
+    launch.mean_resident = static_cast<double>(grid) / static_cast<double>(waves);
+    launch.slots = static_cast<int>(ceil_div<std::int64_t>(std::min(grid, launch.wave_size), sm_count));
+}
+
+} // namespace
+
+int Timeline::metric_unit() const {
+    // The finest units that any architecture grants, which keeps levels within a StepSeries' range.
+    switch (metric_) {
+    case Metric::registers:
+        return 64;
+    case Metric::shared_memory:
+        return 128;
+    default:
+        return 1;
+    }
+}
+
+void Timeline::choose_metric() {
+    if (records_are_warps(*trace_)) {
+        metric_ = Metric::warps;
+        knows_shapes_ = false;
+        return;
+    }
+    for (size_t i = 0; i < launches_.size() && knows_shapes_; ++i) {
+        if (!blocks(i).empty() && !theory_of(*trace_, trace_->launches[i])) {
+            metric_ = Metric::blocks;
+            knows_shapes_ = false;
+        }
+    }
+}
+
+void Timeline::weigh_launches() {
+    RecentWeights weights(*this);
+    for (size_t i = 0; i < launches_.size(); ++i) {
+        const Weight weight = weights.of(i);
+        LaunchSummary& launch = launches_[i];
+        launch.weight = weight.block;
+        launch.blocks_per_sm = weight.blocks_per_sm;
+
+        DeviceSummary& device = devices_[launch.device];
+        device.ceiling = std::max(device.ceiling, weight.blocks_per_sm * weight.block);
+        if (weight.capacity > 0) {
+            device.capacity = std::max(device.capacity, weight.capacity);
+            device.capacity_known = true;
+        }
+
+        const int sm_count = trace_->devices[launch.device].sm_count;
+        launch.wave_size = std::int64_t{weight.blocks_per_sm} * sm_count;
+        const std::optional<Dim3>& grid = trace_->launches[i].grid;
+        if (launch.wave_size <= 0) {
+            const BlockSummary& summary = block_summary(i);
+            launch.wave_size = std::max<std::int64_t>(1, summary.profile.started_before(summary.first_end));
+        } else if (blocks(i).empty() && launch.detail == BlockDetail::on_demand && grid) {
+            estimate_residency(launch, grid->count(), sm_count);
+        }
+    }
+}
+
+} // namespace smscope
