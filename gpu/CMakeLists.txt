@@ -1,10 +1,10 @@
 add_library(smscope_gpu STATIC)
-smscope_sources(smscope_gpu agent cuda/probe system)
+smscope_sources(smscope_gpu agent cuda/probe measure system)
 target_link_libraries(smscope_gpu PUBLIC smscope_core ${CMAKE_DL_LIBS})
 target_compile_definitions(smscope_gpu PUBLIC SMSCOPE_HAVE_CUDA=$<BOOL:${SMSCOPE_HAVE_CUDA}>)
 
 if(SMSCOPE_HAVE_CUDA)
-  smscope_sources(smscope_gpu cuda/driver cuda/kernel_file cuda/launch cuda/workloads)
+  smscope_sources(smscope_gpu cuda/backend cuda/driver cuda/kernel_file cuda/launch cuda/workloads)
   set(ptx ${CMAKE_CURRENT_BINARY_DIR}/workloads.ptx)
   add_custom_command(
     OUTPUT ${ptx}

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 namespace smscope {
 
 template <typename T>
@@ -15,6 +18,15 @@ constexpr T round_up(T value, T unit) {
 template <typename T>
 constexpr T round_down(T value, T unit) {
     return value / unit * unit;
+}
+
+/// The middle value, or the mean of the middle two. There must be one.
+template <typename T>
+double median(std::vector<T> values) {
+    std::ranges::sort(values);
+    const auto lower = static_cast<double>(values[(values.size() - 1) / 2]);
+    const auto upper = static_cast<double>(values[values.size() / 2]);
+    return (lower + upper) / 2;
 }
 
 } // namespace smscope

@@ -45,8 +45,7 @@ void take_activity_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::
             const auto* kernel = reinterpret_cast<const CUpti_ActivityKernel9*>(record);
             state.by_launch.emplace(kernel->correlationId,
                                     KernelActivity{static_cast<std::int64_t>(kernel->end - kernel->start),
-                                                   static_cast<int>(kernel->sharedMemoryExecuted),
-                                                   kernel->registersPerThread});
+                                                   static_cast<int>(kernel->sharedMemoryExecuted)});
         }
     }
     std::free(buffer);

@@ -7,7 +7,7 @@
 #include "core/scenario/resolve_launch.h"
 #include "gpu/cuda/kernel_file/arguments.h"
 #include "gpu/cuda/kernel_file/signatures.h"
-#include "gpu/cuda/launch/issue.h"
+#include "gpu/cuda/launch/probed_run.h"
 
 #include <algorithm>
 
@@ -53,20 +53,18 @@ public:
         const auto needed = launch_.expressions.find("smem");
         call_.dynamic_smem = std::max(
             scenario.launches[index].block.smem_bytes -
-                kernel(false).attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+                kernel(Probing::without_probe).attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
             needed == launch_.expressions.end() ? 0 : static_cast<int>(evaluate(needed->second, variables)));
     }
 
-    Kernel& kernel(bool probed) override {
+    Kernel& kernel(Probing probing) override {
         // Each launch has a module of its own, so that launches share no variables.
-        return kernel_for(gpu_, launch_, probed, fmt::format("{} {}", chosen_.file.id, index_),
+        return kernel_for(gpu_, launch_, probing, fmt::format("{} {}", chosen_.file.id, index_),
                           chosen_.kernel.name, [&]() -> std::string_view { return chosen_.file.ptx; });
     }
 
-    KernelCall reset(Pass /*pass*/) override {
-        arguments_.restore();
-        return call_;
-    }
+    [[nodiscard]] KernelCall call(Pass /*pass*/) const override { return call_; }
+    void reset(Pass /*pass*/) override { arguments_.restore(); }
 
     void finish(LaunchTrace& launch) override {
         launch.tags.workload =
@@ -77,7 +75,7 @@ public:
         }
     }
 
-    [[nodiscard]] int barriers() const override { return barriers_used(chosen_.kernel); }
+    [[nodiscard]] std::optional<int> barriers() const override { return barriers_used(chosen_.kernel); }
 
 private:
     void check_block() const {
@@ -129,9 +127,10 @@ private:
         try {
             FileJob reference(gpu_, compiler_, reference_, index_, {});
             Launch as_run = reference.launch_;
-            as_run.block.regs = reference.kernel(false).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+            as_run.block.regs =
+                reference.kernel(Probing::without_probe).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
             check_launch_fits(as_run, gpu_.device);
-            issue_launches(gpu_, {{&reference.kernel(false), reference.reset(Pass::timing)}});
+            run_job_alone(gpu_, reference, Pass::timing, Probing::without_probe);
             expected = download_outputs(reference.arguments_);
         } catch (const Error& error) {
             if (error.kind() != ErrorKind::does_not_fit && error.kind() != ErrorKind::bad_input) {

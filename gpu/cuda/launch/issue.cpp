@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <thread>
 
@@ -42,14 +43,17 @@ Issued issue_launches(Gpu& gpu, const std::vector<Issue>& launches) {
             stream.priority = gpu.usable_priority(launch.priority);
             stream.handle = gpu.stream(streams_by_priority[stream.priority]++, stream.priority);
         }
-        due.push_back(stream.latest_ns = std::max(stream.latest_ns, launch.at_ns));
+        // A launch cannot be issued before the one ahead of it in its stream.
+        stream.latest_ns = std::max(stream.latest_ns, launch.at_ns);
+        due.push_back(stream.latest_ns);
     }
     Issued issued{std::vector<size_t>(launches.size()), std::vector<Ticks>(launches.size())};
     std::iota(issued.order.begin(), issued.order.end(), 0);
     std::ranges::stable_sort(issued.order, {}, [&](size_t index) { return due[index]; });
     gpu.wait();
 
-    // The GPU hears of a launch as the call returns, so each call starts early by what one takes.
+    // The GPU hears of a launch as the call returns, so each call starts early by what one takes: the
+    // shortest seen, which creeps up so that it can follow a slower host.
     static double call_ns = INFINITY;
     const double begin = host_ns();
     std::optional<double> first;

@@ -1,27 +1,26 @@
 #pragma once
 
-#include "core/trace/trace.h"
 #include "gpu/cuda/launch/gpu.h"
+#include "gpu/measure/rig.h"
 
 namespace smscope {
-
-/// Which run of a launch is next.
-enum class Pass { warm_up, measured, timing };
 
 /// One launch, ready to go: its kernel, arguments and data. It holds until the Gpu's next run.
 class Job {
 public:
     virtual ~Job() = default;
 
-    virtual Kernel& kernel(bool probed) = 0;
-    /// Puts the data back as it was before any run, and returns the call, without the probe's argument.
-    virtual KernelCall reset(Pass pass) = 0;
+    virtual Kernel& kernel(Probing probing) = 0;
+    /// Without the probe's argument.
+    [[nodiscard]] virtual KernelCall call(Pass pass) const = 0;
+    /// Puts the data back as it was before any run.
+    virtual void reset(Pass /*pass*/) {}
     /// After the measured pass: sets the result, and what else only the job knows.
     virtual void finish(LaunchTrace& launch) = 0;
     /// Whether the probe can change the kernel's registers.
     [[nodiscard]] virtual bool has_free_registers() const { return true; }
     /// Those that the kernel's code uses, where the launch does not state them.
-    [[nodiscard]] virtual int barriers() const { return 0; }
+    [[nodiscard]] virtual std::optional<int> barriers() const { return {}; }
 };
 
 /// For a kernel with no static shared memory.
@@ -31,7 +30,7 @@ KernelCall call_of(const Launch& resolved, std::vector<std::string> args);
 ProbeStyle lean_probe(const Launch& resolved);
 
 /// The kernel under the launch's register cap: plain, or with the cheapest probe that costs it no occupancy.
-Kernel& kernel_for(Gpu& gpu, const Launch& resolved, bool probed, const std::string& module,
+Kernel& kernel_for(Gpu& gpu, const Launch& resolved, Probing probing, const std::string& module,
                    const std::string& entry, const PtxSource& ptx);
 
 } // namespace smscope

@@ -1,6 +1,7 @@
 #include "gpu/cuda/launch/probed_run.h"
 
-#include <algorithm>
+#include "gpu/cuda/launch/issue.h"
+
 #include <bit>
 
 namespace smscope {
@@ -18,80 +19,51 @@ void hand_records_to(Kernel& kernel, KernelCall& call, CUdeviceptr records) {
     }
 }
 
-Ticks median_of(std::vector<Ticks> samples) {
-    std::ranges::sort(samples);
-    return (samples[samples.size() / 2] + samples[(samples.size() - 1) / 2]) / 2;
+size_t block_count_of(const std::vector<LaunchJob>& launches) {
+    size_t blocks = 0;
+    for (const LaunchJob& launch : launches) {
+        blocks += static_cast<size_t>(launch.resolved.grid->count());
+    }
+    return blocks;
 }
 
 } // namespace
 
-ProbedRun run_probed(Gpu& gpu, const std::vector<Launch>& launches, const Jobs& jobs,
-                     const Progress& progress) {
-    size_t blocks = 0;
-    for (const Launch& launch : launches) {
-        blocks += static_cast<size_t>(launch.grid->count());
+Issued run_probed(Gpu& gpu, const std::vector<LaunchJob>& launches, Pass pass) {
+    const DeviceBuffer& records = records_buffer(gpu, block_count_of(launches));
+    CUdeviceptr next_records = records.address();
+    std::vector<Issue> issues;
+    for (const auto& [launch, job] : launches) {
+        Issue issue{.kernel = &job->kernel(Probing::with_probe),
+                    .call = job->call(pass),
+                    .stream = launch.stream,
+                    .priority = launch.priority,
+                    .at_ns = pass == Pass::measured ? launch.at_us * 1000 : 0};
+        job->reset(pass);
+        hand_records_to(*issue.kernel, issue.call, next_records);
+        next_records += static_cast<size_t>(launch.grid->count()) * sizeof(ProbeRecord);
+        issues.push_back(std::move(issue));
     }
-    const DeviceBuffer& records = records_buffer(gpu, blocks);
-    ProbedRun run;
-    for (const Pass pass : {Pass::warm_up, Pass::measured}) {
-        progress.step(-1, "Running");
-        std::vector<Issue> issues;
-        CUdeviceptr own_records = records.address();
-        for (size_t i = 0; i < launches.size(); ++i) {
-            const Launch& launch = launches[i];
-            Issue& issue =
-                issues.emplace_back(Issue{&jobs[i]->kernel(true), jobs[i]->reset(pass), launch.stream,
-                                          launch.priority, pass == Pass::measured ? launch.at_us * 1000 : 0});
-            hand_records_to(*issue.kernel, issue.call, own_records);
-            own_records += static_cast<size_t>(launch.grid->count()) * sizeof(ProbeRecord);
-        }
-        records.zero();
-        run.issued = issue_launches(gpu, issues);
-    }
-    run.clocks = {gpu.timer_step_ns, gpu.device.clock_mhz, run.issued.elapsed_ns};
-    run.records.resize(blocks);
-    records.download(run.records.data(), blocks * sizeof(ProbeRecord));
-
-    // The measured launches are the last that this process made.
-    if (const auto activity = take_kernel_activity(); activity.size() >= 2 * launches.size()) {
-        run.activity.resize(launches.size());
-        for (size_t turn = 0; turn < launches.size(); ++turn) {
-            run.activity[run.issued.order[turn]] = activity[activity.size() - launches.size() + turn];
-        }
-    }
-    return run;
+    records.zero();
+    return issue_launches(gpu, issues);
 }
 
-void time_alone(Gpu& gpu, Job& job, const RunOptions& options, Measurements& measurements,
-                const Progress& progress) {
-    const std::vector<bool> turns = options.keep_blocks ? std::vector{true, false} : std::vector{false};
-    // The first round warms up the unprobed kernel.
-    for (int round = 0; round <= options.timing_repeats; ++round) {
-        progress.step(static_cast<double>(round) / (options.timing_repeats + 1), "Timing");
-        for (const bool probed : turns) {
-            Issue issue{&job.kernel(probed), job.reset(round == 0 ? Pass::warm_up : Pass::timing)};
-            if (probed) {
-                const DeviceBuffer& records =
-                    records_buffer(gpu, static_cast<size_t>(issue.call.grid.count()));
-                hand_records_to(*issue.kernel, issue.call, records.address());
-            }
-            issue_launches(gpu, {issue});
-        }
+void run_job_alone(Gpu& gpu, Job& job, Pass pass, Probing probing) {
+    Issue issue{.kernel = &job.kernel(probing), .call = job.call(pass)};
+    job.reset(pass);
+    if (probing == Probing::with_probe) {
+        const DeviceBuffer& records = records_buffer(gpu, static_cast<size_t>(issue.call.grid.count()));
+        hand_records_to(*issue.kernel, issue.call, records.address());
     }
-    const auto activity = take_kernel_activity();
-    const size_t timed = turns.size() * static_cast<size_t>(options.timing_repeats);
-    if (activity.size() < timed) {
-        return;
-    }
-    std::vector<Ticks> probed;
-    for (size_t i = 0; i < timed; ++i) {
-        (turns[i % turns.size()] ? probed : measurements.unprobed_samples_ns)
-            .push_back(activity[activity.size() - timed + i].duration_ns);
-    }
-    measurements.unprobed_ns = median_of(measurements.unprobed_samples_ns);
-    if (!probed.empty()) {
-        measurements.probed_ns = median_of(probed);
-    }
+    issue_launches(gpu, {issue});
+}
+
+ProbedRun download_records(Gpu& gpu, const std::vector<LaunchJob>& launches, const Issued& issued) {
+    const size_t blocks = block_count_of(launches);
+    ProbedRun run{.records = std::vector<ProbeRecord>(blocks),
+                  .clocks = {gpu.timer_step_ns, gpu.device.clock_mhz, issued.elapsed_ns}};
+    records_buffer(gpu, blocks).download(run.records.data(), blocks * sizeof(ProbeRecord));
+    return run;
 }
 
 } // namespace smscope

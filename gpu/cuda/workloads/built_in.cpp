@@ -72,9 +72,9 @@ public:
         }
     }
 
-    Kernel& kernel(bool probed) override {
+    Kernel& kernel(Probing probing) override {
         Kernel& kernel =
-            kernel_for(gpu_, launch_, probed, built_in_module, built_in_entry(launch_), built_in_ptx);
+            kernel_for(gpu_, launch_, probing, built_in_module, built_in_entry(launch_), built_in_ptx);
         if (launch_.variant.starts_with("constant")) {
             check_cuda(cuda().cuMemcpyDtoD(kernel.variable("constant_input"), args_.input,
                                            sizeof(double) * constant_doubles),
@@ -83,12 +83,15 @@ public:
         return kernel;
     }
 
-    KernelCall reset(Pass pass) override {
+    [[nodiscard]] KernelCall call(Pass /*pass*/) const override {
+        return call_of(launch_, {bytes_of(args_)});
+    }
+
+    void reset(Pass pass) override {
         counters_.zero();
         if (pass == Pass::measured) {
             output_.zero();
         }
-        return call_of(launch_, {bytes_of(args_)});
     }
 
     void finish(LaunchTrace& launch) override {
@@ -121,7 +124,7 @@ private:
 
     void make_scratch_pool(size_t index) {
         BlockShape shape = launch_.block;
-        shape.regs = kernel(true).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+        shape.regs = kernel(Probing::with_probe).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
         const int resident = std::max(1, predicted_occupancy(gpu_.device.arch, shape).blocks_per_sm);
         args_.blocks_per_sm = launch_.variant == "claimed" ? std::min(static_cast<unsigned>(resident),
                                                                       (workload_counters - 1) / args_.sms)
@@ -131,8 +134,9 @@ private:
     }
 
     void run_helper(std::string_view suffix) {
-        const KernelCall call{.grid = {8 * args_.sms}, .block = {256}, .args = {bytes_of(args_)}};
-        built_in_kernel(gpu_, {fmt::format("{}_{}", as_identifier(workload_), suffix)}).launch(call, nullptr);
+        const KernelCall helper{.grid = {8 * args_.sms}, .block = {256}, .args = {bytes_of(args_)}};
+        built_in_kernel(gpu_, {fmt::format("{}_{}", as_identifier(workload_), suffix)})
+            .launch(helper, nullptr);
         gpu_.wait();
     }
 

@@ -27,18 +27,21 @@ class SpinJob final : public Job {
 public:
     SpinJob(Gpu& gpu, Launch launch) : gpu_(gpu), launch_(std::move(launch)) {}
 
-    Kernel& kernel(bool probed) override {
+    Kernel& kernel(Probing probing) override {
         const int regs = std::max(launch_.block.regs, least_register_cap);
+        KernelBuild build{.entry = spin_entry, .max_registers = regs};
+        if (probing == Probing::with_probe) {
+            build.probe = lean_probe(launch_);
+        }
         std::string ptx;
-        return gpu_.kernel(fmt::format("spin {}", launch_.block.barriers),
-                           {spin_entry, regs, probed ? std::optional(lean_probe(launch_)) : std::nullopt},
-                           [&]() -> std::string_view {
-                               return ptx = spin_ptx(regs, launch_.block.barriers,
-                                                     compute_capability(gpu_.device.arch) >= 70);
-                           });
+        const auto write_ptx = [&]() -> std::string_view {
+            ptx = spin_ptx(regs, launch_.block.barriers, compute_capability(gpu_.device.arch) >= 70);
+            return ptx;
+        };
+        return gpu_.kernel(fmt::format("{} {}", spin_entry, launch_.block.barriers), build, write_ptx);
     }
 
-    KernelCall reset(Pass pass) override {
+    [[nodiscard]] KernelCall call(Pass pass) const override {
         // Nothing is gained by waiting while warming up.
         const auto ns = [&](double us) {
             return bytes_of(pass == Pass::warm_up ? 0 : std::llround(us * 1000));

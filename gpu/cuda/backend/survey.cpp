@@ -1,4 +1,4 @@
-#include "gpu/cuda/launch/survey.h"
+#include "gpu/cuda/backend/survey.h"
 
 #include "gpu/cuda/launch/probed_run.h"
 #include "gpu/cuda/probe/topology.h"
@@ -16,9 +16,11 @@ ProbedRun spin_everywhere(Gpu& gpu, std::uint32_t waves, std::uint32_t cluster) 
         .cluster = {cluster},
         .duration_us = 5,
         .jitter_us = 10};
-    Jobs jobs;
-    jobs.push_back(make_spin_job(gpu, launch));
-    return run_probed(gpu, {launch}, jobs, {});
+    std::vector<LaunchJob> launches;
+    launches.push_back({launch, make_spin_job(gpu, launch)});
+    run_probed(gpu, launches, Pass::warm_up);
+    const Issued issued = run_probed(gpu, launches, Pass::measured);
+    return download_records(gpu, launches, issued);
 }
 
 /// Under MPS or MIG a process may not reach every SM, and a map with holes would mislead.

@@ -1,9 +1,11 @@
+#include "core/base/note_codes.h"
 #include "gpu/agent/backend.h"
+#include "gpu/cuda/backend/cuda_rig.h"
+#include "gpu/cuda/backend/survey.h"
 #include "gpu/cuda/driver/activity.h"
 #include "gpu/cuda/driver/gpu_info.h"
 #include "gpu/cuda/kernel_file/signatures.h"
-#include "gpu/cuda/launch/measure.h"
-#include "gpu/cuda/launch/survey.h"
+#include "gpu/measure/measure.h"
 #include "gpu/record/agent_files.h"
 #include "gpu/system/other_processes.h"
 
@@ -52,7 +54,11 @@ public:
         Gpu& gpu = open(options.gpu, progress);
         gpu.begin_run(options.timeout_s);
         compiler_.begin_run();
-        Trace trace = measure(gpu, compiler_, scenario, options, progress);
+        CudaRig rig(gpu, compiler_, scenario, options.reference);
+        Trace trace = measure(rig, scenario, options, progress);
+        if (const AgentComponent& cupti = start_cupti(); !cupti.found) {
+            trace.notes.push_back({NoteCode::cupti_missing, {cupti.detail}});
+        }
         if (const std::optional<Note>& warning = sharing_warning(options.gpu)) {
             trace.notes.push_back(*warning);
         }

@@ -1,0 +1,60 @@
+#include "gpu/cuda/backend/cuda_rig.h"
+
+#include "gpu/cuda/driver/activity.h"
+#include "gpu/cuda/kernel_file/file_job.h"
+#include "gpu/cuda/workloads/built_in.h"
+#include "gpu/cuda/workloads/spin.h"
+
+namespace smscope {
+
+std::unique_ptr<Job> CudaRig::make_job(const Launch& resolved) {
+    const LaunchIndex index = launches_.size();
+    if (is_kernel_file(resolved)) {
+        return make_file_job(gpu_, compiler_, scenario_, index, reference_);
+    }
+    if (is_spin(resolved)) {
+        return make_spin_job(gpu_, resolved);
+    }
+    return make_built_in_job(gpu_, resolved, index);
+}
+
+CompiledLaunch CudaRig::add_launch(const Launch& resolved) {
+    launches_.push_back({resolved, make_job(resolved)});
+    Job& job = *launches_.back().job;
+    const Kernel& probed = job.kernel(Probing::with_probe);
+    const KernelCall call = job.call(Pass::timing);
+    CompiledLaunch compiled{.shape = resolved.block, .cluster = call.cluster};
+    compiled.shape.regs = probed.attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+    compiled.shape.smem_bytes = probed.attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + call.dynamic_smem;
+    compiled.shape.barriers = job.barriers().value_or(resolved.block.barriers);
+    if (job.has_free_registers()) {
+        compiled.local_bytes = probed.attribute(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
+        compiled.unprobed_regs = job.kernel(Probing::without_probe).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+    }
+    return compiled;
+}
+
+Issued CudaRig::run_together(Pass pass) {
+    last_issued_ = run_probed(gpu_, launches_, pass);
+    return last_issued_;
+}
+
+void CudaRig::run_alone(LaunchIndex launch, Pass pass, Probing probing) {
+    run_job_alone(gpu_, *launches_[launch].job, pass, probing);
+}
+
+std::optional<double> CudaRig::read_blocks(bool keep_clocks, std::vector<LaunchTrace>& launches) {
+    const ProbedRun run = download_records(gpu_, launches_, last_issued_);
+    const double mhz = decode_records(run.records, run.clocks, keep_clocks, launches);
+    return mhz > 0 ? std::optional(mhz) : std::nullopt;
+}
+
+void CudaRig::check_result(LaunchIndex index, LaunchTrace& launch) {
+    launches_[index].job->finish(launch);
+}
+
+std::vector<KernelActivity> CudaRig::take_activity() {
+    return take_kernel_activity();
+}
+
+} // namespace smscope
