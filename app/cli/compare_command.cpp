@@ -2,8 +2,8 @@
 #include "app/cli/figure_options.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/output.h"
-#include "core/analysis/report.h"
 #include "core/scenario/scenario_file.h"
+#include "core/text/comparison_text.h"
 
 namespace smscope {
 namespace {
@@ -24,18 +24,19 @@ struct CompareArguments {
 QList<QStringList> changeTable(const Comparison& comparison) {
     constexpr qsizetype mostRows = 12;
     const bool oneKernel = std::ranges::all_of(comparison.rows, [&](const ComparisonRow& row) {
-        return row.section.empty() || row.section == comparison.rows.back().section;
+        return row.kernel.empty() || row.kernel == comparison.rows.back().kernel;
     });
     QList<QStringList> table{{"What changed", "Baseline", "Current", "Change"}};
     for (const ComparisonRow& row : comparison.rows) {
-        const bool repeatsTheWhole = oneKernel && !row.section.empty() && row.key == "duration_ns" &&
-                                     row.a == comparison.rows.front().a && row.b == comparison.rows.front().b;
+        const bool repeatsTheWhole = oneKernel && !row.kernel.empty() && row.a.key == "duration_ns" &&
+                                     row.a.shown() == comparison.rows.front().a.shown() &&
+                                     row.b.shown() == comparison.rows.front().b.shown();
         if ((row.changed || table.size() == 1) && !repeatsTheWhole) {
-            const std::string label = row.section.empty() || oneKernel
-                                          ? row.label
-                                          : fmt::format("{:.60}: {}", row.section, row.label);
-            table.append({QString::fromStdString(label), QString::fromStdString(row.a),
-                          QString::fromStdString(row.b), QString::fromStdString(row.change)});
+            const std::string label = row.kernel.empty() || oneKernel
+                                          ? std::string(row.a.label)
+                                          : fmt::format("{:.60}: {}", row.kernel, row.a.label);
+            table.append({QString::fromStdString(label), QString::fromStdString(row.a.shown()),
+                          QString::fromStdString(row.b.shown()), QString::fromStdString(change_text(row))});
         }
     }
     if (const qsizetype rest = table.size() - mostRows; rest > 1) {

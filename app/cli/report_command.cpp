@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/knob_options.h"
-#include "core/analysis/report.h"
+#include "core/text/report_text.h"
 
 namespace smscope {
 namespace {

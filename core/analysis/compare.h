@@ -1,30 +1,29 @@
 #pragma once
 
+#include "core/analysis/quantity.h"
 #include "core/base/progress.h"
-#include "core/trace/trace.h"
 
 namespace smscope {
 
+/// Times closer than this count as the same: two runs of one kernel differ by as much.
+inline constexpr double same_time_share = 0.01;
+
 /// One figure in both traces.
 struct ComparisonRow {
-    /// Only times get a verdict: more occupancy is not better by itself.
+    /// Only durations get a verdict: more occupancy is not better by itself.
     enum class Verdict { none, better, worse };
 
-    std::string section; ///< Empty for the whole trace, else the kernel's name.
-    std::string key;     ///< For programs: "duration_ns".
-    std::string label;   ///< For people: "Duration".
-    std::string a;       ///< "207.4 µs"; empty when that trace cannot tell.
-    std::string b;
-    std::optional<double> a_value;
-    std::optional<double> b_value;
-    std::string change; ///< "-63.2 µs (-30%)"; may be empty even if `changed`.
+    std::string kernel; ///< Empty for the whole trace; "a / b" where the names differ.
+    Quantity a;
+    Quantity b;
     bool changed = false;
     Verdict verdict = Verdict::none;
 };
 
+/// core/text/comparison_text.h words it.
 struct Comparison {
-    std::string headline; ///< "B takes 144.2 µs, 30% less than A's 207.4 µs."
-    /// The whole trace first, then kernel by kernel, with repeats grouped and the largest change first.
+    /// The whole trace first, starting with its duration. Then kernel by kernel, with repeats grouped and the
+    /// largest change first.
     std::vector<ComparisonRow> rows;
     std::vector<Note> notes;
 };

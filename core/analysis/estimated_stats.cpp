@@ -5,6 +5,16 @@
 namespace smscope {
 namespace {
 
+/// A launch known only by its span and shape, taken as waves of equal blocks.
+struct WaveModel {
+    std::int64_t blocks = 0;
+    std::int64_t slots = 0;     ///< Blocks that the GPU holds at once.
+    std::int64_t waves = 0;     ///< Rounded up.
+    std::int64_t last_wave = 0; ///< Blocks in the last wave.
+    int sms = 0;                ///< That its blocks or clusters can reach.
+    double block_time = 0;
+};
+
 int sms_that_take_clusters(const Device& device, std::int64_t cluster) {
     int sms = 0;
     for (const std::vector<int>& group : device.cluster_groups) {
@@ -29,11 +39,6 @@ std::optional<WaveModel> wave_model_of(const Device& device, const LaunchTrace& 
 }
 
 } // namespace
-
-std::optional<WaveModel> wave_model(const Trace& trace, const LaunchTrace& launch) {
-    return wave_model_of(trace.devices.at(static_cast<size_t>(launch.device)), launch,
-                         theory_of(trace, launch));
-}
 
 LaunchStats estimated_stats(const Trace& trace, const LaunchTrace& launch) {
     LaunchStats stats = launch_stats(trace, launch);

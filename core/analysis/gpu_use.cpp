@@ -1,3 +1,9 @@
+// Measures what each launch left unused, without blaming it for SMs that another launch had meanwhile.
+//
+// Each device's time is cut into stretches at every launch's start and end. Over a stretch the set of running
+// launches is fixed, so a loss is an integral over stretches: unreached SMs are shared out among those
+// running, and empty slots count only while a launch runs alone.
+
 #include "core/analysis/gpu_use.h"
 
 #include "core/analysis/estimated_stats.h"
@@ -39,6 +45,14 @@ private:
     std::vector<double> sums_{0};
 };
 
+/// The most blocks seen on an SM, unless theory explains that better.
+int slots_per_sm(const LaunchStats& stats) {
+    const int peak = *stats.peak_blocks_per_sm;
+    const int theory = stats.theory ? stats.theory->blocks_per_sm : 0;
+    // When warps leave early, an SM briefly holds more than theory allows. Far more means a wrong shape.
+    return peak > theory && peak <= 3 * theory ? theory : peak;
+}
+
 LaunchUse use_of_launch(const Trace& trace, const LaunchTrace& launch) {
     const LaunchStats stats = estimated_stats(trace, launch);
     LaunchUse use{.last_start = launch.time.start};
@@ -49,22 +63,18 @@ LaunchUse use_of_launch(const Trace& trace, const LaunchTrace& launch) {
     use.sms = *stats.sms_used;
     use.block_time = *stats.block_time;
     use.sm_time = *stats.sm_busy_time;
-    // When warps leave early, an SM briefly holds more blocks than theory allows. Far more means a wrong
-    // shape.
-    const int peak = *stats.peak_blocks_per_sm;
-    const int theory = stats.theory ? stats.theory->blocks_per_sm : 0;
-    use.slots =
-        std::min(use.blocks, std::int64_t{use.sms} * (peak > theory && peak <= 3 * theory ? theory : peak));
-    use.last_start = launch.blocks.empty()
-                         ? std::max<Ticks>(launch.time.start,
-                                           launch.time.end -
-                                               std::llround(use.block_time / static_cast<double>(use.blocks)))
-                         : std::ranges::max(launch.blocks, {}, &Block::start).start;
+    use.slots = std::min(use.blocks, std::int64_t{use.sms} * slots_per_sm(stats));
+    if (launch.blocks.empty()) {
+        const Ticks block_length = std::llround(use.block_time / static_cast<double>(use.blocks));
+        use.last_start = std::max(launch.time.start, launch.time.end - block_length);
+    } else {
+        use.last_start = std::ranges::max(launch.blocks, {}, &Block::start).start;
+    }
     return use;
 }
 
 std::vector<Stretch> stretches_of(const Trace& trace, const GpuUse& use,
-                                  const std::vector<size_t>& launches) {
+                                  const std::vector<LaunchIndex>& launches) {
     struct Edge {
         Ticks time;
         std::uint32_t launch;
@@ -72,7 +82,7 @@ std::vector<Stretch> stretches_of(const Trace& trace, const GpuUse& use,
     };
     std::vector<Edge> edges;
     edges.reserve(2 * launches.size());
-    for (const size_t index : launches) {
+    for (const LaunchIndex index : launches) {
         edges.push_back({trace.launches[index].time.start, static_cast<std::uint32_t>(index), 1});
         edges.push_back({trace.launches[index].time.end, static_cast<std::uint32_t>(index), -1});
     }
@@ -98,9 +108,15 @@ std::vector<Stretch> stretches_of(const Trace& trace, const GpuUse& use,
 
 double drain_of(const LaunchTrace& launch, const LaunchUse& use, const StretchIntegral& alone) {
     const double whole = alone.over({use.last_start, launch.time.end});
-    double held = launch.blocks.empty() ? whole * static_cast<double>((use.blocks - 1) % use.slots + 1) : 0;
+    double held = 0;
+    if (launch.blocks.empty()) {
+        const std::int64_t last_wave = (use.blocks - 1) % use.slots + 1;
+        held = whole * static_cast<double>(last_wave);
+    }
     for (const Block& block : launch.blocks) {
-        held += block.end > use.last_start ? alone.over({use.last_start, block.end}) : 0;
+        if (block.end > use.last_start) {
+            held += alone.over({use.last_start, block.end});
+        }
     }
     return std::max(0.0, whole - held / static_cast<double>(use.slots));
 }
@@ -113,7 +129,7 @@ void add_losses(const Trace& trace, size_t device, GpuUse& use) {
         const double empty = std::max(0.0, 1 - static_cast<double>(one.sms) / sm_count);
         return one.running > 0 && one.unknown == 0 ? empty / one.running : 0;
     });
-    for (const size_t index : use.devices[device].launches) {
+    for (const LaunchIndex index : use.devices[device].launches) {
         if (LaunchUse& launch = use.launches[index]; launch.known() && launch.slots > 0) {
             launch.unreached = unreached.over(trace.launches[index].time);
             launch.drain = drain_of(trace.launches[index], launch, alone);
@@ -127,15 +143,15 @@ GpuUse gpu_use(const Trace& trace, const Progress& progress) {
     GpuUse use;
     use.launches.reserve(trace.launches.size());
     use.devices.resize(trace.devices.size());
-    for (size_t index = 0; index < trace.launches.size(); ++index) {
+    for (LaunchIndex index = 0; index < trace.launches.size(); ++index) {
         progress.check();
         use.launches.push_back(use_of_launch(trace, trace.launches[index]));
         use.devices[static_cast<size_t>(trace.launches[index].device)].launches.push_back(index);
     }
     for (size_t device = 0; device < use.devices.size(); ++device) {
-        std::vector<size_t>& launches = use.devices[device].launches;
+        std::vector<LaunchIndex>& launches = use.devices[device].launches;
         std::ranges::stable_sort(launches, {},
-                                 [&](size_t index) { return trace.launches[index].time.start; });
+                                 [&](LaunchIndex index) { return trace.launches[index].time.start; });
         use.devices[device].stretches = stretches_of(trace, use, launches);
         add_losses(trace, device, use);
     }
@@ -144,10 +160,6 @@ GpuUse gpu_use(const Trace& trace, const Progress& progress) {
 
 Ticks add_ticks(Ticks a, Ticks b) {
     return b > INT64_MAX - a ? INT64_MAX : a + b;
-}
-
-const std::string& kernel_key(const LaunchTrace& launch) {
-    return full_name_of(launch);
 }
 
 } // namespace smscope

@@ -33,8 +33,8 @@ struct Stretch {
 /// What the findings, the time split and the ranking all start from. Never lays out blocks.
 struct GpuUse {
     struct OneDevice {
-        std::vector<size_t> launches;   ///< By start.
-        std::vector<Stretch> stretches; ///< From the first start to the last end, with no hole.
+        std::vector<LaunchIndex> launches; ///< By start.
+        std::vector<Stretch> stretches;    ///< From the first start to the last end, with no hole.
     };
 
     std::vector<LaunchUse> launches;
@@ -45,8 +45,5 @@ GpuUse gpu_use(const Trace& trace, const Progress& progress);
 
 /// For lengths, which are never negative. Saturates, since a file can claim any times.
 Ticks add_ticks(Ticks a, Ticks b);
-
-/// What tells one kernel from another: short names can collide.
-const std::string& kernel_key(const LaunchTrace& launch);
 
 } // namespace smscope

@@ -1,6 +1,5 @@
 #include "core/analysis/kernel_ranking.h"
 
-#include "core/analysis/gpu_use.h"
 #include "core/base/text.h"
 
 #include <algorithm>
@@ -51,26 +50,25 @@ bool LaunchFilter::matches(const LaunchTrace& launch) const {
                    return to_lower(text).find(lower) != std::string::npos;
                });
     };
-    return within(kernel, {launch.name, kernel_key(launch)}) && within(op, {launch.tags.op}) &&
+    return within(kernel, {launch.name, full_name_of(launch)}) && within(op, {launch.tags.op}) &&
            within(input_shapes, {launch.tags.input_shapes}) &&
            within(range, {launch.tags.range, launch.tags.outer_ranges});
 }
 
-std::vector<KernelGroup> rank_kernels(const Trace& trace, GroupBy grouping, const LaunchFilter& filter,
-                                      const Progress& progress) {
-    const GpuUse use = gpu_use(trace, progress);
+std::vector<KernelGroup> rank_kernels(const Trace& trace, const GpuUse& use, GroupBy grouping,
+                                      const LaunchFilter& filter) {
     std::vector<KernelGroup> groups;
     std::vector<double> worst_waste;
     std::unordered_map<std::string, size_t> places;
     std::unordered_map<std::string, int> namesakes;
-    for (size_t index = 0; index < trace.launches.size(); ++index) {
+    for (LaunchIndex index = 0; index < trace.launches.size(); ++index) {
         const LaunchTrace& launch = trace.launches[index];
         if (!filter.matches(launch)) {
             continue;
         }
         const std::string name = group_name(launch, grouping);
-        const auto [place, is_new] =
-            places.try_emplace(grouping == GroupBy::kernel ? kernel_key(launch) : name, groups.size());
+        const auto [place, is_new] = places.try_emplace(
+            grouping == GroupBy::kernel ? full_name_of(launch).str() : name, groups.size());
         if (is_new) {
             // Two instances of a template can share a short name.
             const int nth = ++namesakes[name];

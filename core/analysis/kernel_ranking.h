@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/base/progress.h"
-#include "core/trace/trace.h"
+#include "core/analysis/gpu_use.h"
 
 namespace smscope {
 
@@ -25,7 +24,7 @@ struct LaunchFilter {
 struct KernelGroup {
     std::string name; ///< Empty for the launches that lack what was grouped by.
     std::int64_t launches = 0;
-    size_t worst_launch = 0;
+    LaunchIndex worst_launch = 0;
     Ticks time = 0;
     double small_grid = 0; ///< Lost to SMs that the grid cannot reach.
     double tail = 0;       ///< Lost to slots left empty after the last block started.
@@ -36,7 +35,7 @@ struct KernelGroup {
 };
 
 /// Most wasted SM time first. Never lays out blocks.
-std::vector<KernelGroup> rank_kernels(const Trace& trace, GroupBy grouping = GroupBy::kernel,
-                                      const LaunchFilter& filter = {}, const Progress& progress = {});
+std::vector<KernelGroup> rank_kernels(const Trace& trace, const GpuUse& use,
+                                      GroupBy grouping = GroupBy::kernel, const LaunchFilter& filter = {});
 
 } // namespace smscope

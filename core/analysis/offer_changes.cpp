@@ -1,4 +1,6 @@
-#include "core/analysis/remedies.h"
+// Picks the change to offer with each finding, by running each candidate through the simulator.
+
+#include "core/analysis/offers.h"
 #include "core/run/replay.h"
 #include "core/run/simulate/simulate.h"
 #include "core/scenario/knobs.h"
@@ -16,17 +18,17 @@ public:
         : trace_(trace), progress_(progress), all_spin_(is_all_spin(*trace.scenario)) {}
 
     /// Fails if the change gives a launch that cannot run.
-    std::optional<Ticks> gain_of(const Offer& remedy) {
+    std::optional<Ticks> gain_of(const Offer& offer) {
         Scenario changed = *trace_.scenario;
-        for (const KnobChange& change : remedy.change) {
+        for (const KnobChange& change : offer.change) {
             set_knob(changed, change.launch, change.key, change.value);
         }
-        for (const KnobChange& change : remedy.change) {
+        for (const KnobChange& change : offer.change) {
             check_launch_fits(resolve_launch(changed, change.launch, device()), device());
         }
         // A replay would keep the measured durations, and ignore a new one.
-        const bool retimes = std::ranges::count(remedy.change, "duration_us", &KnobChange::key) > 0;
-        if (!remedy.predictable || (retimes && !all_spin_) || !baseline()) {
+        const bool retimes = std::ranges::count(offer.change, "duration_us", &KnobChange::key) > 0;
+        if (!offer.predictable || (retimes && !all_spin_) || !model_matches_trace()) {
             return {};
         }
         const auto after = run(changed);
@@ -37,8 +39,8 @@ public:
 private:
     [[nodiscard]] const Device& device() const { return trace_.devices.front(); }
 
-    /// Empty if the model does not reproduce the trace, since it then cannot speak for a change either.
-    bool baseline() {
+    /// A model that does not reproduce the trace cannot speak for a change either.
+    bool model_matches_trace() {
         constexpr double most_error = 0.10;
         if (!std::exchange(tried_baseline_, true)) {
             const auto before = run(*trace_.scenario);
@@ -88,25 +90,20 @@ bool succeeds(Work work) {
     }
 }
 
-void offer_best(Finding& finding, const Suspect& suspect, GainPredictor& predictor) {
-    // A later remedy is a larger change, and must earn that.
-    const auto margin = time_of(suspect.trace).length() / 50;
-    std::vector<Offer> remedies;
-    succeeds([&] { remedies = remedies_for(finding, suspect); });
-    for (Offer& remedy : remedies) {
-        std::optional<Ticks> gain;
-        if (!succeeds([&] { gain = predictor.gain_of(remedy); })) {
+void offer_best(Finding& finding, const ExaminedLaunch& examined, GainPredictor& predictor) {
+    // A later candidate is a larger change, and must earn that.
+    const Ticks margin = time_of(examined.trace).length() / 50;
+    std::vector<Offer> candidates;
+    succeeds([&] { candidates = candidate_offers(finding, examined); });
+    for (Offer& candidate : candidates) {
+        if (!succeeds([&] { candidate.predicted_gain = predictor.gain_of(candidate); })) {
             continue;
         }
+        const std::optional<Ticks> gain = candidate.predicted_gain;
         const bool in_vain = gain && finding.lost && !finding.waited && *gain <= margin / 4;
-        const bool better =
-            finding.change.empty() || (gain && gain > finding.change_gain.value_or(0) + margin);
-        if (better && !in_vain) {
-            finding.change = std::move(remedy.change);
-            finding.change_label = std::move(remedy.label);
-            finding.change_note = std::move(remedy.note);
-            finding.change_keeps_work = remedy.keeps_work;
-            finding.change_gain = gain;
+        const bool is_better = !finding.offer || gain > finding.offer->predicted_gain.value_or(0) + margin;
+        if (is_better && !in_vain) {
+            finding.offer = std::move(candidate);
         }
     }
 }
@@ -121,7 +118,7 @@ void offer_changes(const Trace& trace, const GpuUse& use, std::vector<Finding>& 
     }
     GainPredictor predictor(trace, progress);
     for (Finding& finding : findings) {
-        offer_best(finding, Suspect(trace, use, finding.launch.value()), predictor);
+        offer_best(finding, ExaminedLaunch(trace, use, finding.launch.value()), predictor);
     }
 }
 

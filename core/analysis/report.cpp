@@ -3,10 +3,8 @@
 namespace smscope {
 
 Report::Report(const Trace& of, ReportOptions with, const Progress& progress)
-    : trace(of), options(std::move(with)), splits(split_time(of, progress)),
-      ranking(rank_kernels(of, options.grouping, options.filter, progress)),
-      findings(findings_of(of, progress, options.filter)) {
-    for (size_t index = 0; index < trace.launches.size(); ++index) {
+    : trace(of), options(std::move(with)) {
+    for (LaunchIndex index = 0; index < trace.launches.size(); ++index) {
         if (options.filter.matches(trace.launches[index])) {
             launches.push_back(index);
         }
@@ -14,6 +12,10 @@ Report::Report(const Trace& of, ReportOptions with, const Progress& progress)
     if (launches.empty() && !options.filter.empty()) {
         fail(ErrorKind::bad_input, Remedy{Remedy::Action::drop_filter}, "No launch matches the filter.");
     }
+    const GpuUse use = gpu_use(trace, progress);
+    splits = split_time(trace, use);
+    ranking = rank_kernels(trace, use, options.grouping, options.filter);
+    findings = findings_of(trace, use, progress, options.filter);
 }
 
 } // namespace smscope

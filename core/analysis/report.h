@@ -1,10 +1,8 @@
 #pragma once
 
-#include "core/analysis/compare.h"
 #include "core/analysis/findings.h"
 #include "core/analysis/kernel_ranking.h"
 #include "core/analysis/time_split.h"
-#include "core/formats/block_export.h"
 
 namespace smscope {
 
@@ -21,18 +19,10 @@ struct Report {
 
     const Trace& trace;
     ReportOptions options;
-    std::vector<size_t> launches; ///< Those that pass the filter.
+    std::vector<LaunchIndex> launches; ///< Those that pass the filter.
     std::vector<TimeSplit> splits;
     std::vector<KernelGroup> ranking;
     std::vector<Finding> findings;
 };
-
-std::string report_text(const Report& report);
-/// docs/findings.md lists the keys.
-void write_report_json(const Report& report, const TextSink& sink);
-
-/// With `all`, also the rows that did not change. `top` limits the kernels.
-std::string comparison_text(const Comparison& comparison, bool all, size_t top);
-std::string comparison_json(const Comparison& comparison);
 
 } // namespace smscope

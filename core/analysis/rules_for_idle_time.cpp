@@ -1,10 +1,14 @@
+// Finds the gaps in which a GPU ran no kernel, and what else the trace shows during them: copies, host calls
+// that wait, or a launch that the host had not yet issued.
+
 #include "core/analysis/finding_rules.h"
-#include "core/base/units.h"
 
 #include <algorithm>
 
 namespace smscope {
 namespace {
+
+using IdleCause = evidence::IdleGpu::Cause;
 
 /// Answers, for ranges that come in order of time, what a set of spans covers of each.
 class SpanCover {
@@ -26,12 +30,12 @@ public:
 
     Answer of(TimeRange time) {
         Answer answer;
-        Ticks reached = time.start;
+        Ticks counted_until = time.start;
         Ticks longest = 0;
         const auto count = [&](const Span* span) {
             const Ticks end = std::min(span->time.end, time.end);
-            answer.covered += std::max<Ticks>(0, end - std::max(reached, span->time.start));
-            reached = std::max(reached, end);
+            answer.covered += std::max<Ticks>(0, end - std::max(counted_until, span->time.start));
+            counted_until = std::max(counted_until, end);
             if (const Ticks length = end - std::max(span->time.start, time.start); length > longest) {
                 longest = length;
                 answer.most = span;
@@ -41,9 +45,11 @@ public:
             count(latest_);
         }
         for (; next_ < spans_.size() && spans_[next_]->time.start < time.end; ++next_) {
-            count(spans_[next_]);
-            latest_ =
-                latest_ == nullptr || spans_[next_]->time.end > latest_->time.end ? spans_[next_] : latest_;
+            const Span* span = spans_[next_];
+            count(span);
+            if (latest_ == nullptr || span->time.end > latest_->time.end) {
+                latest_ = span;
+            }
         }
         return answer;
     }
@@ -56,101 +62,111 @@ private:
 
 struct IdleGap {
     TimeRange time;
-    size_t next_launch = 0;
+    LaunchIndex next_launch = 0;
     SpanCover::Answer copies;
     SpanCover::Answer calls;
     Ticks late = 0; ///< Until the next launch was issued, less the copies.
 };
 
-std::string cause_of_gap(const IdleGap& gap, const Suspect& next) {
-    const Ticks length = gap.time.length();
-    if (gap.copies.most != nullptr && gap.copies.covered > length / 2) {
-        const Span& copy = *gap.copies.most;
-        return fmt::format("during {}{}", copy.name, copy.bytes > 0 ? " of " + format_bytes(copy.bytes) : "");
+struct IdleTotals {
+    std::int64_t gaps = 0;
+    Ticks idle = 0;
+    Ticks copying = 0;
+    Ticks late = 0;
+    Ticks late_in_calls = 0;
+    IdleGap longest;
+
+    void add(const IdleGap& gap) {
+        ++gaps;
+        idle += gap.time.length();
+        copying += gap.copies.covered;
+        late += gap.late;
+        late_in_calls += std::min(gap.late, gap.calls.covered);
+        if (gap.time.length() > longest.time.length()) {
+            longest = gap;
+        }
     }
-    if (gap.calls.most != nullptr && gap.calls.covered > length / 2) {
-        return fmt::format("while the host was in {}", gap.calls.most->name);
+};
+
+IdleTotals add_up_gaps(const Trace& trace, const GpuUse::OneDevice& use, int device) {
+    SpanCover copies(trace.spans, [&](const Span& span) {
+        return span.kind == Span::Kind::copy && span.device.value_or(device) == device;
+    });
+    SpanCover calls(trace.spans, [](const Span& span) { return span.kind == Span::Kind::host_wait; });
+    const auto start_of = [&](LaunchIndex index) { return trace.launches[index].time.start; };
+    IdleTotals totals;
+    for (const Stretch& stretch : use.stretches) {
+        if (stretch.running > 0) {
+            continue;
+        }
+        const LaunchIndex next = *std::ranges::lower_bound(use.launches, stretch.time.end, {}, start_of);
+        IdleGap gap{stretch.time, next, copies.of(stretch.time), calls.of(stretch.time)};
+        const Ticks issued = trace.launches[next].issued.value_or(gap.time.start);
+        gap.late = std::clamp<Ticks>(issued - gap.time.start, 0, gap.time.length() - gap.copies.covered);
+        totals.add(gap);
     }
-    return (gap.late > length / 2 ? "until the host issued " : "before ") + brief_name(next.launch);
+    return totals;
+}
+
+void explain_longest_gap(const IdleGap& gap, evidence::IdleGpu& idle) {
+    const Ticks half = gap.time.length() / 2;
+    if (gap.copies.covered > half) {
+        idle.longest_gap_cause = IdleCause::copy;
+        idle.longest_gap_span = *gap.copies.most;
+    } else if (gap.calls.covered > half) {
+        idle.longest_gap_cause = IdleCause::host_call;
+        idle.longest_gap_span = *gap.calls.most;
+    } else if (gap.late > half) {
+        idle.longest_gap_cause = IdleCause::late_launch;
+    }
+}
+
+IdleCause main_cause_of(const IdleTotals& totals, const Trace& trace) {
+    const Ticks half = totals.idle / 2;
+    if (totals.late_in_calls > half) {
+        return IdleCause::host_call;
+    }
+    // A scenario's launches are late because it says so.
+    if (!trace.scenario && totals.late > half) {
+        return IdleCause::late_launch;
+    }
+    return totals.copying > half ? IdleCause::copy : IdleCause::unknown;
 }
 
 std::optional<Finding> idle_time_of(const Trace& trace, const GpuUse& use, size_t device) {
     constexpr double least_share = 0.10;
     constexpr Ticks least_ticks = 5000;
-    const auto& [launches, stretches] = use.devices[device];
-    SpanCover copies(trace.spans, [&](const Span& span) {
-        return span.kind == Span::Kind::copy && span.device.value_or(device) == static_cast<int>(device);
-    });
-    SpanCover calls(trace.spans, [](const Span& span) { return span.kind == Span::Kind::host_wait; });
-    IdleGap longest;
-    std::int64_t gaps = 0;
-    Ticks idle = 0;
-    Ticks copying = 0;
-    Ticks late = 0;
-    Ticks in_calls = 0;
-    for (const Stretch& stretch : stretches) {
-        if (stretch.running > 0) {
-            continue;
-        }
-        const size_t next = *std::ranges::lower_bound(
-            launches, stretch.time.end, {}, [&](size_t index) { return trace.launches[index].time.start; });
-        IdleGap gap{stretch.time, next, copies.of(stretch.time), calls.of(stretch.time)};
-        const Ticks issued = trace.launches[next].issued.value_or(stretch.time.start);
-        gap.late =
-            std::clamp<Ticks>(issued - stretch.time.start, 0, stretch.time.length() - gap.copies.covered);
-        ++gaps;
-        idle += stretch.time.length();
-        copying += gap.copies.covered;
-        late += gap.late;
-        in_calls += std::min(gap.late, gap.calls.covered);
-        longest = gap.time.length() > longest.time.length() ? gap : longest;
-    }
-    const auto elapsed =
-        static_cast<double>(gaps > 0 ? stretches.back().time.end - stretches.front().time.start : 0);
-    if (idle < least_ticks || static_cast<double>(idle) < least_share * elapsed) {
+    const IdleTotals totals = add_up_gaps(trace, use.devices[device], static_cast<int>(device));
+    if (totals.idle < least_ticks) {
         return {};
     }
-    const Suspect next(trace, use, longest.next_launch);
-    Finding finding = next.finding(FindingKind::gpu_idle);
-    finding.lost = idle;
-    finding.where = longest.time;
-    finding.marker = "GPU idle";
-    finding.title = fmt::format(
-        "Idle GPU{}: {} with no kernel",
-        use.devices.size() > 1 ? fmt::format(" {}", next.device.gpu_index.value_or(static_cast<int>(device)))
-                               : "",
-        next.time(idle));
-    finding.text = fmt::format("No kernel ran for {} of {}",
-                               format_percent(static_cast<double>(idle) / elapsed), next.time(elapsed));
-    if (gaps > 1) {
-        finding.text += fmt::format(", in {}.", format_count(gaps, "gap"));
-        if (late > idle / 100) {
-            finding.text +=
-                fmt::format(" For {}, the host had not yet issued the next kernel.", next.time(late));
-        }
-        if (copying > idle / 100) {
-            finding.text += fmt::format(" Copies fill {}.", next.time(copying));
-        }
-        finding.text += fmt::format(" The longest gap is {}", next.time(longest.time.length()));
+    const std::vector<Stretch>& stretches = use.devices[device].stretches;
+    const Ticks elapsed = stretches.back().time.end - stretches.front().time.start;
+    if (static_cast<double>(totals.idle) < least_share * static_cast<double>(elapsed)) {
+        return {};
     }
-    finding.text += fmt::format(", from {}, {}.", next.time(longest.time.start), cause_of_gap(longest, next));
-    if (in_calls > idle / 2) {
-        finding.text += " Most of it went in host calls that wait, allocate or load: warm up first, and "
-                        "synchronise less.";
-    } else if (!trace.scenario && late > idle / 2) {
-        finding.text += " Fewer, larger kernels or a CUDA graph take load off the host.";
-    } else if (copying > idle / 2) {
-        finding.text += " A copy from pinned memory in its own stream can overlap kernels.";
-    }
-    return finding;
+    evidence::IdleGpu idle{.elapsed = elapsed,
+                           .gaps = totals.gaps,
+                           .late = totals.late,
+                           .copying = totals.copying,
+                           .main_cause = main_cause_of(totals, trace)};
+    explain_longest_gap(totals.longest, idle);
+    return Finding{.kind = FindingKind::gpu_idle,
+                   .launch = totals.longest.next_launch,
+                   .where = totals.longest.time,
+                   .evidence = idle,
+                   .lost = totals.idle};
 }
 
 } // namespace
 
 std::vector<Finding> find_idle_time(const Trace& trace, const GpuUse& use) {
-    std::vector<Finding> findings;
     // A thread trace sees only some CUs, so it cannot tell that the whole GPU was idle.
-    for (size_t device = 0; device < use.devices.size() && !records_are_warps(trace); ++device) {
+    if (records_are_warps(trace)) {
+        return {};
+    }
+    std::vector<Finding> findings;
+    for (size_t device = 0; device < use.devices.size(); ++device) {
         if (auto finding = idle_time_of(trace, use, device)) {
             findings.push_back(std::move(*finding));
         }

@@ -1,117 +1,104 @@
-#include "core/analysis/residency_advice.h"
-#include "core/base/units.h"
+#include "core/analysis/finding_rules.h"
 #include "core/trace/launch_stats.h"
 
 #include <algorithm>
-#include <cctype>
+#include <map>
 
 namespace smscope {
 namespace {
 
 /// The model's answer, if residency is what keeps some of the grid waiting.
-std::optional<Occupancy> binding_occupancy(const Suspect& suspect) {
-    const auto theory = theory_of(suspect.trace, suspect.launch);
-    const std::int64_t blocks = suspect.launch.grid ? suspect.launch.grid->count() : suspect.use.blocks;
-    const bool binds = theory && theory->blocks_per_sm > 0 && !records_are_warps(suspect.trace) &&
-                       blocks > std::int64_t{theory->blocks_per_sm} * suspect.device.sm_count;
-    return binds && !find_slow_starts(suspect) ? theory : std::nullopt;
+std::optional<Occupancy> binding_occupancy(const ExaminedLaunch& examined) {
+    const auto theory = theory_of(examined.trace, examined.launch);
+    if (!theory || theory->blocks_per_sm < 1 || records_are_warps(examined.trace)) {
+        return {};
+    }
+    const std::int64_t blocks = examined.launch.grid ? examined.launch.grid->count() : examined.use.blocks;
+    const bool all_fit = blocks <= std::int64_t{theory->blocks_per_sm} * examined.device.sm_count;
+    if (all_fit || find_slow_starts(examined)) {
+        return {};
+    }
+    return theory;
 }
 
-std::string capitalised(std::string text) {
-    text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(text.front())));
-    return text;
+int blocks_by_other_resources(const Occupancy& theory, Resource limiter) {
+    int blocks = INT32_MAX;
+    for (const Resource resource : all_resources) {
+        if (resource != limiter) {
+            blocks = std::min(blocks, theory.use(resource).limit.value_or(INT32_MAX));
+        }
+    }
+    return blocks;
+}
+
+/// How much the block has now of the gain's resource; empty unless that is shared memory or registers.
+std::optional<int> amount_now(const Gain& gain, const BlockShape& shape) {
+    const std::map<std::string_view, int> amounts{
+        {"smem", shape.smem_bytes}, {"regs", shape.regs}, {"sgprs", shape.sgprs}, {"agprs", shape.agprs}};
+    const auto found = amounts.find(gain.knob);
+    return found != amounts.end() ? std::optional(found->second) : std::nullopt;
+}
+
+bool is_nearby(const Gain& gain, const BlockShape& shape) {
+    const std::optional<int> now = amount_now(gain, shape);
+    if (!now) {
+        return false;
+    }
+    return counts_bytes(gain) ? gain.value >= 0.85 * *now : *now - gain.value <= std::max(4, *now / 10);
 }
 
 } // namespace
 
-std::vector<Gain> residency_gains(const Suspect& suspect) {
-    const auto theory = binding_occupancy(suspect);
+std::vector<Gain> residency_gains(const ExaminedLaunch& examined) {
+    const auto theory = binding_occupancy(examined);
     if (!theory) {
         return {};
     }
     // The driver would choose the configuration afresh for the changed kernel.
-    BlockShape shape = *suspect.launch.shape;
+    BlockShape shape = *examined.launch.shape;
     shape.smem_config.reset();
-    std::vector<Gain> gains = nearest_gains(suspect.device.arch, shape);
+    std::vector<Gain> gains = nearest_gains(examined.device.arch, shape);
     std::erase_if(gains, [&](const Gain& gain) {
         return gain.knob == "block" || gain.blocks_per_sm <= theory->blocks_per_sm;
     });
     return gains;
 }
 
-std::optional<Gain> nearby_gain(const Suspect& suspect) {
-    for (const Gain& gain : residency_gains(suspect)) {
-        const BlockShape& shape = *suspect.launch.shape;
-        const auto few_fewer = [&](int now) { return now - gain.value <= std::max(4, now / 10); };
-        if ((gain.knob == "smem" && gain.value >= 0.85 * shape.smem_bytes) ||
-            (gain.knob == "regs" && few_fewer(shape.regs)) ||
-            (gain.knob == "sgprs" && few_fewer(shape.sgprs)) ||
-            (gain.knob == "agprs" && few_fewer(shape.agprs))) {
+std::optional<Gain> nearby_gain(const ExaminedLaunch& examined) {
+    for (const Gain& gain : residency_gains(examined)) {
+        if (is_nearby(gain, *examined.launch.shape)) {
             return gain;
         }
     }
     return {};
 }
 
-std::string smem_text(const Suspect& suspect, int bytes) {
-    return suspect.launch.shape->smem_bytes % 1024 == 0 ? format_bytes(bytes) : format_count(bytes) + " B";
-}
-
-std::optional<Finding> find_low_occupancy(const Suspect& suspect) {
-    const auto theory = binding_occupancy(suspect);
+std::optional<Finding> find_low_occupancy(const ExaminedLaunch& examined) {
+    const auto theory = binding_occupancy(examined);
     if (!theory || theory->fraction() > 0.5) {
         return {};
     }
     const Resource limiter = theory->limiters().front();
-    int next_limit = INT32_MAX;
-    for (const Resource resource : all_resources) {
-        next_limit = std::min(
-            next_limit, resource == limiter ? INT32_MAX : theory->use(resource).limit.value_or(INT32_MAX));
-    }
-    if (limiter == Resource::warps || 2 * theory->blocks_per_sm > next_limit) {
+    const int by_others = blocks_by_other_resources(*theory, limiter);
+    if (limiter == Resource::warps || 2 * theory->blocks_per_sm > by_others) {
         return {};
     }
-    const Words& words = suspect.words;
-    const std::string label = label_of(limiter, suspect.device.arch);
-    Finding finding = suspect.finding(FindingKind::low_occupancy);
-    finding.title = fmt::format("{} hold{} occupancy to {}", capitalised(label),
-                                label.ends_with('s') ? "" : "s", format_percent(theory->fraction()));
-    finding.text = fmt::format("Each {} holds {} ({} of {} {}s), where the other resources allow {}.",
-                               words.sm, format_count(theory->blocks_per_sm, words.block),
-                               theory->warps_per_sm(), theory->max_warps, words.warp, next_limit);
-    if (limiter == Resource::blocks) {
-        finding.text += fmt::format(" Larger {}s would use more of them.", words.block);
-    } else if (const std::vector<Gain> gains = residency_gains(suspect);
-               !gains.empty() && !nearby_gain(suspect)) {
-        finding.text += " " + gains.back().text;
+    evidence::LowOccupancy low{.theory = *theory, .limiter = limiter, .blocks_by_other_resources = by_others};
+    if (const std::vector<Gain> gains = residency_gains(examined); !gains.empty() && !nearby_gain(examined)) {
+        low.gain = gains.back();
     }
-    finding.text += " More occupancy hides latency, but is not always faster.";
-    return finding;
+    return examined.finding(FindingKind::low_occupancy, low);
 }
 
-std::optional<Finding> find_near_cliff(const Suspect& suspect) {
-    const auto gain = nearby_gain(suspect);
+std::optional<Finding> find_near_cliff(const ExaminedLaunch& examined) {
+    const auto gain = nearby_gain(examined);
     if (!gain) {
         return {};
     }
-    const BlockShape& shape = *suspect.launch.shape;
-    const int regs = gain->knob == "regs" ? shape.regs : gain->knob == "sgprs" ? shape.sgprs : shape.agprs;
-    const bool is_smem = gain->knob == "smem";
-    Finding finding = suspect.finding(FindingKind::near_cliff);
-    finding.title =
-        fmt::format("{} would fit another {}",
-                    is_smem ? fmt::format("{} less {}", smem_text(suspect, shape.smem_bytes - gain->value),
-                                          suspect.words.smem)
-                            : format_count(regs - gain->value, "register") + " fewer",
-                    suspect.words.block);
-    const auto amount = [&](int value) {
-        return is_smem ? smem_text(suspect, value) : format_count(value, "register");
-    };
-    finding.text = fmt::format(
-        "Each {} holds {} at {}, and {} at {}. Whether that is faster must be measured.", suspect.words.sm,
-        format_count(binding_occupancy(suspect)->blocks_per_sm, suspect.words.block),
-        amount(is_smem ? shape.smem_bytes : regs), gain->blocks_per_sm, amount(gain->value));
-    return finding;
+    const evidence::NearCliff cliff{.value = *amount_now(*gain, *examined.launch.shape),
+                                    .blocks_per_sm = binding_occupancy(examined)->blocks_per_sm,
+                                    .gain = *gain};
+    return examined.finding(FindingKind::near_cliff, cliff);
 }
 
 } // namespace smscope

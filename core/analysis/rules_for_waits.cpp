@@ -1,8 +1,14 @@
+// Finds launches that were ready but did not start, and who held them up.
+//
+// A launch is ready once the host has issued it and its stream's earlier work has ended. Its wait from there
+// has two parts. First it queues behind other streams' launches that still have blocks to start. Then, at the
+// head of the queue, it waits for an SM with room, or for one with the shared memory configuration it needs.
+
 #include "core/analysis/finding_rules.h"
 #include "core/analysis/sm_room.h"
-#include "core/base/units.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 namespace smscope {
@@ -13,9 +19,13 @@ constexpr Ticks launch_latency_ns = 8000;
 
 /// When each launch was both issued and at the head of its stream. Its start, if its issue time is unknown.
 std::vector<Ticks> ready_times(const Trace& trace) {
-    std::map<std::tuple<int, int, std::int64_t>, std::vector<Ticks>> ends;
+    using Stream = std::tuple<int, int, std::int64_t>;
+    const auto stream_of = [](const LaunchTrace& launch) {
+        return Stream{launch.device, launch.process, launch.stream};
+    };
+    std::map<Stream, std::vector<Ticks>> ends;
     for (const LaunchTrace& launch : trace.launches) {
-        ends[{launch.device, launch.process, launch.stream}].push_back(launch.time.end);
+        ends[stream_of(launch)].push_back(launch.time.end);
     }
     for (const Span& span : trace.spans) {
         if (span.kind == Span::Kind::copy && span.device) {
@@ -27,10 +37,10 @@ std::vector<Ticks> ready_times(const Trace& trace) {
     }
     std::vector<Ticks> ready;
     for (const LaunchTrace& launch : trace.launches) {
-        const std::vector<Ticks>& times = ends[{launch.device, launch.process, launch.stream}];
-        const auto after = std::ranges::upper_bound(times, launch.time.start);
+        const std::vector<Ticks>& times = ends[stream_of(launch)];
+        const auto later = std::ranges::upper_bound(times, launch.time.start);
         const Ticks issued = std::min(launch.issued.value_or(launch.time.start), launch.time.start);
-        ready.push_back(after == times.begin() ? issued : std::max(issued, *std::prev(after)));
+        ready.push_back(later == times.begin() ? issued : std::max(issued, *std::prev(later)));
     }
     return ready;
 }
@@ -40,154 +50,157 @@ public:
     WaitFinder(const Trace& trace, const GpuUse& use)
         : trace_(trace), use_(use), ready_(ready_times(trace)) {}
 
-    void examine(const std::vector<size_t>& by_start, const Progress& progress) {
-        std::vector<Ticks> reach(by_start.size()); // The latest end so far.
-        for (size_t at = 0; at < by_start.size(); ++at) {
+    /// `by_start` are one device's launches.
+    void examine_device(const std::vector<LaunchIndex>& by_start, const Progress& progress) {
+        std::vector<Ticks> latest_end; // Of the launches up to each place in `by_start`.
+        for (size_t place = 0; place < by_start.size(); ++place) {
             progress.check();
-            const Suspect suspect(trace_, use_, by_start[at]);
-            reach[at] = std::max(suspect.launch.time.end, at > 0 ? reach[at - 1] : INT64_MIN);
-            constexpr size_t most_looked_back = 1024;
-            others_.clear();
-            for (size_t i = at; i-- > 0 && reach[i] > ready_[suspect.index] && at - i < most_looked_back;) {
-                const LaunchTrace& other = trace_.launches[by_start[i]];
-                if (other.time.end > ready_[suspect.index] &&
-                    (other.stream != suspect.launch.stream || other.process != suspect.launch.process)) {
-                    others_.push_back(by_start[i]);
-                }
+            const ExaminedLaunch examined(trace_, use_, by_start[place]);
+            collect_rivals(examined, std::span(by_start).first(place), latest_end);
+            if (!rivals_.empty()) {
+                examine_launch(examined);
             }
-            if (!others_.empty()) {
-                examine_launch(suspect);
-            }
+            const Ticks end = examined.launch.time.end;
+            latest_end.push_back(latest_end.empty() ? end : std::max(end, latest_end.back()));
         }
     }
 
     std::vector<Finding> findings;
 
 private:
-    void examine_launch(const Suspect& suspect) {
-        const Ticks ready = ready_[suspect.index];
-        const Ticks start = suspect.launch.time.start;
-        const Ticks least = std::max(launch_latency_ns, suspect.launch.time.length() / 10);
-        const auto last_start = [&](size_t index) { return use_.launches[index].last_start; };
+    [[nodiscard]] TimeRange time_of(LaunchIndex index) const { return trace_.launches[index].time; }
+
+    void collect_rivals(const ExaminedLaunch& examined, std::span<const LaunchIndex> earlier,
+                        const std::vector<Ticks>& latest_end) {
+        constexpr size_t most_looked_back = 1023;
+        const Ticks ready = ready_[examined.index];
+        const size_t first = earlier.size() - std::min(earlier.size(), most_looked_back);
+        rivals_.clear();
+        for (size_t place = earlier.size(); place > first && latest_end[place - 1] > ready; --place) {
+            const LaunchTrace& other = trace_.launches[earlier[place - 1]];
+            const bool same_stream =
+                other.stream == examined.launch.stream && other.process == examined.launch.process;
+            if (other.time.end > ready && !same_stream) {
+                rivals_.push_back(earlier[place - 1]);
+            }
+        }
+    }
+
+    void examine_launch(const ExaminedLaunch& examined) {
+        const Ticks ready = ready_[examined.index];
+        const Ticks start = examined.launch.time.start;
+        const Ticks least_wait = std::max(launch_latency_ns, examined.launch.time.length() / 10);
         // If nothing else ran for most of the wait, the GPU was idle or in another program's hands.
-        if (trace_.launches[others_.back()].time.start > std::midpoint(ready, start) &&
-            start - ready >= least) {
+        if (start - ready >= least_wait && time_of(rivals_.back()).start > std::midpoint(ready, start)) {
             return;
         }
+        const Ticks at_head = examine_queue(examined, least_wait);
+        if (start - at_head >= least_wait) {
+            examine_head_of_queue(examined, {at_head, start});
+        } else if (examined.use.last_start - start >= least_wait) {
+            examine_slow_start(examined);
+        }
+    }
+
+    /// Returns when the launch reached the head of the queue.
+    Ticks examine_queue(const ExaminedLaunch& examined, Ticks least_wait) {
+        const Ticks ready = ready_[examined.index];
+        const Ticks start = examined.launch.time.start;
         Ticks at_head = ready;
-        std::optional<size_t> ahead;
-        for (const size_t other : others_) {
+        std::optional<LaunchIndex> ahead;
+        for (const LaunchIndex rival : rivals_) {
+            const Ticks last_start = use_.launches[rival].last_start;
             // A launch cannot have held up one that overtook it.
-            if (last_start(other) > at_head && last_start(other) <= start + launch_latency_ns) {
-                at_head = std::min(last_start(other), start);
-                ahead = other;
+            if (last_start > at_head && last_start <= start + launch_latency_ns) {
+                at_head = std::min(last_start, start);
+                ahead = rival;
             }
+        }
+        if (!ahead || at_head - ready < least_wait) {
+            return at_head;
         }
         // A program's launch that starts only after the other's end more likely waited for an event.
-        if (ahead && at_head - ready >= least &&
-            (trace_.scenario || start < trace_.launches[*ahead].time.end)) {
-            const bool outranked = trace_.launches[*ahead].priority < suspect.launch.priority;
-            add_queued(
-                suspect, {ready, at_head}, *ahead,
-                outranked
-                    ? fmt::format("has a higher priority, and still had {}s to start", suspect.words.block)
-                    : fmt::format(
-                          "came first, and nothing else starts until all its {}s have, even what would fit",
-                          suspect.words.block));
+        if (trace_.scenario || start < time_of(*ahead).end) {
+            const bool outranked = trace_.launches[*ahead].priority < examined.launch.priority;
+            const WaitReason reason = outranked ? WaitReason::higher_priority : WaitReason::earlier_launch;
+            add_queued(examined, {ready, at_head}, *ahead, reason);
         }
-        if (start - at_head >= least) {
-            examine_head_of_queue(suspect, {at_head, start});
-        } else if (suspect.use.last_start - start >= least) {
-            // It started, but perhaps on only some of the SMs that had room.
-            const TimeRange starting{start, suspect.use.last_start};
-            const auto room = room_during(suspect, starting);
-            if (room && !room->locked.empty() && 4 * std::ssize(room->locked) >= suspect.device.sm_count) {
-                add_conflict(suspect, starting, *room);
-            }
-        }
+        return at_head;
     }
 
-    std::optional<SmRoom> room_during(const Suspect& suspect, TimeRange time) {
-        const Ticks middle = std::midpoint(time.start, time.end);
-        std::erase_if(others_, [&](size_t other) {
-            return trace_.launches[other].time.start > middle || trace_.launches[other].time.end <= middle;
-        });
-        for (const size_t other : others_) {
-            block_budget_ -= std::ssize(trace_.launches[other].blocks);
-        }
-        return others_.empty() || block_budget_ < 0 ? std::nullopt
-                                                    : room_at(trace_, suspect.index, others_, middle);
-    }
-
-    void examine_head_of_queue(const Suspect& suspect, TimeRange wait) {
-        const auto room = room_during(suspect, wait);
-        if (!room || room->open >= suspect.launch.cluster.count()) {
+    void examine_head_of_queue(const ExaminedLaunch& examined, TimeRange wait) {
+        const auto room = room_during(examined, wait);
+        if (!room || room->open >= examined.launch.cluster.count()) {
             return;
         }
-        if (!room->locked.empty()) {
-            add_conflict(suspect, wait, *room);
+        if (room->locked.empty()) {
+            add_queued(examined, wait, rivals_.back(), WaitReason::resources);
         } else {
-            add_queued(
-                suspect, wait, others_.back(),
-                fmt::format("left no {} with room for one of its {}s, and running {}s are never pre-empted",
-                            suspect.words.sm, suspect.words.block, suspect.words.block));
+            add_conflict(examined, wait, *room);
         }
     }
 
-    [[nodiscard]] std::string_view event_caveat() const {
-        return trace_.scenario ? ""
-                               : " A wait for an event, which the trace does not show, could look the same.";
+    /// It started, but perhaps on only some of the SMs that had room.
+    void examine_slow_start(const ExaminedLaunch& examined) {
+        const TimeRange starting{examined.launch.time.start, examined.use.last_start};
+        const auto room = room_during(examined, starting);
+        if (room && !room->locked.empty() && 4 * std::ssize(room->locked) >= examined.device.sm_count) {
+            add_conflict(examined, starting, *room);
+        }
     }
 
-    void add_queued(const Suspect& suspect, TimeRange wait, size_t ahead, const std::string& why) {
-        const std::string name = brief_name(trace_.launches[ahead]);
-        Finding& finding = findings.emplace_back(suspect.finding(FindingKind::queued_behind));
+    /// Looks at the middle of `time`, and keeps only the rivals that ran then.
+    std::optional<SmRoom> room_during(const ExaminedLaunch& examined, TimeRange time) {
+        const Ticks middle = std::midpoint(time.start, time.end);
+        std::erase_if(rivals_, [&](LaunchIndex rival) {
+            return time_of(rival).start > middle || time_of(rival).end <= middle;
+        });
+        for (const LaunchIndex rival : rivals_) {
+            block_budget_ -= std::ssize(trace_.launches[rival].blocks);
+        }
+        if (rivals_.empty() || block_budget_ < 0) {
+            return {};
+        }
+        return room_at(trace_, examined.index, rivals_, middle);
+    }
+
+    void add_queued(const ExaminedLaunch& examined, TimeRange wait, LaunchIndex ahead, WaitReason reason) {
+        Finding finding = examined.finding(FindingKind::queued_behind, evidence::Queued{reason});
         finding.where = wait;
         finding.waited = wait.length();
         finding.behind = {ahead};
-        finding.title = fmt::format("Queued for {} behind {}", suspect.time(wait.length()), name);
-        finding.text =
-            fmt::format("It was ready, but waited {} from {} on: {} {}.{}", suspect.time(wait.length()),
-                        suspect.time(wait.start), name, why, event_caveat());
-        finding.marker = fmt::format("{} waits", brief_name(suspect.launch));
+        findings.push_back(std::move(finding));
     }
 
-    void add_conflict(const Suspect& suspect, TimeRange wait, const SmRoom& room) {
-        const LaunchTrace& launch = suspect.launch;
-        Finding& finding = findings.emplace_back(suspect.finding(FindingKind::carveout_conflict));
+    void add_conflict(const ExaminedLaunch& examined, TimeRange wait, const SmRoom& room) {
+        const evidence::CarveoutConflict conflict{.locked_sms = static_cast<int>(room.locked.size()),
+                                                  .needed_config = room.needed_config,
+                                                  .found_config = room.largest_locked_config};
+        Finding finding = examined.finding(FindingKind::carveout_conflict, conflict);
         finding.where = wait;
         finding.behind = room.lockers;
-        finding.sms = std::ssize(room.locked) < suspect.device.sm_count ? room.locked : std::vector<int>{};
-        finding.marker = fmt::format("{} is locked out", brief_name(launch));
-        if (wait.end <= launch.time.start) {
-            Ticks end = launch.time.end - wait.length();
-            for (const size_t other : others_) {
-                end = std::max(end, trace_.launches[other].time.end);
+        if (conflict.locked_sms < examined.device.sm_count) {
+            finding.sms = room.locked;
+        }
+        const TimeRange launch = examined.launch.time;
+        if (wait.end <= launch.start) {
+            // Starting sooner wins only what the launch now outlasts its rivals by.
+            Ticks end_if_cured = launch.end - wait.length();
+            for (const LaunchIndex rival : rivals_) {
+                end_if_cured = std::max(end_if_cured, time_of(rival).end);
             }
             finding.waited = wait.length();
-            finding.lost = std::max<Ticks>(0, launch.time.end - end);
-            finding.title =
-                fmt::format("Carveout conflict: {} could be won back", suspect.time(*finding.lost));
-            finding.text =
-                fmt::format("It waited {} although {} had room for it", suspect.time(wait.length()),
-                            format_count(std::ssize(room.locked), "SM"));
-        } else {
-            finding.title = fmt::format("Carveout conflict: locked out of {}",
-                                        format_count(std::ssize(room.locked), "SM"));
-            finding.text = "It had blocks waiting although those SMs had room for them";
+            finding.lost = std::max<Ticks>(0, launch.end - end_if_cured);
         }
-        finding.text +=
-            fmt::format(". It needs a shared memory configuration of {}, and {} had set them to {}, which a "
-                        "busy SM cannot "
-                        "change. Give both the same carveout.{}",
-                        format_bytes(room.needed_config), brief_name(trace_.launches[room.lockers.front()]),
-                        format_bytes(room.largest_locked_config), finding.waited ? event_caveat() : "");
+        findings.push_back(std::move(finding));
     }
 
     const Trace& trace_;
     const GpuUse& use_;
     std::vector<Ticks> ready_;
-    std::vector<size_t> others_; ///< Started before the launch in hand, and still running when it was ready.
+    /// Other streams' launches that started before the one in hand and still ran when it was ready, latest
+    /// first.
+    std::vector<LaunchIndex> rivals_;
     /// Bounds the work on a trace where thousands of launches wait behind a huge one.
     std::int64_t block_budget_ = 200'000'000;
 };
@@ -200,7 +213,7 @@ std::vector<Finding> find_waits(const Trace& trace, const GpuUse& use, const Pro
     }
     WaitFinder finder(trace, use);
     for (const GpuUse::OneDevice& device : use.devices) {
-        finder.examine(device.launches, progress);
+        finder.examine_device(device.launches, progress);
     }
     return std::move(finder.findings);
 }

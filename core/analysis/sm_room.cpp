@@ -4,6 +4,8 @@
 #include "core/trace/launch_stats.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <set>
 
 namespace smscope {
@@ -13,7 +15,7 @@ struct SmLoad {
     std::array<std::int64_t, all_resources.size()> taken{};
     int blocks = 0;
     int config = INT32_MAX; ///< Set by whichever block found the SM idle, so at least the least of theirs.
-    std::set<size_t> launches;
+    std::set<LaunchIndex> launches;
 };
 
 bool has_room(const SmLoad& load, const Occupancy& fit, const Architecture& arch) {
@@ -26,7 +28,7 @@ bool has_room(const SmLoad& load, const Occupancy& fit, const Architecture& arch
 
 } // namespace
 
-std::optional<SmRoom> room_at(const Trace& trace, size_t launch, std::span<const size_t> running,
+std::optional<SmRoom> room_at(const Trace& trace, LaunchIndex launch, std::span<const LaunchIndex> running,
                               Ticks time) {
     const LaunchTrace& waiting = trace.launches[launch];
     const Device& device = trace.devices[static_cast<size_t>(waiting.device)];
@@ -35,7 +37,7 @@ std::optional<SmRoom> room_at(const Trace& trace, size_t launch, std::span<const
         return {};
     }
     std::map<int, SmLoad> loads;
-    for (const size_t index : running) {
+    for (const LaunchIndex index : running) {
         const LaunchTrace& other = trace.launches[index];
         const auto theory = theory_of(trace, other);
         if (!theory || other.blocks.empty() || other.dropped_blocks > 0) {
@@ -59,7 +61,7 @@ std::optional<SmRoom> room_at(const Trace& trace, size_t launch, std::span<const
     shape.smem_config.reset();
     SmRoom room{.open = std::max(0, device.sm_count - static_cast<int>(loads.size())),
                 .needed_config = std::min(required_smem_config(device.arch, shape), fit->smem_config)};
-    std::set<size_t> lockers;
+    std::set<LaunchIndex> lockers;
     for (const auto& [sm, load] : loads) {
         if (!has_room(load, *fit, device.arch)) {
             continue;

@@ -8,14 +8,15 @@ namespace smscope {
 
 /// What a launch's next block would have met on the SMs at one moment, from the blocks resident then.
 struct SmRoom {
-    int open = 0;                ///< SMs that could have taken it.
-    std::vector<int> locked;     ///< SMs with room for it, but too small a shared memory configuration.
-    std::vector<size_t> lockers; ///< The launches on those.
+    int open = 0;                     ///< SMs that could have taken it.
+    std::vector<int> locked;          ///< SMs with room for it, but too small a shared memory configuration.
+    std::vector<LaunchIndex> lockers; ///< The launches on those.
     int largest_locked_config = 0;
     int needed_config = 0;
 };
 
 /// `running` are the other launches to count. Empty if a shape or a block that matters is unknown.
-std::optional<SmRoom> room_at(const Trace& trace, size_t launch, std::span<const size_t> running, Ticks time);
+std::optional<SmRoom> room_at(const Trace& trace, LaunchIndex launch, std::span<const LaunchIndex> running,
+                              Ticks time);
 
 } // namespace smscope

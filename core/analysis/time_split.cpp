@@ -1,6 +1,5 @@
 #include "core/analysis/time_split.h"
 
-#include "core/analysis/gpu_use.h"
 #include "core/trace/launch_stats.h"
 
 #include <algorithm>
@@ -10,35 +9,48 @@ namespace {
 
 /// The time that SMs held a block of any of the launches. Empty unless all of their blocks are stored.
 std::optional<double> shared_sm_time(const Trace& trace, const GpuUse& use,
-                                     std::span<const size_t> launches) {
-    const auto has_blocks = [&](size_t index) {
+                                     std::span<const LaunchIndex> launches) {
+    const auto has_blocks = [&](LaunchIndex index) {
         return use.launches[index].known() && !trace.launches[index].blocks.empty();
     };
     if (launches.size() < 2 || !std::ranges::all_of(launches, has_blocks)) {
         return {};
     }
     std::vector<Block> blocks;
-    for (const size_t index : launches) {
+    for (const LaunchIndex index : launches) {
         blocks.insert(blocks.end(), trace.launches[index].blocks.begin(), trace.launches[index].blocks.end());
     }
     return launch_stats(trace, trace.launches[launches.front()], blocks).sm_busy_time;
+}
+
+struct OverlappingRun {
+    std::span<const LaunchIndex> launches;
+    Ticks end = 0;
+};
+
+/// The first of `by_start`, and those after it up to the first moment when none of them runs.
+OverlappingRun overlapping_run(const Trace& trace, std::span<const LaunchIndex> by_start) {
+    Ticks end = trace.launches[by_start.front()].time.end;
+    size_t count = 1;
+    for (; count < by_start.size() && trace.launches[by_start[count]].time.start < end; ++count) {
+        end = std::max(end, trace.launches[by_start[count]].time.end);
+    }
+    return {by_start.first(count), end};
 }
 
 TimeSplit split_of_device(const Trace& trace, const GpuUse& use, size_t device) {
     const auto& [launches, stretches] = use.devices[device];
     const double sm_count = std::max(1, trace.devices[device].sm_count);
     TimeSplit split{.device = static_cast<int>(device)};
-    split.estimated = std::ranges::any_of(launches, [&](size_t index) {
+    split.estimated = std::ranges::any_of(launches, [&](LaunchIndex index) {
         const LaunchTrace& launch = trace.launches[index];
         return launch.source == Source::estimated || launch.measurements->distorted;
     });
     auto stretch = stretches.begin();
-    // Launches that overlap may share SMs, so they are counted together.
-    for (size_t first = 0, last = 0; first < launches.size(); first = last) {
-        Ticks end = trace.launches[launches[last++]].time.end;
-        for (; last < launches.size() && trace.launches[launches[last]].time.start < end; ++last) {
-            end = std::max(end, trace.launches[launches[last]].time.end);
-        }
+    // Launches that overlap may share SMs, so each run of them is counted together.
+    for (std::span<const LaunchIndex> rest = launches; !rest.empty();) {
+        const auto [together, end] = overlapping_run(trace, rest);
+        rest = rest.subspan(together.size());
         double busy = 0;
         for (; stretch != stretches.end() && stretch->time.start < end; ++stretch) {
             const auto length = static_cast<double>(stretch->time.length());
@@ -51,7 +63,7 @@ TimeSplit split_of_device(const Trace& trace, const GpuUse& use, size_t device) 
                 busy += length * std::min(1.0, stretch->busy_sms / sm_count);
             }
         }
-        const auto exact = shared_sm_time(trace, use, std::span(launches).subspan(first, last - first));
+        const auto exact = shared_sm_time(trace, use, together);
         split.busy_sms += exact ? *exact / sm_count : busy;
     }
     split.empty_sms =
@@ -61,8 +73,7 @@ TimeSplit split_of_device(const Trace& trace, const GpuUse& use, size_t device) 
 
 } // namespace
 
-std::vector<TimeSplit> split_time(const Trace& trace, const Progress& progress) {
-    const GpuUse use = gpu_use(trace, progress);
+std::vector<TimeSplit> split_time(const Trace& trace, const GpuUse& use) {
     std::vector<TimeSplit> splits;
     for (size_t device = 0; device < use.devices.size(); ++device) {
         if (!use.devices[device].launches.empty()) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/base/progress.h"
-#include "core/trace/trace.h"
+#include "core/analysis/gpu_use.h"
 
 namespace smscope {
 
@@ -18,7 +17,7 @@ struct TimeSplit {
 };
 
 /// One entry for each device that ran a launch. Never lays out blocks.
-std::vector<TimeSplit> split_time(const Trace& trace, const Progress& progress = {});
+std::vector<TimeSplit> split_time(const Trace& trace, const GpuUse& use);
 
 /// Whether the trace is a program's run, as opposed to a scenario's few launches.
 bool is_program(const Trace& trace);

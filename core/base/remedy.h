@@ -48,6 +48,7 @@ struct Remedy {
         // Recording a program.
         record_kernel_times,
         record_starts,
+        compare_with_less_detail,
         mark_every_end,
         raise_block_limit,
         raise_buffer,

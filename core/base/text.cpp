@@ -55,6 +55,14 @@ std::string to_lower(std::string_view text) {
     return lower;
 }
 
+std::string sentence_case(std::string_view text) {
+    std::string sentence(text);
+    if (!sentence.empty() && sentence[0] >= 'a' && sentence[0] <= 'z') {
+        sentence[0] = static_cast<char>(sentence[0] - 'a' + 'A');
+    }
+    return sentence;
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> parts;
     for (size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {

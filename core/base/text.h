@@ -9,6 +9,8 @@ namespace smscope {
 
 std::string_view trim(std::string_view text);
 std::string to_lower(std::string_view text);
+/// With its first letter in upper case.
+std::string sentence_case(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 

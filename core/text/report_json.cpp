@@ -1,6 +1,7 @@
 #include "core/analysis/estimated_stats.h"
-#include "core/analysis/report.h"
-#include "core/base/json.h"
+#include "core/text/finding_text.h"
+#include "core/text/json_lines.h"
+#include "core/text/report_text.h"
 
 #include <cmath>
 
@@ -13,10 +14,6 @@ void put_ticks(Json& object, const Trace& trace, const std::string& name, std::o
     object[name + (trace.unit == TimeUnit::cycles ? "_cycles" : "_ns")] = json_or_null(ticks);
 }
 
-Json text_or_null(const std::string& text) {
-    return text.empty() ? Json() : Json(text);
-}
-
 Json device_report(const Device& device) {
     Json json;
     json["name"] = device.name;
@@ -26,25 +23,26 @@ Json device_report(const Device& device) {
     return json;
 }
 
-Json launch_report(const Trace& trace, size_t index) {
+Json launch_report(const Trace& trace, LaunchIndex index) {
     const LaunchTrace& launch = trace.launches[index];
     const LaunchStats stats = estimated_stats(trace, launch);
     Json json;
     json["index"] = index;
     json["name"] = launch.name;
     json["source"] = to_string(launch.source);
+    json["recorder"] = launch.recorder == Recorder::none ? Json() : Json(to_string(launch.recorder));
     json["device"] = launch.device;
     json["stream"] = launch.stream;
     json["blocks"] = json_or_null(stats.blocks);
     json["dropped_blocks"] = launch.dropped_blocks;
     put_ticks(json, trace, "start", launch.time.start);
     put_ticks(json, trace, "end", launch.time.end);
+    json["sms_available"] = json_or_null(launch.sms_available);
     json["sms_used"] = json_or_null(stats.sms_used);
     json["peak_blocks_per_sm"] = json_or_null(stats.peak_blocks_per_sm);
     json["blocks_per_sm"] = stats.theory ? Json(stats.theory->blocks_per_sm) : Json();
-    json["smem_config"] = stats.theory   ? Json(stats.theory->smem_config)
-                          : launch.shape ? json_or_null(launch.shape->smem_config)
-                                         : Json();
+    const std::optional<int> stated_config = launch.shape.value_or(BlockShape{}).smem_config;
+    json["smem_config"] = stats.theory ? Json(stats.theory->smem_config) : json_or_null(stated_config);
     json["waves"] = json_or_null(stats.waves);
     json["achieved_occupancy"] = json_or_null(stats.achieved_occupancy);
     json["active_occupancy"] = json_or_null(stats.active_occupancy);
@@ -73,7 +71,19 @@ Json launch_report(const Trace& trace, size_t index) {
     return json;
 }
 
-Json finding_report(const Trace& trace, const Finding& finding) {
+Json offer_report(const Trace& trace, const WordedFinding& finding) {
+    Json json;
+    for (const KnobChange& change : finding.offer->change) {
+        json["knobs"].push_back({{"launch", change.launch}, {"knob", change.key}, {"value", change.value}});
+    }
+    json["label"] = finding.offer_label;
+    json["note"] = finding.offer_note;
+    json["keeps_work"] = finding.offer->keeps_work;
+    put_ticks(json, trace, "predicted_gain", finding.offer->predicted_gain);
+    return json;
+}
+
+Json finding_report(const Trace& trace, const WordedFinding& finding) {
     Json json;
     json["kind"] = to_string(finding.kind);
     json["launch"] = json_or_null(finding.launch);
@@ -86,19 +96,7 @@ Json finding_report(const Trace& trace, const Finding& finding) {
     put_ticks(json, trace, "waited", finding.waited);
     put_ticks(json, trace, "start", finding.where.start);
     put_ticks(json, trace, "end", finding.where.end);
-    Json& change = json["change"];
-    for (const KnobChange& one : finding.change) {
-        Json& knob = change["knobs"].emplace_back();
-        knob["launch"] = one.launch;
-        knob["knob"] = one.key;
-        knob["value"] = one.value;
-    }
-    if (!finding.change.empty()) {
-        change["label"] = finding.change_label;
-        change["note"] = finding.change_note;
-        change["keeps_work"] = finding.change_keeps_work;
-        put_ticks(change, trace, "predicted_gain", finding.change_gain);
-    }
+    json["change"] = finding.offer ? offer_report(trace, finding) : Json();
     return json;
 }
 
@@ -130,78 +128,54 @@ Json group_report(const Trace& trace, const KernelGroup& group) {
     return json;
 }
 
-/// An object with a line for each member and each list item. No tree of a million launches is ever built.
-class JsonLines {
-public:
-    explicit JsonLines(TextSink sink) : sink_(std::move(sink)) {}
-
-    void add(std::string_view key, const Json& value) {
-        start(key);
-        sink_(dump_json(value));
-    }
-
-    template <typename Items, typename Convert>
-    void add_list(std::string_view key, const Items& items, Convert convert) {
-        start(key);
-        for (const auto& item : items) {
-            sink_(&item == &items.front() ? "[\n    " : ",\n    ");
-            sink_(dump_json(convert(item)));
-        }
-        sink_(items.empty() ? "[]" : "\n  ]");
-    }
-
-    void finish() { sink_("\n}\n"); }
-
-private:
-    void start(std::string_view key) {
-        sink_(fmt::format("{}\n  \"{}\": ", std::exchange(opener_, ','), key));
-    }
-
-    TextSink sink_;
-    char opener_ = '{';
+struct Diagnostic {
+    const Note* note;
+    std::optional<LaunchIndex> launch;
 };
+
+std::vector<Diagnostic> diagnostics_of(const Report& report) {
+    std::vector<Diagnostic> diagnostics;
+    for (const Note& note : report.trace.notes) {
+        diagnostics.push_back({&note, std::nullopt});
+    }
+    for (const LaunchIndex index : report.launches) {
+        for (const Note& note : report.trace.launches[index].notes) {
+            diagnostics.push_back({&note, index});
+        }
+    }
+    return diagnostics;
+}
+
+Json diagnostic_report(const Diagnostic& diagnostic) {
+    return {{"code", code_of(*diagnostic.note)},
+            {"severity", to_string(severity_of(*diagnostic.note))},
+            {"text", worded(*diagnostic.note, Voice::command_line)},
+            {"launch", json_or_null(diagnostic.launch)}};
+}
 
 } // namespace
 
-void write_report_json(const Report& report, const TextSink& sink) {
+void write_report_json(const Report& report, const std::function<void(std::string_view)>& write) {
     const Trace& trace = report.trace;
-    JsonLines json(sink);
+    JsonLines json(write);
     json.add("title", trace.title);
     json.add("source", to_string(source_of(trace)));
     json.add("time_unit", trace.unit == TimeUnit::cycles ? "cycles" : "ns");
     json.add("blocks_are_waves", records_are_warps(trace));
     json.add("notes", worded(trace.notes, Voice::command_line));
+    json.add_list("diagnostics", diagnostics_of(report), diagnostic_report);
     json.add_list("devices", trace.devices, device_report);
     json.add_list("time_split", report.splits,
                   [&](const TimeSplit& split) { return split_report(trace, split); });
     json.add("group_by", to_string(report.options.grouping));
     json.add_list("ranking", report.ranking,
                   [&](const KernelGroup& group) { return group_report(trace, group); });
-    json.add_list("findings", report.findings,
-                  [&](const Finding& one) { return finding_report(trace, one); });
-    json.add_list("launches", report.launches, [&](size_t index) { return launch_report(trace, index); });
-    json.finish();
-}
-
-std::string comparison_json(const Comparison& comparison) {
-    std::string text;
-    JsonLines json([&](std::string_view piece) { text += piece; });
-    json.add("headline", comparison.headline);
-    json.add("notes", worded(comparison.notes, Voice::command_line));
-    json.add_list("rows", comparison.rows, [](const ComparisonRow& row) {
-        Json item;
-        item["kernel"] = text_or_null(row.section);
-        item["key"] = row.key;
-        item["a"] = row.a_value ? Json(*row.a_value) : text_or_null(row.a);
-        item["b"] = row.b_value ? Json(*row.b_value) : text_or_null(row.b);
-        item["changed"] = row.changed;
-        item["verdict"] = text_or_null(row.verdict == ComparisonRow::Verdict::better  ? "better"
-                                       : row.verdict == ComparisonRow::Verdict::worse ? "worse"
-                                                                                      : "");
-        return item;
+    json.add_list("findings", report.findings, [&](const Finding& one) {
+        return finding_report(trace, worded(one, trace, Voice::command_line));
     });
+    json.add_list("launches", report.launches,
+                  [&](LaunchIndex index) { return launch_report(trace, index); });
     json.finish();
-    return text;
 }
 
 } // namespace smscope

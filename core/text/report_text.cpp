@@ -1,23 +1,16 @@
-#include "core/analysis/estimated_stats.h"
-#include "core/analysis/report.h"
+#include "core/text/report_text.h"
+
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/text/finding_text.h"
+#include "core/text/launch_text.h"
 #include "core/text/text_table.h"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
 namespace smscope {
 namespace {
-
-using TextRows = std::vector<std::vector<std::string>>;
-
-std::string sentence_case(std::string_view words) {
-    std::string text(words);
-    text.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(text.front())));
-    return text;
-}
 
 class ReportWriter {
 public:
@@ -30,20 +23,13 @@ public:
             write_split();
             write_ranking();
         }
-        if (report_.launches.size() <= few_launches && (!program_ || report_.options.all_launches)) {
-            std::ranges::for_each(report_.launches,
-                                  [&](size_t index) { write_launch(trace_.launches[index]); });
-        } else if (report_.options.all_launches || report_.launches.size() <= few_launches) {
-            write_launch_table();
-        }
+        write_launches();
         write_findings();
         write_notes();
         return std::move(text_);
     }
 
 private:
-    static constexpr size_t few_launches = 12;
-
     template <typename Number>
     [[nodiscard]] std::string time(Number ticks) const {
         return format_ticks(static_cast<double>(ticks), trace_.unit);
@@ -105,154 +91,91 @@ private:
                        sentence_case(to_string(report_.options.grouping))}};
         for (size_t i = 0; i < std::min(groups.size(), report_.options.top); ++i) {
             const KernelGroup& group = groups[i];
-            const auto waste = [&](double ticks) {
-                return group.unranked == group.launches                  ? "?"
-                       : 2000 * ticks <= static_cast<double>(group.time) ? "-"
-                                                                         : time(ticks);
+            const auto waste = [&](double ticks) -> std::string {
+                if (group.unranked == group.launches) {
+                    return "?";
+                }
+                const bool is_negligible = 2000 * ticks <= static_cast<double>(group.time);
+                return is_negligible ? "-" : time(ticks);
             };
             rows.push_back({waste(group.wasted()), waste(group.small_grid), waste(group.tail),
                             time(group.time), format_count(group.launches),
                             group.name.empty() ? "(none)" : group.name});
         }
         text_ += text_table(rows, "rrrrrl");
-        write_rest(groups.size());
+        text_ += rows_left_out_text(groups.size(), report_.options.top, 2);
     }
 
-    void write_rest(size_t count) {
-        if (count > report_.options.top) {
-            text_ += fmt::format("  and {} more; --top N shows them\n", count - report_.options.top);
-        }
-    }
-
-    [[nodiscard]] std::string shape_text(const BlockShape& shape) const {
-        return fmt::format("{} {}s, {}{} of {}", to_string(shape.threads), words_.thread,
-                           shape.regs > 0 ? fmt::format("{} {}, ", shape.regs, words_.registers) : "",
-                           format_bytes(shape.smem_bytes), words_.smem);
-    }
-
-    void add_residency_rows(TextRows& rows, const LaunchTrace& launch, const LaunchStats& stats) const {
-        const Architecture& arch = trace_.devices[static_cast<size_t>(launch.device)].arch;
-        std::vector<std::string> residency;
-        if (stats.peak_blocks_per_sm) {
-            const bool over = stats.theory && !records_are_warps(trace_) &&
-                              stats.peak_blocks_per_sm > stats.theory->blocks_per_sm;
-            residency.push_back(
-                fmt::format("{} at the peak{}", *stats.peak_blocks_per_sm,
-                            over ? fmt::format(" ({}s that leave early can make room)", words_.warp) : ""));
-        }
-        if (stats.theory) {
-            std::vector<std::string> limiters;
-            for (const Resource resource : stats.theory->limiters()) {
-                limiters.push_back(label_of(resource, arch));
+    void write_launches() {
+        constexpr size_t few_launches = 12;
+        const bool are_few = report_.launches.size() <= few_launches;
+        if (are_few && (!program_ || report_.options.all_launches)) {
+            for (const LaunchIndex index : report_.launches) {
+                text_ += "\n" + launch_text(trace_, trace_.launches[index]);
             }
-            residency.push_back(fmt::format("{} in theory, limited by {}", stats.theory->blocks_per_sm,
-                                            join(limiters, " and ")));
+        } else if (are_few || report_.options.all_launches) {
+            text_ += "\n" + launch_table_text(trace_, report_.launches);
         }
-        rows.push_back(
-            {fmt::format("{}s per {}", sentence_case(words_.block), words_.sm), join(residency, "; ")});
-        std::vector<std::string> occupancy;
-        for (const auto& [share, meaning] :
-             {std::pair(stats.achieved_occupancy, " over elapsed time"),
-              std::pair(stats.active_occupancy, " while active"),
-              std::pair(stats.theory ? std::optional(stats.theory->fraction()) : std::nullopt,
-                        " in theory")}) {
-            if (share) {
-                occupancy.push_back(format_percent(*share) + meaning);
-            }
-        }
-        rows.push_back({"Occupancy", join(occupancy, ", ")});
     }
 
-    void write_launch(const LaunchTrace& launch) {
-        const LaunchStats stats = estimated_stats(trace_, launch);
-        const Measurements& measured = *launch.measurements;
-        text_ += fmt::format("\n{} ({})\n", printable(launch.name), to_string(launch.source));
-        TextRows rows{{"Time", fmt::format("{}, from {} to {}", time(launch.time.length()),
-                                           time(launch.time.start), time(launch.time.end))}};
-        if (stats.blocks) {
-            rows.push_back(
-                {sentence_case(words_.block) + "s",
-                 format_count(*stats.blocks) +
-                     (stats.sms_used ? " on " + format_count(*stats.sms_used, words_.sm) : "") +
-                     (stats.waves ? fmt::format(", {:.4g} waves", *stats.waves) : "") +
-                     (launch.cluster.count() > 1 ? ", in clusters of " + to_string(launch.cluster) : "")});
+    [[nodiscard]] std::string outcome_text(const Offer& offer) const {
+        if (!offer.predicted_gain) {
+            return "Only a run can tell the gain.";
         }
-        rows.push_back({"Each", launch.shape ? shape_text(*launch.shape) : ""});
-        add_residency_rows(rows, launch, stats);
-        rows.push_back({"Spills and stack",
-                        measured.local_bytes > 0 ? format_bytes(*measured.local_bytes) + " per thread" : ""});
-        rows.push_back({"CUPTI's time", measured.cupti_ns ? time(*measured.cupti_ns) : ""});
-        rows.push_back({"Unprobed time", measured.unprobed_ns ? time(*measured.unprobed_ns) : ""});
-        rows.push_back({"Result", measured.result == ResultCheck::right   ? "right"
-                                  : measured.result == ResultCheck::wrong ? "WRONG"
-                                                                          : ""});
-        std::erase_if(rows, [](const auto& row) { return row.back().empty(); });
-        text_ += text_table(rows, "ll");
+        const Ticks gain = *offer.predicted_gain;
+        if (std::abs(gain) <= time_of(trace_).length() / 200) {
+            return "Predicted: the whole takes as long as before.";
+        }
+        return fmt::format("Predicted: {} {}.", time(std::abs(gain)), gain > 0 ? "sooner" : "later");
     }
 
-    void write_launch_table() {
-        TextRows rows{{"#", "Start", "Time", sentence_case(words_.block) + "s", fmt::format("{}s", words_.sm),
-                       "Waves", "Occupancy", "Source", "Name"}};
-        for (const size_t index : report_.launches) {
-            const LaunchTrace& launch = trace_.launches[index];
-            const LaunchStats stats = estimated_stats(trace_, launch);
-            rows.push_back({std::to_string(index), time(launch.time.start), time(launch.time.length()),
-                            stats.blocks ? format_count(*stats.blocks) : "?",
-                            stats.sms_used ? format_count(*stats.sms_used) : "?",
-                            stats.waves ? fmt::format("{:.2f}", *stats.waves) : "?",
-                            stats.achieved_occupancy ? format_percent(*stats.achieved_occupancy) : "?",
-                            fmt::format("{}{}", to_string(launch.source),
-                                        launch.measurements->distorted ? ", distorted" : ""),
-                            launch.name});
-        }
-        text_ += "\nLaunches, with occupancy over elapsed time\n" + text_table(rows, "rrrrrrrll");
-    }
-
-    [[nodiscard]] std::string change_text(const Finding& finding) const {
+    /// "k1.carveout=100 k0.carveout=100"
+    [[nodiscard]] std::string knobs_text(const Offer& offer) const {
         std::vector<std::string> knobs;
-        for (const KnobChange& change : finding.change) {
-            knobs.push_back(fmt::format(
-                "{}{}={}", trace_.launches.size() > 1 ? trace_.launches[change.launch].name.str() + "." : "",
-                change.key, change.value));
+        for (const KnobChange& change : offer.change) {
+            const std::string launch =
+                trace_.launches.size() > 1 ? trace_.launches[change.launch].name.str() + "." : "";
+            knobs.push_back(fmt::format("{}{}={}", launch, change.key, change.value));
         }
-        const Ticks gain = finding.change_gain.value_or(0);
-        const std::string outcome =
-            !finding.change_gain ? "Only a run can tell the gain."
-            : std::abs(gain) <= time_of(trace_).length() / 200
-                ? "Predicted: the whole takes as long as before."
-                : fmt::format("Predicted: {} {}.", time(std::abs(gain)), gain > 0 ? "sooner" : "later");
-        return fmt::format("{} ({}). {} {}", finding.change_label, join(knobs, " "), outcome,
-                           finding.change_note);
+        return join(knobs, " ");
     }
 
     void write_findings() {
-        const auto& findings = report_.findings;
-        text_ += findings.empty() ? "\nNo findings.\n" : "\nFindings\n";
-        for (size_t i = 0; i < std::min(findings.size(), report_.options.top); ++i) {
-            const Finding& finding = findings[i];
-            text_ += fmt::format(
-                "{:>3}. {} [{}{}]\n", i + 1, printable(finding.title), to_string(finding.kind),
-                finding.launch && trace_.launches.size() > 1 ? fmt::format(", launch {}", *finding.launch)
-                                                             : "");
-            text_ += wrapped_text(finding.text, 5);
-            text_ += finding.change.empty() ? "" : wrapped_text(change_text(finding), 5);
+        constexpr size_t indent = 5;
+        const size_t count = report_.findings.size();
+        text_ += count == 0 ? "\nNo findings.\n" : "\nFindings\n";
+        for (size_t i = 0; i < std::min(count, report_.options.top); ++i) {
+            const WordedFinding finding = worded(report_.findings[i], trace_, Voice::command_line);
+            const std::string launch =
+                trace_.launches.size() > 1 ? fmt::format(", launch {}", *finding.launch) : "";
+            text_ += fmt::format("{:>3}. {} [{}{}]\n", i + 1, printable(finding.title),
+                                 to_string(finding.kind), launch);
+            text_ += wrapped_text(finding.text, indent);
+            if (const std::optional<Offer>& offer = finding.offer) {
+                text_ += wrapped_text(fmt::format("{} ({}). {} {}", finding.offer_label, knobs_text(*offer),
+                                                  outcome_text(*offer), finding.offer_note),
+                                      indent);
+            }
         }
-        write_rest(findings.size());
+        text_ += rows_left_out_text(count, report_.options.top, 2);
     }
 
+    /// A note that several launches share is said of the first.
     void write_notes() {
-        std::vector<std::string> notes = worded(trace_.notes, Voice::command_line);
-        std::set<std::string> seen;
-        for (const size_t index : report_.launches) {
-            for (const std::string& note : worded(trace_.launches[index].notes, Voice::command_line)) {
-                if (seen.insert(note).second) {
-                    notes.push_back(fmt::format("{}: {}", trace_.launches[index].name, note));
+        std::vector<std::string> sentences = worded(trace_.notes, Voice::command_line);
+        std::set<Note> said;
+        for (const LaunchIndex index : report_.launches) {
+            const LaunchTrace& launch = trace_.launches[index];
+            for (const Note& note : launch.notes) {
+                if (said.insert(note).second) {
+                    sentences.push_back(
+                        fmt::format("{}: {}", launch.name, worded(note, Voice::command_line)));
                 }
             }
         }
-        text_ += notes.empty() ? "" : "\nNotes\n";
-        for (const std::string& note : notes) {
-            text_ += wrapped_text(note, 4).replace(2, 1, "-");
+        text_ += sentences.empty() ? "" : "\nNotes\n";
+        for (const std::string& sentence : sentences) {
+            text_ += "  - " + wrapped_text(sentence, 4).substr(4);
         }
     }
 
@@ -267,42 +190,6 @@ private:
 
 std::string report_text(const Report& report) {
     return ReportWriter(report).write();
-}
-
-std::string comparison_text(const Comparison& comparison, bool all, size_t top) {
-    TextRows rows{{"", "A", "B", "Change"}};
-    std::vector<std::pair<size_t, std::string_view>> headings;
-    std::string_view section;
-    size_t kernels = 0;
-    for (const ComparisonRow& row : comparison.rows) {
-        if (!row.changed && !all && &row != &comparison.rows.front()) {
-            continue;
-        }
-        if (std::exchange(section, row.section) != row.section && ++kernels <= top) {
-            headings.emplace_back(rows.size(), row.section);
-        }
-        if (kernels <= top) {
-            rows.push_back({row.label, row.a.empty() ? "-" : row.a, row.b.empty() ? "-" : row.b, row.change});
-        }
-    }
-    // One table, so that columns line up across kernels, whose long names stand between its lines.
-    const std::string table = text_table(rows, "lrrl");
-    std::string text = comparison.headline + "\n\n";
-    auto heading = headings.begin();
-    const std::vector<std::string_view> lines = split(table, '\n');
-    for (size_t line = 0; line < rows.size(); ++line) {
-        if (heading != headings.end() && heading->first == line) {
-            text += printable((heading++)->second) + "\n";
-        }
-        text += fmt::format("{}\n", lines[line]);
-    }
-    if (kernels > top) {
-        text += fmt::format("and {} more; --top N shows them\n", kernels - top);
-    }
-    for (const std::string& note : worded(comparison.notes, Voice::command_line)) {
-        text += "\n" + wrapped_text(note, 0);
-    }
-    return text;
 }
 
 } // namespace smscope

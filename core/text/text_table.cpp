@@ -1,5 +1,6 @@
 #include "core/text/text_table.h"
 
+#include "core/base/error.h"
 #include "core/base/text.h"
 
 #include <algorithm>
@@ -14,7 +15,7 @@ size_t letters_in(std::string_view text) {
 
 } // namespace
 
-std::string text_table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
+std::string text_table(const TextRows& rows, std::string_view alignment) {
     std::vector<size_t> widths(alignment.size());
     for (const auto& row : rows) {
         for (size_t column = 0; column < row.size(); ++column) {
@@ -33,6 +34,14 @@ std::string text_table(const std::vector<std::vector<std::string>>& rows, std::s
     return text;
 }
 
+std::string rows_left_out_text(size_t count, size_t shown, size_t indent) {
+    if (count <= shown) {
+        return {};
+    }
+    const std::string advice = advice_for({Remedy::Action::show_more_rows}, Voice::command_line);
+    return fmt::format("{:{}}and {} more; {}\n", "", indent, count - shown, advice);
+}
+
 std::string wrapped_text(std::string_view text, size_t indent) {
     constexpr size_t width = 100;
     std::string wrapped;
@@ -42,7 +51,9 @@ std::string wrapped_text(std::string_view text, size_t indent) {
         const bool is_unit = letters_in(word) <= 4 && !wrapped.empty() &&
                              std::isdigit(static_cast<unsigned char>(wrapped.back())) != 0;
         if (column + letters_in(word) >= width && !is_unit) {
-            wrapped += (wrapped.empty() ? "" : "\n") + std::string(column = indent, ' ');
+            wrapped += wrapped.empty() ? "" : "\n";
+            wrapped.append(indent, ' ');
+            column = indent;
         } else {
             wrapped += ' ';
         }

@@ -1,5 +1,5 @@
-#include "core/analysis/report.h"
 #include "core/formats/open.h"
+#include "core/text/report_text.h"
 #include "tests/bench/measure.h"
 #include "tests/support/scratch_directory.h"
 

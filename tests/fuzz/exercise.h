@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/analysis/report.h"
 #include "core/formats/block_csv.h"
 #include "core/formats/chrome_trace.h"
+#include "core/text/report_text.h"
 #include "tests/fuzz/input.h"
 
 #include <algorithm>

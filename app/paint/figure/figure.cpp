@@ -16,15 +16,16 @@ Drawing drawingOf(const Figure& figure, const Progress& progress) {
             .paint = [layout, progress](QPainter& painter) { paintFigure(painter, layout, progress); }};
 }
 
-std::vector<Finding> findingsToShow(const Trace& trace, const std::optional<std::vector<FindingKind>>& kinds,
-                                    const Progress& progress) {
+std::vector<WordedFinding> findingsToShow(const Trace& trace,
+                                          const std::optional<std::vector<FindingKind>>& kinds,
+                                          const Progress& progress) {
     if (kinds && kinds->empty()) {
         return {};
     }
-    std::vector<Finding> findings = findings_of(trace, progress);
+    std::vector<WordedFinding> findings = worded_findings(trace, progress);
     if (kinds) {
         std::erase_if(findings,
-                      [&](const Finding& each) { return std::ranges::count(*kinds, each.kind) == 0; });
+                      [&](const WordedFinding& each) { return std::ranges::count(*kinds, each.kind) == 0; });
     } else {
         findings.resize(std::min(findings.size(), defaultFindingCount));
     }
@@ -45,7 +46,7 @@ Figure figureOf(TimelinePtr timeline) {
 Figure figureOfTrace(std::shared_ptr<const Trace> trace, Metric metric,
                      const std::optional<std::vector<FindingKind>>& kinds, const Progress& progress) {
     // The findings come first, so that their memory is free again before the timeline takes its own.
-    std::vector<Finding> findings = findingsToShow(*trace, kinds, progress);
+    std::vector<WordedFinding> findings = findingsToShow(*trace, kinds, progress);
     Figure figure = figureOf(std::make_shared<const Timeline>(std::move(trace), metric, progress));
     figure.scene.findings = std::move(findings);
     return figure;

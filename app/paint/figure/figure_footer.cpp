@@ -39,14 +39,14 @@ struct FindingLines {
     QStringList explanation;
 };
 
-std::vector<FindingLines> findingsThatFit(const Page& page, const std::vector<Finding>& findings) {
+std::vector<FindingLines> findingsThatFit(const Page& page, const std::vector<WordedFinding>& findings) {
     constexpr size_t maxFindings = 4;
     constexpr int maxLinesInAll = 7;
     constexpr int maxLinesEach = 4;
     const double width = page.free().width();
     std::vector<FindingLines> fitting;
     qsizetype lines = 0;
-    for (const Finding& finding : findings) {
+    for (const WordedFinding& finding : findings) {
         if (lines >= page.spareLines() || fitting.size() == maxFindings) {
             break;
         }
@@ -81,7 +81,7 @@ void paintFigureNotes(Page& page, const Scene& scene) {
     page.takeBottom(0.4 * page.em);
 }
 
-void paintFigureFindings(Page& page, const std::vector<Finding>& findings) {
+void paintFigureFindings(Page& page, const std::vector<WordedFinding>& findings) {
     const std::vector<FindingLines> fitting = findingsThatFit(page, findings);
     if (fitting.empty()) {
         return;

@@ -36,6 +36,6 @@ void paintFigureHeading(Page& page, const Figure& figure);
 void paintFigureNotes(Page& page, const Scene& scene);
 /// The first row is the heading. A table too long for the room is cut into parts that stand side by side.
 void paintFigureTable(Page& page, const QList<QStringList>& table);
-void paintFigureFindings(Page& page, const std::vector<Finding>& findings);
+void paintFigureFindings(Page& page, const std::vector<WordedFinding>& findings);
 
 } // namespace smscope

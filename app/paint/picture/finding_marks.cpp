@@ -16,7 +16,7 @@ public:
         : m_scale(picture.scale()), m_theme(picture.scene().theme), m_ink(ink), m_line(picture.lineHeight()),
           m_plots(picture.timePlots()) {}
 
-    void add(const Finding& finding) {
+    void add(const WordedFinding& finding) {
         constexpr size_t maxMarkers = 3;
         const double x = std::round(m_scale.xOf(finding.where.start)) + 0.5;
         const bool inView = !m_plots.empty() && x >= m_scale.left && x <= m_scale.right();
@@ -40,11 +40,11 @@ public:
 
 private:
     struct Marker {
-        const Finding* finding = nullptr;
+        const WordedFinding* finding = nullptr;
         QRectF label;
     };
 
-    [[nodiscard]] bool isRepeat(const Finding& finding) const {
+    [[nodiscard]] bool isRepeat(const WordedFinding& finding) const {
         return std::ranges::any_of(m_markers, [&](const Marker& marker) {
             const auto apart = static_cast<double>(marker.finding->where.start - finding.where.start);
             return marker.finding->marker == finding.marker && std::abs(apart) < 3 * m_scale.ticksPerPixel();
@@ -52,7 +52,7 @@ private:
     }
 
     /// Beside the line, and above any label that is in the way. Empty if there is no room.
-    [[nodiscard]] std::optional<QRectF> placeLabel(const Finding& finding, const QString& text,
+    [[nodiscard]] std::optional<QRectF> placeLabel(const WordedFinding& finding, const QString& text,
                                                    double x) const {
         const QRectF plot = m_plots.back().rect;
         const double width = std::min(m_ink.widthOf(text, Ink::small) + 0.6 * m_line, plot.width());
@@ -89,7 +89,7 @@ void paintFindings(const Picture& picture, const Ink& ink) {
         }
         markers.add(*scene.highlighted);
     }
-    for (const Finding& finding : scene.findings) {
+    for (const WordedFinding& finding : scene.findings) {
         markers.add(finding);
     }
 }

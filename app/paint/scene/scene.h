@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/support/theme/theme.h"
-#include "core/analysis/findings.h"
+#include "core/text/finding_text.h"
 #include "core/timeline/timeline.h"
 
 #include <QString>
@@ -82,8 +82,8 @@ struct Scene {
     /// The strip shows the whole trace with the view framed on it; otherwise it shows `window`.
     bool minimap = false;
 
-    std::vector<Finding> findings;      ///< Their markers are drawn.
-    std::optional<Finding> highlighted; ///< Its time and SMs are shaded.
+    std::vector<WordedFinding> findings;      ///< Their markers are drawn.
+    std::optional<WordedFinding> highlighted; ///< Its time and SMs are shaded.
     Selection selection;
 
     /// The timeline and its reference, with a little room after the end.

@@ -5,6 +5,7 @@
 #include "app/support/widgets/labels.h"
 #include "app/support/widgets/layouts.h"
 #include "app/support/widgets/link_button.h"
+#include "core/text/comparison_text.h"
 
 #include <QVBoxLayout>
 
@@ -13,8 +14,8 @@ namespace {
 
 Fact changeFact(const ComparisonRow& row, const QString& before, const QString& after) {
     constexpr std::array tones{Tone::plain, Tone::good, Tone::error};
-    return {toQt(row.label), before + " → " + after, tones.at(static_cast<size_t>(row.verdict)),
-            toQt(row.change)};
+    return {toQt(row.a.label), before + " → " + after, tones.at(static_cast<size_t>(row.verdict)),
+            toQt(change_text(row))};
 }
 
 } // namespace
@@ -36,7 +37,7 @@ ComparisonPanel::ComparisonPanel()
 
 void ComparisonPanel::setComparison(const Comparison& comparison) {
     constexpr qsizetype mostRows = 24;
-    m_headline->setText(toQt(comparison.headline));
+    m_headline->setText(toQt(headline_of(comparison)));
     m_table = {{"", "Baseline", "Now", "Change"}};
     QList<std::pair<QString, QList<Fact>>> sections;
     int leftOut = 0;
@@ -48,15 +49,15 @@ void ComparisonPanel::setComparison(const Comparison& comparison) {
             ++leftOut;
             continue;
         }
-        const QString section = toQt(row.section);
-        const QString before = row.a.empty() ? "?" : toQt(row.a);
-        const QString after = row.b.empty() ? "?" : toQt(row.b);
+        const QString section = toQt(row.kernel);
+        const QString before = row.a.shown().empty() ? "?" : toQt(row.a.shown());
+        const QString after = row.b.shown().empty() ? "?" : toQt(row.b.shown());
         if (sections.isEmpty() || sections.back().first != section) {
             sections.append({section, {}});
         }
         sections.back().second.append(changeFact(row, before, after));
-        m_table.append({(section.isEmpty() ? section : section + ": ") + toQt(row.label), before, after,
-                        toQt(row.change)});
+        m_table.append({(section.isEmpty() ? section : section + ": ") + toQt(row.a.label), before, after,
+                        toQt(change_text(row))});
     }
     clearLayout(m_rows);
     for (const auto& [section, facts] : sections) {

@@ -29,7 +29,7 @@ FindingsPanel::FindingsPanel()
     setMessage({});
 }
 
-void FindingsPanel::setFindings(std::vector<Finding> findings, bool canTry) {
+void FindingsPanel::setFindings(std::vector<WordedFinding> findings, bool canTry) {
     m_findings = std::move(findings);
     m_canTry = canTry;
     m_limit = findingsAtFirst;
@@ -69,7 +69,7 @@ void FindingsPanel::addCard() {
         Q_EMIT highlightAsked(m_highlighted ? std::optional(m_findings.at(index)) : std::nullopt);
     });
     connect(card.change, &QPushButton::clicked, this,
-            [this, index] { Q_EMIT changeAsked(std::vector(m_findings.at(index).change)); });
+            [this, index] { Q_EMIT changeAsked(std::vector(m_findings.at(index).offer->change)); });
 }
 
 void FindingsPanel::fillCards() {
@@ -80,19 +80,19 @@ void FindingsPanel::fillCards() {
     for (size_t i = 0; i < m_cards.size(); ++i) {
         const FindingCard& card = m_cards[i];
         if (i < shown) {
-            const Finding& finding = m_findings[i];
-            const bool offers = m_canTry && !finding.change.empty();
+            const WordedFinding& finding = m_findings[i];
+            const bool offers = m_canTry && finding.offer;
             card.title->setText(wrappable(plainText(finding.title)));
             card.text->setText(wrappable(plainText(finding.text)));
             card.show->setText(m_highlighted == i ? "Clear highlight" : "Show on timeline");
-            setLiteralText(card.change, finding.change_label.empty() ? "Try it" : toQt(finding.change_label));
+            setLiteralText(card.change, finding.offer_label.empty() ? "Try it" : toQt(finding.offer_label));
             card.change->setVisible(offers);
             const bool sideBySide =
                 card.show->sizeHint().width() + card.change->sizeHint().width() + 40 < width();
             card.links->setDirection(sideBySide ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
             card.links->setSpacing(sideBySide ? 16 : 2);
-            card.note->setText(wrappable(plainText(finding.change_note)));
-            card.note->setVisible(offers && !finding.change_note.empty());
+            card.note->setText(wrappable(plainText(finding.offer_note)));
+            card.note->setVisible(offers && !finding.offer_note.empty());
         }
         card.frame->setVisible(i < shown);
     }

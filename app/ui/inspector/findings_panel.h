@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/findings.h"
+#include "core/text/finding_text.h"
 
 #include <QWidget>
 
@@ -19,14 +19,14 @@ public:
     FindingsPanel();
 
     /// Without `canTry` there are no knobs to apply a change to.
-    void setFindings(std::vector<Finding> findings, bool canTry);
+    void setFindings(std::vector<WordedFinding> findings, bool canTry);
     /// Shows no cards, and says why.
     void setMessage(const QString& message);
-    [[nodiscard]] const std::vector<Finding>& findings() const { return m_findings; }
+    [[nodiscard]] const std::vector<WordedFinding>& findings() const { return m_findings; }
 
 Q_SIGNALS:
     /// Empty to take the highlight away.
-    void highlightAsked(const std::optional<smscope::Finding>& finding);
+    void highlightAsked(const std::optional<smscope::WordedFinding>& finding);
     void changeAsked(const std::vector<smscope::KnobChange>& change);
 
 private:
@@ -43,7 +43,7 @@ private:
     void addCard();
     void fillCards();
 
-    std::vector<Finding> m_findings;
+    std::vector<WordedFinding> m_findings;
     bool m_canTry = false;
     size_t m_limit = 0;
     std::optional<size_t> m_highlighted;

@@ -142,8 +142,8 @@ void Inspector::summarize() {
 void Inspector::explain() {
     auto work = [this, trace = m_session.picture()->shared_trace()](const Progress& progress) {
         std::vector<TimeSplit> splits =
-            is_program(*trace) ? split_time(*trace, progress) : std::vector<TimeSplit>{};
-        return [this, trace, splits = std::move(splits), findings = findings_of(*trace, progress)] {
+            is_program(*trace) ? split_time(*trace, gpu_use(*trace, progress)) : std::vector<TimeSplit>{};
+        return [this, trace, splits = std::move(splits), findings = worded_findings(*trace, progress)] {
             m_findings->setFindings(findings, m_session.hasKnobs());
             m_program->setSplits(*trace, splits);
             m_program->setVisible(!splits.empty());
@@ -177,9 +177,8 @@ void Inspector::rankKernels() {
                         [this, trace = m_session.picture()->shared_trace(), grouping = m_program->grouping(),
                          filter = m_program->filter()](const Progress& progress) {
                             return [this, unit = trace->unit,
-                                    groups = rank_kernels(*trace, grouping, filter, progress)] {
-                                m_program->setRanking(groups, unit);
-                            };
+                                    groups = rank_kernels(*trace, gpu_use(*trace, progress), grouping,
+                                                          filter)] { m_program->setRanking(groups, unit); };
                         },
                         [](const Job::Delivery& deliver) { deliver(); }});
 }
@@ -198,7 +197,7 @@ void Inspector::updateReference() {
             };
         };
         m_comparer.supersede({"Comparing", std::move(work), [](const Job::Delivery& deliver) { deliver(); },
-                              [this](const Error& error) { m_comparison->setComparison({error.what()}); }},
+                              [this](const Error& error) { m_findings->setMessage(error.what()); }},
                              analysisGrace);
         return;
     }
@@ -232,7 +231,7 @@ void Inspector::updateReference() {
                          analysisGrace);
 }
 
-void Inspector::showFinding(const std::optional<Finding>& finding) {
+void Inspector::showFinding(const std::optional<WordedFinding>& finding) {
     const Timeline& picture = *m_view.scene().timeline;
     // A tail may be a single block, on a row that is scrolled out of sight.
     if (finding && finding->kind == FindingKind::tail && finding->launch &&

@@ -51,7 +51,7 @@ private:
     void arrangeFor(bool program);
     void rankKernels();
     void updateReference();
-    void showFinding(const std::optional<Finding>& finding);
+    void showFinding(const std::optional<WordedFinding>& finding);
     void showDescription();
     void showSelection();
 

@@ -218,7 +218,7 @@ private:
         for (const QString& note : summary.notes) {
             m_out << "Note: " << note.toStdString() << '\n';
         }
-        for (const Finding& finding : m_window.inspector().findings().findings()) {
+        for (const WordedFinding& finding : m_window.inspector().findings().findings()) {
             m_out << "Finding: " << finding.title << '\n';
         }
     }

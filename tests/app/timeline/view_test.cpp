@@ -156,7 +156,7 @@ TEST_F(TimelineViewTest, AKnobChangeKeepsTheViewAndTheSelectedBlock) {
 }
 
 TEST_F(TimelineViewTest, AHighlightedFindingIsBroughtIntoViewAndShaded) {
-    const Finding finding{.where = {190'000, 205'000}, .sms = {100}};
+    const WordedFinding finding{{.where = {190'000, 205'000}, .sms = {100}}};
     view.setWindow({0, 10'000});
     view.highlight(finding);
     const QRectF place = scale().stretchOf(finding.where, rows().rowRect(rows().panes[0], 100));

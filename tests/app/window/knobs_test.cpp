@@ -174,13 +174,13 @@ TEST_F(Window, FitsASmallScreenWithEveryPanelOpen) {
 
 TEST_F(Window, ShowsAFindingAndTriesItsChange) {
     play("set jitter_us 0\nset grid 661");
-    const Finding tail = window().inspector().findings().findings().at(0);
+    const WordedFinding tail = window().inspector().findings().findings().at(0);
     ASSERT_EQ(tail.kind, FindingKind::tail);
     play("press Show on timeline");
     EXPECT_EQ(window().view().scene().highlighted.value().where, tail.where);
     const Ticks before = time_of(shown()).length();
     EXPECT_EQ(label("selectionTitle"), "Block 660");
-    play("press " + tail.change_label);
+    play("press " + tail.offer_label);
     EXPECT_LT(time_of(shown()).length(), before * 0.7);
     EXPECT_THAT(notice(), mentions("(simulated)", "% less time, if no block's own speed changes"));
     play("press Undo");

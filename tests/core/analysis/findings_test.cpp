@@ -1,7 +1,7 @@
-#include "core/analysis/findings.h"
 #include "core/analysis/gpu_use.h"
 #include "core/run/simulate/simulate.h"
 #include "core/scenario/knobs.h"
+#include "core/text/finding_text.h"
 #include "tests/support/error_message.h"
 #include "tests/support/recordings.h"
 
@@ -12,8 +12,8 @@ using Kind = FindingKind;
 using test::h200_recording;
 using test::mentions;
 
-std::optional<Finding> first_of(Kind kind, const Trace& trace) {
-    const std::vector<Finding> findings = findings_of(trace);
+std::optional<WordedFinding> first_of(Kind kind, const Trace& trace) {
+    const std::vector<WordedFinding> findings = worded_findings(trace);
     const auto found = std::ranges::find(findings, kind, &Finding::kind);
     return found != findings.end() ? std::optional(*found) : std::nullopt;
 }
@@ -26,9 +26,9 @@ double microseconds(std::optional<Ticks> ns) {
     return static_cast<double>(ns.value()) / 1000;
 }
 
-Trace after_trying(const Finding& finding, const Trace& trace) {
+Trace after_trying(const WordedFinding& finding, const Trace& trace) {
     Scenario scenario = trace.scenario.value();
-    for (const KnobChange& change : finding.change) {
+    for (const KnobChange& change : finding.offer.value().change) {
         set_knob(scenario, change.launch, change.key, change.value);
     }
     return simulate(scenario);
@@ -62,7 +62,7 @@ TEST(Findings, EachKindFiresOnTheRecordingsThatHaveItAndOnNoOther) {
     for (const auto& [name, kinds] : expected) {
         std::vector<std::string_view> found;
         std::vector<std::string_view> wanted;
-        for (const Finding& finding : findings_of(h200_recording(name))) {
+        for (const WordedFinding& finding : worded_findings(h200_recording(name))) {
             found.push_back(to_string(finding.kind));
         }
         for (const Kind kind : kinds) {
@@ -73,7 +73,7 @@ TEST(Findings, EachKindFiresOnTheRecordingsThatHaveItAndOnNoOther) {
 }
 
 TEST(Findings, ATailIsWhatAnEvenSpreadWouldSaveAndRanksFirst) {
-    const Finding tail = findings_of(h200_recording("nine_on_five")).at(0);
+    const WordedFinding tail = worded_findings(h200_recording("nine_on_five")).at(0);
     EXPECT_EQ(tail.kind, Kind::tail);
     EXPECT_NEAR(microseconds(tail.lost), 63, 1);
     EXPECT_NEAR(microseconds(tail.where.start), 98, 1);
@@ -81,17 +81,17 @@ TEST(Findings, ATailIsWhatAnEvenSpreadWouldSaveAndRanksFirst) {
 }
 
 TEST(Findings, ARecordedMatmulHasATailAndAPersistentAttentionKernelIsHealthy) {
-    const Finding tail = findings_of(open_trace({"tests/data/h200/pytorch_matmul.smtrace"})).at(0);
+    const WordedFinding tail = worded_findings(open_trace({"tests/data/h200/pytorch_matmul.smtrace"})).at(0);
     EXPECT_EQ(tail.kind, Kind::tail);
     EXPECT_THAT(tail.text, mentions("sm80_xmma_gemm", "264 of the 648 blocks"));
-    EXPECT_TRUE(findings_of(open_trace({"tests/data/h200/pytorch_attention.smtrace"})).empty());
+    EXPECT_TRUE(worded_findings(open_trace({"tests/data/h200/pytorch_attention.smtrace"})).empty());
 }
 
 TEST(Findings, MandelbrotIsImbalancedAndItsChangeHasNoPredictedGain) {
-    const Finding imbalance = findings_of(open_trace({"tests/data/h200/mandelbrot.smtrace"})).at(0);
+    const WordedFinding imbalance = worded_findings(open_trace({"tests/data/h200/mandelbrot.smtrace"})).at(0);
     EXPECT_EQ(imbalance.kind, Kind::imbalance);
-    EXPECT_EQ(imbalance.change.at(0).key, "block");
-    EXPECT_FALSE(imbalance.change_gain);
+    EXPECT_EQ(imbalance.offer.value().change.at(0).key, "block");
+    EXPECT_FALSE(imbalance.offer.value().predicted_gain);
 }
 
 TEST(Findings, RoomMadeByWarpsThatLeftEarlyIsNotTakenForCapacity) {
@@ -103,31 +103,31 @@ TEST(Findings, RoomMadeByWarpsThatLeftEarlyIsNotTakenForCapacity) {
 TEST(Findings, BlocksAloneAreEnoughForATailButOfferNoChange) {
     const auto tail = first_of(Kind::tail, open_trace({"tests/data/h200/blocks/tail.csv.gz"}));
     EXPECT_NEAR(microseconds(tail.value().lost), 50, 1);
-    EXPECT_TRUE(tail->change.empty());
+    EXPECT_TRUE(tail->offer == std::nullopt);
 }
 
 TEST(Findings, TheChangeForATailKeepsTheWorkAndGainsWhatWasPredicted) {
     for (const char* name : {"tail", "nine_on_five", "smem_exclusive"}) {
         const Trace trace = h200_recording(name);
-        const Finding tail = first_of(Kind::tail, trace).value();
+        const WordedFinding tail = first_of(Kind::tail, trace).value();
         const double gain =
             microseconds(time_of(trace).length() - time_of(after_trying(tail, trace)).length());
-        EXPECT_TRUE(tail.change_keeps_work);
-        EXPECT_NEAR(microseconds(tail.change_gain), gain, 0.1 * gain) << name;
+        EXPECT_TRUE(tail.offer.value().keeps_work);
+        EXPECT_NEAR(microseconds(tail.offer.value().predicted_gain), gain, 0.1 * gain) << name;
         EXPECT_GT(gain, microseconds(tail.lost) / 2) << name;
     }
 }
 
 TEST(Findings, TheCarveoutChangePredictsWhatTheCuredRecordingGained) {
     const Trace trace = h200_recording("carveout_conflict");
-    const Finding conflict = first_of(Kind::carveout_conflict, trace).value();
+    const WordedFinding conflict = first_of(Kind::carveout_conflict, trace).value();
     const double gained =
         microseconds(time_of(trace).length() - time_of(h200_recording("carveout_shared")).length());
     EXPECT_EQ(conflict.launch, 1);
     EXPECT_NEAR(microseconds(conflict.waited), 240, 2);
     EXPECT_NEAR(microseconds(conflict.lost), gained, 1);
-    EXPECT_NEAR(microseconds(conflict.change_gain), gained, 1);
-    EXPECT_TRUE(findings_of(after_trying(conflict, trace)).empty());
+    EXPECT_NEAR(microseconds(conflict.offer.value().predicted_gain), gained, 1);
+    EXPECT_TRUE(worded_findings(after_trying(conflict, trace)).empty());
 }
 
 TEST(Findings, ALaunchLockedOutOfOnlySomeSmsHasACarveoutConflict) {
@@ -135,7 +135,7 @@ TEST(Findings, ALaunchLockedOutOfOnlySomeSmsHasACarveoutConflict) {
         {"grid": 100, "block": 128, "duration_us": 300, "carveout": 0},
         {"grid": 264, "block": 128, "smem": 100000, "duration_us": 80, "stream": 1, "at_us": 20}]})"));
     EXPECT_EQ(conflict.value().sms.size(), 100);
-    EXPECT_GT(microseconds(conflict->change_gain), 50);
+    EXPECT_GT(microseconds(conflict->offer.value().predicted_gain), 50);
 }
 
 TEST(Findings, AWaitNamesItsCause) {
@@ -145,44 +145,48 @@ TEST(Findings, AWaitNamesItsCause) {
                 mentions("never pre-empted"));
     const Trace outranked = simulated_from(
         R"({"launches": [{"grid": 3168, "priority": -1}, {"grid": 132, "stream": 1, "at_us": 10}]})");
-    const Finding wait = first_of(Kind::queued_behind, outranked).value();
+    const WordedFinding wait = first_of(Kind::queued_behind, outranked).value();
     EXPECT_THAT(wait.text, mentions("higher priority"));
     EXPECT_LT(after_trying(wait, outranked).launches[1].time.start, outranked.launches[1].time.start);
 }
 
 TEST(Findings, ASmallGridHighlightsTheSmsThatItMissed) {
-    const Finding small = first_of(Kind::small_grid, h200_recording("partial_wave")).value();
+    const WordedFinding small = first_of(Kind::small_grid, h200_recording("partial_wave")).value();
     EXPECT_EQ(small.sms.size(), 92);
     EXPECT_NEAR(microseconds(small.lost), 50.1 * 92 / 132, 0.1);
 }
 
 TEST(Findings, SmallGridsThatFillTheGpuTogetherAreHealthy) {
-    EXPECT_TRUE(
-        findings_of(simulated_from(R"({"launches": [{"grid": 66}, {"grid": 66, "stream": 1}]})")).empty());
+    EXPECT_TRUE(worded_findings(simulated_from(R"({"launches": [{"grid": 66}, {"grid": 66, "stream": 1}]})"))
+                    .empty());
 }
 
 TEST(Findings, SmallerClustersCloseTheGaps) {
     const Trace trace = h200_recording("cluster16_exclusive");
-    const Finding gaps = first_of(Kind::cluster_gaps, trace).value();
+    const WordedFinding gaps = first_of(Kind::cluster_gaps, trace).value();
     EXPECT_EQ(gaps.sms.size(), 16);
     EXPECT_FALSE(first_of(Kind::cluster_gaps, after_trying(gaps, trace)));
 }
 
 TEST(Findings, ACliffGivesTheNearestValueAndPromisesNothing) {
-    const Finding smem = first_of(Kind::near_cliff, h200_recording("nine_on_five")).value();
-    EXPECT_EQ(smem.change.at(0).value, "37888");
+    const WordedFinding smem = first_of(Kind::near_cliff, h200_recording("nine_on_five")).value();
+    EXPECT_EQ(smem.offer.value().change.at(0).value, "37888");
     EXPECT_FALSE(smem.lost);
     const auto regs = first_of(
         Kind::near_cliff,
         simulated_from(R"({"device": "gtx280", "launches": [{"grid": 60, "block": 300, "regs": 27}]})"));
-    EXPECT_EQ(regs.value().change.at(0).value, "25");
+    EXPECT_EQ(regs.value().offer.value().change.at(0).value, "25");
 }
 
 TEST(Findings, TwoFindingsNeverOfferTheSameChange) {
     const Trace trace =
         simulated_from(R"({"device": "gtx280", "launches": [{"grid": 60, "block": 300, "regs": 27}]})");
-    EXPECT_TRUE(first_of(Kind::low_occupancy, trace).value().change.empty());
-    EXPECT_EQ(first_of(Kind::low_occupancy, h200_recording("nine_on_five")).value().change.at(0).value,
+    EXPECT_TRUE(first_of(Kind::low_occupancy, trace).value().offer == std::nullopt);
+    EXPECT_EQ(first_of(Kind::low_occupancy, h200_recording("nine_on_five"))
+                  .value()
+                  .offer.value()
+                  .change.at(0)
+                  .value,
               "22272");
 }
 
@@ -190,8 +194,8 @@ TEST(Findings, MoreOccupancyHasNoPredictedGainForARealKernel) {
     const auto low =
         first_of(Kind::low_occupancy,
                  simulated_from(R"({"launches": [{"workload": "gemm", "size": 512, "smem": 100000}]})"));
-    EXPECT_EQ(low.value().change.at(0).key, "smem");
-    EXPECT_FALSE(low->change_gain);
+    EXPECT_EQ(low.value().offer.value().change.at(0).key, "smem");
+    EXPECT_FALSE(low->offer.value().predicted_gain);
 }
 
 TEST(Findings, AFewLongBlocksAreAnImbalanceAndNotAlsoATail) {
@@ -199,7 +203,7 @@ TEST(Findings, AFewLongBlocksAreAnImbalanceAndNotAlsoATail) {
     Block& slow = trace.launches[0].blocks[17];
     slow.end = 400'000;
     normalize_times(trace);
-    const std::vector<Finding> findings = findings_of(trace);
+    const std::vector<WordedFinding> findings = worded_findings(trace);
     ASSERT_EQ(findings.size(), 1);
     EXPECT_EQ(findings[0].kind, Kind::imbalance);
     EXPECT_THAT(findings[0].sms, testing::ElementsAre(slow.sm));
@@ -207,19 +211,19 @@ TEST(Findings, AFewLongBlocksAreAnImbalanceAndNotAlsoATail) {
 }
 
 TEST(Findings, IdleTimeNamesTheCopyOrTheLateLaunch) {
-    const Finding copy = first_of(Kind::gpu_idle, test::imported_sample("kineto.json")).value();
+    const WordedFinding copy = first_of(Kind::gpu_idle, test::imported_sample("kineto.json")).value();
     EXPECT_EQ(copy.lost, 359'500);
     EXPECT_THAT(copy.text, mentions("Memcpy HtoD", "4 MiB"));
 
     const Trace late =
         simulated_from(R"({"launches": [{"grid": 132}, {"name": "slow", "grid": 132, "at_us": 200}]})");
-    const Finding idle = first_of(Kind::gpu_idle, late).value();
+    const WordedFinding idle = first_of(Kind::gpu_idle, late).value();
     EXPECT_THAT(idle.text, mentions("until the host issued slow"));
-    EXPECT_TRUE(findings_of(after_trying(idle, late)).empty());
+    EXPECT_TRUE(worded_findings(after_trying(idle, late)).empty());
 }
 
 TEST(Findings, RepeatsOfAKernelAreOneFindingWithTheirSum) {
-    const Finding small = first_of(Kind::small_grid, test::imported_sample("kineto.json")).value();
+    const WordedFinding small = first_of(Kind::small_grid, test::imported_sample("kineto.json")).value();
     EXPECT_EQ(small.repeats, 2);
     EXPECT_EQ(small.lost, 60'000);
     EXPECT_THAT(small.title, mentions("60 µs"));
@@ -231,7 +235,7 @@ TEST(Findings, ADistortedLaunchIsFlaggedAndNeverRankedByItsTime) {
     measured = {.probed_ns = 101'000, .unprobed_ns = 100'000};
     EXPECT_FALSE(first_of(Kind::probe_distortion, trace));
     measured = {.probed_ns = 100'000, .unprobed_ns = 25'000, .distorted = true};
-    const std::vector<Finding> findings = findings_of(trace);
+    const std::vector<WordedFinding> findings = worded_findings(trace);
     ASSERT_EQ(findings.size(), 1);
     EXPECT_THAT(findings[0].text, mentions("4.00 times"));
     EXPECT_FALSE(findings[0].lost);

@@ -1,6 +1,8 @@
 #include "core/analysis/estimated_stats.h"
-#include "core/analysis/report.h"
+#include "core/base/note_codes.h"
 #include "core/run/simulate/simulate.h"
+#include "core/text/comparison_text.h"
+#include "core/text/report_text.h"
 #include "tests/support/error_message.h"
 #include "tests/support/recordings.h"
 
@@ -19,12 +21,21 @@ Json report_of(const Trace& trace, const ReportOptions& options = {}) {
 
 const ComparisonRow& row_of(const Comparison& comparison, std::string_view section, std::string_view key) {
     const auto found = std::ranges::find_if(
-        comparison.rows, [&](const ComparisonRow& row) { return row.section == section && row.key == key; });
+        comparison.rows, [&](const ComparisonRow& row) { return row.kernel == section && row.a.key == key; });
     return comparison.rows.at(static_cast<size_t>(found - comparison.rows.begin()));
 }
 
+std::vector<TimeSplit> split_of(const Trace& trace) {
+    return split_time(trace, gpu_use(trace, {}));
+}
+
+std::vector<KernelGroup> ranking_of(const Trace& trace, GroupBy grouping = GroupBy::kernel,
+                                    const LaunchFilter& filter = {}) {
+    return rank_kernels(trace, gpu_use(trace, {}), grouping, filter);
+}
+
 TEST(TimeSplit, IdleEmptyAndBusyAddUpToTheElapsedTime) {
-    const TimeSplit split = split_time(imported_sample("kineto.json")).at(0);
+    const TimeSplit split = split_of(imported_sample("kineto.json")).at(0);
     EXPECT_EQ(split.elapsed, 540'000);
     EXPECT_DOUBLE_EQ(split.idle_gpu, 359'500);
     // Two waves, the second on 2 SMs; then two launches on a quarter of the SMs.
@@ -34,13 +45,13 @@ TEST(TimeSplit, IdleEmptyAndBusyAddUpToTheElapsedTime) {
 }
 
 TEST(TimeSplit, AnSmThatTwoLaunchesShareCountsOnce) {
-    const TimeSplit split = split_time(h200_recording("two_streams")).at(0);
+    const TimeSplit split = split_of(h200_recording("two_streams")).at(0);
     EXPECT_NEAR(split.busy_sms, (66 * 300'000 + 66 * 100'000) / 132.0, 500);
     EXPECT_FALSE(split.estimated);
 }
 
 TEST(TimeSplit, KernelsWithoutShapesAreUnknownNotBusy) {
-    const TimeSplit split = split_time(imported_sample("kineto_amd.json")).at(0);
+    const TimeSplit split = split_of(imported_sample("kineto_amd.json")).at(0);
     EXPECT_DOUBLE_EQ(split.unknown, 50'000);
     EXPECT_DOUBLE_EQ(split.busy_sms + split.empty_sms, 0);
 }
@@ -57,7 +68,7 @@ TEST(WaveModel, AgreesWithTheLayoutThatIsDrawn) {
 }
 
 TEST(KernelRanking, GroupsRepeatsAndPutsTheMostWastedFirst) {
-    const auto groups = rank_kernels(imported_sample("kineto.json"));
+    const auto groups = ranking_of(imported_sample("kineto.json"));
     ASSERT_EQ(groups.size(), 2);
     EXPECT_EQ(groups[0].name, "total");
     EXPECT_EQ(groups[0].launches, 2);
@@ -67,9 +78,9 @@ TEST(KernelRanking, GroupsRepeatsAndPutsTheMostWastedFirst) {
 
 TEST(KernelRanking, GroupsAndFiltersByOperatorShapesAndRange) {
     const Trace trace = imported_sample("kineto.json");
-    EXPECT_EQ(rank_kernels(trace, GroupBy::op).at(0).name, "aten::sum");
-    EXPECT_EQ(rank_kernels(trace, GroupBy::input_shapes).at(1).name, "aten::mm [[64, 512], [512, 128]]");
-    EXPECT_EQ(rank_kernels(trace, GroupBy::range, {.range = "STEP"}).size(), 2);
+    EXPECT_EQ(ranking_of(trace, GroupBy::op).at(0).name, "aten::sum");
+    EXPECT_EQ(ranking_of(trace, GroupBy::input_shapes).at(1).name, "aten::mm [[64, 512], [512, 128]]");
+    EXPECT_EQ(ranking_of(trace, GroupBy::range, {.range = "STEP"}).size(), 2);
     const Json forward = report_of(trace, {.filter = {.range = "forward"}});
     EXPECT_EQ(forward["launches"].size(), 1);
     EXPECT_EQ(forward["findings"].at(0)["kind"], "tail");
@@ -80,7 +91,7 @@ TEST(KernelRanking, GroupsAndFiltersByOperatorShapesAndRange) {
 TEST(KernelRanking, LeavesDistortedLaunchesUnranked) {
     Trace trace = imported_sample("kineto.json");
     trace.launches[0].measurements.edit().distorted = true;
-    const KernelGroup last = rank_kernels(trace).back();
+    const KernelGroup last = ranking_of(trace).back();
     EXPECT_EQ(last.unranked, 1);
     EXPECT_EQ(last.wasted(), 0);
 }
@@ -99,6 +110,18 @@ TEST(Report, JsonHasTheFiguresOfARecording) {
     const Json& change = report["findings"].at(0)["change"];
     EXPECT_EQ(change["knobs"].at(0)["knob"], "grid");
     EXPECT_NEAR(change["predicted_gain_ns"].get<double>(), 50'000, 500);
+}
+
+TEST(Report, ListsEachNoteAsADiagnosticWithItsCodeAndLaunch) {
+    Trace trace = h200_recording("two_streams");
+    trace.notes = {{NoteCode::block_size_unknown}};
+    trace.launches[1].notes = {{NoteCode::result_wrong}};
+    const Json report = report_of(trace);
+    EXPECT_EQ(report["diagnostics"][0]["text"], report["notes"][0]);
+    EXPECT_TRUE(report["diagnostics"][0]["launch"].is_null());
+    const Json wrong{
+        {"code", "result_wrong"}, {"severity", "error"}, {"text", "The result is wrong."}, {"launch", 1}};
+    EXPECT_EQ(report["diagnostics"][1], wrong);
 }
 
 TEST(Report, WhatTheInputCannotTellIsNull) {
@@ -123,9 +146,9 @@ TEST(Report, AProgramsTextOpensWithTheSplitAndThenTheRanking) {
 TEST(Compare, TellsWhatChangedAndJudgesOnlyTime) {
     const Comparison comparison =
         compare(h200_recording("carveout_conflict"), h200_recording("carveout_shared"));
-    EXPECT_EQ(comparison.headline, "B takes 300.2 µs, 17% less than A's 360.5 µs.");
+    EXPECT_EQ(headline_of(comparison), "B takes 300.2 µs, 17% less than A's 360.5 µs.");
     EXPECT_EQ(row_of(comparison, "", "duration_ns").verdict, ComparisonRow::Verdict::better);
-    EXPECT_EQ(row_of(comparison, "k0", "carveout").b, "100");
+    EXPECT_EQ(row_of(comparison, "k0", "carveout").b.shown(), "100");
     EXPECT_EQ(row_of(comparison, "k0", "carveout").verdict, ComparisonRow::Verdict::none);
     EXPECT_TRUE(row_of(comparison, "k1", "start_ns").changed);
     EXPECT_FALSE(row_of(comparison, "k1", "duration_ns").changed);
@@ -136,9 +159,9 @@ TEST(Compare, TellsWhatChangedAndJudgesOnlyTime) {
 TEST(Compare, PairsRenamedKernelsInScenariosButNotInPrograms) {
     Trace renamed = h200_recording("tail");
     renamed.launches[0].name = "new";
-    EXPECT_EQ(row_of(compare(h200_recording("one_wave"), renamed), "k0 / new", "grid").b, "1057");
+    EXPECT_EQ(row_of(compare(h200_recording("one_wave"), renamed), "k0 / new", "grid").b.shown(), "1057");
     const Comparison programs = compare(imported_sample("kineto.json"), imported_sample("kineto_old.json"));
-    EXPECT_EQ(row_of(programs, "total", "launches").b, "0");
+    EXPECT_EQ(row_of(programs, "total", "launches").b.shown(), "0");
 }
 
 TEST(Compare, WarnsOfAModelAgainstAMeasurementAndOfAWrongResult) {

@@ -113,7 +113,7 @@ void FigureForm::addFindings() {
     m_findings = new QListWidget(this);
     m_findings->setObjectName("findings");
     m_findings->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    for (const Finding& finding : m_view.findings) {
+    for (const WordedFinding& finding : m_view.findings) {
         auto* item = new QListWidgetItem(plainText(finding.title), m_findings);
         item->setCheckState(std::cmp_less_equal(m_findings->count(), defaultFindingCount) ? Qt::Checked
                                                                                           : Qt::Unchecked);

@@ -155,11 +155,11 @@ void TimelineView::setReference(Reference reference) {
     });
 }
 
-void TimelineView::setFindings(std::vector<Finding> findings) {
+void TimelineView::setFindings(std::vector<WordedFinding> findings) {
     m_chart->edit([&](Scene& scene) { scene.findings = std::move(findings); });
 }
 
-void TimelineView::highlight(const std::optional<Finding>& finding) {
+void TimelineView::highlight(const std::optional<WordedFinding>& finding) {
     m_chart->edit([&](Scene& scene) { scene.highlighted = finding; });
     if (!finding || !scene().timeline) {
         return;

@@ -29,9 +29,9 @@ public:
     /// A pinned baseline or a prediction, which outlasts setTimeline(); {} removes it.
     void setReference(Reference reference);
     /// Draws the markers of the first few.
-    void setFindings(std::vector<Finding> findings);
+    void setFindings(std::vector<WordedFinding> findings);
     /// Shades the finding's place and brings it into view; nullopt clears it.
-    void highlight(const std::optional<Finding>& finding);
+    void highlight(const std::optional<WordedFinding>& finding);
 
     /// What is on screen: hand it to ExportDialog, figureOfView() or describeSelection().
     [[nodiscard]] const Scene& scene() const;

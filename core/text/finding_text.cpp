@@ -1,0 +1,310 @@
+#include "core/text/finding_text.h"
+
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/text/offer_text.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace smscope {
+namespace {
+
+/// The launch's name, cut in the middle if it would swamp a sentence.
+std::string brief_name(const LaunchTrace& launch) {
+    constexpr size_t half = 24;
+    const std::string& name = launch.name.str();
+    const bool is_ascii = std::ranges::all_of(name, [](char letter) { return (letter & 0x80) == 0; });
+    if (name.size() <= 2 * half + 3 || !is_ascii) {
+        return name;
+    }
+    return name.substr(0, half) + "..." + name.substr(name.size() - half);
+}
+
+/// Writes a finding's title, text and marker, with one call operator for each kind of evidence.
+class FindingWriter {
+public:
+    FindingWriter(WordedFinding& finding, const Trace& trace, Voice voice)
+        : out_(finding), trace_(trace), voice_(voice), launch_(trace.launches.at(finding.launch.value())),
+          device_(trace.devices.at(static_cast<size_t>(launch_.device))),
+          words_(words_of(trace, launch_.device)) {}
+
+    void operator()(const evidence::Tail& tail) {
+        out_.title = fmt::format("Tail: {} could be won back", time(*out_.lost));
+        out_.marker = fmt::format("tail: no {} left to start", words_.block);
+        if (tail.blocks <= tail.slots) {
+            say("All {} run at once and end at different times, with none left to follow.",
+                blocks(tail.blocks));
+        } else {
+            const std::int64_t rest = tail.blocks % tail.slots;
+            const std::string last_round =
+                rest > 0 ? fmt::format(", which leaves {} for the last round", format_count(rest)) : "";
+            say("The GPU holds {} of the {} at once{}.", format_count(tail.slots), blocks(tail.blocks),
+                last_round);
+            say("The last {} starts at {}, and {}s drain from there.", words_.block, time(out_.where.start),
+                words_.sm);
+        }
+        const auto span = static_cast<double>(launch_.time.length());
+        say("Evenly spread, the same work would take {}, not {}.", time(span - tail.drain), time(span));
+        if (launch_.detail == BlockDetail::on_demand) {
+            say("This is estimated, for blocks of equal length.");
+        } else if (launch_.detail == BlockDetail::ends_inferred) {
+            say("The blocks' ends are inferred.");
+        }
+    }
+
+    void operator()(const evidence::Imbalance& imbalance) {
+        const Block& last = imbalance.last_to_end;
+        out_.title = fmt::format("Imbalance: {} could be won back", time(*out_.lost));
+        out_.marker = fmt::format("only long {}s are left", words_.block);
+        say("The median {0} lasts {1}, but {0} {2}, the last to end, lasts {3}.", words_.block,
+            time(imbalance.median_length), last.index, time(last.end - last.start));
+        say("From {} on, only long {}s run: {} of {}.", time(out_.where.start), words_.block,
+            format_count(imbalance.stragglers), format_count(imbalance.blocks));
+        say("Split the long ones, or start them first.");
+    }
+
+    void operator()(const evidence::ShortBlocks& short_blocks) {
+        out_.title = fmt::format("Short {}s: up to {} goes to starting them", words_.block, time(*out_.lost));
+        say("A {0} lasts {1} on average, and ends before the GPU can start enough others: "
+            "at {2} starts per µs, each {3} holds {4:.1f} {0}s on average.",
+            words_.block, time(short_blocks.mean_length),
+            format_count(std::llround(short_blocks.starts_per_us)), words_.sm, short_blocks.resident_per_sm);
+        say("Give each {} more work.", words_.block);
+    }
+
+    void operator()(const evidence::ManyBlocks& many) {
+        out_.title = fmt::format("Starting {}s sets the time", words_.block);
+        say("Merely starting {} takes this GPU about {}, and the launch takes {}.", blocks(many.blocks),
+            time(many.time_to_start_them), time(launch_.time.length()));
+        say("Give each {} more work.", words_.block);
+    }
+
+    void operator()(const evidence::UnreachedSms& unreached) {
+        const bool is_small = out_.kind == FindingKind::small_grid;
+        const std::string all_sms = format_count(device_.sm_count, words_.sm);
+        if (is_small) {
+            say("With {}, the launch reaches {} of {}.", blocks(unreached.blocks), unreached.sms_reached,
+                all_sms);
+        } else {
+            say("A cluster must stay inside one group of {}s, so clusters of {} reach only {} of {}.",
+                words_.sm, launch_.cluster.count(), unreached.sms_reached, all_sms);
+        }
+        out_.title = is_small ? "Small grid: " : "Cluster gaps: ";
+        if (!out_.lost) {
+            out_.title += format_count(device_.sm_count - unreached.sms_reached, words_.sm) + " unused";
+            return;
+        }
+        out_.title += fmt::format("up to {} could be won back", time(*out_.lost));
+        say("The rest stand empty, which costs {} of its {}.", format_percent(unreached.share_lost),
+            time(launch_.time.length()));
+        if (!is_small) {
+            say("Smaller clusters reach more of them.");
+        } else if (unreached.communicates) {
+            say("A communication kernel is small on purpose: overlap it with other work.");
+        } else {
+            say("Cut the work into more {}s, batch it, or run another stream beside it.", words_.block);
+        }
+    }
+
+    void operator()(const evidence::LowOccupancy& low) {
+        const std::string resource = label_of(low.limiter, device_.arch);
+        const bool is_plural = resource.ends_with('s');
+        out_.title = fmt::format("{} {} occupancy to {}", sentence_case(resource),
+                                 is_plural ? "hold" : "holds", format_percent(low.theory.fraction()));
+        say("Each {} holds {} ({} of {} {}s), where the other resources allow {}.", words_.sm,
+            blocks(low.theory.blocks_per_sm), low.theory.warps_per_sm(), low.theory.max_warps, words_.warp,
+            low.blocks_by_other_resources);
+        if (low.limiter == Resource::blocks) {
+            say("Larger {}s would use more of them.", words_.block);
+        } else if (low.gain) {
+            say("{}", low.gain->text);
+        }
+        say("More occupancy hides latency, but is not always faster.");
+    }
+
+    void operator()(const evidence::NearCliff& cliff) {
+        const auto amount = [&](int value) { return resource_amount(cliff.gain, value, *launch_.shape); };
+        const std::string saving = amount(cliff.value - cliff.gain.value);
+        const std::string less = counts_bytes(cliff.gain) ? fmt::format("less {}", words_.smem) : "fewer";
+        out_.title = fmt::format("{} {} would fit another {}", saving, less, words_.block);
+        say("Each {} holds {} at {}, and {} at {}.", words_.sm, blocks(cliff.blocks_per_sm),
+            amount(cliff.value), cliff.gain.blocks_per_sm, amount(cliff.gain.value));
+        say("Whether that is faster must be measured.");
+    }
+
+    void operator()(const evidence::IdleGpu& idle) {
+        const Ticks lost = *out_.lost;
+        const std::string which =
+            trace_.devices.size() > 1 ? fmt::format(" {}", device_.gpu_index.value_or(launch_.device)) : "";
+        out_.title = fmt::format("Idle GPU{}: {} with no kernel", which, time(lost));
+        out_.marker = "GPU idle";
+        const std::string share =
+            format_percent(static_cast<double>(lost) / static_cast<double>(idle.elapsed));
+        if (idle.gaps == 1) {
+            say("No kernel ran for {} of {}, {}.", share, time(idle.elapsed), longest_gap_text(idle));
+        } else {
+            say("No kernel ran for {} of {}, in {}.", share, time(idle.elapsed),
+                format_count(idle.gaps, "gap"));
+            if (idle.late > lost / 100) {
+                say("For {}, the host had not yet issued the next kernel.", time(idle.late));
+            }
+            if (idle.copying > lost / 100) {
+                say("Copies fill {}.", time(idle.copying));
+            }
+            say("The longest gap is {}, {}.", time(out_.where.length()), longest_gap_text(idle));
+        }
+        using Cause = evidence::IdleGpu::Cause;
+        if (idle.main_cause == Cause::host_call) {
+            say("Most of it went in host calls that wait, allocate or load: warm up first, and synchronise "
+                "less.");
+        } else if (idle.main_cause == Cause::late_launch) {
+            say("Fewer, larger kernels or a CUDA graph take load off the host.");
+        } else if (idle.main_cause == Cause::copy) {
+            say("A copy from pinned memory in its own stream can overlap kernels.");
+        }
+    }
+
+    void operator()(const evidence::Queued& queued) {
+        const std::string ahead = brief_name(trace_.launches.at(out_.behind.front()));
+        out_.title = fmt::format("Queued for {} behind {}", time(*out_.waited), ahead);
+        out_.marker = brief_name(launch_) + " waits";
+        say("It was ready, but waited {} from {} on: {}", time(out_.where.length()), time(out_.where.start),
+            ahead);
+        if (queued.reason == WaitReason::higher_priority) {
+            say("has a higher priority, and still had {}s to start.", words_.block);
+        } else if (queued.reason == WaitReason::earlier_launch) {
+            say("came first, and nothing else starts until all its {}s have, even what would fit.",
+                words_.block);
+        } else {
+            say("left no {0} with room for one of its {1}s, and running {1}s are never pre-empted.",
+                words_.sm, words_.block);
+        }
+        say_that_events_are_unseen();
+    }
+
+    void operator()(const evidence::CarveoutConflict& conflict) {
+        const std::string sms = format_count(conflict.locked_sms, "SM");
+        out_.marker = brief_name(launch_) + " is locked out";
+        if (out_.waited) {
+            out_.title = fmt::format("Carveout conflict: {} could be won back", time(*out_.lost));
+            say("It waited {} although {} had room for it.", time(out_.where.length()), sms);
+        } else {
+            out_.title = fmt::format("Carveout conflict: locked out of {}", sms);
+            say("It had blocks waiting although those SMs had room for them.");
+        }
+        say("It needs a shared memory configuration of {}, and {} had set them to {}, "
+            "which a busy SM cannot change.",
+            format_bytes(conflict.needed_config), brief_name(trace_.launches.at(out_.behind.front())),
+            format_bytes(conflict.found_config));
+        say("Give both the same carveout.");
+        if (out_.waited) {
+            say_that_events_are_unseen();
+        }
+    }
+
+    void operator()(const evidence::Distortion& distortion) {
+        const Measurements& measured = *launch_.measurements;
+        out_.title = "Recording probably changed the timing";
+        if (distortion.slowdown) {
+            say("The kernel takes {} recorded and {} unrecorded: {:.2f} times as long.",
+                time(*measured.probed_ns), time(*measured.unprobed_ns), *distortion.slowdown);
+        }
+        if (distortion.probed_blocks_per_sm) {
+            say("The probe's registers leave room for {} per SM, where the kernel alone has {}.",
+                format_count(*distortion.probed_blocks_per_sm, "block"), *measured.unprobed_blocks_per_sm);
+        }
+        if (out_.text.empty()) {
+            say("Its blocks are short, so recording each one's end can take longer than their work.");
+        }
+        if (trace_.scenario) {
+            say("Trust where its blocks ran, and judge its speed by the unprobed time.");
+        } else {
+            say("Trust where its blocks ran, not how long they took.");
+            say("{}", advice_for({Remedy::Action::compare_with_less_detail}, voice_));
+        }
+    }
+
+private:
+    template <typename... Args>
+    void say(fmt::format_string<Args...> format, Args&&... args) {
+        out_.text += out_.text.empty() ? "" : " ";
+        out_.text += fmt::format(format, std::forward<Args>(args)...);
+    }
+
+    template <typename Number>
+    [[nodiscard]] std::string time(Number ticks) const {
+        return format_ticks(static_cast<double>(ticks), trace_.unit);
+    }
+
+    [[nodiscard]] std::string blocks(std::int64_t count) const { return format_count(count, words_.block); }
+
+    /// "from 12 µs, while the host was in cudaMalloc"
+    [[nodiscard]] std::string longest_gap_text(const evidence::IdleGpu& idle) const {
+        const std::string from = time(out_.where.start);
+        const Span& span = idle.longest_gap_span;
+        switch (idle.longest_gap_cause) {
+        case evidence::IdleGpu::Cause::copy:
+            return fmt::format("from {}, during {}{}", from, span.name,
+                               span.bytes > 0 ? " of " + format_bytes(span.bytes) : "");
+        case evidence::IdleGpu::Cause::host_call:
+            return fmt::format("from {}, while the host was in {}", from, span.name);
+        case evidence::IdleGpu::Cause::late_launch:
+            return fmt::format("from {}, until the host issued {}", from, brief_name(launch_));
+        case evidence::IdleGpu::Cause::unknown:
+            break;
+        }
+        return fmt::format("from {}, before {}", from, brief_name(launch_));
+    }
+
+    /// A scenario has no events.
+    void say_that_events_are_unseen() {
+        if (!trace_.scenario) {
+            say("A wait for an event, which the trace does not show, could look the same.");
+        }
+    }
+
+    WordedFinding& out_;
+    const Trace& trace_;
+    Voice voice_;
+    const LaunchTrace& launch_;
+    const Device& device_;
+    Words words_;
+};
+
+/// "gemm, worst of 12 launches"
+std::string subject_of(const Finding& finding, const Trace& trace) {
+    const std::string name = brief_name(trace.launches.at(finding.launch.value()));
+    if (finding.repeats == 1) {
+        return name;
+    }
+    const char* worst = finding.at_stake() > 0 ? "worst of " : "";
+    return fmt::format("{}, {}{}", name, worst, format_count(finding.repeats, "launch"));
+}
+
+} // namespace
+
+WordedFinding worded(const Finding& finding, const Trace& trace, Voice voice) {
+    WordedFinding result{finding};
+    std::visit(FindingWriter(result, trace, voice), finding.evidence);
+    if (trace.launches.size() > 1 && finding.kind != FindingKind::gpu_idle) {
+        result.text = fmt::format("{}: {}", subject_of(finding, trace), result.text);
+    }
+    if (finding.offer) {
+        const LaunchTrace& launch = trace.launches.at(finding.launch.value());
+        OfferText offer = offer_text(*finding.offer, *launch.shape, words_of(trace, launch.device));
+        result.offer_label = std::move(offer.label);
+        result.offer_note = std::move(offer.note);
+    }
+    return result;
+}
+
+std::vector<WordedFinding> worded_findings(const Trace& trace, const Progress& progress) {
+    std::vector<WordedFinding> findings;
+    for (const Finding& finding : findings_of(trace, gpu_use(trace, progress), progress)) {
+        findings.push_back(worded(finding, trace, Voice::plain));
+    }
+    return findings;
+}
+
+} // namespace smscope
