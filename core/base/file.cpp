@@ -1,6 +1,7 @@
 #include "core/base/file.h"
 
 #include "core/base/error.h"
+#include "core/base/unfinished_files.h"
 
 #include <cerrno>
 #include <cstdlib>
@@ -28,6 +29,19 @@ bool flush_to_disk(std::FILE* file) {
     return std::fflush(file) == 0;
 #else
     return std::fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL);
+#endif
+}
+
+/// The mode is asked as well as the system, which would let root write anything.
+bool is_write_protected(const std::filesystem::path& path, std::filesystem::perms mode) {
+    using std::filesystem::perms;
+    if ((mode & (perms::owner_write | perms::group_write | perms::others_write)) == perms::none) {
+        return true;
+    }
+#ifdef _WIN32
+    return false;
+#else
+    return access(path.c_str(), W_OK) != 0 && errno == EACCES;
 #endif
 }
 
@@ -86,20 +100,30 @@ std::string read_text_file(const std::filesystem::path& path) {
 AtomicFile::AtomicFile(std::filesystem::path target) : target_(std::move(target)) {
     std::error_code absent;
     const auto status = std::filesystem::status(target_, absent);
-    if (std::filesystem::is_regular_file(status) && std::filesystem::is_symlink(target_, absent)) {
+    const bool replaces = std::filesystem::is_regular_file(status);
+    if (std::filesystem::is_directory(status)) {
+        fail_with(std::make_error_code(std::errc::is_a_directory));
+    }
+    if (replaces && is_write_protected(target_, status.permissions())) {
+        fail(ErrorKind::io, "Cannot write {}: it is write-protected. Nothing there was changed.",
+             target_.string());
+    }
+    if (replaces && std::filesystem::is_symlink(target_, absent)) {
         target_ = std::filesystem::canonical(target_);
     }
+
     // A pipe or a device is written in place: a rename would replace it with a plain file.
-    if (!std::filesystem::is_other(status)) {
-        temporary_ = target_;
-        temporary_ += "." + random_name() + ".part";
+    const bool in_place = std::filesystem::is_other(status);
+    if (!in_place) {
+        part_path_ = fmt::format("{}.{}.part", target_.string(), random_name());
     }
-    file_ = std::fopen((temporary_.empty() ? target_ : temporary_).string().c_str(), "wb");
+    file_ = std::fopen(in_place ? target_.string().c_str() : part_path_.c_str(), "wb");
     if (file_ == nullptr) {
         fail_with(last_system_error());
     }
-    if (std::filesystem::is_regular_file(status)) {
-        std::filesystem::permissions(temporary_, status.permissions(), absent);
+    list_unfinished_file(part_path_.c_str());
+    if (replaces) {
+        std::filesystem::permissions(part_path_, status.permissions(), absent);
     }
 }
 
@@ -108,7 +132,8 @@ AtomicFile::~AtomicFile() {
         std::fclose(file_);
     }
     std::error_code already_renamed;
-    std::filesystem::remove(temporary_, already_renamed);
+    std::filesystem::remove(part_path_, already_renamed);
+    unlist_unfinished_file(part_path_.c_str());
 }
 
 void AtomicFile::write(std::string_view bytes) {
@@ -122,8 +147,8 @@ void AtomicFile::commit() {
         fail_with(last_system_error());
     }
     std::error_code error;
-    if (!temporary_.empty()) {
-        std::filesystem::rename(temporary_, target_, error);
+    if (!part_path_.empty()) {
+        std::filesystem::rename(part_path_, target_, error);
     }
     if (error) {
         fail_with(error);
@@ -138,6 +163,13 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
     AtomicFile file(path);
     file.write(bytes);
     file.commit();
+}
+
+void check_writable(const std::filesystem::path& path) {
+    // Opening a pipe would wait for its reader, and closing it would send that reader away.
+    if (std::error_code absent; !std::filesystem::is_other(path, absent)) {
+        const AtomicFile trial(path);
+    }
 }
 
 TemporaryFolder::TemporaryFolder() {
@@ -168,8 +200,8 @@ std::filesystem::path config_directory() {
             return std::filesystem::path(base) / "smscope";
         }
     }
-    const char* home = std::getenv("HOME");
-    return std::filesystem::path(home != nullptr ? home : ".") / ".config" / "smscope";
+    const char* home_folder = std::getenv("HOME");
+    return std::filesystem::path(home_folder != nullptr ? home_folder : ".") / ".config" / "smscope";
 }
 
 } // namespace smscope

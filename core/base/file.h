@@ -17,6 +17,7 @@ std::string read_text_file(const std::filesystem::path& path);
 std::string decode_text(std::string bytes);
 
 /// Writes beside the target and renames on commit(), so the target is replaced whole or not at all.
+/// A write-protected target is refused, although its folder would allow the rename.
 class AtomicFile {
 public:
     explicit AtomicFile(std::filesystem::path target);
@@ -31,11 +32,13 @@ private:
     [[noreturn]] void fail_with(const std::error_code& cause) const;
 
     std::filesystem::path target_;
-    std::filesystem::path temporary_;
+    std::string part_path_; ///< Empty if the target is written in place.
     std::FILE* file_ = nullptr;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+/// Fails as writing the file would, and changes nothing: better to learn that before long work than after.
+void check_writable(const std::filesystem::path& path);
 
 /// A new folder that only the user can enter. It goes with this object, and so does all that it holds.
 class TemporaryFolder {

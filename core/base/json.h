@@ -13,7 +13,7 @@ namespace smscope {
 
 using Json = nlohmann::json;
 
-/// Parses JSON with comments. An error names `origin`, the line and the column.
+/// Parses JSON with comments and trailing commas. An error names `origin`, the line and the column.
 Json parse_json(std::string_view text, std::string_view origin);
 /// Never throws: bytes that are not UTF-8 are replaced.
 std::string dump_json(const Json& json, int indent = -1);

@@ -1,4 +1,5 @@
 #include "core/base/file.h"
+#include "core/base/unfinished_files.h"
 #include "tests/support/error_message.h"
 #include "tests/support/scratch_directory.h"
 
@@ -60,12 +61,43 @@ TEST_F(ReplacingAFile, InAReadOnlyFolderKeepsTheOldOne) {
         GTEST_SKIP() << "Permissions do not bind root, and there is no other user to become.";
     }
     std::filesystem::permissions(folder.path(), std::filesystem::perms{0555});
+    std::filesystem::permissions(path, std::filesystem::perms{0666});
     ASSERT_EQ(seteuid(user == 0 ? nobody : user), 0);
     const std::string message = test::error_message([&] { write_file(path, "new"); });
     ASSERT_EQ(seteuid(user), 0);
     std::filesystem::permissions(folder.path(), std::filesystem::perms::owner_all);
     EXPECT_THAT(message, test::mentions("Cannot write", "Permission denied"));
     expect_untouched();
+}
+
+TEST_F(ReplacingAFile, IsRefusedIfItIsWriteProtected) {
+    std::filesystem::permissions(path, std::filesystem::perms{0444});
+    EXPECT_THAT(test::error_message([&] { write_file(path, "new"); }),
+                test::mentions(path, "write-protected"));
+    expect_untouched();
+}
+
+TEST_F(ReplacingAFile, CanBeTriedWithoutAChange) {
+    check_writable(path);
+    check_writable(folder / "new.csv");
+    expect_untouched();
+    EXPECT_THAT(test::error_message([&] { check_writable(folder / "absent/t.csv"); }),
+                test::mentions("absent/t.csv", "No such file"));
+    EXPECT_THAT(test::error_message([&] { check_writable(folder.path()); }), test::mentions("directory"));
+}
+
+TEST_F(ReplacingAFile, LeavesNothingBehindWhenASignalEndsTheProgram) {
+    const auto write_until = [&](int signal) {
+        std::signal(signal, SIG_DFL);
+        handle_requests_to_end();
+        AtomicFile file(path);
+        file.write("half");
+        std::raise(signal);
+    };
+    for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+        EXPECT_EXIT(write_until(signal), testing::KilledBySignal(signal), "");
+        expect_untouched();
+    }
 }
 
 TEST_F(ReplacingAFile, KeepsItsPermissionsAndTheLinksToIt) {
