@@ -71,7 +71,7 @@ Frame AgentLink::await_greeting(const Progress& progress) {
 }
 
 void AgentLink::check_greeting(const Frame& greeting) {
-    const Json hello = parse_json(greeting.payload, "The agent's greeting");
+    const Json hello = json_in(greeting);
     if (hello.value("protocol", 0) != protocol_version) {
         disconnect();
         fail(ErrorKind::link, is_remote() ? install_remedy(via_) : Remedy{},
@@ -97,7 +97,7 @@ void AgentLink::send(FrameType type, std::string_view payload) {
 
 std::optional<Frame> AgentLink::receive(const Progress& progress) {
     progress.check();
-    if (auto frame = reader_.next()) {
+    if (auto frame = next_frame()) {
         return frame;
     }
     if (process_->is_finished()) {
@@ -107,7 +107,30 @@ std::optional<Frame> AgentLink::receive(const Progress& progress) {
     reader_.feed(process_->take_output());
     last_errors_ += process_->take_errors();
     last_errors_.erase(0, last_errors_.size() - std::min(last_errors_.size(), error_bytes_kept));
-    return reader_.next();
+    return next_frame();
+}
+
+std::optional<Frame> AgentLink::next_frame() {
+    try {
+        return reader_.next();
+    } catch (const Error& error) {
+        fail_as_garbled(error.what());
+    }
+}
+
+Json AgentLink::json_in(const Frame& frame) {
+    if (!Json::accept(frame.payload)) {
+        fail_as_garbled("a message is not the JSON that it should be");
+    }
+    return parse_json(frame.payload, "The agent's message");
+}
+
+void AgentLink::fail_as_garbled(std::string_view sign) {
+    disconnect();
+    fail(ErrorKind::link,
+         "The link {} is garbled: {}. Something else may be writing to it, such as a job that a login script "
+         "leaves running. The next run connects again.",
+         is_remote() ? fmt::format("through '{}'", via_) : "to the agent", sign);
 }
 
 void AgentLink::fail_with_dead_agent() {
@@ -151,13 +174,13 @@ std::optional<Json> AgentLink::advance(const FrameHandler& on_frame, const Progr
         return std::nullopt;
     }
     if (frame->type == FrameType::result) {
-        return parse_json(frame->payload, "The agent's answer");
+        return json_in(*frame);
     }
     if (frame->type == FrameType::error) {
         throw decode_error(frame->payload);
     }
     if (frame->type == FrameType::progress) {
-        const Json step = parse_json(frame->payload, "The agent's progress");
+        const Json step = json_in(*frame);
         progress.step(step.value("fraction", -1.0), step.value("stage", ""));
     } else if (on_frame) {
         on_frame(*frame);

@@ -39,6 +39,8 @@ public:
     std::optional<nlohmann::json> advance(const FrameHandler& on_frame, const Progress& progress);
     /// Ends the agent. The next request starts another.
     void disconnect();
+    /// Disconnects, and fails: what came is not what the agent sent. `sign` says how that shows.
+    [[noreturn]] void fail_as_garbled(std::string_view sign);
 
     /// Whether an agent has greeted us and still runs, so that the next request goes to it.
     [[nodiscard]] bool is_connected() const;
@@ -50,6 +52,8 @@ private:
     Frame await_greeting(const Progress& progress);
     void check_greeting(const Frame& greeting);
     std::optional<Frame> receive(const Progress& progress);
+    std::optional<Frame> next_frame();
+    nlohmann::json json_in(const Frame& frame);
     [[noreturn]] void fail_with_dead_agent();
 
     std::string via_;

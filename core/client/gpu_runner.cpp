@@ -1,11 +1,11 @@
 #include "core/client/gpu_runner.h"
 
 #include "core/base/file.h"
+#include "core/client/incoming_trace.h"
 #include "core/device/device_json.h"
 #include "core/scenario/kernel_sources.h"
 #include "core/scenario/reference.h"
 #include "core/scenario/scenario_file.h"
-#include "core/trace/trace_file.h"
 
 namespace smscope {
 namespace {
@@ -34,10 +34,10 @@ Trace GpuRunner::run(const Scenario& scenario, const RunOptions& options, const 
     sent.reference = reference_for(scenario, options.reference);
     Json body = run_options_to_json(sent);
     body["op"] = "run";
-    TraceDecoder decoder("The agent's trace");
+    IncomingTrace incoming(link_);
     request_with_scenario(
-        std::move(body), scenario, [&](const Frame& frame) { decoder.feed(frame.payload); }, progress);
-    Trace trace = decoder.finish();
+        std::move(body), scenario, [&](const Frame& frame) { incoming.take(frame); }, progress);
+    Trace trace = incoming.finish();
     if (!sent.reference && std::ranges::any_of(scenario.launches, is_kernel_file)) {
         references_.push_back(scenario);
     }

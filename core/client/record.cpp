@@ -2,9 +2,9 @@
 
 #include "core/base/json.h"
 #include "core/client/agent_places.h"
+#include "core/client/incoming_trace.h"
 #include "core/client/process/process.h"
 #include "core/protocol/recording_summary.h"
-#include "core/trace/trace_file.h"
 
 #include <fmt/chrono.h>
 
@@ -14,7 +14,7 @@ namespace {
 /// The client's side of one "record" request; docs/agent-protocol.md describes the exchange.
 class RecordingClient {
 public:
-    RecordingClient(AgentLink& link, const ProgramIo& io) : link_(link), io_(io) {}
+    RecordingClient(AgentLink& link, const ProgramIo& io) : link_(link), io_(io), trace_(link) {}
 
     RecordedProgram follow(const Progress& progress) {
         // Cancelling stops the program, and not our wait for its trace.
@@ -29,7 +29,7 @@ public:
             offer_input();
             result = link_.advance([this](const Frame& frame) { take(frame); }, patient);
         }
-        Trace trace = decoder_.finish();
+        Trace trace = trace_.finish();
         // Until this receipt arrives, the agent stands ready to keep the trace.
         link_.send(FrameType::result, "");
         return {.trace = std::move(trace),
@@ -51,7 +51,7 @@ private:
 
     void take(const Frame& frame) {
         if (frame.type == FrameType::trace) {
-            decoder_.feed(frame.payload);
+            trace_.take(frame);
         } else if (frame.type == FrameType::stdin_data) {
             input_wanted_ = !input_ended_;
         } else if (io_.on_output) {
@@ -61,7 +61,7 @@ private:
 
     AgentLink& link_;
     const ProgramIo& io_;
-    TraceDecoder decoder_{"The agent's trace"};
+    IncomingTrace trace_;
     bool input_wanted_ = true;
     bool input_ended_ = false;
 };

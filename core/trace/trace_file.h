@@ -27,6 +27,8 @@ public:
     TraceDecoder& operator=(const TraceDecoder&) = delete;
 
     void feed(std::string_view bytes);
+    /// Whether what was fed is a file to its end, with no damage.
+    [[nodiscard]] bool is_whole() const;
     /// A file cut short or damaged gives the whole chunks before the break, with a note that says so.
     Trace finish();
 

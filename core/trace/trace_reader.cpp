@@ -148,6 +148,10 @@ void TraceDecoder::feed(std::string_view bytes) {
     state.take_whole_chunks();
 }
 
+bool TraceDecoder::is_whole() const {
+    return state_->ended && state_->damage.empty() && state_->pending.empty();
+}
+
 Trace TraceDecoder::finish() {
     State& state = *state_;
     std::string problem;

@@ -55,7 +55,12 @@ void Channel::send_progress(double fraction, std::string_view stage) {
 }
 
 void Channel::send_trace(const Trace& trace) {
-    encode_trace(trace, [this](std::string_view bytes) { send(FrameType::trace, bytes); });
+    constexpr size_t piece_bytes = size_t{1} << 20;
+    encode_trace(trace, [this](std::string_view bytes) {
+        for (size_t at = 0; at < bytes.size(); at += piece_bytes) {
+            send(FrameType::trace, bytes.substr(at, piece_bytes));
+        }
+    });
 }
 
 } // namespace smscope

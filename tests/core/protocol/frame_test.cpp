@@ -48,7 +48,22 @@ TEST(Frames, EndlessNoiseKeepsOnlyItsEnd) {
 TEST(Frames, AnAbsurdLengthIsRefusedWithoutWaitingForIt) {
     FrameReader reader;
     reader.feed(encode_frame(FrameType::trace, 1, "").replace(12, 4, "\xFF\xFF\xFF\xFF"));
-    EXPECT_THAT(test::error_message([&] { reader.next(); }), test::mentions("garbled", "4294967295"));
+    EXPECT_THAT(test::error_message([&] { reader.next(); }), test::mentions("4294967295 bytes"));
+}
+
+TEST(Frames, ALineBetweenTwoIsSkippedAndOneInsideAHeaderIsAnError) {
+    const std::string first = encode_frame(FrameType::hello, 0, "{}");
+    const std::string second = encode_frame(FrameType::result, 1, "{}");
+    for (size_t at = 0; at < 16; ++at) {
+        FrameReader reader;
+        reader.feed(first + std::string(second).insert(at, "You have mail.\n"));
+        EXPECT_TRUE(reader.next());
+        if (at == 0) {
+            EXPECT_EQ(reader.next().value().payload, "{}");
+        } else {
+            EXPECT_THROW(reader.next(), Error) << at;
+        }
+    }
 }
 
 TEST(Messages, AnErrorKeepsItsKindAndItsWords) {
