@@ -1,4 +1,6 @@
 #include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/base/unfinished_files.h"
 #include "core/base/version.h"
 #include "gpu/agent/supervisor.h"
 #include "gpu/agent/worker.h"
@@ -26,6 +28,7 @@ int run_agent(const std::vector<std::string>& args) {
         return smscope::work();
     }
     if (args[0] == "record") {
+        smscope::handle_requests_to_end();
         return smscope::record_main({args.begin() + 1, args.end()});
     }
     if (args[0] == "--files") {
@@ -41,16 +44,20 @@ int run_agent(const std::vector<std::string>& args) {
     return asked_for_help ? 0 : 2;
 }
 
+void complain(std::string_view message) {
+    std::fprintf(stderr, "smscope-agent: %s\n", smscope::printable_lines(message).c_str());
+}
+
 } // namespace
 
 int main(int argc, char** argv) {
     try {
         return run_agent({argv + 1, argv + argc});
     } catch (const smscope::Error& error) {
-        std::fprintf(stderr, "smscope-agent: %s\n", worded(error, smscope::Voice::command_line).c_str());
+        complain(worded(error, smscope::Voice::command_line));
         return error.kind() == smscope::ErrorKind::usage ? 2 : 1;
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "smscope-agent: %s\n", error.what());
+        complain(error.what());
         return 1;
     }
 }

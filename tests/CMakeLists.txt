@@ -20,6 +20,7 @@ add_custom_target(test_programs)
 
 add_subdirectory(core)
 if(SMSCOPE_AGENT)
+  add_subdirectory(client)
   add_subdirectory(gpu)
 endif()
 if(SMSCOPE_APP)

@@ -1,12 +1,12 @@
 #include "app/cli/cli.h"
 
 #include "app/cli/command.h"
+#include "app/cli/gui.h"
+#include "app/cli/terminal.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
 
-#include <QCoreApplication>
-
-#include <iostream>
+#include <set>
 #include <span>
 
 namespace smscope {
@@ -37,28 +37,36 @@ void rejectMisspeltCommand(const std::vector<Command>& commands, const std::stri
     }
 }
 
-/// What is wrong with the arguments, the option that was probably meant, and where to read more.
-std::string describeUsageError(const CLI::App* top, const CLI::Error& error) {
-    const CLI::App* command = top;
-    std::string path = top->get_name();
+/// For "smscope agent install", the parser of "install".
+const CLI::App& innermostCommand(const CLI::App& top) {
+    const CLI::App* command = &top;
     while (!command->get_subcommands().empty()) {
         command = command->get_subcommands().front();
-        path += " " + command->get_name();
+    }
+    return *command;
+}
+
+/// What is wrong with the arguments, the option that was probably meant, and where to read more.
+std::string describeUsageError(const CLI::App& top, const CLI::Error& error) {
+    const CLI::App& command = innermostCommand(top);
+    std::string path = command.get_name();
+    for (const CLI::App* outer = command.get_parent(); outer != nullptr; outer = outer->get_parent()) {
+        path.insert(0, outer->get_name() + " ");
     }
     std::vector<std::string> options;
-    for (const CLI::Option* option : command->get_options()) {
+    for (const CLI::Option* option : command.get_options()) {
         for (const std::string& name : option->get_lnames()) {
             options.push_back("--" + name);
         }
     }
-    for (const std::string& word : top->remaining(true)) {
+    for (const std::string& word : top.remaining(true)) {
         if (word.starts_with("--") && word != "--") {
             const std::string name = word.substr(0, word.find('='));
-            return fmt::format("smscope: There is no option {}.{} See `{} --help`.\n", name,
-                               suggestion(name, options), path);
+            return fmt::format("There is no option {}.{} See `{} --help`.", name, suggestion(name, options),
+                               path);
         }
     }
-    return fmt::format("smscope: {}. See `{} --help`.\n", error.what(), path);
+    return fmt::format("{}. See `{} --help`.", error.what(), path);
 }
 
 /// CLI11 reads a word such as "[1,2]" as a list. A program's arguments must arrive as they were typed.
@@ -69,6 +77,20 @@ void restoreProgram(const Command& command, std::span<char*> words) {
     const auto dashes = std::ranges::find(words, std::string_view("--"));
     if (words.end() - dashes > 1 && command.program->front() == dashes[1]) {
         command.program->assign(dashes + 1, words.end());
+    }
+}
+
+/// An empty name is likely to be a shell variable that was never set. Taken for "not given", it would run
+/// on the wrong machine, or save nothing.
+void rejectEmptyNames(const CLI::App& command) {
+    const std::set<std::string> namesOfPlaces{"DIR",    "FILE",     "LOG",     "OUT",
+                                              "PREFIX", "SCENARIO", "TARBALL", "TRACE"};
+    for (const CLI::Option* option : command.get_options()) {
+        const std::string kind = option->get_positional() ? option->get_name() : option->get_type_name();
+        const std::vector<std::string>& values = option->results();
+        if (namesOfPlaces.contains(kind) && !values.empty() && trim(values.front()).empty()) {
+            fail(ErrorKind::usage, "{} is empty. Give it a value, or leave it out.", option->get_name());
+        }
     }
 }
 
@@ -98,7 +120,6 @@ int parseAndRun(int argc, char** argv) {
     CLI::App app("smscope shows which GPU thread block ran on which SM, and when.", "smscope");
     app.set_version_flag("--version", fmt::format("smscope {}", version()));
     app.require_subcommand(0, 1);
-    app.failure_message(describeUsageError);
     std::vector<Command> commands;
     for (const auto add : {addDevicesCommand, addOccupancyCommand, addSimulateCommand, addRunCommand,
                            addRecordCommand, addSweepCommand, addValidateCommand, addReportCommand,
@@ -108,7 +129,7 @@ int parseAndRun(int argc, char** argv) {
     const Command window = addWindowCommand(app);
     app.footer(topLevelExamples);
     if (argc == 2 && std::string_view(argv[1]) == "help") {
-        std::cout << app.help();
+        printResult(app.help());
         return 0;
     }
     if (argc > 1) {
@@ -116,38 +137,38 @@ int parseAndRun(int argc, char** argv) {
     }
     try {
         app.parse(argc, argv);
+    } catch (const CLI::Success& helpOrVersion) {
+        return app.exit(helpOrVersion);
     } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? 0 : 2;
+        throw Error(ErrorKind::usage, describeUsageError(app, error));
     }
     const auto chosen =
         std::ranges::find_if(commands, [](const Command& command) { return command.parser->parsed(); });
-    if (chosen == commands.end()) {
-        return window.run();
-    }
-    rejectOverwritingAnInput(*chosen->parser);
-    restoreProgram(*chosen, {argv, argv + argc});
-    return chosen->run();
+    const Command& command = chosen != commands.end() ? *chosen : window;
+    rejectEmptyNames(innermostCommand(app));
+    rejectOverwritingAnInput(*command.parser);
+    restoreProgram(command, {argv, argv + argc});
+    return command.run();
 }
 
 } // namespace
 
 int runCommandLine(int argc, char** argv) {
+    prepareStandardStreams();
     int status = 1;
     try {
-        status = parseAndRun(argc, argv);
+        const int commandStatus = parseAndRun(argc, argv);
+        flushResult();
+        status = commandStatus;
     } catch (const Error& error) {
-        std::cerr << "smscope: " << worded(error, Voice::command_line) << '\n';
+        printError(error);
         status = error.kind() == ErrorKind::usage ? 2 : 1;
     } catch (const std::bad_alloc&) {
-        std::cerr << "smscope: Out of memory.\n";
+        printRemark("smscope: Out of memory.");
     } catch (const std::exception& error) {
-        std::cerr << "smscope: " << error.what() << '\n';
+        printRemark(fmt::format("smscope: {}", error.what()));
     }
-    delete QCoreApplication::instance();
-    if (std::fflush(stdout) != 0 && status == 0) {
-        std::perror("smscope: Cannot write the output");
-        return 1;
-    }
+    endGui();
     return status;
 }
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include "core/base/progress.h"
-#include "core/formats/open.h"
-
 #include <CLI/CLI.hpp>
 
 #include <functional>
@@ -30,17 +27,5 @@ Command addExportCommand(CLI::App& app);
 Command addAgentCommand(CLI::App& app);
 /// Adds the options of `smscope [FILE...]` to the top-level parser, which it returns as `parser`.
 Command addWindowCommand(CLI::App& app);
-
-/// Cancels on Ctrl+C or SIGTERM, and shows progress on stderr when that is a terminal.
-Progress terminalProgress();
-
-/// Makes fonts and images usable, with or without a display. Commands that draw, or that start an
-/// agent, call it first.
-void ensureGui();
-/// As ensureGui(), but on the user's display. Fails, saying how to export an image, if there is none.
-void ensureDisplay();
-
-/// Prints the trace's notes and its launches' on stderr.
-void printNotes(const Trace& trace);
 
 } // namespace smscope

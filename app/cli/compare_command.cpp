@@ -1,9 +1,13 @@
 #include "app/cli/command.h"
 #include "app/cli/figure_options.h"
+#include "app/cli/gui.h"
+#include "app/cli/input.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/output.h"
-#include "core/scenario/scenario_file.h"
+#include "app/cli/terminal.h"
+#include "core/text/comparison_summary.h"
 #include "core/text/comparison_text.h"
+#include "core/text/note_lines.h"
 
 namespace smscope {
 namespace {
@@ -20,78 +24,57 @@ struct CompareArguments {
     FigureOptions figure;
 };
 
-/// As many of the changes as a figure has room for.
-QList<QStringList> changeTable(const Comparison& comparison) {
-    constexpr qsizetype mostRows = 12;
-    const bool oneKernel = std::ranges::all_of(comparison.rows, [&](const ComparisonRow& row) {
-        return row.kernel.empty() || row.kernel == comparison.rows.back().kernel;
-    });
-    QList<QStringList> table{{"What changed", "Baseline", "Current", "Change"}};
-    for (const ComparisonRow& row : comparison.rows) {
-        const bool repeatsTheWhole = oneKernel && !row.kernel.empty() && row.a.key == "duration_ns" &&
-                                     row.a.shown() == comparison.rows.front().a.shown() &&
-                                     row.b.shown() == comparison.rows.front().b.shown();
-        if ((row.changed || table.size() == 1) && !repeatsTheWhole) {
-            const std::string label = row.kernel.empty() || oneKernel
-                                          ? std::string(row.a.label)
-                                          : fmt::format("{:.60}: {}", row.kernel, row.a.label);
-            table.append({QString::fromStdString(label), QString::fromStdString(row.a.shown()),
-                          QString::fromStdString(row.b.shown()), QString::fromStdString(change_text(row))});
-        }
+void checkComparisonOutput(const CompareArguments& arguments) {
+    if (!isFigurePath(QString::fromStdString(arguments.output))) {
+        fail(ErrorKind::usage,
+             "A comparison is drawn as .png, .svg or .pdf. For its figures as data, use --json.");
     }
-    if (const qsizetype rest = table.size() - mostRows; rest > 1) {
-        table.resize(mostRows);
-        table.append({QStringLiteral("and %1 more").arg(rest), "", "", ""});
-    }
-    return table;
+    checkOutputPath(arguments.output);
+    arguments.figure.check();
 }
 
-Comparison compareFiles(const CompareArguments& arguments) {
+void drawComparison(Trace a, Trace b, const Comparison& comparison, const CompareArguments& arguments) {
+    if (a.unit != b.unit) {
+        fail(ErrorKind::usage,
+             "One file counts cycles and the other time, so they share no axis. Give --clock-mhz.");
+    }
+    QList<QStringList> table;
+    for (const std::vector<std::string>& row : comparison_summary(comparison)) {
+        std::ranges::transform(row, std::back_inserter(table.emplace_back()), QString::fromStdString);
+    }
+    ensureGui();
     const Progress progress = terminalProgress();
-    OpenOptions options = arguments.knobs.openOptions();
-    Trace a = open_trace({arguments.fileA}, options, progress);
-    if (!arguments.scenarioB.empty()) {
-        options.scenario = load_scenario(arguments.scenarioB);
-    }
-    Trace b = open_trace({arguments.fileB}, options, progress);
-    printNotes(a);
-    if (b.notes != a.notes) {
-        printNotes(b);
-    }
-    Comparison comparison = compare(a, b, progress);
-    if (!arguments.output.empty()) {
-        if (a.unit != b.unit) {
-            fail(ErrorKind::usage,
-                 "One file counts cycles and the other time, so they share no axis. Give --clock-mhz.");
-        }
-        ensureGui();
-        const Metric metric = arguments.figure.metric();
-        const auto nameOf = [](const std::string& file) {
-            return std::filesystem::path(file).filename().string();
-        };
-        Figure figure =
-            comparisonFigure(make_timeline(std::move(a), metric, progress),
-                             make_timeline(std::move(b), metric, progress), changeTable(comparison));
-        figure.title = QString::fromStdString(
-            fmt::format("{} against {}", nameOf(arguments.fileB), nameOf(arguments.fileA)));
-        arguments.figure.applyTo(figure);
-        saveFigure(figure, QString::fromStdString(arguments.output), progress);
-    }
-    return comparison;
+    const Metric metric = arguments.figure.metric();
+    Figure figure = comparisonFigure(make_timeline(std::move(a), metric, progress),
+                                     make_timeline(std::move(b), metric, progress), table);
+    const auto nameOf = [](const std::filesystem::path& file) { return file.filename().string(); };
+    figure.title = QString::fromStdString(nameOf(arguments.fileB) + " against " + nameOf(arguments.fileA));
+    arguments.figure.applyTo(figure);
+    saveFigure(figure, QString::fromStdString(arguments.output), progress);
 }
 
 int runCompare(const CompareArguments& arguments) {
-    if (!arguments.output.empty()) {
-        if (!isFigurePath(QString::fromStdString(arguments.output))) {
-            fail(ErrorKind::usage,
-                 "A comparison is drawn as .png, .svg or .pdf. For its figures as data, use --json.");
-        }
-        checkOutputPath(arguments.output);
-        arguments.figure.check();
+    const bool draws = !arguments.output.empty();
+    if (draws) {
+        checkComparisonOutput(arguments);
     }
-    const Comparison comparison = compareFiles(arguments);
-    fmt::print("{}", arguments.json ? comparison_json(comparison)
-                                    : comparison_text(comparison, arguments.all, arguments.top));
+    OpenOptions options = arguments.knobs.openOptions();
+    Trace a = openTraceArgument({arguments.fileA}, options);
+    if (!arguments.scenarioB.empty()) {
+        options.scenario = loadScenarioArgument(arguments.scenarioB);
+    }
+    Trace b = openTraceArgument({arguments.fileB}, options);
+    printRemarks(note_lines(a, arguments.fileA, b, arguments.fileB, Voice::command_line));
+
+    const Comparison comparison = compare(a, b, terminalProgress());
+    if (draws) {
+        drawComparison(std::move(a), std::move(b), comparison, arguments);
+    }
+    if (arguments.json) {
+        printJson(comparison_json(comparison));
+    } else {
+        printResult(comparison_text(comparison, arguments.all, arguments.top));
+    }
     return 0;
 }
 

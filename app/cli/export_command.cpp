@@ -1,7 +1,11 @@
 #include "app/cli/command.h"
+#include "app/cli/common_options.h"
 #include "app/cli/figure_options.h"
+#include "app/cli/gui.h"
+#include "app/cli/input.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/output.h"
+#include "app/cli/terminal.h"
 #include "app/paint/figure/save.h"
 #include "core/run/replay.h"
 
@@ -27,9 +31,8 @@ int runExport(const ExportArguments& arguments) {
     if (arguments.prediction && isDataPath(output)) {
         fail(ErrorKind::usage, "--prediction is drawn, so it needs a .png, .svg or .pdf.");
     }
+    Trace trace = openTraceArgument(arguments.files, arguments.knobs.openOptions());
     const Progress progress = terminalProgress();
-    Trace trace =
-        open_trace({arguments.files.begin(), arguments.files.end()}, arguments.knobs.openOptions(), progress);
     printNotes(trace);
     if (isDataPath(output) && !arguments.figure.filters()) {
         saveData(trace, output, {}, progress);
@@ -59,7 +62,9 @@ int runExport(const ExportArguments& arguments) {
 Command addExportCommand(CLI::App& app) {
     const auto arguments = std::make_shared<ExportArguments>();
     CLI::App* parser = app.add_subcommand("export", "Draw a file as a figure, or convert it");
-    parser->add_option("FILE", arguments->files, "A trace or a profile; several if they are parts of one run")
+    parser
+        ->add_option("FILE", arguments->files,
+                     "A trace or a profile; several if they are parts of one run; - for stdin")
         ->type_name("")
         ->required();
     addOutputOption(*parser, arguments->output);

@@ -1,12 +1,14 @@
 #include "app/cli/knob_options.h"
 
+#include "app/cli/common_options.h"
+#include "app/cli/input.h"
+#include "app/cli/terminal.h"
 #include "core/base/text.h"
 #include "core/device/catalogue.h"
 #include "core/scenario/custom_knobs.h"
 #include "core/scenario/kernel_arg.h"
 #include "core/scenario/knobs.h"
 #include "core/scenario/resolve_launch.h"
-#include "core/scenario/scenario_file.h"
 
 namespace smscope {
 namespace {
@@ -47,22 +49,6 @@ constexpr KnobFlag knobFlags[] = {
 };
 
 constexpr const char* knobGroup = "Knobs";
-
-/// A file of another kind is met with the option that takes it.
-Scenario loadScenarioArgument(const std::string& file) {
-    try {
-        return load_scenario(file);
-    } catch (const Error& error) {
-        if (error.kind() == ErrorKind::io || kind_of_file(file) == FileKind::scenario) {
-            throw;
-        }
-        fail(error.kind(),
-             "{} To draw a trace use `smscope export`, and to reschedule one `smscope simulate --replay`. A "
-             "kernel "
-             "file goes to --workload, and a build log to `smscope occupancy --from`.",
-             to_lower(file).ends_with(".json") ? error.what() : file + " is not a scenario.");
-    }
-}
 
 } // namespace
 
@@ -111,23 +97,26 @@ void KnobOptions::addForFilesTo(CLI::App& parser) {
     parser.add_option("--time-unit", m_timeUnit, "For a CSV whose header does not say")
         ->check(CLI::IsMember({"ns", "us", "ms", "s", "cycles"}));
     parser.add_option("--clock-mhz", m_clockMhz, "Turns a file in cycles into ns")
-        ->check(CLI::PositiveNumber)
+        ->check(numberBetween(0.001, 1e6))
         ->type_name("MHZ");
 }
 
 Scenario KnobOptions::scenario(const std::string& file) const {
-    Scenario scenario = file.empty() ? default_scenario() : loadScenarioArgument(file);
+    return turned(loadScenarioArgument(file), !file.empty());
+}
+
+Scenario KnobOptions::turned(Scenario scenario, bool isFromFile) const {
     applyTo(scenario);
     const Launch& chosen = scenario.launches[launchIn(scenario)];
     if (has("workload") && is_kernel_file(chosen) && !std::filesystem::exists(kernel_file_of(chosen).path)) {
         fail(ErrorKind::io, "There is no kernel file {}.", to_string(chosen.workload));
     }
     if (has("grid") && !takes_grid(chosen)) {
-        fmt::print(stderr,
-                   "Note: --grid has no effect on {}, whose grid follows from --problem-size and --block.\n",
-                   to_string(chosen.workload));
+        printRemark(fmt::format(
+            "Note: --grid has no effect on {}, whose grid follows from --problem-size and --block.",
+            to_string(chosen.workload)));
     }
-    if (Launch& launch = scenario.launches.front(); file.empty() && !is_spin(launch)) {
+    if (Launch& launch = scenario.launches.front(); !isFromFile && !is_spin(launch)) {
         launch.name = launch.kernel.empty()
                           ? std::filesystem::path(to_string(launch.workload)).stem().string()
                           : launch.kernel;
@@ -171,7 +160,7 @@ OpenOptions KnobOptions::openOptions() const {
         options.clock_mhz = m_clockMhz;
     }
     if (!m_scenarioFile.empty()) {
-        options.scenario = load_scenario(m_scenarioFile);
+        options.scenario = loadScenarioArgument(m_scenarioFile);
     }
     // Applied here only to find a bad value before any file is read.
     KnobOptions forAnyLaunch = *this;
@@ -191,28 +180,6 @@ OpenOptions KnobOptions::openOptions() const {
 
 bool KnobOptions::has(std::string_view key) const {
     return std::ranges::any_of(m_knobs, [&](const auto& knob) { return knob.first == key; });
-}
-
-void TargetOptions::addTo(CLI::App& parser) {
-    parser.add_option("--gpu", gpu, "Which GPU; see `smscope devices`")
-        ->check(CLI::NonNegativeNumber)
-        ->type_name("N");
-    parser.add_option("--via", via, "A command that reaches the GPU's machine: 'ssh host'")
-        ->type_name("PREFIX");
-}
-
-void addOutputOption(CLI::App& parser, std::string& path) {
-    parser.add_option("-o,--output", path, ".smtrace, .png, .svg, .pdf, .csv or .json (for Perfetto)")
-        ->type_name("OUT")
-        ->required();
-}
-
-void addTimeoutOption(CLI::App& parser, double& seconds) {
-    parser
-        .add_option("--timeout", seconds,
-                    fmt::format("Stop launches that run longer than this; {} by default", seconds))
-        ->check(CLI::Range(0.001, 1e6).description(""))
-        ->type_name("SECONDS");
 }
 
 } // namespace smscope

@@ -15,6 +15,8 @@ public:
 
     /// The scenario in `file` (the default one if empty), with the knobs applied.
     [[nodiscard]] Scenario scenario(const std::string& file) const;
+    /// The same for a scenario that is already loaded.
+    [[nodiscard]] Scenario turned(Scenario scenario, bool isFromFile) const;
     void applyTo(Scenario& scenario) const;
     /// The index of the launch that the knobs apply to.
     [[nodiscard]] size_t launchIn(const Scenario& scenario) const;
@@ -32,16 +34,5 @@ private:
     std::string m_timeUnit;
     double m_clockMhz = 0;
 };
-
-/// --gpu and --via.
-struct TargetOptions {
-    int gpu = 0;
-    std::string via;
-
-    void addTo(CLI::App& parser);
-};
-
-void addOutputOption(CLI::App& parser, std::string& path);
-void addTimeoutOption(CLI::App& parser, double& seconds);
 
 } // namespace smscope

@@ -1,30 +1,39 @@
 #include "app/cli/output.h"
 
-#include "app/cli/command.h"
+#include "app/cli/gui.h"
 #include "app/paint/figure/save.h"
+#include "core/base/file.h"
+#include "core/base/rescue.h"
+#include "core/trace/trace_file.h"
 
 namespace smscope {
+namespace {
 
-void checkOutputPath(const std::string& path) {
-    checkExportPath(QString::fromStdString(path));
-    std::error_code unreadable;
-    if (const auto folder = std::filesystem::path(path).parent_path();
-        !folder.empty() && !is_directory(folder, unreadable)) {
-        fail(ErrorKind::io, "Cannot write '{}': there is no folder '{}'.", path, folder.string());
-    }
-}
-
-void writeOutput(Trace trace, const std::string& path, const Progress& progress) {
+void saveAs(const std::shared_ptr<const Trace>& trace, const std::string& path, const Progress& progress) {
     const QString file = QString::fromStdString(path);
-    checkExportPath(file);
     if (isDataPath(file)) {
-        saveData(trace, file, {}, progress);
+        saveData(*trace, file, {}, progress);
         return;
     }
     ensureGui();
-    saveFigure(
-        figureOfTrace(std::make_shared<const Trace>(std::move(trace)), Metric::warps, std::nullopt, progress),
-        file, progress);
+    saveFigure(figureOfTrace(trace, Metric::warps, std::nullopt, progress), file, progress);
+}
+
+} // namespace
+
+void checkOutputPath(const std::string& path) {
+    checkExportPath(QString::fromStdString(path));
+    check_writable(path);
+}
+
+void writeOutput(Trace trace, const std::string& path, const Progress& progress) {
+    saveAs(std::make_shared<const Trace>(std::move(trace)), path, progress);
+}
+
+void writeRecording(Trace trace, const std::string& path, const Progress& progress) {
+    const auto recording = std::make_shared<const Trace>(std::move(trace));
+    save_or_rescue([&] { saveAs(recording, path, progress); }, "recording.smtrace",
+                   [&](const auto& copy) { save_trace(*recording, copy); });
 }
 
 } // namespace smscope

@@ -7,10 +7,12 @@
 
 namespace smscope {
 
-/// Fails with a usage error unless the extension names a format, so that no work is done in vain.
+/// Fails unless the extension names a format and the file can be written, so that no work is done in vain.
 void checkOutputPath(const std::string& path);
 
 /// Writes the trace in the format that the extension picks; images get the default figure.
 void writeOutput(Trace trace, const std::string& path, const Progress& progress);
+/// The same for a trace that may be hard to make again: it is kept elsewhere if that fails or is cancelled.
+void writeRecording(Trace trace, const std::string& path, const Progress& progress);
 
 } // namespace smscope

@@ -1,12 +1,11 @@
 #include "app/cli/command.h"
-#include "app/cli/knob_options.h"
+#include "app/cli/common_options.h"
 #include "app/cli/output.h"
+#include "app/cli/terminal.h"
 #include "app/cli/terminal_io.h"
 #include "core/base/file.h"
 #include "core/protocol/recording_summary.h"
 #include "core/trace/trace_file.h"
-
-#include <set>
 
 namespace smscope {
 namespace {
@@ -18,60 +17,46 @@ struct RecordArguments {
 };
 
 int recordHere(const RecordArguments& arguments) {
+    // The agent writes no other format.
     if (arguments.output.ends_with(".smtrace")) {
         return record_on_terminal(arguments.options, arguments.output);
     }
-    TemporaryFolder scratch;
-    const std::string recording = (scratch.path() / "recording.smtrace").string();
+    const TemporaryFolder folder;
+    const std::filesystem::path recording = folder.path() / "recording.smtrace";
     const int status = record_on_terminal(arguments.options, recording);
     if (std::filesystem::exists(recording)) {
-        try {
-            const Progress progress = terminalProgress();
-            writeOutput(load_trace(recording, progress), arguments.output, progress);
-        } catch (const Error& error) {
-            scratch.keep();
-            fail(error.kind(), "{} The recording is kept as {}.", error.what(), recording);
-        }
+        const Progress progress = terminalProgress();
+        writeRecording(load_trace(recording), arguments.output, progress);
     }
     return status;
 }
 
 int recordElsewhere(const RecordArguments& arguments) {
     AgentLink link(arguments.via);
-    const Progress progress = terminalProgress();
-    // While the program runs, a progress line would garble its output.
-    const auto step = [&](double fraction, std::string_view stage) {
-        if (progress.on_step && (fraction >= 0 || !link.is_connected())) {
-            progress.on_step(fraction, stage);
-        }
-    };
-    // The agent's early warnings are among the trace's notes too.
-    std::set<std::string> told;
-    ProgramIo io = terminalIo();
-    io.on_output = [&told, write = io.on_output](int stream, std::string_view bytes) {
-        if (stream == 2 && bytes.starts_with("smscope: ")) {
-            told.emplace(bytes);
-        }
-        write(stream, bytes);
-    };
-    RecordedProgram recorded = record(link, arguments.options, io, {progress.is_cancelled, step});
-    for (const std::string& sentence : recording_report(recorded.trace, Voice::command_line)) {
-        if (const std::string line = fmt::format("smscope: {}\n", sentence); !told.contains(line)) {
-            std::fputs(line.c_str(), stderr);
-        }
+    Progress progress = terminalProgress();
+    if (progress.on_step) {
+        // While the program runs, its steps have no fraction, and a line about them would garble its output.
+        progress.on_step = [&link, show = progress.on_step](double fraction, std::string_view stage) {
+            if (fraction >= 0 || !link.is_connected()) {
+                show(fraction, stage);
+            }
+        };
     }
+    ProgramIo io = terminalIo();
+    io.on_note = notePrinter();
+    RecordedProgram recorded = record(link, arguments.options, io, progress);
+
+    std::ranges::for_each(recorded.trace.notes, io.on_note);
+    printRemark("smscope: " + recording_summary(recorded.trace));
     if (!recorded.trace.launches.empty()) {
-        writeOutput(std::move(recorded.trace), arguments.output, {});
+        // The Ctrl+C that ended the program must not cancel this.
+        writeRecording(std::move(recorded.trace), arguments.output, {});
     }
     return recorded.exit_status;
 }
 
 int runRecord(const RecordArguments& arguments) {
     checkOutputPath(arguments.output);
-    {
-        // Better to learn now than after the run that the file cannot be written.
-        const AtomicFile trial(arguments.output);
-    }
     return arguments.via.empty() ? recordHere(arguments) : recordElsewhere(arguments);
 }
 
@@ -85,8 +70,7 @@ Command addRecordCommand(CLI::App& app) {
         ->type_name("")
         ->required();
     addOutputOption(*parser, arguments->output);
-    parser->add_option("--via", arguments->via, "A command that reaches the GPU's machine: 'ssh host'")
-        ->type_name("PREFIX");
+    addViaOption(*parser, arguments->via);
     for (const RecordFlag& flag : record_flags()) {
         const auto set = [arguments, flag](const std::string& value) {
             set_record_flag(arguments->options, flag.name, value);

@@ -1,5 +1,7 @@
 #include "app/cli/command.h"
+#include "app/cli/input.h"
 #include "app/cli/knob_options.h"
+#include "app/cli/terminal.h"
 #include "core/text/report_text.h"
 
 namespace smscope {
@@ -16,15 +18,20 @@ struct ReportArguments {
 int runReport(const ReportArguments& arguments) {
     ReportOptions options = arguments.options;
     options.grouping = parse_grouping(arguments.grouping);
-    const Trace trace = open_trace({arguments.files.begin(), arguments.files.end()},
-                                   arguments.knobs.openOptions(), terminalProgress());
+    const Trace trace = openTraceArgument(arguments.files, arguments.knobs.openOptions());
+    // A progress line would mix with the report.
     const Progress interruption = terminalProgress().quiet();
     const Report report(trace, options, interruption);
-    const auto print = [&](std::string_view text) {
+    if (arguments.json) {
+        write_report_json(report, [&](std::string_view piece) {
+            interruption.check();
+            printJson(piece);
+        });
+    } else {
+        const std::string text = report_text(report);
         interruption.check();
-        fmt::print("{}", text);
-    };
-    arguments.json ? write_report_json(report, print) : print(report_text(report));
+        printResult(text);
+    }
     return 0;
 }
 
@@ -34,7 +41,9 @@ Command addReportCommand(CLI::App& app) {
     const auto arguments = std::make_shared<ReportArguments>();
     ReportOptions& options = arguments->options;
     CLI::App* parser = app.add_subcommand("report", "Say where a trace's time went, and what to try");
-    parser->add_option("FILE", arguments->files, "A trace of any known kind, or the parts of one run")
+    parser
+        ->add_option("FILE", arguments->files,
+                     "A trace of any known kind, or the parts of one run; - for stdin")
         ->type_name("")
         ->required();
     parser->add_flag("--json", arguments->json, "For programs: every launch, group and finding");

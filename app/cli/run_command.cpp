@@ -1,6 +1,9 @@
 #include "app/cli/command.h"
+#include "app/cli/common_options.h"
+#include "app/cli/input.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/output.h"
+#include "app/cli/terminal.h"
 #include "core/client/gpu_runner.h"
 
 namespace smscope {
@@ -14,15 +17,18 @@ struct RunArguments {
     RunOptions options;
 };
 
-int runOnGpu(RunArguments& arguments) {
+int runOnGpu(const RunArguments& arguments) {
     checkOutputPath(arguments.output);
-    const Scenario scenario = arguments.knobs.scenario(arguments.scenarioFile);
-    const Progress progress = terminalProgress();
-    arguments.options.gpu = arguments.target.gpu;
-    if (!arguments.scenarioFile.empty()) {
-        arguments.options.reference = KnobOptions().scenario(arguments.scenarioFile);
+    const bool isFromFile = !arguments.scenarioFile.empty();
+    const Scenario written = loadScenarioArgument(arguments.scenarioFile);
+    const Scenario scenario = arguments.knobs.turned(written, isFromFile);
+    RunOptions options = arguments.options;
+    options.gpu = arguments.target.gpu.value_or(0);
+    if (isFromFile) {
+        options.reference = written;
     }
-    Trace trace = GpuRunner(arguments.target.via).run(scenario, arguments.options, progress);
+    const Progress progress = terminalProgress();
+    Trace trace = GpuRunner(arguments.target.via).run(scenario, options, progress);
     printNotes(trace);
     writeOutput(std::move(trace), arguments.output, progress);
     return 0;
@@ -33,7 +39,7 @@ int runOnGpu(RunArguments& arguments) {
 Command addRunCommand(CLI::App& app) {
     const auto arguments = std::make_shared<RunArguments>();
     CLI::App* parser = app.add_subcommand("run", "Measure a schedule on a GPU");
-    parser->add_option("SCENARIO", arguments->scenarioFile, "A scenario file")->type_name("");
+    addScenarioArgument(*parser, arguments->scenarioFile);
     addOutputOption(*parser, arguments->output);
     arguments->target.addTo(*parser);
     addTimeoutOption(*parser, arguments->options.timeout_s);

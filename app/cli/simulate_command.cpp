@@ -1,8 +1,10 @@
 #include "app/cli/command.h"
+#include "app/cli/common_options.h"
+#include "app/cli/input.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/output.h"
-#include "core/formats/open.h"
-#include "core/run/replay.h"
+#include "app/cli/terminal.h"
+#include "core/client/what_if.h"
 #include "core/run/simulate/simulate.h"
 
 namespace smscope {
@@ -15,28 +17,24 @@ struct SimulateArguments {
     KnobOptions knobs;
 };
 
-Trace replayWithKnobs(const SimulateArguments& arguments, const Progress& progress) {
-    const Trace measured = open_trace({arguments.replayFile}, {}, progress);
-    Scenario scenario = scenario_of(measured);
-    if (arguments.knobs.has("device")) {
-        scenario.sm_count.reset();
-    }
-    arguments.knobs.applyTo(scenario);
-    const bool otherDevice = arguments.knobs.has("device") || arguments.knobs.has("sm_count");
-    return replay(measured, scenario,
-                  otherDevice ? device_of(scenario)
-                              : measured.devices.at(static_cast<size_t>(measured.launches.at(0).device)),
-                  progress);
+Trace simulateScenario(const SimulateArguments& arguments) {
+    const Scenario scenario = arguments.knobs.scenario(arguments.scenarioFile);
+    return simulate(scenario, terminalProgress());
+}
+
+Trace replayFile(const SimulateArguments& arguments) {
+    const Trace measured = openTraceArgument({arguments.replayFile}, {});
+    const WhatIf change{.turn_knobs = [&](Scenario& scenario) { arguments.knobs.applyTo(scenario); },
+                        .sets_device = arguments.knobs.has("device"),
+                        .sets_sm_count = arguments.knobs.has("sm_count")};
+    return replay_what_if(measured, change, terminalProgress());
 }
 
 int runSimulate(const SimulateArguments& arguments) {
     checkOutputPath(arguments.output);
-    const Progress progress = terminalProgress();
-    Trace trace = arguments.replayFile.empty()
-                      ? simulate(arguments.knobs.scenario(arguments.scenarioFile), progress)
-                      : replayWithKnobs(arguments, progress);
+    Trace trace = arguments.replayFile.empty() ? simulateScenario(arguments) : replayFile(arguments);
     printNotes(trace);
-    writeOutput(std::move(trace), arguments.output, progress);
+    writeOutput(std::move(trace), arguments.output, terminalProgress());
     return 0;
 }
 
@@ -45,14 +43,13 @@ int runSimulate(const SimulateArguments& arguments) {
 Command addSimulateCommand(CLI::App& app) {
     const auto arguments = std::make_shared<SimulateArguments>();
     CLI::App* parser = app.add_subcommand("simulate", "Predict a schedule, with no GPU");
-    auto* scenario =
-        parser->add_option("SCENARIO", arguments->scenarioFile, "A scenario file")->type_name("");
+    addScenarioArgument(*parser, arguments->scenarioFile);
     addOutputOption(*parser, arguments->output);
     parser
         ->add_option("--replay", arguments->replayFile,
                      "Reschedule this trace's blocks, with their durations held fixed")
         ->type_name("TRACE")
-        ->excludes(scenario);
+        ->excludes("SCENARIO");
     arguments->knobs.addTo(*parser);
     parser->footer("Examples:\n"
                    "  smscope simulate --device gtx280 --grid 60 --block 300 --regs 27 -o sixty.png\n"

@@ -1,14 +1,14 @@
 #include "app/cli/command.h"
+#include "app/cli/common_options.h"
+#include "app/cli/gui.h"
 #include "app/cli/knob_options.h"
+#include "app/cli/terminal.h"
 #include "app/paint/sweep/sweep_painter.h"
-#include "core/base/text.h"
+#include "core/base/file.h"
+#include "core/base/rescue.h"
 #include "core/client/gpu_runner.h"
-#include "core/client/record.h"
+#include "core/client/sweep.h"
 #include "core/run/model_runners.h"
-#include "core/run/sweep/meters.h"
-#include "core/trace/trace_file.h"
-
-#include <CLI/CLI.hpp>
 
 namespace smscope {
 namespace {
@@ -26,96 +26,88 @@ struct SweepArguments {
     RunOptions options;
 };
 
-void keepPointTrace(const Trace& trace, const std::string& folder, const Sweep& sweep,
-                    const SweepPoint& point) {
-    std::string name = setting_of(sweep, point);
-    std::erase(name, ' ');
-    std::ranges::replace_if(
-        name, [](char letter) { return letter == '/' || letter == '\\' || letter == ':'; }, '_');
-    std::error_code reportedBySaving;
-    std::filesystem::create_directories(folder, reportedBySaving);
-    save_trace(trace, std::filesystem::path(folder) / (name + ".smtrace"));
+bool sweepsProgram(const SweepArguments& arguments) {
+    const std::vector<std::string>& words = arguments.positionals;
+    return words.size() > 1 || (words.size() == 1 && words.front().find('{') != std::string::npos);
 }
 
-void sweepScenario(const SweepArguments& arguments, Sweep& sweep, const Progress& progress) {
-    const Scenario base =
-        arguments.knobs.scenario(arguments.positionals.empty() ? "" : arguments.positionals[0]);
-    const size_t launch = arguments.knobs.launchIn(base);
-    check_sweep_knobs(base, launch, sweep);
-    const auto runner = arguments.simulate ? std::unique_ptr<Runner>(std::make_unique<SimulatorRunner>())
-                                           : std::make_unique<GpuRunner>(arguments.target.via);
-    const PointMeter time = scenario_meter(base, launch, *runner, arguments.options,
-                                           arguments.repeats.value_or(default_sweep_repeats));
-    const auto meter = [&](SweepPoint& point, Sweep& whole, const Progress& quiet) {
-        time(point, whole, quiet);
-        if (!arguments.keepFolder.empty()) {
-            keepPointTrace(runner->run(scenario_at(base, launch, whole, point), arguments.options, quiet),
-                           arguments.keepFolder, whole, point);
-        }
-    };
-    run_sweep(sweep, meter, progress);
+SweepTrouble sweepScenario(Sweep& sweep, const SweepArguments& arguments) {
+    const std::string file = arguments.positionals.empty() ? "" : arguments.positionals.front();
+    ScenarioSweep request{.base = arguments.knobs.scenario(file),
+                          .options = arguments.options,
+                          .repeats = arguments.repeats.value_or(default_sweep_repeats),
+                          .keep_folder = arguments.keepFolder};
+    request.launch = arguments.knobs.launchIn(request.base);
+    request.options.gpu = arguments.target.gpu.value_or(0);
+    if (arguments.simulate) {
+        SimulatorRunner simulator;
+        return sweep_scenario(sweep, request, simulator, terminalProgress());
+    }
+    GpuRunner gpu(arguments.target.via);
+    return sweep_scenario(sweep, request, gpu, terminalProgress());
 }
 
-void sweepProgram(const SweepArguments& arguments, Sweep& sweep, const Progress& progress) {
+SweepTrouble sweepProgram(Sweep& sweep, const SweepArguments& arguments) {
     if (arguments.simulate) {
         fail(ErrorKind::usage, "A program cannot be simulated. Leave out --simulate.");
     }
-    sweep.subject = join(arguments.positionals, " ");
-    AgentLink link(arguments.target.via);
     // The program's own output would bury the verdict, so it goes with the progress.
-    const ProgramIo io{
-        .on_output = [](int, std::string_view bytes) { std::fwrite(bytes.data(), 1, bytes.size(), stderr); }};
-    const auto meter = [&](SweepPoint& point, Sweep& whole, const Progress& quiet) {
-        const RecordOptions options{.command = command_at(arguments.positionals, whole, point),
-                                    .gpu = arguments.target.gpu == 0 ? std::nullopt
-                                                                     : std::optional(arguments.target.gpu),
-                                    .detail = RecordDetail::kernels,
-                                    .kernel = arguments.onlyKernels};
-        for (int repeat = 0; repeat < arguments.repeats.value_or(3); ++repeat) {
-            const RecordedProgram recorded = record(link, options, io, quiet);
-            quiet.check();
-            add_recording(recorded.trace, recorded.exit_status, point, whole);
-            if (repeat == 0 && !arguments.keepFolder.empty()) {
-                keepPointTrace(recorded.trace, arguments.keepFolder, whole, point);
-            }
-        }
+    const auto toStderr = [](int /*stream*/, std::string_view bytes) {
+        std::fwrite(bytes.data(), 1, bytes.size(), stderr);
     };
-    run_sweep(sweep, meter, progress);
+    const ProgramSweep request{.command = arguments.positionals,
+                               .gpu = arguments.target.gpu,
+                               .only_kernels = arguments.onlyKernels,
+                               .repeats = arguments.repeats.value_or(default_program_sweep_repeats),
+                               .keep_folder = arguments.keepFolder,
+                               .io = {.on_output = toStderr, .on_note = notePrinter()}};
+    AgentLink link(arguments.target.via);
+    return sweep_program(sweep, request, link, terminalProgress());
 }
 
-int runSweep(SweepArguments& arguments) {
+/// Writes every output that can be written, and returns why the others could not.
+std::vector<Error> writeSweepOutputs(const Sweep& sweep, const std::vector<std::string>& outputs) {
+    ensureGui();
+    std::vector<Error> failures;
+    for (const std::string& output : outputs) {
+        try {
+            save_or_rescue([&] { saveSweep(sweep, QString::fromStdString(output), lightTheme()); },
+                           "sweep.csv", [&](const auto& copy) { write_file(copy, sweep_csv(sweep)); });
+        } catch (const Error& error) {
+            failures.push_back(error);
+        }
+    }
+    return failures;
+}
+
+int runSweep(const SweepArguments& arguments) {
     for (const std::string& output : arguments.outputs) {
         checkSweepPath(QString::fromStdString(output));
     }
     std::vector<SweepAxis> axes;
     std::ranges::transform(arguments.axes, std::back_inserter(axes), parse_sweep_axis);
     Sweep sweep = plan_sweep(std::move(axes));
-    arguments.options.gpu = arguments.target.gpu;
-    ensureGui();
-
-    const auto save = [&] {
-        for (const std::string& output : arguments.outputs) {
-            saveSweep(sweep, QString::fromStdString(output), lightTheme());
-        }
-    };
-    const bool isProgram =
-        arguments.positionals.size() > 1 || join(arguments.positionals, "").find('{') != std::string::npos;
-    try {
-        (isProgram ? sweepProgram : sweepScenario)(arguments, sweep, terminalProgress());
-    } catch (const Error&) {
-        if (sweep.points.front().status != PointStatus::not_run) {
-            save();
-            fmt::print(stderr, "The points that ran are saved. {}\n", sweep_verdict(sweep));
-        }
-        throw;
+    for (const std::string& output : arguments.outputs) {
+        check_writable(output);
     }
-    save();
+
+    const SweepTrouble trouble =
+        sweepsProgram(arguments) ? sweepProgram(sweep, arguments) : sweepScenario(sweep, arguments);
+    const std::vector<Error> unwritten = writeSweepOutputs(sweep, arguments.outputs);
+    std::ranges::for_each(unwritten, printError);
+    if (trouble.not_kept) {
+        printError(*trouble.not_kept);
+    }
+    if (trouble.stopped_by) {
+        printRemark((unwritten.empty() ? "The points that ran are saved. " : "") + sweep_verdict(sweep));
+        throw Error(*trouble.stopped_by);
+    }
     if (std::ranges::none_of(sweep.points, &SweepPoint::best)) {
         throw Error(ErrorKind::does_not_fit, sweep_verdict(sweep));
     }
-    fmt::print("{}\n{}, {}. {}.\n", sweep_verdict(sweep), sweep.device, to_string(sweep.source),
-               sweep.method);
-    return 0;
+    printResult(fmt::format("{}\n{}, {}. {}.\n", sweep_verdict(sweep), sweep.device, to_string(sweep.source),
+                            sweep.method));
+    return unwritten.empty() && !trouble.not_kept ? 0 : 1;
 }
 
 } // namespace

@@ -1,9 +1,13 @@
 #include "app/cli/command.h"
+#include "app/cli/common_options.h"
+#include "app/cli/gui.h"
 #include "app/cli/knob_options.h"
+#include "app/cli/terminal.h"
 #include "app/support/text.h"
 #include "app/ui/window/main_window.h"
 #include "app/ui/window/script.h"
 #include "core/base/file.h"
+#include "core/base/unfinished_files.h"
 
 #include <QApplication>
 
@@ -41,9 +45,13 @@ std::vector<const CLI::Option*> declareOptions(CLI::App& app, bool listed, const
 MainWindow::Opening openingOf(const WindowArguments& arguments) {
     MainWindow::Opening opening;
     if (anyGiven(arguments.targetOptions)) {
-        opening.target = {Target::Kind::gpu, toQt(arguments.target.via), arguments.target.gpu};
+        opening.target = {Target::Kind::gpu, toQt(arguments.target.via), arguments.target.gpu.value_or(0)};
     }
     const std::vector<std::string>& files = arguments.files;
+    if (std::ranges::count(files, "-") > 0) {
+        fail(ErrorKind::usage,
+             "The window opens only files. Save stdin first: smscope export - -o t.smtrace");
+    }
     if (anyGiven(arguments.knobOptions)) {
         if (files.empty() || (files.size() == 1 && kind_of_file(files[0]) == FileKind::scenario)) {
             opening.scenario = arguments.knobs.scenario(files.empty() ? "" : files[0]);
@@ -60,16 +68,12 @@ MainWindow::Opening openingOf(const WindowArguments& arguments) {
 }
 
 int runWindowScript(const std::string& path, const MainWindow::Opening& opening) {
-    const std::string script =
-        path == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : read_text_file(path);
-    // Without a display, Qt remarks on each thing that it has no use for.
-    qInstallMessageHandler(
-        [](QtMsgType /*type*/, const QMessageLogContext& /*context*/, const QString& text) {
-            if (!text.startsWith("This plugin does not support") && !text.contains("XDG_RUNTIME_DIR")) {
-                std::cerr << text.toStdString() << '\n';
-            }
-        });
-    qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM") ? ensureGui() : ensureDisplay();
+    const std::string script = path == "-" ? decode_text(readStandardInput()) : read_text_file(path);
+    if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+        ensureGui();
+    } else {
+        ensureDisplay();
+    }
     // Without settings, so that a script does the same for everyone and changes nothing of theirs.
     MainWindow window;
     window.resize(MainWindow::usualSize);
@@ -81,11 +85,11 @@ int runWindowScript(const std::string& path, const MainWindow::Opening& opening)
 
 int showWindow(const WindowArguments& arguments) {
     const MainWindow::Opening opening = openingOf(arguments);
+    handle_requests_to_end();
     if (!arguments.script.empty()) {
         return runWindowScript(arguments.script, opening);
     }
     ensureDisplay();
-    QGuiApplication::setDesktopFileName("smscope");
     MainWindow window(Preferences::Memory::remembering);
     window.show();
     window.start(opening);

@@ -166,8 +166,13 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
 }
 
 void check_writable(const std::filesystem::path& path) {
+    std::error_code absent;
+    if (path.has_parent_path() && !std::filesystem::is_directory(path.parent_path(), absent)) {
+        fail(ErrorKind::io, "Cannot write '{}': there is no folder '{}'.", path.string(),
+             path.parent_path().string());
+    }
     // Opening a pipe would wait for its reader, and closing it would send that reader away.
-    if (std::error_code absent; !std::filesystem::is_other(path, absent)) {
+    if (!std::filesystem::is_other(path, absent)) {
         const AtomicFile trial(path);
     }
 }

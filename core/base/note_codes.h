@@ -90,6 +90,7 @@ enum class NoteCode : std::uint16_t {
     probably_distorted,
     distorted,
     launches_distorted,
+    baseline_running,
     baseline_skipped,
     baseline_failed,
     baseline_exit_status,

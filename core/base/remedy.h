@@ -44,8 +44,11 @@ struct Remedy {
         raise_timeout,
         run_elsewhere,
         install_agent,
+        send_package,
+        leave_out_knob,
 
         // Recording a program.
+        record_elsewhere,
         record_kernel_times,
         record_starts,
         compare_with_less_detail,

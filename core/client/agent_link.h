@@ -37,6 +37,7 @@ public:
     void send(FrameType type, std::string_view payload);
     /// Waits some milliseconds for one frame, and hands it on. Gives the result once that has come.
     std::optional<nlohmann::json> advance(const FrameHandler& on_frame, const Progress& progress);
+    nlohmann::json json_in(const Frame& frame);
     /// Ends the agent. The next request starts another.
     void disconnect();
     /// Disconnects, and fails: what came is not what the agent sent. `sign` says how that shows.
@@ -53,7 +54,6 @@ private:
     void check_greeting(const Frame& greeting);
     std::optional<Frame> receive(const Progress& progress);
     std::optional<Frame> next_frame();
-    nlohmann::json json_in(const Frame& frame);
     [[noreturn]] void fail_with_dead_agent();
 
     std::string via_;

@@ -7,6 +7,9 @@
 #include "core/scenario/reference.h"
 #include "core/scenario/scenario_file.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace smscope {
 namespace {
 
@@ -30,6 +33,9 @@ Device GpuRunner::measure_device(int gpu, const Progress& progress) {
 
 Trace GpuRunner::run(const Scenario& scenario, const RunOptions& options, const Progress& progress) {
     check_has_code(scenario);
+    if (!std::isfinite(options.timeout_s) || options.timeout_s <= 0) {
+        fail(ErrorKind::usage, "A time-out is a number of seconds above 0, not {}.", options.timeout_s);
+    }
     RunOptions sent = options;
     sent.reference = reference_for(scenario, options.reference);
     Json body = run_options_to_json(sent);

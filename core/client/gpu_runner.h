@@ -3,6 +3,8 @@
 #include "core/client/agent_link.h"
 #include "core/protocol/messages.h"
 
+#include <map>
+
 namespace smscope {
 
 /// Runs scenarios on a real GPU through an agent. It never falls back to the simulator. With

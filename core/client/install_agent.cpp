@@ -45,9 +45,8 @@ std::string run_packing_step(const CommandLine& command, const Progress& progres
 /// A .tar.gz with one top folder, like the package.
 std::string pack_local_agent(const Progress& progress) {
     if (!std::filesystem::exists(local_agent_path())) {
-        fail(ErrorKind::usage,
-             "This smscope has no agent of its own. Name a Linux package of version {} with --from.",
-             version());
+        fail(ErrorKind::usage, Remedy{Remedy::Action::send_package},
+             "This smscope, version {}, has no agent of its own.", version());
     }
     // The agent lists each file's place in a copy, a tab, and its path here. tar follows our links to them.
     const TemporaryFolder links;
@@ -105,12 +104,11 @@ std::string install_agent(const std::string& via, const std::string& tarball, co
 
     const size_t mark = output.find(installed_mark);
     if (mark == std::string::npos) {
-        fail(ErrorKind::link, "The agent was not installed: '{}' {}. It said: {}{}", via,
-             shell->ending().description(), trim(shell->take_errors()),
-             sending && tarball.empty()
-                 ? "\nIf that machine differs from this one, run `./run package` on it or on "
-                   "one like it, and name the package with --from."
-                 : "");
+        // Our own agent fails there if that machine has another processor, or an older C library.
+        const bool own_agent_failed = sending && tarball.empty();
+        fail(ErrorKind::link, own_agent_failed ? Remedy{Remedy::Action::send_package} : Remedy{},
+             "The agent was not installed: '{}' {}. It said:\n{}", via, shell->ending().description(),
+             trim(shell->take_errors()));
     }
     const std::string_view rest = std::string_view(output).substr(mark + installed_mark.size());
     return std::string(trim(rest.substr(0, rest.find('\n'))));

@@ -54,6 +54,10 @@ private:
             trace_.take(frame);
         } else if (frame.type == FrameType::stdin_data) {
             input_wanted_ = !input_ended_;
+        } else if (frame.type == FrameType::note) {
+            if (io_.on_note) {
+                io_.on_note(link_.json_in(frame).get<Note>());
+            }
         } else if (io_.on_output) {
             io_.on_output(frame.type == FrameType::stdout_data ? 1 : 2, frame.payload);
         }
@@ -101,7 +105,7 @@ int record_on_terminal(const RecordOptions& options, const std::filesystem::path
     try {
         ending = run_in_foreground(command);
     } catch (const Error& error) {
-        fail(error.kind(), "{} To record on another machine, add --via 'ssh host'.", error.what());
+        throw Error(error.kind(), error.what(), {Remedy::Action::record_elsewhere});
     }
     if (ending.killed) {
         fail(ErrorKind::link, "The agent was killed before it had written the trace.");

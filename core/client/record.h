@@ -12,6 +12,8 @@ namespace smscope {
 struct ProgramIo {
     /// `stream` is 1 or 2.
     std::function<void(int stream, std::string_view bytes)> on_output;
+    /// News from the agent while the program runs. Its warnings are among the trace's notes too.
+    std::function<void(const Note&)> on_note;
     /// Must not block. Gives nothing while there is nothing, and an empty string at the input's end.
     std::function<std::optional<std::string>()> next_input;
     /// Once true, we stop waiting for an interrupted program's trace, and throw ErrorKind::cancelled.

@@ -8,9 +8,11 @@
 #include <algorithm>
 
 namespace smscope {
-namespace {
 
 std::string recording_summary(const Trace& trace) {
+    if (trace.launches.empty()) {
+        return "There is no trace to write.";
+    }
     std::vector<std::string> parts;
     for (const auto& [detail, label] : {std::pair{BlockDetail::complete, "measured"},
                                         {BlockDetail::ends_inferred, "with ends inferred"},
@@ -26,11 +28,9 @@ std::string recording_summary(const Trace& trace) {
         format_count(std::ssize(trace.launches)), trace.launches.size() == 1 ? "" : "es", join(parts, ", "));
 }
 
-} // namespace
-
 std::vector<std::string> recording_report(const Trace& trace, Voice voice) {
     std::vector<std::string> sentences = worded(trace.notes, voice);
-    sentences.push_back(trace.launches.empty() ? "There is no trace to write." : recording_summary(trace));
+    sentences.push_back(recording_summary(trace));
     return sentences;
 }
 

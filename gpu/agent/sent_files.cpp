@@ -1,17 +1,8 @@
 #include "gpu/agent/sent_files.h"
 
 #include "core/base/error.h"
-#include "core/base/file.h"
-
-#include <cstdlib>
-#include <cstring>
 
 namespace smscope {
-
-SentFiles::~SentFiles() {
-    std::error_code never_made;
-    std::filesystem::remove_all(root_, never_made);
-}
 
 void SentFiles::store(std::string_view payload) {
     const size_t end = payload.find('\0');
@@ -24,15 +15,10 @@ void SentFiles::store(std::string_view payload) {
 }
 
 const std::filesystem::path& SentFiles::root() {
-    if (root_.empty()) {
-        std::string name = (std::filesystem::temp_directory_path() / "smscope-files-XXXXXX").string();
-        if (mkdtemp(name.data()) == nullptr) {
-            fail(ErrorKind::io, "Cannot make {}: {}. Set TMPDIR to a writable folder.", name,
-                 std::strerror(errno));
-        }
-        root_ = name;
+    if (!folder_) {
+        folder_.emplace();
     }
-    return root_;
+    return folder_->path();
 }
 
 std::filesystem::path mirrored_path(const std::filesystem::path& root, const std::filesystem::path& path) {

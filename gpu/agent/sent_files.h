@@ -1,24 +1,20 @@
 #pragma once
 
-#include <filesystem>
-#include <string_view>
+#include "core/base/file.h"
+
+#include <optional>
 
 namespace smscope {
 
 /// The kernel files that a remote client sent, mirrored under a private folder that goes with this object.
 class SentFiles {
 public:
-    SentFiles() = default;
-    ~SentFiles();
-    SentFiles(const SentFiles&) = delete;
-    SentFiles& operator=(const SentFiles&) = delete;
-
     /// Takes the payload of a file frame.
     void store(std::string_view payload);
     const std::filesystem::path& root();
 
 private:
-    std::filesystem::path root_;
+    std::optional<TemporaryFolder> folder_; ///< Made when it is first needed.
 };
 
 /// Where the client's `path` lies under `root`; never outside it.

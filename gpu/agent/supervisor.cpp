@@ -1,3 +1,7 @@
+// The supervisor holds the link and never touches the GPU. It answers one request at a time, and what the
+// client sends meanwhile waits in a backlog. It records programs itself. Any other request goes to the
+// worker, whose frames it relays while it watches for a cancellation, for silence and for the worker's death.
+
 #include "gpu/agent/supervisor.h"
 
 #include "core/base/json.h"
@@ -23,124 +27,150 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::seconds patience_after_cancel{4};
 /// On top of the request's own time-out, which the worker watches: this only catches a hung driver.
 constexpr std::chrono::seconds patience_with_silence{180};
+constexpr int deadline_check_ms = 200;
+
+/// A faulted context is lost for the life of its process, and so is a driver that failed to start.
+bool spoils_the_worker(const Frame& frame) {
+    if (frame.type != FrameType::error) {
+        return false;
+    }
+    const ErrorKind kind = decode_error(frame.payload).kind();
+    return kind == ErrorKind::gpu_fault || kind == ErrorKind::timeout || kind == ErrorKind::no_gpu;
+}
+
+/// How long the worker may take over a request.
+class WorkerDeadline {
+public:
+    explicit WorkerDeadline(double timeout_s)
+        : allowed_silence_(patience_with_silence +
+                           std::chrono::seconds(static_cast<std::int64_t>(timeout_s))) {}
+
+    void heard_from_worker() { last_heard_ = Clock::now(); }
+    void cancel() { cancelled_at_ = Clock::now(); }
+
+    [[nodiscard]] bool is_cancelled() const { return cancelled_at_.has_value(); }
+    [[nodiscard]] bool has_passed() const {
+        if (cancelled_at_) {
+            return Clock::now() > *cancelled_at_ + patience_after_cancel;
+        }
+        return Clock::now() > last_heard_ + allowed_silence_;
+    }
+
+private:
+    Clock::duration allowed_silence_;
+    Clock::time_point last_heard_ = Clock::now();
+    std::optional<Clock::time_point> cancelled_at_;
+};
 
 class Supervisor {
 public:
     void serve() {
         client_.send_json(FrameType::hello, {{"protocol", protocol_version}, {"version", version()}});
         while (!client_.closed()) {
-            if (backlog_.empty()) {
-                take_client_frame(client_.receive(-1));
-                continue;
-            }
-            const Frame frame = std::move(backlog_.front());
-            backlog_.pop_front();
-            client_.set_request(frame.request);
-            try {
-                handle(frame);
-            } catch (const Error& error) {
-                client_.send(FrameType::error, encode_error(error));
-            } catch (const std::exception& error) {
-                client_.send(
-                    FrameType::error,
-                    encode_error({ErrorKind::link, fmt::format("The agent failed: {}", error.what())}));
+            if (!backlog_.empty()) {
+                handle_oldest_frame();
+            } else if (auto frame = client_.receive(-1)) {
+                add_to_backlog(std::move(*frame));
             }
         }
     }
 
 private:
-    void take_client_frame(std::optional<Frame> frame) {
-        if (frame && frame->type == FrameType::cancel) {
-            std::erase_if(backlog_, [&](const Frame& waiting) {
-                return waiting.request == frame->request && waiting.type == FrameType::request;
-            });
-        } else if (frame) {
-            backlog_.push_back(std::move(*frame));
+    /// A request that is cancelled before its turn is dropped, and gets no answer.
+    void add_to_backlog(Frame frame) {
+        if (frame.type != FrameType::cancel) {
+            backlog_.push_back(std::move(frame));
+            return;
+        }
+        std::erase_if(backlog_, [&](const Frame& waiting) {
+            return waiting.request == frame.request && waiting.type == FrameType::request;
+        });
+    }
+
+    void handle_oldest_frame() {
+        const Frame frame = std::move(backlog_.front());
+        backlog_.pop_front();
+        client_.set_request(frame.request);
+        try {
+            if (frame.type == FrameType::file) {
+                files_.store(frame.payload);
+            } else if (frame.type == FrameType::request) {
+                answer(parse_json(frame.payload, "The request"));
+            }
+        } catch (const Error& error) {
+            client_.send_error(error);
+        } catch (const std::exception& error) {
+            client_.send_error({ErrorKind::link, fmt::format("The agent failed: {}", error.what())});
         }
     }
 
-    void handle(const Frame& frame) {
-        if (frame.type == FrameType::file) {
-            files_.store(frame.payload);
-        } else if (frame.type == FrameType::request) {
-            Json request = parse_json(frame.payload, "The request");
-            if (request.value("op", "") == "record") {
-                // The worker's context would count as another process on the GPU, and holds memory.
-                worker_.reset();
-                serve_record(request, client_);
-                return;
-            }
-            if (request.value("files_sent", false)) {
-                request["file_root"] = files_.root().string();
-            }
-            delegate(request);
-        }
-    }
-
-    void delegate(const Json& request) {
-        if (worker_ && !worker_->channel().receive(0) && worker_->channel().closed()) {
+    void answer(Json request) {
+        if (request.value("op", "") == "record") {
+            // The worker's context would count as another process on the GPU, and holds memory.
             worker_.reset();
+            serve_record(request, client_);
+            return;
         }
-        if (!worker_) {
+        if (request.value("files_sent", false)) {
+            request["file_root"] = files_.root().string();
+        }
+        have_worker_answer(request);
+    }
+
+    void have_worker_answer(const Json& request) {
+        if (!worker_ || worker_->has_gone()) {
             worker_.emplace();
         }
+        WorkerDeadline deadline(request.value("timeout_s", 0.0));
         Channel& worker = worker_->channel();
         worker.set_request(client_.request());
         worker.send_json(FrameType::request, request);
-
-        const auto patience =
-            patience_with_silence +
-            std::chrono::seconds(static_cast<std::int64_t>(request.value("timeout_s", 0.0)));
-        auto deadline = Clock::now() + patience;
-        bool cancelled = false;
-        while (!client_.closed()) {
-            while (const auto frame = worker.receive(0)) {
-                if (relay(*frame)) {
-                    return;
-                }
-                deadline = cancelled ? deadline : Clock::now() + patience;
-            }
-            while (auto frame = client_.receive(0)) {
-                if (frame->type == FrameType::cancel && frame->request == client_.request()) {
-                    worker.send(FrameType::cancel, "");
-                    cancelled = true;
-                    deadline = Clock::now() + patience_after_cancel;
-                }
-                take_client_frame(std::move(frame));
-            }
-            if (worker.closed() || Clock::now() > deadline) {
-                give_up_on_worker(cancelled);
+        while (!client_.closed() && !relay_answer(deadline)) {
+            listen_to_client(deadline);
+            if (worker.closed() || deadline.has_passed()) {
+                give_up_on_worker(deadline);
             }
             std::array<pollfd, 2> inputs{{{worker.input_fd(), POLLIN, 0}, {client_.input_fd(), POLLIN, 0}}};
-            poll(inputs.data(), inputs.size(), 200);
+            poll(inputs.data(), inputs.size(), deadline_check_ms);
         }
     }
 
-    /// Returns whether the frame ends the request.
-    bool relay(const Frame& frame) {
-        if (frame.type == FrameType::error) {
-            const ErrorKind kind = decode_error(frame.payload).kind();
-            // A faulted context is lost for the life of its process, and so is a driver that failed to start.
-            if (kind == ErrorKind::gpu_fault || kind == ErrorKind::timeout || kind == ErrorKind::no_gpu) {
-                client_.send(frame.type, frame.payload);
+    /// Passes on what the worker has sent so far. Returns whether that ends the request.
+    bool relay_answer(WorkerDeadline& deadline) {
+        while (const auto frame = worker_->channel().receive(0)) {
+            deadline.heard_from_worker();
+            client_.send(frame->type, frame->payload);
+            if (spoils_the_worker(*frame)) {
                 worker_.reset();
+            }
+            if (frame->type == FrameType::error || frame->type == FrameType::result) {
                 return true;
             }
         }
-        client_.send(frame.type, frame.payload);
-        return frame.type == FrameType::error || frame.type == FrameType::result;
+        return false;
     }
 
-    [[noreturn]] void give_up_on_worker(bool cancelled) {
+    void listen_to_client(WorkerDeadline& deadline) {
+        while (auto frame = client_.receive(0)) {
+            if (frame->type == FrameType::cancel && frame->request == client_.request()) {
+                worker_->channel().send(FrameType::cancel, "");
+                deadline.cancel();
+            }
+            add_to_backlog(std::move(*frame));
+        }
+    }
+
+    [[noreturn]] void give_up_on_worker(const WorkerDeadline& deadline) {
         const bool died = worker_->channel().closed();
         const std::string ending = worker_->stop();
         worker_.reset();
-        if (cancelled) {
+        if (deadline.is_cancelled()) {
             fail(ErrorKind::cancelled, "Cancelled.");
         }
-        fail(died ? ErrorKind::gpu_fault : ErrorKind::timeout,
-             "The agent's GPU worker {}. The next run starts a new one.",
-             died ? ending : "stopped answering");
+        if (died) {
+            fail(ErrorKind::gpu_fault, "The agent's GPU worker {}. The next run starts a new one.", ending);
+        }
+        fail(ErrorKind::timeout, "The agent's GPU worker stopped answering. The next run starts a new one.");
     }
 
     Channel client_{STDIN_FILENO, STDOUT_FILENO};
@@ -156,9 +186,9 @@ int supervise() {
         fail(ErrorKind::usage, "This program talks to smscope over a pipe, not a terminal. With --via, leave "
                                "out -t. See --help.");
     }
-    // A handler, unlike SIG_IGN, is not inherited by recorded programs. Ctrl+C reaches the whole process
-    // group, and it is the client that decides what it means.
-    for (const int signal : {SIGPIPE, SIGINT}) {
+    // A write that fails is an error to report, and it is the client that decides what Ctrl+C means. A
+    // handler, unlike SIG_IGN, is not inherited by recorded programs.
+    for (const int signal : {SIGPIPE, SIGXFSZ, SIGINT}) {
         std::signal(signal, [](int) {});
     }
     Supervisor().serve();

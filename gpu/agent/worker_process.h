@@ -15,6 +15,8 @@ public:
     WorkerProcess& operator=(const WorkerProcess&) = delete;
 
     Channel& channel() { return channel_; }
+    /// Only between requests, when it has nothing to send.
+    [[nodiscard]] bool has_gone() { return !channel_.receive(0) && channel_.closed(); }
     /// Ends it if need be, and says how it went: "was killed by signal 11 (Segmentation fault)".
     std::string stop();
 

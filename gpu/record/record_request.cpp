@@ -1,6 +1,8 @@
 #include "gpu/record/record_request.h"
 
 #include "core/base/file.h"
+#include "core/base/rescue.h"
+#include "core/base/text.h"
 #include "core/protocol/recording_summary.h"
 #include "core/trace/trace_file.h"
 #include "gpu/record/recorder.h"
@@ -8,6 +10,7 @@
 #include <chrono>
 #include <csignal>
 #include <deque>
+#include <set>
 
 namespace smscope {
 namespace {
@@ -110,9 +113,7 @@ void serve_record(const Json& request, Channel& channel) {
     RemoteUser user(channel);
     const RecordedRun run = record_program(
         options, {[&](const ProgramSpec& spec, bool is_baseline) { return user.run(spec, is_baseline); },
-                  [&](std::string_view sentence) {
-                      channel.send(FrameType::stderr_data, fmt::format("smscope: {}\n", sentence));
-                  },
+                  [&](const Note& note) { channel.send_json(FrameType::note, note); },
                   {{}, [&](double fraction, std::string_view stage) { user.report(fraction, stage); }}});
     user.report(-1, "Sending the trace");
     channel.send_trace(run.trace);
@@ -133,14 +134,14 @@ int record_main(const std::vector<std::string>& args) {
         fail(ErrorKind::usage,
              "Name the trace to write, as in: -o run.smtrace. smscope converts it to other formats.");
     }
-    {
-        // Better to learn now than after the run that the trace cannot be written.
-        const AtomicFile trial(output);
-    }
-    std::vector<std::string> told;
-    const auto tell = [&](std::string_view sentence) {
-        if (std::ranges::find(told, sentence) == told.end()) {
-            fmt::print(stderr, "smscope: {}\n", told.emplace_back(sentence));
+    check_writable(output);
+    const auto say = [](std::string_view sentence) {
+        std::fputs(fmt::format("smscope: {}\n", printable_lines(sentence)).c_str(), stderr);
+    };
+    std::set<Note> told;
+    const auto tell = [&](const Note& note) {
+        if (told.insert(note).second) {
+            say(worded(note, Voice::command_line));
         }
     };
     // A second Ctrl+C, meant for a program that was slow to leave, must not cost the trace.
@@ -150,9 +151,11 @@ int record_main(const std::vector<std::string>& args) {
     };
     const RecordedRun run = record_program(options, {run_program, tell, {}});
     if (!run.trace.launches.empty()) {
-        save_trace(run.trace, output);
+        const auto save_as = [&](const std::filesystem::path& path) { save_trace(run.trace, path); };
+        save_or_rescue([&] { save_as(output); }, "recording.smtrace", save_as);
     }
-    std::ranges::for_each(recording_report(run.trace, Voice::command_line), tell);
+    std::ranges::for_each(run.trace.notes, tell);
+    say(recording_summary(run.trace));
     return run.end.exit_status;
 }
 

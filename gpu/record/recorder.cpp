@@ -63,7 +63,7 @@ std::string with_home_expanded(const std::string& path) {
 
 RecordedRun record_once(const RecordOptions& options, const RecordingHost& host, bool is_baseline) {
     Injection injection = plan_injection(options);
-    std::ranges::for_each(worded(injection.warnings, Voice::command_line), host.tell);
+    std::ranges::for_each(injection.warnings, host.tell);
     const SpoolFolder folder(injection.settings);
     injection.environment.push_back(fmt::format("{}={}", spool::folder_variable, folder.path().string()));
 
@@ -90,7 +90,7 @@ void add_baseline(RecordedRun& run, RecordOptions options, const RecordingHost& 
         run.trace.notes.push_back({NoteCode::baseline_skipped});
         return;
     }
-    host.tell("Running the program again, silently, for the baseline.");
+    host.tell({NoteCode::baseline_running});
     options.detail = RecordDetail::kernels;
     try {
         const RecordedRun baseline = record_once(options, host, true);

@@ -16,7 +16,7 @@ struct RecordedRun {
 struct RecordingHost {
     /// `is_baseline` marks the second run, whose input is empty and whose output nobody wants.
     std::function<ProgramEnd(const ProgramSpec&, bool is_baseline)> run;
-    std::function<void(std::string_view sentence)> tell;
+    std::function<void(const Note&)> tell;
     Progress progress;
 };
 

@@ -26,6 +26,7 @@ public:
     /// If the other side has gone, these do nothing but make closed() true.
     void send(FrameType type, std::string_view payload);
     void send_json(FrameType type, const nlohmann::json& payload);
+    void send_error(const Error& error) { send(FrameType::error, encode_error(error)); }
     void send_progress(double fraction, std::string_view stage);
     void send_trace(const Trace& trace);
 

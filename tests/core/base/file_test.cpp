@@ -82,7 +82,7 @@ TEST_F(ReplacingAFile, CanBeTriedWithoutAChange) {
     check_writable(folder / "new.csv");
     expect_untouched();
     EXPECT_THAT(test::error_message([&] { check_writable(folder / "absent/t.csv"); }),
-                test::mentions("absent/t.csv", "No such file"));
+                test::mentions("absent/t.csv", "no folder"));
     EXPECT_THAT(test::error_message([&] { check_writable(folder.path()); }), test::mentions("directory"));
 }
 

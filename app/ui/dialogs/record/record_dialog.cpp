@@ -66,7 +66,11 @@ void RecordDialog::start() {
     m_output->clear();
     m_givesUp = false;
     auto work = [this, via = m_form->via(), options](const Progress& progress) {
+        const auto showNote = [this](const Note& note) {
+            keepOutput("smscope: " + worded(note, Voice::plain) + '\n');
+        };
         const ProgramIo io{.on_output = [this](int /*stream*/, std::string_view bytes) { keepOutput(bytes); },
+                           .on_note = showNote,
                            .gives_up = [this] { return m_givesUp.load(); }};
         AgentLink link(via);
         return smscope::record(link, options, io, progress);

@@ -1,58 +1,16 @@
-#include "app/cli/command.h"
+#include "app/cli/gui.h"
 
+#include "app/cli/terminal.h"
 #include "app/ui/dialogs/askpass.h"
 
 #include <QApplication>
 #include <QFile>
 #include <QFontDatabase>
 
-#include <algorithm>
-#include <atomic>
-#include <chrono>
 #include <clocale>
-#include <csignal>
-#include <cstdio>
-#include <set>
-
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
 
 namespace smscope {
 namespace {
-
-std::atomic<bool> interruptedByUser{false};
-
-/// One line on stderr, redrawn in place and wiped when the work ends.
-class ProgressLine {
-public:
-    ProgressLine() = default;
-    ProgressLine(const ProgressLine&) = delete;
-    ProgressLine& operator=(const ProgressLine&) = delete;
-    ~ProgressLine() {
-        if (m_shown) {
-            std::fputs("\033[K", stderr);
-        }
-    }
-
-    void show(double fraction, std::string_view stage) {
-        const auto now = std::chrono::steady_clock::now();
-        if (now >= m_due) {
-            m_due = now + std::chrono::milliseconds(100);
-            m_shown = true;
-            // The cursor goes back to the start, so that whatever is printed next covers the line.
-            fmt::print(stderr, "\033[K{}{}\r", stage,
-                       fraction < 0 ? "..." : fmt::format(" {:.0f}%", 100 * fraction));
-        }
-    }
-
-private:
-    std::chrono::steady_clock::time_point m_due =
-        std::chrono::steady_clock::now() + std::chrono::milliseconds(300);
-    bool m_shown = false;
-};
 
 /// Sets a variable only for as long as Qt needs it: a recorded program's environment must stay its own.
 class ScopedVariable {
@@ -61,7 +19,13 @@ public:
         : m_name(name), m_wasSet(qEnvironmentVariableIsSet(name)), m_before(qgetenv(name)) {
         qputenv(name, value);
     }
-    ~ScopedVariable() { m_wasSet ? qputenv(m_name, m_before) : qunsetenv(m_name); }
+    ~ScopedVariable() {
+        if (m_wasSet) {
+            qputenv(m_name, m_before);
+        } else {
+            qunsetenv(m_name);
+        }
+    }
     ScopedVariable(const ScopedVariable&) = delete;
     ScopedVariable& operator=(const ScopedVariable&) = delete;
 
@@ -79,7 +43,7 @@ void dropDesktopWarnings() {
                 return;
             }
         }
-        fmt::print(stderr, "{}\n", qFormatLogMessage(type, context, message).toStdString());
+        printRemark(qFormatLogMessage(type, context, message).toStdString());
     });
 }
 
@@ -99,7 +63,7 @@ void createApplication() {
     static char* argv[] = {name, nullptr};
     if (QCoreApplication::instance() == nullptr) {
         dropDesktopWarnings();
-        // runCommandLine() deletes it, before Qt's own statics go.
+        // endGui() deletes it.
         new QApplication(argc, argv);
         QCoreApplication::setApplicationName(name);
         QGuiApplication::setDesktopFileName(name);
@@ -110,22 +74,6 @@ void createApplication() {
 }
 
 } // namespace
-
-Progress terminalProgress() {
-    // A second Ctrl+C ends the program at once.
-    for (const int request : {SIGINT, SIGTERM}) {
-        std::signal(request, [](int signal) {
-            interruptedByUser = true;
-            std::signal(signal, SIG_DFL);
-        });
-    }
-    Progress progress{.is_cancelled = [] { return interruptedByUser.load(); }};
-    if (isatty(fileno(stderr)) != 0) {
-        progress.on_step = [line = std::make_shared<ProgressLine>()](
-                               double fraction, std::string_view stage) { line->show(fraction, stage); };
-    }
-    return progress;
-}
 
 void ensureGui() {
     if (QCoreApplication::instance() == nullptr) {
@@ -151,19 +99,8 @@ void ensureDisplay() {
     makeSshAskInDialogs();
 }
 
-void printNotes(const Trace& trace) {
-    std::set<Note> printed;
-    const auto print = [&](const std::string& prefix, const std::vector<Note>& notes) {
-        for (const Note& note : notes) {
-            if (printed.insert(note).second) {
-                fmt::print(stderr, "{}{}\n", prefix, worded(note, Voice::command_line));
-            }
-        }
-    };
-    print("Note: ", trace.notes);
-    for (const LaunchTrace& launch : trace.launches) {
-        print(launch.name.str() + ": ", launch.notes);
-    }
+void endGui() {
+    delete QCoreApplication::instance();
 }
 
 } // namespace smscope

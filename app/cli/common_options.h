@@ -1,0 +1,25 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include <optional>
+
+namespace smscope {
+
+/// --gpu and --via.
+struct TargetOptions {
+    std::optional<int> gpu;
+    std::string via;
+
+    void addTo(CLI::App& parser);
+};
+
+CLI::Option* addViaOption(CLI::App& parser, std::string& prefix);
+void addScenarioArgument(CLI::App& parser, std::string& path);
+void addOutputOption(CLI::App& parser, std::string& path);
+void addTimeoutOption(CLI::App& parser, double& seconds);
+
+/// Unlike CLI::Range, this refuses "nan", which is neither below nor above anything.
+CLI::Validator numberBetween(double least, double most);
+
+} // namespace smscope

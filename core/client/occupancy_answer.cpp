@@ -1,0 +1,125 @@
+#include "core/client/occupancy_answer.h"
+
+#include "core/base/error.h"
+#include "core/base/note_codes.h"
+#include "core/device/catalogue.h"
+#include "core/occupancy/clusters.h"
+#include "core/occupancy/smem_config.h"
+#include "core/scenario/knobs.h"
+#include "core/scenario/resolve_launch.h"
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+std::vector<Note> occupancy_caveats(const OccupancyAnswer& answer, const Launch& launch) {
+    const Architecture& arch = answer.device.arch;
+    const BlockShape& shape = answer.shape;
+    std::vector<Note> notes;
+    if (answer.likely.blocks_per_sm > answer.fit.blocks_per_sm) {
+        notes.push_back(
+            {NoteCode::carveout_is_a_hint,
+             {shape.carveout.value_or(0), answer.likely.smem_config, answer.likely.blocks_per_sm}});
+    }
+    if (shape.smem_config && !std::ranges::binary_search(arch.smem_configs, *shape.smem_config)) {
+        notes.push_back({NoteCode::no_such_smem_config,
+                         {arch.name, *shape.smem_config, smem_config_covering(arch, *shape.smem_config)}});
+    }
+    if (launch.cluster.count() > 1 && answer.fits()) {
+        notes.push_back({NoteCode::clusters_may_hold_fewer});
+    }
+    if (is_kernel_file(launch)) {
+        notes.push_back({NoteCode::kernel_not_compiled});
+    }
+    for (const auto& [knob, ignored] : {std::pair{"sgprs", shape.sgprs > 0 && arch.max_sgprs == 0},
+                                        {"agprs", shape.agprs > 0 && arch.agprs == Architecture::Agprs::none},
+                                        {"wave", shape.wave && shape.wave != arch.warp_size && !arch.has_wgp},
+                                        {"cu-mode", shape.cu_mode && !arch.has_wgp},
+                                        {"carveout", shape.carveout && arch.smem_configs.size() == 1}}) {
+        if (ignored) {
+            notes.push_back({NoteCode::knob_has_no_effect, {knob, arch.name}});
+        }
+    }
+    return notes;
+}
+
+/// The log's name for the architecture; empty if nothing in it was built for that.
+std::string name_in_log(const std::vector<CompiledKernel>& log, const Architecture& arch) {
+    for (const CompiledKernel& kernel : log) {
+        const Architecture* built_for = find_architecture(kernel.arch);
+        if (built_for != nullptr && built_for->name == arch.name) {
+            return kernel.arch;
+        }
+    }
+    return {};
+}
+
+/// Returns notes on what was taken from the log, and on what it cannot tell.
+std::vector<Note> fill_in_from_log(Scenario& scenario, size_t launch, const std::vector<CompiledKernel>& log,
+                                   const ChosenKnobs& is_chosen) {
+    const Architecture arch = device_of(scenario).arch;
+    const bool device_chosen = is_chosen("device");
+    const std::string wanted_arch = device_chosen ? name_in_log(log, arch) : "";
+    const CompiledKernel kernel = pick_kernel(log, scenario.launches[launch].kernel, wanted_arch);
+
+    std::vector<Note> notes{{NoteCode::from_build_log, {describe(kernel)}}};
+    if (!device_chosen && !kernel.arch.empty()) {
+        scenario.device = kernel.arch;
+    } else if (kernel.vendor != arch.vendor) {
+        const bool is_amd = kernel.vendor == Vendor::amd;
+        fail(ErrorKind::usage, Remedy{Remedy::Action::name_device, is_amd ? "mi300x" : "h100"},
+             "The log is from {} compiler.", is_amd ? "an AMD" : "an NVIDIA");
+    } else if (!device_chosen) {
+        notes.push_back({NoteCode::log_names_no_architecture});
+    } else if (wanted_arch.empty() && !kernel.arch.empty()) {
+        notes.push_back({NoteCode::built_for_other_architecture, {arch.name}});
+    }
+    for (const auto& [key, text] : knob_values(kernel)) {
+        if (!is_chosen(key)) {
+            set_knob(scenario, launch, key, text);
+        }
+    }
+    if (!is_chosen("smem")) {
+        notes.push_back({NoteCode::log_has_static_smem_only});
+    }
+    return notes;
+}
+
+} // namespace
+
+OccupancyAnswer answer_occupancy(const Scenario& scenario, size_t launch) {
+    OccupancyAnswer answer{.device = device_of(scenario)};
+    const Launch& written = scenario.launches.at(launch);
+    Launch resolved = resolve_launch(scenario, launch, answer.device);
+    const bool has_grid = written.grid || written.expressions.contains("grid") || !takes_grid(written);
+    if (!has_grid) {
+        // The smallest grid there can be, so that the grid is not what fails to fit.
+        resolved.grid = resolved.cluster;
+    }
+    const Architecture arch = architecture_for_cluster(answer.device.arch, resolved.cluster);
+    answer.shape = resolved.block;
+    answer.fit = occupancy(arch, answer.shape);
+    answer.likely = predicted_occupancy(arch, answer.shape);
+    answer.gains = nearest_gains(arch, answer.shape);
+    answer.reason = why_launch_does_not_fit(resolved, answer.device);
+    if (!answer.fits()) {
+        answer.fit.blocks_per_sm = 0;
+        answer.likely.blocks_per_sm = 0;
+    } else if (has_grid) {
+        const double sms = answer.device.sm_count * (answer.counts_half_wgps() ? 2 : 1);
+        answer.waves = static_cast<double>(resolved.grid->count()) / (sms * answer.fit.blocks_per_sm);
+    }
+    answer.notes = occupancy_caveats(answer, resolved);
+    return answer;
+}
+
+OccupancyAnswer answer_occupancy(Scenario scenario, size_t launch, const std::vector<CompiledKernel>& log,
+                                 const ChosenKnobs& is_chosen) {
+    const std::vector<Note> log_notes = fill_in_from_log(scenario, launch, log, is_chosen);
+    OccupancyAnswer answer = answer_occupancy(scenario, launch);
+    answer.notes.insert(answer.notes.end(), log_notes.begin(), log_notes.end());
+    return answer;
+}
+
+} // namespace smscope

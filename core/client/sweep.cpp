@@ -1,0 +1,121 @@
+#include "core/client/sweep.h"
+
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/base/units.h"
+#include "core/trace/trace_file.h"
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+/// "block=256,smem=16K.smtrace"
+std::string trace_file_name(const Sweep& sweep, const SweepPoint& point) {
+    std::string name = setting_of(sweep, point);
+    std::erase(name, ' ');
+    std::ranges::replace_if(
+        name, [](char letter) { return letter == '/' || letter == '\\' || letter == ':'; }, '_');
+    return name + ".smtrace";
+}
+
+/// The folder that gets each point's trace, if there is one. The traces are an extra: one that cannot be
+/// made or saved costs neither its point's time nor the points after it.
+class KeptTraces {
+public:
+    /// Fails if nothing could be saved there.
+    KeptTraces(std::filesystem::path folder, const Sweep& sweep) : folder_(std::move(folder)) {
+        if (!folder_.empty()) {
+            std::error_code reported_by_the_check;
+            std::filesystem::create_directories(folder_, reported_by_the_check);
+            check_writable(folder_ / trace_file_name(sweep, sweep.points.front()));
+        }
+    }
+
+    void keep(const Sweep& sweep, const SweepPoint& point, const std::function<Trace()>& make_trace) {
+        if (folder_.empty()) {
+            return;
+        }
+        try {
+            save_trace(make_trace(), folder_ / trace_file_name(sweep, point));
+        } catch (const Error& error) {
+            if (missing_++ == 0) {
+                first_failure_ = error;
+            }
+        }
+    }
+
+    [[nodiscard]] std::optional<Error> failure() const {
+        if (!first_failure_) {
+            return std::nullopt;
+        }
+        return first_failure_->within(
+            fmt::format("{} lacks {}", folder_.string(), format_count(missing_, "trace")));
+    }
+
+private:
+    std::filesystem::path folder_;
+    std::int64_t missing_ = 0;
+    std::optional<Error> first_failure_;
+};
+
+SweepTrouble run_points(Sweep& sweep, const PointMeter& meter, const KeptTraces& kept,
+                        const Progress& progress) {
+    SweepTrouble trouble;
+    try {
+        run_sweep(sweep, meter, progress);
+    } catch (const Error& error) {
+        if (sweep.points.front().status == PointStatus::not_run) {
+            throw;
+        }
+        trouble.stopped_by = error;
+    }
+    trouble.not_kept = kept.failure();
+    return trouble;
+}
+
+} // namespace
+
+SweepTrouble sweep_scenario(Sweep& sweep, const ScenarioSweep& request, Runner& runner,
+                            const Progress& progress) {
+    check_sweep_knobs(request.base, request.launch, sweep);
+    KeptTraces kept(request.keep_folder, sweep);
+    const PointMeter time_point =
+        scenario_meter(request.base, request.launch, runner, request.options, request.repeats);
+    const auto meter = [&](SweepPoint& point, Sweep& whole, const Progress& quiet) {
+        time_point(point, whole, quiet);
+        // The timed runs leave the blocks out, so the trace takes a run of its own.
+        kept.keep(whole, point, [&] {
+            return runner.run(scenario_at(request.base, request.launch, whole, point), request.options,
+                              quiet);
+        });
+    };
+    return run_points(sweep, meter, kept, progress);
+}
+
+SweepTrouble sweep_program(Sweep& sweep, const ProgramSweep& request, AgentLink& link,
+                           const Progress& progress) {
+    const auto options_at = [&](const SweepPoint& point) {
+        return RecordOptions{.command = command_at(request.command, sweep, point),
+                             .gpu = request.gpu,
+                             .detail = RecordDetail::kernels,
+                             .kernel = request.only_kernels};
+    };
+    options_at(sweep.points.front()); // Fails if the command never mentions a knob.
+    KeptTraces kept(request.keep_folder, sweep);
+    sweep.subject = join(request.command, " ");
+    const auto meter = [&](SweepPoint& point, Sweep& whole, const Progress& quiet) {
+        for (int repeat = 0; repeat < request.repeats; ++repeat) {
+            RecordedProgram recorded = record(link, options_at(point), request.io, quiet);
+            // The time of an interrupted program is no sample.
+            quiet.check();
+            add_recording(recorded.trace, recorded.exit_status, point, whole);
+            if (repeat == 0) {
+                kept.keep(whole, point, [&] { return std::move(recorded.trace); });
+            }
+        }
+    };
+    return run_points(sweep, meter, kept, progress);
+}
+
+} // namespace smscope

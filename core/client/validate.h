@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/client/gpu_runner.h"
+#include "core/run/validation.h"
+
+namespace smscope {
+
+struct ValidationOptions {
+    int gpu = 0;
+    int scenarios = 200;
+    int runs = 3; ///< Of each scenario; the one nearest to the prediction counts.
+    std::uint32_t seed = 0;
+};
+
+/// How well the simulator predicts one GPU.
+struct Validation {
+    Device device;
+    std::uint32_t seed = 0;
+    std::vector<ValidatedCase> cases;
+
+    /// The cases that are not predicted within accepted_schedule_error, the worst first.
+    [[nodiscard]] std::vector<ValidatedCase> misses() const;
+    /// Needs a case.
+    [[nodiscard]] double median_error() const;
+};
+
+/// Runs random scenarios on the GPU, and predicts each.
+Validation validate_simulator(GpuRunner& runner, const ValidationOptions& options,
+                              const Progress& progress = {});
+
+} // namespace smscope
