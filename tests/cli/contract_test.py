@@ -5,7 +5,6 @@ import json
 import os
 import re
 import resource
-import signal
 
 from harness import DATA, CommandTest
 
@@ -44,6 +43,38 @@ class Usage(CommandTest):
     def test_no_knob_is_ignored_in_silence(self):
         self.assertIn("--grid has no effect", self.smscope("occupancy", "--workload", "gemm", "--grid", 10)[1])
         self.assertFails(1, ["simulate", "--workload", "absent.cu", "-o", "t.png"], "absent.cu")
+
+    def test_an_empty_name_is_not_taken_for_none(self):
+        self.assertFails(2, ["run", "--via", "", "-o", "t.png"], "--via is empty")
+        self.assertFails(2, ["record", "--via", " ", "-o", "t.png", "--", "true"], "--via is empty")
+        self.assertFails(2, ["agent", "install", "--via", ""], "--via is empty")
+        self.assertFails(2, ["--via", "", "--script", "-"], "--via is empty")
+        self.assertFails(2, ["simulate", "", "-o", "t.png"], "SCENARIO is empty")
+        self.assertFails(2, ["simulate", "--replay", "", "-o", "t.png"], "--replay is empty")
+        self.assertFails(2, ["sweep", "--over", "block=32", "--keep", "", "-o", "t.csv"], "--keep is empty")
+        self.assertFails(2, ["devices", "--save", ""], "plain name")
+
+    def test_a_number_that_is_none_is_wrong_usage(self):
+        for value in ["nan", "inf", "-1", "soon"]:
+            self.assertFails(2, ["run", "--timeout", value, "-o", "t.png"], "--timeout", f"'{value}' is not a number")
+            self.assertFails(2, ["report", "t.csv", "--clock-mhz", value], "--clock-mhz")
+
+    def test_a_dash_reads_stdin(self):
+        self.smscope("simulate", "-", "-o", "t.smtrace", stdin=TWO_LAUNCHES)
+        with open(self.folder / "t.smtrace", "rb") as trace:
+            piped = self.start("report", "-", "--json", stdin=trace).communicate(timeout=120)[0]
+        self.assertEqual(json.loads(piped)["launches"], self.answer("report", "t.smtrace")["launches"])
+        self.smscope("export", "t.smtrace", "-o", "t.csv")
+        self.smscope("export", "-", "-o", "piped.smtrace", stdin=self.files()["t.csv"].decode())
+        self.assertEqual(self.blocks_in("piped.smtrace"), 12)
+        self.assertFails(2, ["report", "t.csv", "-"], "stdin")
+
+    def test_a_scenario_or_a_device_may_have_trailing_commas(self):
+        self.smscope("devices", "--device", "a100", "--save", "clean.json")
+        self.write("typed.json", re.sub(r"([^,\[{])\n( +[\]}]|})", r"\1,\n\2", self.files()["clean.json"].decode()))
+        scenario = self.write("s.json", '{"device": "typed.json", "launches": [{"block": [32, 4,],},],}')
+        expected = self.answer("occupancy", "--device", "a100", "--block", "32x4")
+        self.assertEqual(self.answer("occupancy", scenario), expected)
 
     def test_with_no_display_it_says_how_to_export(self):
         self.assertFails(1, [], "no display", "-o tail.png")
@@ -99,6 +130,49 @@ class Outputs(CommandTest):
         self.assertEqual(len(self.files()["s.csv"].splitlines()), 1 + 4 * 2)
 
 
+class Printing(CommandTest):
+    HOSTILE = "a\x1b[2J\x07\x9b31m\u202eb\x7f µ"
+
+    def assertHarmless(self, texts):
+        self.assertNotRegex("".join(texts), "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
+
+    def test_no_text_from_a_file_can_command_the_terminal(self):
+        scenario = self.write("s.json", json.dumps({"title": self.HOSTILE, "launches": [{"name": self.HOSTILE}]}))
+        self.smscope("simulate", scenario, "-o", "t.smtrace")
+        self.assertHarmless(self.smscope("simulate", scenario, "--launch", "other", "-o", "t.png", status=2))
+        self.assertHarmless(self.smscope("report", "t.smtrace"))
+        self.assertHarmless(self.smscope("report", self.HOSTILE + ".csv", status=1))
+        self.assertHarmless(self.smscope("report", "t.smtrace", "--top", self.HOSTILE, status=2))
+        self.assertHarmless(self.smscope("compare", "t.smtrace", "t.smtrace", "--all"))
+        self.assertHarmless(self.smscope("devices", "--via", f"sh -c 'echo \"{self.HOSTILE}\" >&2'", status=1))
+
+    def test_json_escapes_such_text_and_keeps_its_value(self):
+        scenario = self.write("s.json", json.dumps({"launches": [{"name": self.HOSTILE}]}))
+        self.smscope("simulate", scenario, "-o", "t.smtrace")
+        printed = self.smscope("report", "t.smtrace", "--json")[0]
+        self.assertHarmless(printed)
+        self.assertEqual(json.loads(printed)["launches"][0]["name"], self.HOSTILE)
+
+    def test_compare_gives_the_notes_of_both_files(self):
+        self.smscope("simulate", "-o", "a.smtrace")
+        notes = self.smscope("simulate", "--workload", "gemm", "--problem-size", 64, "-o", "b.smtrace")[1]
+        self.assertTrue(notes.startswith("gemm: "), notes)
+        self.assertIn(f"b.smtrace: {notes}", self.smscope("compare", "a.smtrace", "b.smtrace")[1])
+        self.assertEqual(self.smscope("compare", "b.smtrace", "b.smtrace")[1], notes)
+
+    def test_a_closed_or_broken_stderr_costs_no_result(self):
+        with_a_note = ["simulate", "--workload", "gemm", "--problem-size", 64]
+        self.smscope(*with_a_note, "-o", "closed.smtrace", preexec_fn=lambda: os.close(2))
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.smscope(*with_a_note, "-o", "broken.smtrace", stderr=writer)
+        os.close(writer)
+        self.assertEqual(self.blocks_in("closed.smtrace"), self.blocks_in("broken.smtrace"))
+
+    def test_a_result_that_cannot_be_printed_is_a_failure(self):
+        self.assertIn("Cannot write the output", self.smscope("occupancy", status=1, preexec_fn=lambda: os.close(1))[1])
+
+
 class Failures(CommandTest):
     def test_a_launch_that_cannot_fit_fails_with_the_value_that_works(self):
         for command in ["simulate", "run"]:
@@ -119,9 +193,12 @@ class Failures(CommandTest):
         os.truncate(self.folder / "t.smtrace", len(self.files()["t.smtrace"]) // 2)
         self.assertIn("cut short", "".join(self.smscope("report", "t.smtrace")))
 
+    def test_a_write_protected_output_is_refused(self):
+        (self.folder / self.write("t.png", "old")).chmod(0o444)
+        self.assertFails(1, ["simulate", "-o", "t.png"], "t.png", "write-protected")
+
     def test_a_full_disk_keeps_the_old_file_in_every_format(self):
         def fill_the_disk():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
 
         for extension in ["smtrace", "png", "svg", "pdf", "csv", "json"]:

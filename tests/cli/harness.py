@@ -10,6 +10,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SMSCOPE_BUILD", ROOT / "build" / "release"))
 DATA = ROOT / "tests" / "data"
+# Under `record`, this program launches one kernel of three blocks, with no GPU.
+LAUNCH = BUILD / "bin" / "smscope-fake-program"
 
 
 class CommandTest(unittest.TestCase):
@@ -23,6 +25,7 @@ class CommandTest(unittest.TestCase):
         self.environment = {
             "PATH": f"{self.program.parent}:{os.environ['PATH']}",
             "HOME": scratch.name,
+            "TMPDIR": scratch.name,
             "SMSCOPE_AGENT_SIMULATE": "1",
         }
 
@@ -47,6 +50,9 @@ class CommandTest(unittest.TestCase):
 
     def answer(self, *arguments, **options):
         return json.loads(self.smscope(*arguments, "--json", **options)[0])
+
+    def blocks_in(self, trace):
+        return sum(launch["blocks"] for launch in self.answer("report", trace)["launches"])
 
     def assertFails(self, status, arguments, *words):
         """A failure explains itself on stderr, and leaves nothing behind."""

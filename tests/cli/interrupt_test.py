@@ -17,7 +17,7 @@ def catches_interrupts(process):
 
 
 class Interrupt(CommandTest):
-    def assertStops(self, *arguments, output="out.csv", after=0.3):
+    def assertStops(self, *arguments, output="out.csv", after=0.3, request=signal.SIGINT):
         self.write(output, "old")
         before = self.files()
         # A terminal signals the whole process group.
@@ -25,13 +25,16 @@ class Interrupt(CommandTest):
         while process.poll() is None and not catches_interrupts(process):
             time.sleep(0.005)
         time.sleep(after)
-        os.killpg(process.pid, signal.SIGINT)
+        os.killpg(process.pid, request)
         errors = process.communicate(timeout=60)[1]
         self.assertEqual((process.returncode, errors), (1, "smscope: Cancelled.\n"))
         self.assertEqual(self.files(), before)
 
     def test_simulate(self):
         self.assertStops("simulate", "--grid", 150_000_000, "-o", "out.csv")
+
+    def test_a_terminal_that_closes(self):
+        self.assertStops("simulate", "--grid", 150_000_000, "-o", "out.csv", request=signal.SIGHUP)
 
     def test_run(self):
         self.assertStops("run", *LONG_KERNEL, "-o", "out.csv")
