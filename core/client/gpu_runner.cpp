@@ -4,6 +4,7 @@
 #include "core/client/incoming_trace.h"
 #include "core/device/device_json.h"
 #include "core/scenario/kernel_sources.h"
+#include "core/scenario/pinned_device.h"
 #include "core/scenario/reference.h"
 #include "core/scenario/scenario_file.h"
 
@@ -18,6 +19,21 @@ Scenario with_absolute_paths(Scenario scenario) {
         return std::filesystem::absolute(path).lexically_normal().generic_string();
     });
     return scenario;
+}
+
+/// The payloads of the files that the agent does not hold as they now are. Adds those to `held`.
+std::vector<std::string> files_to_send(const Scenario& scenario, std::map<std::string, size_t>& held) {
+    std::vector<std::string> payloads;
+    for (const std::filesystem::path& path : files_needed_by(scenario)) {
+        const std::string bytes = read_file(path);
+        const size_t hash = std::hash<std::string>{}(bytes);
+        size_t& held_hash = held[path.generic_string()];
+        if (held_hash != hash) {
+            held_hash = hash;
+            payloads.push_back(path.generic_string() + '\0' + bytes);
+        }
+    }
+    return payloads;
 }
 
 } // namespace
@@ -50,8 +66,7 @@ Trace GpuRunner::run(const Scenario& scenario, const RunOptions& options, const 
     // The agent saw its own paths. The device is the one that ran, so that simulating this again compares.
     trace.scenario = scenario;
     if (const Device& gpu = trace.devices.at(0); !gpu.id.empty()) {
-        trace.scenario->device = gpu.id;
-        trace.scenario->sm_count = gpu.id == gpu.arch.name ? std::optional(gpu.sm_count) : std::nullopt;
+        name_device_in(*trace.scenario, gpu);
     }
     return trace;
 }
@@ -79,21 +94,13 @@ Json GpuRunner::request_with_scenario(Json body, const Scenario& scenario,
     body["files_sent"] = link_.is_remote();
 
     // Forgotten unless the request succeeds, since only then are the files known to have arrived.
-    auto known = std::exchange(sent_files_, {});
+    auto held = std::exchange(sent_files_, {});
     if (!link_.is_connected()) {
-        known.clear();
+        held.clear();
     }
-    std::vector<std::string> files;
-    for (const auto& path :
-         link_.is_remote() ? files_needed_by(sent) : std::vector<std::filesystem::path>{}) {
-        const std::string bytes = read_file(path);
-        const size_t hash = std::hash<std::string>{}(bytes);
-        if (std::exchange(known[path.generic_string()], hash) != hash) {
-            files.push_back(path.generic_string() + '\0' + bytes);
-        }
-    }
+    const auto files = link_.is_remote() ? files_to_send(sent, held) : std::vector<std::string>();
     Json result = link_.request(body, on_frame, progress, files);
-    sent_files_ = std::move(known);
+    sent_files_ = std::move(held);
     return result;
 }
 

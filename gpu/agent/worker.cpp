@@ -15,6 +15,32 @@
 namespace smscope {
 namespace {
 
+/// Answers every request with what is missing.
+class BackendWithoutCuda final : public Backend {
+public:
+    AgentInventory inventory() override {
+        const Error lack = no_cuda();
+        return {.components = {{.name = "driver", .detail = lack.what(), .remedy = lack.remedy()}}};
+    }
+    Device measure_device(int /*gpu*/, const Progress& /*progress*/) override { throw no_cuda(); }
+    std::vector<KernelSignature> kernels(const Scenario& /*scenario*/, size_t /*launch*/,
+                                         int /*gpu*/) override {
+        throw no_cuda();
+    }
+    Trace run(const Scenario& /*scenario*/, const RunOptions& /*options*/,
+              const Progress& /*progress*/) override {
+        throw no_cuda();
+    }
+
+private:
+    static Error no_cuda() {
+        return {ErrorKind::no_gpu,
+                "This smscope-agent was built without CUDA, so nothing can be measured on this machine. "
+                "Install an NVIDIA driver and run ./run again.",
+                {Remedy::Action::run_elsewhere}};
+    }
+};
+
 std::unique_ptr<Backend> make_backend() {
     if (std::getenv("SMSCOPE_AGENT_SIMULATE") != nullptr) {
         return make_simulated_backend();
@@ -22,59 +48,77 @@ std::unique_ptr<Backend> make_backend() {
 #if SMSCOPE_HAVE_CUDA
     return make_cuda_backend();
 #else
-    return nullptr;
+    return std::make_unique<BackendWithoutCuda>();
 #endif
 }
 
-constexpr const char* built_without_cuda =
-    "This smscope-agent was built without CUDA, so nothing can be measured on this machine. Install an "
-    "NVIDIA driver and run ./run again.";
-
-Json answer(Backend* backend, const Json& request, Channel& channel, const Progress& progress) {
-    const std::string op = request.value("op", "");
-    if (op == "inventory") {
-        return inventory_to_json(
-            backend != nullptr
-                ? backend->inventory()
-                : AgentInventory{
-                      .components = {
-                          {"driver", false, built_without_cuda, {Remedy::Action::run_elsewhere}}}});
-    }
-    if (op != "device" && op != "kernels" && op != "run") {
-        fail(ErrorKind::link, Remedy{Remedy::Action::install_agent, "PREFIX"},
-             "This agent does not know the request '{}'.", op);
-    }
-    if (backend == nullptr) {
-        throw Error(ErrorKind::no_gpu, built_without_cuda, {Remedy::Action::run_elsewhere});
-    }
-    RunOptions options = run_options_from_json(request);
-    if (op == "device") {
-        return device_to_json(backend->measure_device(options.gpu, progress));
-    }
-    Scenario scenario = scenario_from_json(request.at("scenario"), "The scenario");
-    if (const std::string root = request.value("file_root", ""); !root.empty()) {
-        const auto mirrored = [&](const std::string& path) { return mirrored_path(root, path).string(); };
-        change_paths(scenario, mirrored);
-        if (options.reference) {
-            change_paths(*options.reference, mirrored);
-        }
-    }
-    if (op == "kernels") {
-        return signatures_to_json(
-            backend->kernels(scenario, request.value("launch", size_t{0}), options.gpu));
-    }
-    check_has_code(scenario);
-    channel.send_trace(backend->run(scenario, options, progress));
-    return Json::object();
+/// The folder under which the supervisor keeps the client's files; empty if the client is on this machine.
+std::string file_root_of(const Json& request) {
+    return request.value("file_root", "");
 }
 
-/// Compiler messages should name the client's files, not their mirrors.
-Error without_root(const Error& error, const std::string& root) {
+Scenario with_local_paths(Scenario scenario, const Json& request) {
+    if (const std::string root = file_root_of(request); !root.empty()) {
+        change_paths(scenario, [&](const std::string& path) { return mirrored_path(root, path).string(); });
+    }
+    return scenario;
+}
+
+/// A compiler's output names the files that it read, which the client knows by other paths.
+Error with_clients_paths(const Error& error, const Json& request) {
+    const std::string root = file_root_of(request);
     std::string message = error.what();
     for (size_t at = 0; !root.empty() && (at = message.find(root, at)) != std::string::npos;) {
         message.erase(at, root.size());
     }
     return {error.kind(), message, error.remedy()};
+}
+
+Scenario requested_scenario(const Json& request) {
+    return with_local_paths(scenario_from_json(request.at("scenario"), "The scenario"), request);
+}
+
+Trace run_request(Backend& backend, const Json& request, const Progress& progress) {
+    const Scenario scenario = requested_scenario(request);
+    check_has_code(scenario);
+    RunOptions options = run_options_from_json(request);
+    if (options.reference) {
+        options.reference = with_local_paths(*options.reference, request);
+    }
+    return backend.run(scenario, options, progress);
+}
+
+/// Sends any trace frames, and returns the result.
+Json answer(Backend& backend, const Json& request, Channel& channel) {
+    bool cancelled = false;
+    const auto is_cancelled = [&] {
+        // The supervisor sends nothing during a request but its cancellation.
+        cancelled = cancelled || channel.receive(0).has_value();
+        return cancelled;
+    };
+    const auto report = [&](double fraction, std::string_view stage) {
+        channel.send_progress(fraction, stage);
+    };
+    const Progress progress{.is_cancelled = is_cancelled, .on_step = report};
+
+    const std::string op = request.value("op", "");
+    const int gpu = request.value("gpu", 0);
+    if (op == "inventory") {
+        return inventory_to_json(backend.inventory());
+    }
+    if (op == "device") {
+        return device_to_json(backend.measure_device(gpu, progress));
+    }
+    if (op == "kernels") {
+        const size_t launch = request.value("launch", size_t{0});
+        return signatures_to_json(backend.kernels(requested_scenario(request), launch, gpu));
+    }
+    if (op == "run") {
+        channel.send_trace(run_request(backend, request, progress));
+        return Json::object();
+    }
+    fail(ErrorKind::link, Remedy{Remedy::Action::install_agent, "PREFIX"},
+         "This agent does not know the request '{}'.", op);
 }
 
 } // namespace
@@ -89,20 +133,14 @@ int work() {
             continue;
         }
         channel.set_request(frame->request);
-        // The supervisor sends nothing during a request but its cancellation.
-        bool cancelled = false;
-        const Progress progress{
-            [&] { return cancelled = cancelled || channel.receive(0).has_value(); },
-            [&](double fraction, std::string_view stage) { channel.send_progress(fraction, stage); }};
         const Json request = parse_json(frame->payload, "The request");
         try {
-            channel.send_json(FrameType::result, answer(backend.get(), request, channel, progress));
+            channel.send_json(FrameType::result, answer(*backend, request, channel));
         } catch (const Error& error) {
-            channel.send(FrameType::error, encode_error(without_root(error, request.value("file_root", ""))));
+            channel.send_error(with_clients_paths(error, request));
         } catch (const std::exception& error) {
-            channel.send(FrameType::error,
-                         encode_error({ErrorKind::gpu_fault,
-                                       fmt::format("The agent's GPU worker failed: {}", error.what())}));
+            channel.send_error(
+                {ErrorKind::gpu_fault, fmt::format("The agent's GPU worker failed: {}", error.what())});
         }
     }
     return 0;
