@@ -44,9 +44,9 @@ class Sweeps(CommandTest):
         process = self.start(*self.sweep("[ $1 = 1 ] || { echo waiting; exec sleep 100; }", "-o", "s.csv"))
         while process.stderr.readline() not in ["waiting\n", ""]:
             pass
-        process.stderr.close()
         process.send_signal(signal.SIGHUP)
-        self.assertEqual(process.wait(60), 1)
+        process.communicate(timeout=60)
+        self.assertEqual(process.returncode, 1)
         self.assertEqual(points_in(self.folder / "s.csv"), ["ok", "not_run", "not_run"])
 
 
