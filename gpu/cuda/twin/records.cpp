@@ -11,38 +11,24 @@
 namespace smscope::twin {
 namespace {
 
-/// One record's stamps, as far as they belong to the launch.
-class RecordReader {
-public:
-    RecordReader(std::span<const std::byte> bytes, std::uint32_t tag, std::int64_t near_ns)
-        : bytes_(bytes), tag_(tag), near_ns_(near_ns) {}
+template <class T>
+T read_slot(std::span<const std::byte> record, std::uint64_t slot) {
+    T value;
+    std::memcpy(&value, record.data() + slot * sizeof(Stamp), sizeof value);
+    return value;
+}
 
-    [[nodiscard]] std::optional<Stamp> stamp(std::uint32_t slot) const {
-        Stamp stamp;
-        std::memcpy(&stamp, bytes_.data() + slot * sizeof stamp, sizeof stamp);
-        if (stamp.tag() != tag_) {
-            return std::nullopt;
-        }
-        return stamp;
-    }
-
-    /// The time nearest to `near_ns` that ends in the stamp's bits.
-    [[nodiscard]] std::int64_t time_ns(Stamp stamp) const {
-        constexpr unsigned unknown_bits = 64 - stamp_time_bits;
-        const auto near = static_cast<std::uint64_t>(near_ns_);
-        const std::int64_t ahead =
-            static_cast<std::int64_t>((stamp.time() - near) << unknown_bits) >> unknown_bits;
-        return static_cast<std::int64_t>(near + ahead);
-    }
-
-private:
-    std::span<const std::byte> bytes_;
-    std::uint32_t tag_;
-    std::int64_t near_ns_;
-};
+/// A stamp holds only the low bits of its time. Returns how long before `time_ns` it was, or after if
+/// negative.
+std::int64_t ns_before(std::int64_t time_ns, Stamp stamp) {
+    constexpr unsigned unknown_bits = 64 - stamp_time_bits;
+    return static_cast<std::int64_t>((static_cast<std::uint64_t>(time_ns) - stamp.time()) << unknown_bits) >>
+           unknown_bits;
+}
 
 /// Pairs a warp's inner stamps into intervals, and counts its turns.
-void read_intervals(const RecordReader& record, std::uint32_t budget, WarpTimes& warp, LaunchRecords& out) {
+void read_intervals(std::span<const std::byte> record, std::uint32_t budget, WarpTimes& warp,
+                    LaunchRecords& out) {
     std::optional<std::size_t> open_turn;
     std::optional<std::size_t> open_wait;
     std::int64_t now_ns = warp.start_ns;
@@ -63,17 +49,16 @@ void read_intervals(const RecordReader& record, std::uint32_t budget, WarpTimes&
         return out.intervals.size() - 1;
     };
 
-    for (std::uint32_t i = 0; i < budget; ++i) {
-        const std::optional<Stamp> stamp = record.stamp(first_inner_slot + i);
-        if (!stamp) {
-            break;
-        }
+    const auto counts = read_slot<StampCounts>(record, counts_slot);
+    for (std::uint32_t i = 0; i < std::min(counts.stamps, budget); ++i) {
+        const auto stamp = read_slot<Stamp>(record, first_inner_slot + i);
         // Lanes that have diverged share the slots, so a later slot can hold an earlier time.
-        now_ns = std::clamp(record.time_ns(*stamp), now_ns, warp.end_ns);
-        switch (static_cast<Event>(stamp->detail() >> event_shift)) {
+        now_ns =
+            warp.end_ns - std::clamp<std::int64_t>(ns_before(warp.end_ns, stamp), 0, warp.end_ns - now_ns);
+        switch (static_cast<Event>(stamp.detail() >> event_shift)) {
         case Event::turn_begins:
             close(open_turn);
-            open_turn = begin(IntervalKind::turn, *stamp);
+            open_turn = begin(IntervalKind::turn, stamp);
             ++kept_turns;
             break;
         case Event::loop_ends:
@@ -81,7 +66,7 @@ void read_intervals(const RecordReader& record, std::uint32_t budget, WarpTimes&
             break;
         case Event::wait_begins:
             close(open_wait);
-            open_wait = begin(IntervalKind::dependency_wait, *stamp);
+            open_wait = begin(IntervalKind::dependency_wait, stamp);
             break;
         case Event::wait_ends:
             close(open_wait);
@@ -89,9 +74,8 @@ void read_intervals(const RecordReader& record, std::uint32_t budget, WarpTimes&
         }
     }
 
-    const std::optional<Stamp> count = record.stamp(turn_count_slot);
-    warp.turns = std::max(kept_turns, count ? count->time_low : 0);
-    if (record.stamp(first_inner_slot + budget)) {
+    warp.turns = std::max(kept_turns, counts.turns);
+    if (counts.stamps > budget) {
         // The budget ran out, so the ends of those still open were lost.
         if (open_wait && open_turn && *open_wait < *open_turn) {
             std::swap(open_wait, open_turn);
@@ -106,15 +90,6 @@ void read_intervals(const RecordReader& record, std::uint32_t budget, WarpTimes&
     out.turns_past_budget += warp.turns - kept_turns;
 }
 
-AddedParameter parameter_with(const RecordLayout& layout, std::uint64_t records, std::uint64_t cell) {
-    const std::uint64_t count =
-        std::clamp<std::uint64_t>(layout.records(), 1, std::numeric_limits<std::uint32_t>::max());
-    return {.records = records,
-            .cell = cell,
-            .warps_per_block = layout.warps_per_block,
-            .last_record = static_cast<std::uint32_t>(count - 1)};
-}
-
 } // namespace
 
 std::uint32_t RecordLayout::record_bytes() const {
@@ -126,21 +101,16 @@ std::uint64_t RecordLayout::records() const {
     return depth == Depth::blocks ? blocks : blocks * warps_per_block;
 }
 
-ReplayCell replay_cell(std::uint64_t offset_bytes, std::uint32_t tag) {
-    return {.offset_units = static_cast<std::uint32_t>(offset_bytes / record_alignment),
-            .tag_bits = (tag & last_tag) << stamp_tag_shift};
+AddedParameter added_parameter(const RecordLayout& layout, std::uint64_t records, std::uint32_t tag) {
+    const std::uint64_t count =
+        std::clamp<std::uint64_t>(layout.records(), 1, std::numeric_limits<std::uint32_t>::max());
+    return {.records = records,
+            .tag_bits = (tag & last_tag) << stamp_tag_shift,
+            .last_record = static_cast<std::uint32_t>(count - 1),
+            .warps_per_block = layout.warps_per_block};
 }
 
-AddedParameter direct_parameter(const RecordLayout& layout, std::uint64_t records, std::uint32_t tag) {
-    return parameter_with(layout, records, std::bit_cast<std::uint64_t>(replay_cell(0, tag)));
-}
-
-AddedParameter cell_parameter(const RecordLayout& layout, std::uint64_t records, std::uint64_t cell_address) {
-    return parameter_with(layout, records, cell_address);
-}
-
-LaunchRecords decode(const RecordLayout& layout, std::span<const std::byte> bytes, std::uint32_t tag,
-                     std::int64_t near_ns) {
+LaunchRecords decode(const RecordLayout& layout, std::span<const std::byte> bytes, std::uint32_t tag) {
     const std::uint64_t record_bytes = layout.record_bytes();
     const std::uint32_t per_block = layout.depth == Depth::blocks ? 1 : layout.warps_per_block;
     const bool fits_record =
@@ -159,17 +129,21 @@ LaunchRecords decode(const RecordLayout& layout, std::span<const std::byte> byte
         std::uint32_t started = 0;
         std::uint32_t ended = 0;
         for (std::uint32_t i = 0; i < per_block; ++i) {
-            const RecordReader record(bytes.subspan((index * per_block + i) * record_bytes), tag, near_ns);
-            const std::optional<Stamp> start = record.stamp(start_slot);
-            const std::optional<Stamp> end = record.stamp(end_slot);
-            started += start ? 1 : 0;
-            if (!start || !end) {
+            const std::span<const std::byte> record = bytes.subspan((index * per_block + i) * record_bytes);
+            const auto start = read_slot<Stamp>(record, start_slot);
+            if (start.tag() != tag) {
+                continue;
+            }
+            ++started;
+            const auto end_ns = read_slot<std::int64_t>(record, end_slot);
+            const std::int64_t duration_ns = ns_before(end_ns, start);
+            if (end_ns <= 0 || duration_ns < 0) {
                 continue;
             }
             ++ended;
-            WarpTimes warp{.block = block.block, .warp = i, .start_ns = record.time_ns(*start)};
-            warp.end_ns = std::max(warp.start_ns, record.time_ns(*end));
-            block.sm = start->detail();
+            WarpTimes warp{
+                .block = block.block, .warp = i, .start_ns = end_ns - duration_ns, .end_ns = end_ns};
+            block.sm = start.detail();
             block.start_ns = std::min(block.start_ns, warp.start_ns);
             block.end_ns = std::max(block.end_ns, warp.end_ns);
             if (layout.stamp_budget > 0) {

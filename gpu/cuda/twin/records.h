@@ -2,9 +2,8 @@
 
 // What a twin writes, how a launch is told where to write it, and how it is read back.
 //
-// Everything is a stamp of 8 bytes: 42 bits of %globaltimer, the launch's tag, and 12 bits that hold the SM
-// or name a place in the code. A record is a start stamp and an end stamp, for a block or for a warp. At the
-// depth of loops, a count and the warp's inner stamps follow them.
+// A record belongs to a block or to a warp. It has 8 bytes for the start, with the SM and the launch's tag,
+// and 8 for the end. At the depth of loops the warp's inner stamps follow, of 8 bytes each.
 
 #include <cstddef>
 #include <cstdint>
@@ -40,28 +39,19 @@ struct RecordLayout {
     [[nodiscard]] std::uint64_t bytes() const { return records() * record_bytes(); }
 };
 
-/// The device memory that a twin of Addressing::through_cell reads to find its records. One cell can serve
-/// every node of a graph. It may change between replays, never while a twin that reads it runs.
-struct ReplayCell {
-    std::uint32_t offset_units = 0; ///< Added to each launch's `records`, in units of record_alignment.
-    std::uint32_t tag_bits = 0;     ///< The tag, shifted left by 12.
-};
-[[nodiscard]] ReplayCell replay_cell(std::uint64_t offset_bytes, std::uint32_t tag);
-
 /// The parameter that a twin takes after its original's.
 struct AddedParameter {
     std::uint64_t records = 0;
-    std::uint64_t cell = 0; ///< A ReplayCell's address, or for Addressing::direct the cell itself.
-    std::uint32_t warps_per_block = 0;
+    std::uint32_t tag_bits = 0;
     std::uint32_t last_record = 0; ///< The stubs write no further, whatever the grid.
+    std::uint32_t warps_per_block = 0;
+    std::uint32_t unused = 0;
 };
 static_assert(sizeof(AddedParameter) == 24);
 
 /// `records` is the device address of `layout.bytes()` bytes, which must be under 64 GiB.
-[[nodiscard]] AddedParameter direct_parameter(const RecordLayout& layout, std::uint64_t records,
-                                              std::uint32_t tag);
-[[nodiscard]] AddedParameter cell_parameter(const RecordLayout& layout, std::uint64_t records,
-                                            std::uint64_t cell_address);
+[[nodiscard]] AddedParameter added_parameter(const RecordLayout& layout, std::uint64_t records,
+                                             std::uint32_t tag);
 
 struct BlockTimes {
     std::uint32_t block = 0; ///< x + grid.x * (y + grid.y * z)
@@ -100,9 +90,9 @@ struct LaunchRecords {
     std::uint64_t turns_past_budget = 0; ///< Counted in WarpTimes::turns, but with no Interval.
 };
 
-/// Reads one launch's records. Times are %globaltimer's, given any reading `near_ns` of it within half an
-/// hour of the launch. Blocks that `bytes` is too short to hold count as unstarted.
+/// Reads one launch's records. Times are %globaltimer's. Blocks that `bytes` is too short to hold count as
+/// unstarted, and one that lasted over 36 minutes as unfinished.
 [[nodiscard]] LaunchRecords decode(const RecordLayout& layout, std::span<const std::byte> bytes,
-                                   std::uint32_t tag, std::int64_t near_ns);
+                                   std::uint32_t tag);
 
 } // namespace smscope::twin

@@ -17,7 +17,7 @@ std::string_view describe(Reason reason) {
     case Reason::unknown_relocation:
         return "It has a relocation that smscope does not understand.";
     case Reason::unusual_instruction:
-        return "It starts, branches or exits in a way that smscope cannot follow.";
+        return "It has an instruction that smscope does not understand.";
     case Reason::parameters_too_large:
         return "Its parameters leave no room for one more.";
     case Reason::unresolved_variable:

@@ -34,18 +34,12 @@ struct Ranks {
 using Extent = std::array<std::uint32_t, 3>;
 [[nodiscard]] Ranks ranks_of(const Extent& grid, const Extent& block);
 
-enum class Addressing : std::uint8_t {
-    direct,       ///< The parameter says where the records go: see direct_parameter.
-    through_cell, ///< A ReplayCell moves them, so a graph's replays keep apart: see cell_parameter.
-};
-
 struct Options {
     Depth depth = Depth::blocks;
     Ranks ranks;
-    Addressing addressing = Addressing::direct;
     /// At the depth of loops, the inner stamps that a warp keeps. A turn takes one, leaving a loop one
     /// and a wait two.
-    std::uint32_t stamp_budget = 252;
+    std::uint32_t stamp_budget = 250;
     /// The device address of a __device__ or __constant__ variable in the original's module, as
     /// cuModuleGetGlobal gives it, or nothing. It is asked only about kernels that use such data.
     std::function<std::optional<std::uint64_t>(const std::string& name)> address_of;
