@@ -3,9 +3,39 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
+#include <algorithm>
+#include <iterator>
 #include <optional>
 
 namespace smscope {
+namespace {
+
+/// The letters that a backslash protects, outside quotes or inside these.
+std::string_view escapable_within(std::optional<char> quote) {
+    if (!quote) {
+        return R"( "'\$)";
+    }
+    return quote == '"' ? R"("\$)" : "";
+}
+
+std::string quoted_for_shell(const std::string& word) {
+    constexpr std::string_view plain =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+    if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) {
+        return word;
+    }
+    std::string quoted = "'";
+    for (const char letter : word) {
+        quoted += letter;
+        // Nothing can be escaped inside single quotes. That one closed them: add ours, and open them again.
+        if (letter == '\'') {
+            quoted += R"(\'')";
+        }
+    }
+    return quoted + "'";
+}
+
+} // namespace
 
 std::vector<std::string> split_command(std::string_view command) {
     std::vector<std::string> words;
@@ -21,9 +51,9 @@ std::vector<std::string> split_command(std::string_view command) {
             words.emplace_back();
             in_word = true;
         }
-        const std::string_view escapable = !quote ? " \"'\\$" : quote == '"' ? "\"\\$" : "";
-        if (letter == '\\' && at + 1 < command.size() &&
-            escapable.find(command[at + 1]) != std::string_view::npos) {
+        const bool is_escape = letter == '\\' && at + 1 < command.size() &&
+                               escapable_within(quote).find(command[at + 1]) != std::string_view::npos;
+        if (is_escape) {
             words.back() += command[++at];
         } else if (letter == quote) {
             quote.reset();
@@ -40,20 +70,8 @@ std::vector<std::string> split_command(std::string_view command) {
 }
 
 std::string quote_command(std::span<const std::string> words) {
-    constexpr std::string_view plain =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
     std::vector<std::string> quoted;
-    for (const std::string& word : words) {
-        if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) {
-            quoted.push_back(word);
-            continue;
-        }
-        std::string text = "'";
-        for (const char letter : word) {
-            text += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-        }
-        quoted.push_back(text + "'");
-    }
+    std::ranges::transform(words, std::back_inserter(quoted), quoted_for_shell);
     return join(quoted, " ");
 }
 

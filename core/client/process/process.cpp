@@ -10,6 +10,20 @@
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/dll/runtime_symbol_info.hpp>
+#include <boost/version.hpp>
+
+// Boost 1.86 gave this interface a folder and a namespace of its own.
+#if BOOST_VERSION >= 108600
+#include <boost/process/v1/args.hpp>
+#include <boost/process/v1/async_pipe.hpp>
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/env.hpp>
+#include <boost/process/v1/exe.hpp>
+#include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/io.hpp>
+#include <boost/process/v1/search_path.hpp>
+namespace bp = boost::process::v1;
+#else
 #include <boost/process/args.hpp>
 #include <boost/process/async_pipe.hpp>
 #include <boost/process/child.hpp>
@@ -18,16 +32,19 @@
 #include <boost/process/extend.hpp>
 #include <boost/process/io.hpp>
 #include <boost/process/search_path.hpp>
+namespace bp = boost::process;
+#endif
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 namespace smscope {
 namespace {
 
 namespace asio = boost::asio;
-namespace bp = boost::process;
 using namespace std::chrono_literals;
 
 /// Held from the making of a child's pipes until it has started, so that no other child inherits them.
