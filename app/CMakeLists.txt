@@ -21,18 +21,24 @@ target_link_libraries(smscope_paint PUBLIC smscope_analysis smscope_support Qt6:
 file(GLOB fonts CONFIGURE_DEPENDS ${resources}/fonts/*)
 qt_add_resources(smscope_paint fonts PREFIX / BASE ${resources} FILES ${fonts})
 
+# The window's state and what can be done to it. It needs QtCore only.
+add_library(smscope_model STATIC)
+smscope_sources(smscope_model model)
+set_target_properties(smscope_model PROPERTIES AUTOMOC ON)
+target_link_libraries(smscope_model PUBLIC smscope_analysis smscope_support)
+file(GLOB examples CONFIGURE_DEPENDS ${resources}/examples/* ${resources}/recordings/*)
+qt_add_resources(smscope_model examples PREFIX / BASE ${resources} FILES ${examples})
+
 add_library(smscope_app STATIC)
-list(REMOVE_ITEM folders support ${paint_folders})
+list(REMOVE_ITEM folders model support ${paint_folders})
 smscope_sources(smscope_app ${folders})
 set_target_properties(smscope_app PROPERTIES AUTOMOC ON)
 target_link_libraries(smscope_app
-  PUBLIC smscope_paint Qt6::Widgets Qt6::Charts
+  PUBLIC smscope_model smscope_paint Qt6::Widgets Qt6::Charts
   PRIVATE CLI11::CLI11)
 
-# Everything under these folders is built in, as ":/icons/...", ":/examples/..." and so on.
-file(GLOB_RECURSE built_in CONFIGURE_DEPENDS
-     ${resources}/icons/* ${resources}/examples/* ${resources}/recordings/*)
-qt_add_resources(smscope_app built_in PREFIX / BASE ${resources} FILES ${built_in})
+file(GLOB icons CONFIGURE_DEPENDS ${resources}/icons/*)
+qt_add_resources(smscope_app icons PREFIX / BASE ${resources} FILES ${icons})
 
 add_executable(smscope main.cpp)
 smscope_options(smscope)

@@ -26,6 +26,8 @@ RULES = [
     ("app/", f"gpu/|{CUDA}", "the GPU is always in another process"),
     ("app/(?!cli/|main.cpp)", r"app/cli/|CLI/", "nothing but main depends on the command line"),
     ("app/(model|paint|support)/", r"app/ui/", "the widgets lie above the models and the painting"),
+    (r"app/(model/|support/\w+\.)", r"app/(paint|support/\w+)/", "the models and their support need QtCore only"),
+    ("app/support/theme/", r"app/support/widgets/", "the theme needs QtGui only"),
     ("gpu/", f"app/|{QT}", "the agent has no Qt"),
     ("gpu/(agent|measure|record)/", CUDA, "this part of the agent serves every vendor"),
     ("(app|core)/", LINUX_ONLY, "app and core are portable"),

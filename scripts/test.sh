@@ -57,11 +57,12 @@ check_alone() {
 
 check_threads() {
     configure threads
-    build threads app_tests
+    build threads app_tests model_tests
     build_release smscope-agent
-    SMSCOPE_AGENT=$root/build/release/bin/smscope-agent TSAN_OPTIONS=suppressions=$root/tests/app/tsan-suppressions.txt \
-        build/threads/bin/app_tests --gtest_brief=1 \
-        --gtest_filter='Window*Thousand*:Window*.Closes*:Window*Killed*:Window*.Cancels*:BackgroundWorker.*:SweepWindow.Stops*'
+    export SMSCOPE_AGENT=$root/build/release/bin/smscope-agent TSAN_OPTIONS=suppressions=$root/tests/app/tsan-suppressions.txt
+    build/threads/bin/model_tests --gtest_brief=1
+    build/threads/bin/app_tests --gtest_brief=1 \
+        --gtest_filter='Window*Thousand*:Window*.Closes*:Window*Killed*:Window*.Cancels*:SweepWindow.Stops*'
 }
 
 check_tidy() {

@@ -42,10 +42,10 @@ std::vector<const CLI::Option*> declareOptions(CLI::App& app, bool listed, const
     return added;
 }
 
-MainWindow::Opening openingOf(const WindowArguments& arguments) {
-    MainWindow::Opening opening;
+Opening openingOf(const WindowArguments& arguments) {
+    Opening opening;
     if (anyGiven(arguments.targetOptions)) {
-        opening.target = {Target::Kind::gpu, toQt(arguments.target.via), arguments.target.gpu.value_or(0)};
+        opening.target = Target::on_gpu(arguments.target.via, arguments.target.gpu.value_or(0));
     }
     const std::vector<std::string>& files = arguments.files;
     if (std::ranges::count(files, "-") > 0) {
@@ -58,7 +58,6 @@ MainWindow::Opening openingOf(const WindowArguments& arguments) {
             if (arguments.knobs.has("workload")) {
                 opening.ownLaunch = arguments.knobs.launchIn(*opening.scenario);
             }
-            opening.needsItsDevice = arguments.knobs.has("device") || arguments.knobs.has("sm_count");
             return opening;
         }
         opening.options = arguments.knobs.openOptions();
@@ -67,7 +66,7 @@ MainWindow::Opening openingOf(const WindowArguments& arguments) {
     return opening;
 }
 
-int runWindowScript(const std::string& path, const MainWindow::Opening& opening) {
+int runWindowScript(const std::string& path, const Opening& opening) {
     const std::string script = path == "-" ? decode_text(readStandardInput()) : read_text_file(path);
     if (qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
         ensureGui();
@@ -84,7 +83,7 @@ int runWindowScript(const std::string& path, const MainWindow::Opening& opening)
 }
 
 int showWindow(const WindowArguments& arguments) {
-    const MainWindow::Opening opening = openingOf(arguments);
+    const Opening opening = openingOf(arguments);
     handle_requests_to_end();
     if (!arguments.script.empty()) {
         return runWindowScript(arguments.script, opening);

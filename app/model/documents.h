@@ -1,10 +1,9 @@
 #pragma once
 
+#include "app/model/notices.h"
+#include "app/model/open_files.h"
 #include "app/model/session.h"
 #include "app/support/workers.h"
-#include "app/ui/window/notice_bar.h"
-#include "core/formats/compiler_output.h"
-#include "core/formats/open.h"
 
 namespace smscope {
 
@@ -13,8 +12,7 @@ class Documents : public QObject {
     Q_OBJECT
 
 public:
-    /// Dialogs open over `window`.
-    Documents(Session& session, GpuHosts& hosts, Workers& workers, QWidget* window);
+    Documents(Session& session, Targets& targets, Notices& notices, Workers& workers);
     /// Waits for the saves that are under way.
     ~Documents() override;
 
@@ -24,11 +22,13 @@ public:
     void compare(const QString& baseline, const QString& current);
     /// Shows a trace that is in no file, and keeps it in one that the next recording replaces.
     void showRecording(const std::shared_ptr<Trace>& trace);
-    /// Asks for what the last trace file leaves out, and reads it again.
+    /// Puts the shown trace on the knobs, if Setup::knobsDeferred.
+    void makeDeferredKnobs();
+
+    /// Whether the session's subject is a trace file of the user's, which could be read again.
+    [[nodiscard]] bool canComplete() const { return m_shownFileSubject == m_session.subject(); }
+    /// Asks, through optionsAsked(), for what that file leaves out.
     void complete();
-    [[nodiscard]] bool canComplete() const { return !m_paths.isEmpty(); }
-    /// Lets the user pick a kernel out of a build log, and puts its resources on the knobs.
-    void fillKnobsFrom(const QString& log);
 
     void saveTrace(const QString& path);
     void saveScenario(const QString& path);
@@ -41,26 +41,25 @@ Q_SIGNALS:
     /// A request ended without giving the session a trace or a scenario.
     void nothingOpened();
     void baselineOpened(smscope::TimelinePtr baseline);
-    void kernelFileOpened(const QString& path);
+    void kernelFileOpened(const smscope::KernelFile& file);
+    void compilerLogOpened(const QString& log);
+    /// The user wants to supply what these files leave out, and open() them again.
+    void optionsAsked(const smscope::OpenRequest& request);
     void saved(const QString& path);
     void deviceSaved(const QString& path);
-    void notice(const smscope::Notice& notice);
 
 private:
-    Job::Delivery read(const QStringList& paths, const OpenOptions& options, Metric metric,
-                       const Progress& progress);
-    Job::Delivery readTrace(const QStringList& paths, const OpenOptions& options, Metric metric,
-                            const Progress& progress);
-    void reportOpenFailure(const Error& error, const QStringList& paths, const OpenOptions& options);
-    void askToComplete(const QStringList& paths, const OpenOptions& options);
-    void useCompiledKernel(const CompiledKernel& kernel);
-    Job saveJob(const QString& path, std::function<void(const Progress&)> write);
+    void use(const OpenRequest& request, FileContents contents);
+    void showTrace(const OpenRequest& request, Setup setup);
+    void startScenario(const OpenRequest& request, Scenario scenario);
+    void reportOpenFailure(const OpenRequest& request, const Error& error);
+    void save(const QString& path, std::function<void(const Progress&)> write);
 
     Session& m_session;
-    GpuHosts& m_hosts;
-    QWidget* m_window;
-    QStringList m_paths;
-    OpenOptions m_options;
+    Targets& m_targets;
+    Notices& m_notices;
+    OpenRequest m_shownFile;
+    std::optional<int> m_shownFileSubject;
     Worker m_reader;
     Worker m_writer;
 };

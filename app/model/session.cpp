@@ -1,176 +1,106 @@
+// Each public change alters the history or the subject, and then calls act(), which asks way_to_run() where
+// the result belongs and runs it there. Nothing else decides that.
+
 #include "app/model/session.h"
 
+#include "app/model/fit_knobs.h"
 #include "app/support/text.h"
-#include "app/support/workers.h"
 #include "core/base/text.h"
 #include "core/device/catalogue.h"
-#include "core/run/model_runners.h"
 #include "core/scenario/knobs.h"
-
-#include <QElapsedTimer>
 
 #include <algorithm>
 
 namespace smscope {
 namespace {
 
-// How long a run may go on once a newer one waits. Stopping a GPU run can cost the agent its context.
-constexpr std::chrono::milliseconds simulatorGrace(300);
-constexpr std::chrono::milliseconds gpuGrace(3000);
-
-bool sameKindOfGpu(const Device& a, const Device& b) {
-    return a.arch.name == b.arch.name && a.sm_count == b.sm_count;
+Setup setupOfScenario(Scenario scenario) {
+    Device named = device_of(scenario);
+    return {.scenario = std::make_shared<const Scenario>(std::move(scenario)), .device = std::move(named)};
 }
 
 } // namespace
 
-Session::Session(Workers& workers, GpuHosts& hosts) : m_hosts(hosts) {
-    workers.watch(m_simulator);
-    connect(&hosts, &GpuHosts::searched, this, &Session::noteSearch);
+Session::Session(Workers& workers, Targets& targets) : m_targets(targets), m_runs(workers, targets) {
+    connect(&targets, &Targets::searched, this, &Session::followTargets);
+    connect(&m_runs, &Runs::measured, this, [this](const Setup& measured) { m_subject.measured = measured; });
+    connect(&m_runs, &Runs::pictureChanged, this,
+            [this] { Q_EMIT pictureChanged(std::exchange(m_subject.hasPicture, true)); });
+    connect(&m_runs, &Runs::failed, this, &Session::runFailed);
 }
 
 Device Session::device() const {
-    return setup().original ? setup().device : m_hosts.device(m_target).value_or(setup().device);
+    return setup().original ? setup().device : m_targets.gpuOf(target()).value_or(setup().device);
 }
 
-bool Session::start(Scenario scenario, bool needsItsDevice, const QStringList& approved) {
-    try {
-        Device named = device_of(scenario);
-        m_needsItsDevice = needsItsDevice;
-        m_measured.reset();
-        beginSubject({std::make_shared<const Scenario>(std::move(scenario)), std::move(named)}, approved);
-        return true;
-    } catch (const Error& error) {
-        Q_EMIT refused(error.what());
-        return false;
+std::optional<Error> Session::refusalBy(const Target& target) const {
+    return wayFor(target).refusal;
+}
+
+QStringList Session::unapprovedFiles() const {
+    QStringList files;
+    for (const std::string& file : code_to_approve(scenario())) {
+        if (!m_subject.approved.contains(file)) {
+            files << toQt(file);
+        }
+    }
+    return files;
+}
+
+void Session::approve(const QStringList& files) {
+    for (const QString& file : files) {
+        m_subject.approved.insert(file.toStdString());
     }
 }
 
-void Session::show(Setup opened, const QString& whyNoKnobs) {
-    const bool simulated = opened.original->source() == Source::simulated;
-    m_whyNoKnobs = whyNoKnobs;
-    m_needsItsDevice = simulated;
-    m_measured = simulated || opened.scenario->launches.empty() ? std::nullopt : std::optional(opened);
-    beginSubject(std::move(opened), {});
-}
-
-void Session::beginSubject(Setup setup, const QStringList& approved) {
-    dropRuns();
-    m_approved.clear();
+void Session::start(Scenario scenario, const QStringList& approved) {
+    beginSubject(setupOfScenario(std::move(scenario)));
     approve(approved);
-    m_history.restart(std::move(setup));
-    ++m_subject;
-    m_newSubject = true;
-    m_targetChosen = false;
-    m_target = fittingTarget();
     act();
 }
 
-Target Session::fittingTarget() const {
-    const std::optional<Device> gpu = m_hosts.device(m_home);
-    const bool gpuFits =
-        m_home.isGpu() && (!m_needsItsDevice || (gpu && sameKindOfGpu(*gpu, setup().device)));
-    if (setup().original && m_measured) {
-        // The simulator knows how long a spin block lasts; any other kernel's must come from the file.
-        const bool spinOnly = is_all_spin(scenario());
-        if (!setup().original->trace().scenario || (!gpuFits && !spinOnly)) {
-            return {Target::Kind::whatIf};
-        }
-    }
-    return gpuFits ? m_home : Target{};
-}
-
-void Session::noteSearch(const QString& via) {
-    if (via.isEmpty() && !m_homeChosen && !m_hosts.gpus(via).empty()) {
-        m_home = {Target::Kind::gpu};
-    }
-    if (via == m_home.via && hasKnobs()) {
-        const bool replaying = m_target.kind == Target::Kind::whatIf && !setup().original;
-        if (const Target fitting = fittingTarget(); !m_targetChosen && !replaying && fitting != m_target) {
-            m_target = fitting;
-            if (!setup().original) {
-                dropRuns();
-                run();
-                return;
-            }
-        }
-    }
+void Session::startWithoutRunning(Scenario scenario) {
+    beginSubject(setupOfScenario(std::move(scenario)));
+    updateWay();
     Q_EMIT setupChanged();
 }
 
-void Session::setTarget(const Target& target) {
-    const std::optional<Device> gpu = m_hosts.device(m_target);
-    if (target.kind == Target::Kind::whatIf && !m_measured) {
-        Q_EMIT refused("\"What if\" replays measured block times: measure something, or open a recording.");
-        return;
-    }
-    dropRuns();
-    m_target = target;
-    m_targetChosen = true;
-    if (target.kind == Target::Kind::whatIf) {
-        m_history.restart(*m_measured);
-        act();
-        return;
-    }
-    setHome(target);
-    if (target.isGpu()) {
-        m_hosts.search(target.via);
-    } else if (gpu && gpu->arch.known() && !m_needsItsDevice && !setup().original) {
-        // Going from a GPU to the simulator asks what the model says of that GPU.
-        m_history.push(withDevice(setup(), *gpu), true);
-    }
-    runAgain();
+void Session::show(Setup opened) {
+    beginSubject(std::move(opened));
+    showOriginal();
 }
 
-void Session::setHome(const Target& target) {
-    m_home = target;
-    m_homeChosen = true;
+void Session::giveKnobs(Setup opened) {
+    opened.launch = currentLaunch();
+    m_history.restart(std::move(opened));
+    showOriginal();
 }
 
-void Session::setDevice(const std::string& name) {
-    try {
-        const Device before = device();
-        const Device named = find_device(name);
-        if (!hasKnobs()) {
-            fail(ErrorKind::bad_input, "{}", m_whyNoKnobs.toStdString());
-        }
-        if (m_target.isGpu()) {
-            dropRuns();
-            m_target = {};
-        }
-        m_needsItsDevice = true;
-        m_targetChosen = true;
-        Scenario fitted = scenario();
-        const std::vector<std::string> changes = fitKnobsTo(fitted, before, named);
-        commit(withDevice(withScenario(setup(), std::move(fitted)), named));
-        if (!changes.empty()) {
-            Q_EMIT adjusted(toQt(fmt::format("For {}: {}.", named.name, join(changes, "; "))));
-        }
-    } catch (const Error& error) {
-        Q_EMIT refused(error.what());
+void Session::showOriginal() {
+    if (hasKnobs() && setup().original->source() != Source::simulated) {
+        m_subject.measured = setup();
     }
+    act();
 }
 
-void Session::chooseLaunch(size_t launch) {
-    if (launch != currentLaunch()) {
-        m_history.chooseLaunch(hasKnobs() ? std::min(launch, scenario().launches.size() - 1) : launch);
-        Q_EMIT setupChanged();
-    }
+void Session::beginSubject(Setup setup) {
+    m_runs.stop();
+    m_history.restart(std::move(setup));
+    m_subject = {.number = m_subject.number + 1};
 }
 
 void Session::edit(const std::function<void(Scenario&)>& change, bool continuesDrag) {
-    if (!hasKnobs()) {
-        Q_EMIT refused(m_whyNoKnobs);
-        return;
-    }
     try {
+        if (!hasKnobs()) {
+            fail(ErrorKind::bad_input, "{}", whyNoKnobs().toStdString());
+        }
         Scenario changed = scenario();
         change(changed);
         if (changed != scenario()) {
             commit(withScenario(setup(), std::move(changed)), continuesDrag);
         }
     } catch (const Error& error) {
-        Q_EMIT refused(error.what());
+        Q_EMIT refused(error);
     }
 }
 
@@ -200,14 +130,83 @@ void Session::apply(const std::vector<KnobChange>& changes) {
     }
 }
 
-void Session::commit(Setup setup, bool amend) {
-    m_history.push(std::move(setup), amend);
+void Session::setDevice(const std::string& name) {
+    try {
+        const Device named = find_device(name);
+        if (!hasKnobs()) {
+            fail(ErrorKind::bad_input, "{}", whyNoKnobs().toStdString());
+        }
+        Scenario fitted = scenario();
+        const std::vector<std::string> changes = fit_knobs_to(fitted, device(), named);
+        Setup changed = withDevice(withScenario(setup(), std::move(fitted)), named);
+        m_subject.picked = target().is_gpu() ? Target::simulator() : target();
+        commit(std::move(changed), false);
+        if (!changes.empty()) {
+            Q_EMIT adjusted(plainText(fmt::format("For {}: {}.", named.name, join(changes, "; "))));
+        }
+    } catch (const Error& error) {
+        Q_EMIT refused(error);
+    }
+}
+
+void Session::commit(Setup changed, bool continuesDrag) {
+    // A what-if, or a question about another device, must not move to a GPU that is found later.
+    const bool otherDevice =
+        changed.scenario->device != scenario().device || changed.scenario->sm_count != scenario().sm_count;
+    if (!m_subject.picked && (otherDevice || m_way.method() == RunMethod::replay)) {
+        m_subject.picked = target();
+    }
+    if (continuesDrag) {
+        m_history.amend(std::move(changed));
+    } else {
+        m_history.push(std::move(changed));
+    }
+    Q_EMIT edited();
     act();
+}
+
+void Session::setTarget(const Target& target) {
+    const std::optional<Device> leftGpu = m_targets.gpuOf(m_way.target);
+    // Even a GPU that cannot run this subject is where the next scenario or recording should go.
+    if (target.method != RunMethod::replay) {
+        m_targets.prefer(target);
+    }
+    if (target.is_gpu()) {
+        m_targets.search(target.via);
+    }
+    if (const std::optional<Error> refusal = refusalBy(target)) {
+        Q_EMIT refused(*refusal);
+        return;
+    }
+    m_subject.picked = target;
+    if (target.method == RunMethod::replay) {
+        m_history.restart(*m_subject.measured);
+        act();
+        return;
+    }
+    // Going from a GPU to the simulator asks what the model says of that GPU.
+    if (!target.is_gpu() && leftGpu && leftGpu->arch.known() && !names_its_device(scenario()) &&
+        !setup().original) {
+        m_history.amend(withDevice(setup(), *leftGpu));
+    }
+    updateWay();
+    runAgain();
+}
+
+void Session::chooseLaunch(size_t launch) {
+    if (launch != currentLaunch()) {
+        m_history.chooseLaunch(hasKnobs() ? std::min(launch, scenario().launches.size() - 1) : launch);
+        Q_EMIT setupChanged();
+    }
 }
 
 void Session::undo() {
     if (canUndo()) {
         m_history.undo();
+        // Undoing everything leaves what was opened, which is nobody's work.
+        if (canUndo()) {
+            Q_EMIT edited();
+        }
         act();
     }
 }
@@ -215,6 +214,7 @@ void Session::undo() {
 void Session::redo() {
     if (canRedo()) {
         m_history.redo();
+        Q_EMIT edited();
         act();
     }
 }
@@ -223,109 +223,63 @@ void Session::runAgain(int timingRepeats) {
     if (!hasKnobs()) {
         return;
     }
-    if (setup().original && m_target.kind != Target::Kind::whatIf) {
-        m_history.push({setup().scenario, setup().device, setup().launch});
+    // A replay of untouched knobs would only blur the measurement. Any other run is a step that undo takes
+    // back.
+    if (setup().original && m_way.method() != RunMethod::replay) {
+        Setup toRun = setup();
+        toRun.original.reset();
+        m_history.push(std::move(toRun));
     }
     act(timingRepeats);
 }
 
 void Session::act(int timingRepeats) {
+    m_subject.mayRun = true;
+    updateWay();
     Q_EMIT acted();
     run(timingRepeats);
-}
-
-QStringList Session::unapprovedFiles() const {
-    QStringList files;
-    for (const std::string& file : code_to_approve(scenario())) {
-        if (!m_approved.contains(file)) {
-            files << toQt(file);
-        }
-    }
-    return files;
-}
-
-void Session::approve(const QStringList& files) {
-    for (const QString& file : files) {
-        m_approved.insert(file.toStdString());
+    // The panels catch up while the run is under way.
+    Q_EMIT setupChanged();
+    if (m_way.refusal) {
+        Q_EMIT adjusted(messageOf(*m_way.refusal));
     }
 }
 
 void Session::run(int timingRepeats) {
-    const std::uint64_t request = ++m_request;
-    const Setup& asked = setup();
-    if (asked.original) {
-        dropRuns();
-        present(asked.original, request);
-        Q_EMIT setupChanged();
-        return;
-    }
-    const auto job = [&](const QString& title, std::function<Trace(const Progress&)> makeTrace) {
-        auto work = [this, makeTrace = std::move(makeTrace), metric = m_metric, request, asked,
-                     onGpu = m_target.isGpu()](const Progress& progress) {
-            QElapsedTimer clock;
-            clock.start();
-            Trace trace = makeTrace(progress);
-            const double runMs = static_cast<double>(clock.nsecsElapsed()) / 1e6;
-            const TimelinePtr picture = make_timeline(std::move(trace), metric, progress);
-            const Cost cost{runMs, static_cast<double>(clock.nsecsElapsed()) / 1e6 - runMs};
-            return [=, this] {
-                m_cost = cost;
-                if (onGpu && picture->source() == Source::measured) {
-                    m_measured = Setup{asked.scenario, picture->trace().devices.at(0), asked.launch, picture};
-                }
-                present(picture, request);
-            };
-        };
-        return Job{title, std::move(work), [](const Job::Delivery& deliver) { deliver(); },
-                   [this](const Error& error) { Q_EMIT runFailed(error); }};
-    };
-    if (!m_target.isGpu()) {
-        m_simulator.supersede(job(m_target.kind == Target::Kind::whatIf ? "Replaying" : "Simulating",
-                                  [asked, makeRunner = runnerMaker()](const Progress& progress) {
-                                      return makeRunner()->run(*asked.scenario, {}, progress);
-                                  }),
-                              simulatorGrace);
-    } else if (const QStringList files = unapprovedFiles(); !files.isEmpty()) {
-        dropRuns();
-        Q_EMIT approvalNeeded(files);
+    const auto isApproved = [this](const std::string& file) { return m_subject.approved.contains(file); };
+    if (setup().original) {
+        m_runs.show(setup().original);
+    } else if (std::ranges::all_of(m_way.code, isApproved)) {
+        m_runs.start(setup(), m_way, timingRepeats);
     } else {
-        GpuHosts::Host& host = m_hosts.host(m_target.via);
-        const RunOptions options{.gpu = m_target.gpu, .timing_repeats = timingRepeats};
-        host.worker.supersede(job("Running on the GPU",
-                                  [&host, asked, options](const Progress& progress) {
-                                      return host.runner->run(*asked.scenario, options, progress);
-                                  }),
-                              gpuGrace);
+        m_runs.stop();
+        Q_EMIT approvalNeeded();
     }
-    // The panels catch up while the run is under way.
+}
+
+/// The first picture is simulated while the GPU is looked for, and moves there once it is found.
+void Session::followTargets() {
+    if (updateWay() && hasKnobs() && m_subject.mayRun && !setup().original) {
+        run(0);
+    }
     Q_EMIT setupChanged();
 }
 
-std::function<std::unique_ptr<Runner>()> Session::runnerMaker() const {
-    if (m_target.isGpu()) {
-        return [via = m_target.via.toStdString()] { return std::make_unique<GpuRunner>(via); };
+/// True if the target changed.
+bool Session::updateWay() {
+    const Target before = std::exchange(m_way, wayFor(m_subject.picked)).target;
+    const bool moved = target() != before;
+    if (moved && !setup().original) {
+        m_runs.stop();
     }
-    return [asked = setup(), measured = m_target.kind == Target::Kind::whatIf
-                                            ? m_measured->original
-                                            : nullptr]() -> std::unique_ptr<Runner> {
-        const PinnedDevice device(*asked.scenario, asked.device);
-        if (measured) {
-            return std::make_unique<ReplayRunner>(std::shared_ptr<const Trace>(measured, &measured->trace()),
-                                                  device);
-        }
-        return std::make_unique<SimulatorRunner>(device);
-    };
+    return moved;
 }
 
-void Session::dropRuns() {
-    m_simulator.dropSuperseding();
-    m_hosts.dropRuns();
-}
-
-void Session::present(TimelinePtr picture, std::uint64_t request) {
-    m_picture = std::move(picture);
-    m_shownRequest = request;
-    Q_EMIT pictureChanged(!std::exchange(m_newSubject, false));
+WayToRun Session::wayFor(const std::optional<Target>& picked) const {
+    const Target wanted = picked.value_or(m_targets.preferred());
+    const auto measured = m_subject.measured ? m_subject.measured->original->shared_trace() : nullptr;
+    return way_to_run(scenario(), measured,
+                      {.target = wanted, .picked = picked.has_value(), .gpu = m_targets.gpuOf(wanted)});
 }
 
 } // namespace smscope

@@ -5,26 +5,30 @@
 #include <QStringList>
 
 namespace smscope {
+namespace {
+
+QString shortened(std::string_view line, size_t mostBytes) {
+    const QString start = toQt(printable(line.substr(0, mostBytes)));
+    return line.size() > mostBytes ? start + "…" : start;
+}
+
+} // namespace
 
 QString plainText(std::string_view utf8) {
     // A templated kernel's name can run to 100 KB, which takes Qt a second to lay out.
-    constexpr size_t mostBytes = 2000;
-    QString plain = toQt(utf8.substr(0, mostBytes));
-    for (QChar& character : plain) {
-        if (character.category() == QChar::Other_Control || character.isSpace() ||
-            character.isNonCharacter()) {
-            character = ' ';
-        }
-    }
-    return plain;
+    return shortened(utf8, 2000);
 }
 
 QString plainLines(std::string_view utf8) {
     QStringList lines;
     for (const std::string_view line : split(utf8, '\n')) {
-        lines << plainText(line);
+        lines << shortened(line, 8000);
     }
     return lines.join('\n');
+}
+
+QString messageOf(const Error& error) {
+    return plainLines(worded(error, Voice::plain));
 }
 
 QString capitalized(std::string_view utf8) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/base/error.h"
+
 #include <QString>
 
 #include <filesystem>
@@ -25,6 +27,8 @@ inline QString fromPath(const std::filesystem::path& path) {
 QString plainText(std::string_view utf8);
 /// plainText() of each line, for a message or a description.
 QString plainLines(std::string_view utf8);
+/// plainLines() of the error's message and advice.
+QString messageOf(const Error& error);
 /// plainText() with a capital first letter.
 QString capitalized(std::string_view utf8);
 

@@ -1,10 +1,14 @@
 #include "app/support/widgets/form_dialog.h"
 
+#include "app/support/text.h"
 #include "app/support/widgets/labels.h"
 #include "core/base/error.h"
 
 #include <QDialogButtonBox>
+#include <QFontDatabase>
 #include <QFormLayout>
+#include <QPlainTextEdit>
+#include <QPushButton>
 
 namespace smscope {
 
@@ -35,8 +39,17 @@ void FormDialog::accept() {
         submit();
         QDialog::accept();
     } catch (const Error& error) {
-        showProblem(error.what());
+        showProblem(messageOf(error));
     }
+}
+
+QPlainTextEdit* FormDialog::makeCodeBox(const QString& name, const QString& placeholder) {
+    auto* box = new QPlainTextEdit;
+    box->setAccessibleName(name);
+    box->setPlaceholderText(placeholder);
+    box->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    box->setTabChangesFocus(true);
+    return box;
 }
 
 void FormDialog::showProblem(const QString& message) {

@@ -4,7 +4,7 @@
 
 class QFormLayout;
 class QLabel;
-class QPushButton;
+class QPlainTextEdit;
 
 namespace smscope {
 
@@ -19,6 +19,8 @@ public:
 
 protected:
     virtual void submit() = 0;
+    /// A box for text of several lines, in a fixed-width font.
+    static QPlainTextEdit* makeCodeBox(const QString& name, const QString& placeholder);
     void showProblem(const QString& message);
     [[nodiscard]] QFormLayout* form() const { return m_form; }
 

@@ -43,11 +43,9 @@ QList<QStringList> RowForm::rows() const {
         const QLayout* line = m_rows->itemAt(row)->widget()->layout();
         QStringList& values = all.emplace_back();
         for (int column = 0; column < m_columns.size(); ++column) {
-            values << line->itemAt(column)
-                          ->widget()
-                          ->property(m_columns[column].choices.isEmpty() ? "text" : "currentText")
-                          .toString()
-                          .trimmed();
+            const QWidget* field = line->itemAt(column)->widget();
+            const char* property = m_columns[column].choices.isEmpty() ? "text" : "currentText";
+            values << field->property(property).toString().trimmed();
         }
     }
     return all;

@@ -40,7 +40,9 @@ void collectTabStops(QWidget* widget, QWidgetList& stops) {
         collectTabStops(tabs->currentWidget(), stops);
     } else {
         const bool container = widget->layout() != nullptr;
-        if ((widget->focusPolicy() & Qt::TabFocus) != 0 && !(container && widget->focusProxy() != nullptr)) {
+        const bool takesTab = (widget->focusPolicy() & Qt::TabFocus) != 0;
+        const bool handsFocusToChild = container && widget->focusProxy() != nullptr;
+        if (takesTab && !handsFocusToChild) {
             stops << widget;
         }
         if (container) {
@@ -70,6 +72,7 @@ bool tabByLayout(QWidget* root, bool forward) {
     if (!forward) {
         std::ranges::reverse(stops);
     }
+    // The focus may be inside a stop, as in a list's editor.
     qsizetype current = -1;
     for (QWidget* focused = root->window()->focusWidget(); focused != nullptr && current < 0;
          focused = focused->parentWidget()) {

@@ -9,13 +9,29 @@
 
 #include <QVBoxLayout>
 
+#include <array>
+#include <span>
+
 namespace smscope {
 namespace {
 
+constexpr qsizetype mostChangedRows = 24;
+constexpr qsizetype mostComparisonNotes = 12;
+
+/// The changed figures of one kernel, or of the whole trace if it has no name.
+struct ChangedSection {
+    QString name;
+    QList<Fact> facts;
+};
+
+QString figureOrUnknown(const std::string& figure) {
+    return figure.empty() ? "?" : plainText(figure);
+}
+
 Fact changeFact(const ComparisonRow& row, const QString& before, const QString& after) {
     constexpr std::array tones{Tone::plain, Tone::good, Tone::error};
-    return {toQt(row.a.label), before + " → " + after, tones.at(static_cast<size_t>(row.verdict)),
-            toQt(change_text(row))};
+    return {plainText(row.a.label), before + " → " + after, tones.at(static_cast<size_t>(row.verdict)),
+            plainText(change_text(row))};
 }
 
 } // namespace
@@ -36,49 +52,62 @@ ComparisonPanel::ComparisonPanel()
 }
 
 void ComparisonPanel::setComparison(const Comparison& comparison) {
-    constexpr qsizetype mostRows = 24;
-    m_headline->setText(toQt(headline_of(comparison)));
+    m_headline->setText(plainText(headline_of(comparison)));
     m_table = {{"", "Baseline", "Now", "Change"}};
-    QList<std::pair<QString, QList<Fact>>> sections;
-    int leftOut = 0;
+    QList<ChangedSection> sections;
+    qsizetype changed = 0;
     for (const ComparisonRow& row : comparison.rows) {
-        if (!row.changed) {
+        if (!row.changed || ++changed > mostChangedRows) {
             continue;
         }
-        if (m_table.size() > mostRows) {
-            ++leftOut;
-            continue;
+        const QString section = plainText(row.kernel);
+        const QString before = figureOrUnknown(row.a.shown());
+        const QString after = figureOrUnknown(row.b.shown());
+        if (sections.isEmpty() || sections.back().name != section) {
+            sections.append({.name = section});
         }
-        const QString section = toQt(row.kernel);
-        const QString before = row.a.shown().empty() ? "?" : toQt(row.a.shown());
-        const QString after = row.b.shown().empty() ? "?" : toQt(row.b.shown());
-        if (sections.isEmpty() || sections.back().first != section) {
-            sections.append({section, {}});
-        }
-        sections.back().second.append(changeFact(row, before, after));
-        m_table.append({(section.isEmpty() ? section : section + ": ") + toQt(row.a.label), before, after,
-                        toQt(change_text(row))});
+        sections.back().facts.append(changeFact(row, before, after));
+        const QString prefix = section.isEmpty() ? section : section + ": ";
+        m_table.append({prefix + plainText(row.a.label), before, after, plainText(change_text(row))});
     }
     clearLayout(m_rows);
-    for (const auto& [section, facts] : sections) {
-        if (!section.isEmpty()) {
-            auto* name = new ElidedLabel(Tone::strong);
-            name->setText(section);
-            m_rows->addWidget(name);
-        }
-        auto* list = new FactList;
-        list->setFacts(facts);
-        m_rows->addWidget(list);
+    for (const ChangedSection& section : sections) {
+        addSection(section.name, section.facts);
     }
-    QStringList notes;
-    for (const std::string& note : worded(comparison.notes, Voice::plain)) {
-        notes << toQt(note);
+    showNotes(comparison.notes, changed - mostChangedRows);
+}
+
+void ComparisonPanel::setMessage(const QString& message) {
+    m_headline->setText(message);
+    m_table.clear();
+    clearLayout(m_rows);
+    m_notes->hide();
+}
+
+void ComparisonPanel::addSection(const QString& name, const QList<Fact>& facts) {
+    if (!name.isEmpty()) {
+        auto* heading = new ElidedLabel(Tone::strong);
+        heading->setText(name);
+        m_rows->addWidget(heading);
     }
-    if (leftOut > 0) {
-        notes << QString("%1 more figures changed; smscope compare lists them all.").arg(leftOut);
+    auto* list = new FactList;
+    list->setFacts(facts);
+    m_rows->addWidget(list);
+}
+
+void ComparisonPanel::showNotes(const std::vector<Note>& notes, qsizetype rowsLeftOut) {
+    QStringList lines;
+    for (const Note& note : std::span(notes).first(std::min<size_t>(notes.size(), mostComparisonNotes))) {
+        lines << plainLines(worded(note, Voice::plain));
     }
-    m_notes->setText(notes.join('\n'));
-    m_notes->setVisible(!notes.isEmpty());
+    if (const qsizetype notesLeftOut = std::ssize(notes) - lines.size(); notesLeftOut > 0) {
+        lines << QString("%1 more notes; smscope compare lists them all.").arg(notesLeftOut);
+    }
+    if (rowsLeftOut > 0) {
+        lines << QString("%1 more figures changed; smscope compare lists them all.").arg(rowsLeftOut);
+    }
+    m_notes->setText(lines.join('\n'));
+    m_notes->setVisible(!lines.isEmpty());
 }
 
 } // namespace smscope

@@ -45,13 +45,13 @@ void FindingsPanel::setMessage(const QString& message) {
 
 void FindingsPanel::addCard() {
     const size_t index = m_cards.size();
-    const FindingCard card{makeCard(),
-                           makeParagraph({}, Tone::strong),
-                           makeParagraph({}, Tone::footnote),
-                           new QHBoxLayout,
-                           makeLink({}),
-                           makeLink({}),
-                           makeParagraph({}, Tone::footnote)};
+    const FindingCard card{.frame = makeCard(),
+                           .title = makeParagraph({}, Tone::strong),
+                           .text = makeParagraph({}, Tone::footnote),
+                           .links = new QHBoxLayout,
+                           .show = makeLink({}),
+                           .change = makeLink({}),
+                           .note = makeParagraph({}, Tone::footnote)};
     card.show->setObjectName(QString("show:%1").arg(index));
     card.change->setObjectName(QString("try:%1").arg(index));
     auto* column = static_cast<QVBoxLayout*>(card.frame->layout());
@@ -72,29 +72,33 @@ void FindingsPanel::addCard() {
             [this, index] { Q_EMIT changeAsked(std::vector(m_findings.at(index).offer->change)); });
 }
 
+void FindingsPanel::fillCard(size_t index) {
+    const FindingCard& card = m_cards[index];
+    const WordedFinding& finding = m_findings[index];
+    const bool offersChange = m_canTry && finding.offer;
+    card.title->setText(wrappable(plainText(finding.title)));
+    card.text->setText(wrappable(plainText(finding.text)));
+    card.show->setText(m_highlighted == index ? "Clear highlight" : "Show on timeline");
+    setLiteralText(card.change, finding.offer_label.empty() ? "Try it" : plainText(finding.offer_label));
+    card.change->setVisible(offersChange);
+    const bool sideBySide = card.show->sizeHint().width() + card.change->sizeHint().width() + 40 < width();
+    card.links->setDirection(sideBySide ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+    card.links->setSpacing(sideBySide ? 16 : 2);
+    card.note->setText(wrappable(plainText(finding.offer_note)));
+    card.note->setVisible(offersChange && !finding.offer_note.empty());
+}
+
+/// Cards are kept and hidden, since making widgets at each turn of a knob is slow.
 void FindingsPanel::fillCards() {
     const size_t shown = std::min(m_limit, m_findings.size());
     while (m_cards.size() < shown) {
         addCard();
     }
     for (size_t i = 0; i < m_cards.size(); ++i) {
-        const FindingCard& card = m_cards[i];
         if (i < shown) {
-            const WordedFinding& finding = m_findings[i];
-            const bool offers = m_canTry && finding.offer;
-            card.title->setText(wrappable(plainText(finding.title)));
-            card.text->setText(wrappable(plainText(finding.text)));
-            card.show->setText(m_highlighted == i ? "Clear highlight" : "Show on timeline");
-            setLiteralText(card.change, finding.offer_label.empty() ? "Try it" : toQt(finding.offer_label));
-            card.change->setVisible(offers);
-            const bool sideBySide =
-                card.show->sizeHint().width() + card.change->sizeHint().width() + 40 < width();
-            card.links->setDirection(sideBySide ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
-            card.links->setSpacing(sideBySide ? 16 : 2);
-            card.note->setText(wrappable(plainText(finding.offer_note)));
-            card.note->setVisible(offers && !finding.offer_note.empty());
+            fillCard(i);
         }
-        card.frame->setVisible(i < shown);
+        m_cards[i].frame->setVisible(i < shown);
     }
     m_message->setVisible(m_findings.empty());
     m_more->setText(QString("Show more (%1 left)").arg(m_findings.size() - shown));

@@ -22,7 +22,6 @@ public:
     void setFindings(std::vector<WordedFinding> findings, bool canTry);
     /// Shows no cards, and says why.
     void setMessage(const QString& message);
-    [[nodiscard]] const std::vector<WordedFinding>& findings() const { return m_findings; }
 
 Q_SIGNALS:
     /// Empty to take the highlight away.
@@ -41,6 +40,7 @@ private:
     };
 
     void addCard();
+    void fillCard(size_t index);
     void fillCards();
 
     std::vector<WordedFinding> m_findings;

@@ -1,5 +1,6 @@
 #include "app/ui/inspector/program_panel.h"
 
+#include "app/paint/scene/labels.h"
 #include "app/support/text.h"
 #include "app/support/theme/theme.h"
 #include "app/support/widgets/labels.h"
@@ -73,8 +74,9 @@ private:
 } // namespace
 
 ProgramPanel::ProgramPanel()
-    : m_splits(new QVBoxLayout), m_grouping(new QComboBox), m_filter(new QLineEdit),
-      m_ranking(new QVBoxLayout) {
+    : m_splits(new QVBoxLayout), m_moreSplits(makeLink({})), m_grouping(new QComboBox),
+      m_filter(new QLineEdit), m_ranking(new QVBoxLayout) {
+    // In the order of GroupBy.
     m_grouping->addItems({"By kernel", "By operator", "By shapes", "By range"});
     m_grouping->setAccessibleName("Group kernels by");
     ignoreWheelUnlessFocused(m_grouping);
@@ -86,24 +88,43 @@ ProgramPanel::ProgramPanel()
     QVBoxLayout* column = makeColumn(this, 6);
     column->addWidget(makeLabel("Where the time went", Tone::heading));
     column->addLayout(m_splits);
+    column->addWidget(m_moreSplits);
     column->addSpacing(4);
     column->addWidget(makeLabel("Most time lost to small grids and tails", Tone::strong));
     column->addLayout(controls);
     column->addLayout(m_ranking);
     m_ranking->setSpacing(0);
+    connect(m_moreSplits, &QPushButton::clicked, this, &ProgramPanel::showMoreSplits);
     connect(m_grouping, &QComboBox::currentIndexChanged, this, &ProgramPanel::rankingAsked);
     connect(m_filter, &QLineEdit::textChanged, this, &ProgramPanel::rankingAsked);
 }
 
-void ProgramPanel::setSplits(const Trace& trace, const std::vector<TimeSplit>& splits) {
+void ProgramPanel::setSplits(std::shared_ptr<const Trace> trace, std::vector<TimeSplit> splits) {
+    m_trace = std::move(trace);
+    m_allSplits = std::move(splits);
     clearLayout(m_splits);
-    for (const TimeSplit& split : splits) {
-        const Device& device = trace.devices.at(static_cast<size_t>(split.device));
-        if (splits.size() > 1) {
-            m_splits->addWidget(makeParagraph(
-                QString("GPU %1 %2").arg(device.gpu_index.value_or(split.device)).arg(toQt(device.name))));
+    m_splitsShown = 0;
+    showMoreSplits();
+}
+
+/// A job may have hundreds of ranks, and a widget for each takes a second to lay out.
+void ProgramPanel::showMoreSplits() {
+    constexpr size_t atOnce = 8;
+    const size_t end = std::min(m_splitsShown + atOnce, m_allSplits.size());
+    for (; m_splitsShown < end; ++m_splitsShown) {
+        const TimeSplit& split = m_allSplits[m_splitsShown];
+        const Device& device = m_trace->devices.at(static_cast<size_t>(split.device));
+        if (m_allSplits.size() > 1) {
+            m_splits->addWidget(makeParagraph(deviceLabel(*m_trace, static_cast<size_t>(split.device)) + ' ' +
+                                              plainText(device.name)));
         }
-        m_splits->addWidget(new TimeSplitBar(split, words_for(device.arch), trace.unit));
+        m_splits->addWidget(new TimeSplitBar(split, words_for(device.arch), m_trace->unit));
+    }
+    const size_t left = m_allSplits.size() - m_splitsShown;
+    m_moreSplits->setText(QString("More GPUs (%1 left)").arg(left));
+    m_moreSplits->setVisible(left > 0);
+    if (left == 0) {
+        m_trace.reset();
     }
 }
 
@@ -112,7 +133,7 @@ void ProgramPanel::setRanking(const std::vector<KernelGroup>& groups, TimeUnit u
     clearLayout(m_ranking);
     for (size_t i = 0; i < std::min(listed, groups.size()); ++i) {
         const KernelGroup& group = groups[i];
-        const QString name = group.name.empty() ? "(none)" : toQt(group.name);
+        const QString name = group.name.empty() ? "(none)" : plainText(group.name);
         QPushButton* link = makeLink(name);
         link->setObjectName(QString("ranked:%1").arg(i));
         link->setToolTip(plainToolTip(name));

@@ -5,8 +5,11 @@
 
 #include <QWidget>
 
+#include <memory>
+
 class QComboBox;
 class QLineEdit;
+class QPushButton;
 class QVBoxLayout;
 
 namespace smscope {
@@ -18,7 +21,7 @@ class ProgramPanel : public QWidget {
 public:
     ProgramPanel();
 
-    void setSplits(const Trace& trace, const std::vector<TimeSplit>& splits);
+    void setSplits(std::shared_ptr<const Trace> trace, std::vector<TimeSplit> splits);
     void setRanking(const std::vector<KernelGroup>& groups, TimeUnit unit);
     [[nodiscard]] GroupBy grouping() const;
     /// The typed text, matched against what the kernels are grouped by.
@@ -29,7 +32,14 @@ Q_SIGNALS:
     void launchChosen(size_t launch);
 
 private:
+    void showMoreSplits();
+
+    std::shared_ptr<const Trace> m_trace; ///< Held only while some of its splits are not shown.
+    std::vector<TimeSplit> m_allSplits;
+    size_t m_splitsShown = 0;
+
     QVBoxLayout* m_splits;
+    QPushButton* m_moreSplits;
     QComboBox* m_grouping;
     QLineEdit* m_filter;
     QVBoxLayout* m_ranking;

@@ -57,8 +57,11 @@ void KnobPanel::showMore(bool show) {
 }
 
 void KnobPanel::setRowSpacing(int pixels) {
-    layout()->setSpacing(pixels);
-    m_advanced->setSpacing(pixels);
+    // Setting even the same spacing asks for a new layout, and each layout calls this again.
+    if (layout()->spacing() != pixels || m_advanced->spacing() != pixels) {
+        layout()->setSpacing(pixels);
+        m_advanced->setSpacing(pixels);
+    }
 }
 
 void KnobPanel::arrangeRows(const std::vector<Knob>& knobs) {

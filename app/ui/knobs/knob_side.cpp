@@ -42,14 +42,14 @@ void giveSlider(Knob& knob) {
 }
 
 std::vector<Knob> shownKnobs(const Scenario& scenario, size_t launch, const Device& device,
-                             Target::Kind target) {
-    std::vector<Knob> knobs = knobs_of(scenario, launch, device, target != Target::Kind::gpu);
+                             RunMethod target) {
+    std::vector<Knob> knobs = knobs_of(scenario, launch, device, target != RunMethod::measure);
     for (Knob& knob : knobs) {
         if (std::ranges::find(scenario.knobs, knob.key, &CustomKnob::name) != scenario.knobs.end()) {
             giveSlider(knob);
         }
     }
-    if (target == Target::Kind::whatIf) {
+    if (target == RunMethod::replay) {
         // A replay takes each block's duration from the measurement.
         std::erase_if(knobs, [](const Knob& knob) {
             return knob.key == "duration_us" || knob.key == "jitter_us" || knob.key == "early_exit" ||
@@ -97,11 +97,11 @@ KnobSide::KnobSide(Session& session)
     QPushButton* editKernel = makeLink("Kernel, arguments and knobs…");
     editKernel->setObjectName("editKernel");
     m_kernelLink = editKernel;
-    QPushButton* complete = makeLink("Give the device and shapes…");
+    m_getKnobs = makeLink({});
     QVBoxLayout* column = makeColumn(m_noKnobs, 6);
     column->addWidget(makeLabel("No knobs for this file", Tone::heading));
     column->addWidget(m_whyNoKnobs);
-    column->addWidget(complete);
+    column->addWidget(m_getKnobs);
     addWidget(makeScrollingPage({m_launches, m_kernelLink, m_knobs, m_replayNote, m_noKnobs}, 4));
     addWidget(makeScrollingPage({m_occupancy}, 0));
     setHandleWidth(1);
@@ -111,7 +111,13 @@ KnobSide::KnobSide(Session& session)
 
     connectLaunchEditor();
     connect(editKernel, &QPushButton::clicked, this, &KnobSide::kernelEditAsked);
-    connect(complete, &QPushButton::clicked, this, &KnobSide::completeFileAsked);
+    connect(m_getKnobs, &QPushButton::clicked, this, [this] {
+        if (m_session.setup().knobsDeferred) {
+            Q_EMIT deferredKnobsAsked();
+        } else {
+            Q_EMIT completeFileAsked();
+        }
+    });
     connect(this, &QSplitter::splitterMoved, this, [this] {
         m_splitByUser = true;
         shareHeight();
@@ -127,7 +133,7 @@ KnobSide::KnobSide(Session& session)
     connect(&session, &Session::pictureChanged, this, [this] {
         m_runFailed = false;
         m_launches->setColors(*m_session.picture());
-        if (m_session.target().isGpu() && !m_afterPaint.isActive()) {
+        if (m_session.target().is_gpu() && !m_afterPaint.isActive()) {
             m_afterPaint.start(1);
         }
     });
@@ -205,7 +211,7 @@ void KnobSide::refresh() {
     const bool hasKnobs = m_session.hasKnobs();
     m_launches->setVisible(hasKnobs);
     m_knobs->setVisible(hasKnobs);
-    m_replayNote->setVisible(hasKnobs && m_session.target().kind == Target::Kind::whatIf);
+    m_replayNote->setVisible(hasKnobs && m_session.way().method() == RunMethod::replay);
     m_noKnobs->setVisible(!hasKnobs && m_session.picture());
     m_kernelLink->setVisible(hasKnobs &&
                              is_kernel_file(m_session.scenario().launches[m_session.currentLaunch()]));
@@ -215,15 +221,15 @@ void KnobSide::refresh() {
     }
     const Scenario& scenario = m_session.scenario();
     const size_t launch = m_session.currentLaunch();
-    const Target::Kind target = m_session.target().kind;
+    const RunMethod target = m_session.way().method();
     Device device = m_session.device();
-    m_launches->setLaunches(m_session.setup().scenario, launch, target != Target::Kind::whatIf);
+    m_launches->setLaunches(m_session.setup().scenario, launch, m_session.way().can_edit_launches());
 
     std::vector<Knob> knobs = shownKnobs(scenario, launch, device, target);
     device.arch = architecture_for_cluster(device.arch, scenario.launches[launch].cluster);
     BlockShape ran = resolvedBlock(scenario, launch, device);
     // Only a real run knows a kernel's registers and static shared memory.
-    const bool fromPicture = m_session.setup().original || (target == Target::Kind::gpu && !m_runFailed);
+    const bool fromPicture = m_session.setup().original || (target == RunMethod::measure && !m_runFailed);
     if (const BlockShape* shape = pictureShape(); fromPicture && shape != nullptr) {
         ran = *shape;
         raiseToDeclaredSmem(knobs, m_session.picture()->trace(), launch);
@@ -240,6 +246,8 @@ void KnobSide::refresh() {
 
 void KnobSide::showWithoutKnobs() {
     m_whyNoKnobs->setText(m_session.whyNoKnobs());
+    m_getKnobs->setText(m_session.setup().knobsDeferred ? "Put them on the knobs"
+                                                        : "Give the device and shapes…");
     m_knobs->setKnobs({}, {}, {});
     const BlockShape* shape = pictureShape();
     if (shape == nullptr) {

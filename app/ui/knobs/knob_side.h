@@ -4,6 +4,7 @@
 #include <QTimer>
 
 class QLabel;
+class QPushButton;
 
 namespace smscope {
 
@@ -27,6 +28,7 @@ Q_SIGNALS:
     void launchPicked(size_t launch);
     void kernelEditAsked();
     void completeFileAsked();
+    void deferredKnobsAsked();
 
 protected:
     void resizeEvent(QResizeEvent* event) override;
@@ -47,6 +49,7 @@ private:
     QLabel* m_replayNote;
     QWidget* m_noKnobs;
     QLabel* m_whyNoKnobs;
+    QPushButton* m_getKnobs = nullptr;
     OccupancyReadout* m_occupancy;
     QTimer m_afterPaint;
     int m_subject = 0;

@@ -33,15 +33,15 @@ ActivityBar::ActivityBar(Workers& workers, QWidget* parent)
     line->addWidget(m_progress);
     line->addWidget(m_cancel);
     hide();
-    m_timer.setInterval(100);
+    m_pollTimer.setInterval(100);
     m_messageTimer.setInterval(4000);
     m_messageTimer.setSingleShot(true);
     connect(m_cancel, &QPushButton::clicked, this, &ActivityBar::cancel);
-    connect(&m_timer, &QTimer::timeout, this, &ActivityBar::poll);
+    connect(&m_pollTimer, &QTimer::timeout, this, &ActivityBar::poll);
     connect(&m_messageTimer, &QTimer::timeout, this, &ActivityBar::poll);
     connect(&workers, &Workers::submitted, this, [this] {
-        if (!m_timer.isActive()) {
-            m_timer.start();
+        if (!m_pollTimer.isActive()) {
+            m_pollTimer.start();
         }
     });
 }
@@ -53,11 +53,9 @@ void ActivityBar::tell(const QString& message) {
 }
 
 void ActivityBar::cancel() {
-    if (m_shown && m_shown->busy()) {
-        const QString what = m_text->text();
-        m_shown->cancelAll();
+    if (m_shown) {
+        Q_EMIT cancelAsked(*m_shown);
         poll();
-        Q_EMIT cancelled(what);
     }
 }
 
@@ -82,7 +80,7 @@ void ActivityBar::poll() {
     place();
     setVisible(activity || m_messageTimer.isActive());
     if (!m_workers.busy()) {
-        m_timer.stop();
+        m_pollTimer.stop();
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/support/widgets/layouts.h"
+#include "app/support/workers.h"
 
 #include <QPointer>
 #include <QTimer>
@@ -10,9 +11,6 @@ class QProgressBar;
 class QPushButton;
 
 namespace smscope {
-
-class Worker;
-class Workers;
 
 /// Floats over the foot of its parent. It shows the background work that takes long enough to notice, lets
 /// the user cancel it, and otherwise shows passing messages.
@@ -24,11 +22,11 @@ public:
 
     void tell(const QString& message);
     [[nodiscard]] bool showsWork() const { return !m_shown.isNull(); }
-    /// Cancels the work that is shown, if any.
+    /// Asks to cancel the work that is shown, if any.
     void cancel();
 
 Q_SIGNALS:
-    void cancelled(const QString& what);
+    void cancelAsked(smscope::Worker& worker);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -40,7 +38,7 @@ private:
     Workers& m_workers;
     QPointer<Worker> m_shown;
     QString m_message;
-    QTimer m_timer;
+    QTimer m_pollTimer;
     QTimer m_messageTimer;
     QLabel* m_text;
     QProgressBar* m_progress;

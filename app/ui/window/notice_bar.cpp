@@ -12,7 +12,9 @@
 
 namespace smscope {
 
-NoticeBar::NoticeBar() : m_text(makeParagraph({})), m_details(new QPlainTextEdit), m_action(new QPushButton) {
+NoticeBar::NoticeBar(Notices& notices)
+    : m_notices(notices), m_text(makeParagraph({})), m_details(new QPlainTextEdit),
+      m_action(new QPushButton) {
     setObjectName("notice");
     m_action->setObjectName("noticeAction");
     m_details->setReadOnly(true);
@@ -29,35 +31,29 @@ NoticeBar::NoticeBar() : m_text(makeParagraph({})), m_details(new QPlainTextEdit
     column->setContentsMargins(12, 8, 12, 8);
     column->addLayout(line);
     column->addWidget(m_details);
-    connect(close, &QPushButton::clicked, this, &NoticeBar::dismiss);
-    connect(m_action, &QPushButton::clicked, this, [this] {
-        const std::function<void()> action = m_notice.action;
-        dismiss();
-        action();
-    });
-    hide();
+    connect(close, &QPushButton::clicked, &notices, &Notices::dismiss);
+    connect(m_action, &QPushButton::clicked, &notices, &Notices::accept);
+    connect(&notices, &Notices::changed, this, &NoticeBar::refresh);
+    refresh();
 }
 
-void NoticeBar::post(Notice notice) {
-    m_notice = std::move(notice);
-    const QString details = m_notice.text.trimmed().section('\n', 1);
-    m_text->setText(m_notice.text.trimmed().section('\n', 0, 0));
+void NoticeBar::refresh() {
+    const Notice& notice = m_notices.current();
+    const QString text = notice.text.trimmed();
+    const QString details = text.section('\n', 1);
+    m_text->setText(text.section('\n', 0, 0));
     m_details->setPlainText(details);
     m_details->setVisible(!details.isEmpty());
-    setLiteralText(m_action, m_notice.actionText);
-    m_action->setVisible(static_cast<bool>(m_notice.action));
+    setLiteralText(m_action, notice.actionText);
+    m_action->setVisible(static_cast<bool>(notice.action));
+    setVisible(!text.isEmpty());
     update();
-    show();
-}
-
-void NoticeBar::dismiss() {
-    m_notice = {};
-    hide();
 }
 
 void NoticeBar::paintEvent(QPaintEvent* /*event*/) {
     const Theme& theme = currentTheme();
-    const QColor color = m_notice.tone == Tone::plain ? theme.accent : toneColor(m_notice.tone);
+    const Tone tone = m_notices.current().tone;
+    const QColor color = tone == Tone::plain ? theme.accent : toneColor(tone);
     QPainter painter(this);
     painter.fillRect(rect(), theme.tint(color, 0.12));
     painter.fillRect(0, 0, 3, height(), color);

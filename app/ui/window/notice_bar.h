@@ -1,10 +1,8 @@
 #pragma once
 
-#include "app/support/tone.h"
+#include "app/model/notices.h"
 
 #include <QWidget>
-
-#include <functional>
 
 class QLabel;
 class QPlainTextEdit;
@@ -12,28 +10,18 @@ class QPushButton;
 
 namespace smscope {
 
-struct Notice {
-    QString text; ///< Lines after the first, such as a compiler's, go in a box that scrolls.
-    Tone tone = Tone::error;
-    QString actionText;
-    std::function<void()> action;
-};
-
-/// A message above the picture that blocks nothing.
+/// Shows the current notice above the picture, and hides while there is none.
 class NoticeBar : public QWidget {
 public:
-    NoticeBar();
-
-    void post(Notice notice);
-    void dismiss();
-    /// Its text is empty while nothing is shown.
-    [[nodiscard]] const Notice& notice() const { return m_notice; }
+    explicit NoticeBar(Notices& notices);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    Notice m_notice;
+    void refresh();
+
+    Notices& m_notices;
     QLabel* m_text;
     QPlainTextEdit* m_details;
     QPushButton* m_action;

@@ -1,9 +1,8 @@
+// Scripts are a released interface: a command's words, its output and when it fails do not change.
+
 #include "app/ui/window/script.h"
 
 #include "app/support/text.h"
-#include "app/ui/inspector/findings_panel.h"
-#include "app/ui/inspector/inspector.h"
-#include "app/ui/inspector/summary_panel.h"
 #include "app/ui/views/timeline/timeline_view.h"
 #include "app/ui/window/main_window.h"
 #include "app/ui/window/target_bar.h"
@@ -38,32 +37,23 @@ int scriptCount(const QString& text, int least, int most) {
 
 class ScriptRunner {
 public:
-    ScriptRunner(MainWindow& window, std::ostream& out) : m_window(window), m_driver(window), m_out(out) {}
+    ScriptRunner(MainWindow& window, std::ostream& out)
+        : m_window(window), m_workspace(window.workspace()), m_session(window.session()), m_driver(window),
+          m_out(out) {}
 
     void run(const QStringList& words) {
-        const std::vector<Verb> all = verbs();
-        const auto verb = std::ranges::find_if(
-            all, [&](const Verb& each) { return (words.join(' ') + ' ').startsWith(each.name + ' '); });
-        if (verb == all.end()) {
-            std::vector<std::string> names;
-            std::ranges::transform(all, std::back_inserter(names),
-                                   [](const Verb& each) { return each.name.toStdString(); });
-            fail(ErrorKind::bad_input, "'{}' is not a command. They are: {}.", words.join(' ').toStdString(),
-                 join(names, ", "));
-        }
-        const QStringList args = words.mid(verb->name.count(' ') + 1);
-        const QStringList usage = verb->usage.split(' ', Qt::SkipEmptyParts);
-        const qsizetype optional = verb->usage.count('[');
-        if (args.size() < usage.size() - optional ||
-            (args.size() > usage.size() && !verb->usage.endsWith("..."))) {
-            fail(ErrorKind::bad_input, "Write it as: {} {}", verb->name.toStdString(),
-                 verb->usage.toStdString());
-        }
+        const Command& command = commandFor(words);
+        const Args args = words.mid(command.name.count(' ') + 1);
+        checkUsage(command, args);
         m_driver.waitUntilIdle();
-        if (verb->name != "expect error" && verb->name != "screenshot") {
+        if (command.needs != Needs::nothing) {
             failOnShownError();
         }
-        verb->act(args);
+        if (command.needs == Needs::knobs && m_session.setup().knobsDeferred) {
+            m_workspace.documents.makeDeferredKnobs();
+            m_driver.waitUntilIdle();
+        }
+        (this->*command.act)(args);
     }
 
     void finish() {
@@ -72,55 +62,70 @@ public:
     }
 
 private:
-    struct Verb {
+    using Args = QStringList;
+
+    /// What must hold before a command acts. Each includes those before it.
+    enum class Needs { nothing, noError, knobs };
+
+    struct Command {
         QString name;
-        QString usage;
-        std::function<void(const QStringList&)> act;
+        QString usage; ///< [WORD] is optional, and WORD... takes the rest of the line.
+        Needs needs;
+        void (ScriptRunner::*act)(const Args&);
     };
 
-    std::vector<Verb> verbs() {
-        Session& session = m_window.session();
-        return {
-            {"target simulator", "", [this](const QStringList&) { pick({}); }},
-            {"target what-if", "", [this](const QStringList&) { pick({Target::Kind::whatIf}); }},
-            {"target gpu", "[N] [PREFIX]",
-             [this](const QStringList& args) {
-                 pickGpu(scriptCount(args.value(0, "0"), 0, 1023), args.value(1));
-             }},
-            {"device", "NAME", [&](const QStringList& args) { session.setDevice(args[0].toStdString()); }},
-            {"open", "FILE...", [this](const QStringList& args) { m_window.documents().open(args); }},
-            {"launch", "NAME",
-             [&](const QStringList& args) {
-                 session.chooseLaunch(find_launch(session.scenario(), args[0].toStdString()));
-             }},
-            {"set", "KNOB VALUE...",
-             [this](const QStringList& args) { m_driver.setKnob(args[0], args.mid(1).join(' ')); }},
-            {"drag", "KNOB FROM TO [STEPS]", [this](const QStringList& args) { drag(args); }},
-            {"press", "TEXT...", [this](const QStringList& args) { m_driver.press(args.join(' ')); }},
-            {"size", "WxH",
-             [this](const QStringList& args) {
-                 m_window.resize(scriptCount(args[0].section('x', 0, 0), 100, 8000),
-                                 scriptCount(args[0].section('x', 1), 100, 8000));
-             }},
-            {"timeout", "SECONDS",
-             [this](const QStringList& args) { m_driver.setTimeout(scriptCount(args[0], 1, 1'000'000)); }},
-            {"select", "BLOCK...", [this](const QStringList& args) { select(args.join(' ')); }},
-            {"expect source", "SOURCE",
-             [this](const QStringList& args) { expectSource(args[0].toStdString()); }},
-            {"expect text", "TEXT...", [this](const QStringList& args) { expectText(args.join(' ')); }},
-            {"expect error", "TEXT...", [this](const QStringList& args) { expectError(args.join(' ')); }},
-            {"expect latency", "MS",
-             [this](const QStringList& args) { expectLatency(scriptNumber(args[0])); }},
-            {"print latency", "", [this](const QStringList&) { printLatency(); }},
-            {"print summary", "", [this](const QStringList&) { printSummary(); }},
-            {"save", "FILE", [this](const QStringList& args) { save(args[0]); }},
-            {"screenshot", "FILE", [this](const QStringList& args) { screenshot(args[0]); }},
+    static const std::vector<Command>& commands() {
+        static const std::vector<Command> all{
+            {"target simulator", "", Needs::knobs, &ScriptRunner::targetSimulator},
+            {"target what-if", "", Needs::knobs, &ScriptRunner::targetWhatIf},
+            {"target gpu", "[N] [PREFIX]", Needs::knobs, &ScriptRunner::targetGpu},
+            {"device", "NAME", Needs::knobs, &ScriptRunner::device},
+            {"open", "FILE...", Needs::noError, &ScriptRunner::open},
+            {"launch", "NAME", Needs::knobs, &ScriptRunner::launch},
+            {"set", "KNOB VALUE...", Needs::knobs, &ScriptRunner::set},
+            {"drag", "KNOB FROM TO [STEPS]", Needs::knobs, &ScriptRunner::drag},
+            {"press", "TEXT...", Needs::knobs, &ScriptRunner::press},
+            {"size", "WxH", Needs::noError, &ScriptRunner::size},
+            {"timeout", "SECONDS", Needs::noError, &ScriptRunner::timeout},
+            {"select", "BLOCK...", Needs::noError, &ScriptRunner::select},
+            {"expect source", "SOURCE", Needs::noError, &ScriptRunner::expectSource},
+            {"expect text", "TEXT...", Needs::noError, &ScriptRunner::expectText},
+            {"expect error", "TEXT...", Needs::nothing, &ScriptRunner::expectError},
+            {"expect latency", "MS", Needs::noError, &ScriptRunner::expectLatency},
+            {"print latency", "", Needs::noError, &ScriptRunner::printLatency},
+            {"print summary", "", Needs::noError, &ScriptRunner::printSummary},
+            {"save", "FILE", Needs::knobs, &ScriptRunner::save},
+            {"screenshot", "FILE", Needs::nothing, &ScriptRunner::screenshot},
         };
+        return all;
+    }
+
+    static const Command& commandFor(const QStringList& words) {
+        const QString line = words.join(' ');
+        std::vector<std::string> names;
+        for (const Command& command : commands()) {
+            if ((line + ' ').startsWith(command.name + ' ')) {
+                return command;
+            }
+            names.push_back(command.name.toStdString());
+        }
+        fail(ErrorKind::bad_input, "'{}' is not a command. They are: {}.", line.toStdString(),
+             join(names, ", "));
+    }
+
+    static void checkUsage(const Command& command, const Args& args) {
+        const qsizetype named = command.usage.split(' ', Qt::SkipEmptyParts).size();
+        const bool tooFew = args.size() < named - command.usage.count('[');
+        const bool tooMany = args.size() > named && !command.usage.endsWith("...");
+        if (tooFew || tooMany) {
+            fail(ErrorKind::bad_input, "Write it as: {} {}", command.name.toStdString(),
+                 command.usage.toStdString());
+        }
     }
 
     void failOnShownError() const {
-        if (const Notice& notice = m_window.noticeBar().notice();
-            !notice.text.isEmpty() && notice.tone == Tone::error) {
+        const Notice& notice = m_workspace.notices.current();
+        if (!notice.text.isEmpty() && notice.tone == Tone::error) {
             fail(ErrorKind::bad_input, "Before this, the window reported: {}", notice.text.toStdString());
         }
     }
@@ -131,85 +136,97 @@ private:
         }
     }
 
-    void pickGpu(int gpu, const QString& via) {
-        if (!via.isEmpty() && !m_window.settings().remoteTargets.contains(via)) {
-            m_window.changeSettings([&](WindowSettings& settings) { settings.remoteTargets << via; });
+    void targetSimulator(const Args& /*args*/) { pick(Target::simulator()); }
+    void targetWhatIf(const Args& /*args*/) { pick(Target::what_if()); }
+
+    void targetGpu(const Args& args) {
+        const QString via = args.value(1);
+        const Target target = Target::on_gpu(via.toStdString(), scriptCount(args.value(0, "0"), 0, 1023));
+        if (!via.isEmpty() && !m_workspace.preferences.settings().remoteTargets.contains(via)) {
+            m_workspace.preferences.change([&](WindowSettings& settings) { settings.remoteTargets << via; });
         }
-        m_window.hosts().search(via);
+        m_workspace.targets.search(target.via);
         m_driver.waitUntilIdle();
-        if (const QString problem = m_window.hosts().problem(via); !problem.isEmpty()) {
-            fail(ErrorKind::no_gpu, "{}", problem.toStdString());
+        if (const QString why = m_workspace.targets.whyNoGpu(target.via); !why.isEmpty()) {
+            fail(ErrorKind::no_gpu, "{}", why.toStdString());
         }
-        pick({Target::Kind::gpu, via, gpu});
+        pick(target);
     }
 
-    void drag(const QStringList& args) {
+    void device(const Args& args) { m_session.setDevice(args[0].toStdString()); }
+    void open(const Args& args) { m_workspace.documents.open(args); }
+    void launch(const Args& args) {
+        m_session.chooseLaunch(find_launch(m_session.scenario(), args[0].toStdString()));
+    }
+    void set(const Args& args) { m_driver.setKnob(args[0], args.mid(1).join(' ')); }
+    void press(const Args& args) { m_driver.press(args.join(' ')); }
+    void timeout(const Args& args) { m_driver.setTimeout(scriptCount(args[0], 1, 1'000'000)); }
+
+    void drag(const Args& args) {
+        const int steps = scriptCount(args.value(3, "20"), 1, 10000);
         m_driver.forgetLatencies();
-        m_driver.dragKnob(args[0], scriptNumber(args[1]), scriptNumber(args[2]),
-                          scriptCount(args.value(3, "20"), 1, 10000));
+        m_driver.dragKnob(args[0], scriptNumber(args[1]), scriptNumber(args[2]), steps);
     }
 
-    void select(const QString& block) {
+    void size(const Args& args) {
+        const int width = scriptCount(args[0].section('x', 0, 0), 100, 8000);
+        const int height = scriptCount(args[0].section('x', 1), 100, 8000);
+        m_window.resize(width, height);
+    }
+
+    void select(const Args& args) {
+        const QString block = args.join(' ');
         if (!m_window.view().findBlock(block)) {
             fail(ErrorKind::bad_input, "The picture has no block {}.", block.toStdString());
         }
     }
 
-    void expectSource(const std::string& wanted) {
-        const Session& session = m_window.session();
-        if (!session.picture() || !session.pictureIsCurrent()) {
+    void expectSource(const Args& args) {
+        if (!m_session.picture() || !m_session.pictureIsCurrent()) {
             fail(ErrorKind::bad_input, "The picture does not show what the knobs say.");
         }
-        if (const std::string_view source = to_string(session.picture()->source()); source != wanted) {
+        const std::string wanted = args[0].toStdString();
+        if (const std::string_view source = to_string(m_session.picture()->source()); source != wanted) {
             fail(ErrorKind::bad_input, "The picture is {}, not {}.", source, wanted);
         }
     }
 
-    void expectText(const QString& text) const {
-        if (m_driver.visibleTexts().filter(text).isEmpty()) {
+    void expectText(const Args& args) {
+        const QString text = args.join(' ');
+        const auto isShown = [&] { return !m_driver.visibleTexts().filter(text).isEmpty(); };
+        // The text may be on knobs that are not made yet, or in the folded end of a long list.
+        if (!isShown()) {
+            m_workspace.documents.makeDeferredKnobs();
+            m_driver.waitUntilIdle();
+        }
+        if (!isShown() && m_workspace.analysis.summary().notes.filter(text).isEmpty()) {
             fail(ErrorKind::bad_input, "The window does not say '{}'.", text.toStdString());
         }
     }
 
-    void expectError(const QString& text) const {
-        const Notice& notice = m_window.noticeBar().notice();
+    void expectError(const Args& args) {
+        const QString text = args.join(' ');
+        const Notice& notice = m_workspace.notices.current();
         if (notice.tone != Tone::error || !notice.text.contains(text)) {
             fail(ErrorKind::bad_input, "The window shows no error with '{}'. {}", text.toStdString(),
                  notice.text.toStdString());
         }
-        m_window.noticeBar().dismiss();
+        m_workspace.notices.dismiss();
     }
 
-    using Latency = WindowDriver::Latency;
-
-    [[nodiscard]] double quantile(double Latency::* part, double share = 0.5) const {
-        std::vector<Latency> sorted = m_driver.latencies();
-        if (sorted.empty()) {
-            fail(ErrorKind::bad_input, "No knob has given a new picture yet.");
-        }
-        std::ranges::sort(sorted, {}, part);
-        return sorted[std::min(sorted.size() - 1, static_cast<size_t>(share * double(sorted.size())))].*part;
-    }
-
-    void expectLatency(double mostMs) const {
-        if (const double median = quantile(&Latency::totalMs); median > mostMs) {
+    void expectLatency(const Args& args) {
+        const double mostMs = scriptNumber(args[0]);
+        if (const double median = medianTotalMs(m_driver.latencies()); median > mostMs) {
             fail(ErrorKind::timeout, "Knob to picture took {:.1f} ms (median), more than {} ms.", median,
                  mostMs);
         }
     }
 
-    void printLatency() {
-        m_out << fmt::format(
-            "Knob to painted picture: median {:.1f} ms (run {:.1f}, index {:.1f}, paint {:.1f}), "
-            "least {:.1f} ms, most {:.1f} ms, over {}\n",
-            quantile(&Latency::totalMs), quantile(&Latency::runMs), quantile(&Latency::indexMs),
-            quantile(&Latency::restMs), quantile(&Latency::totalMs, 0), quantile(&Latency::totalMs, 1),
-            format_count(std::ssize(m_driver.latencies()), "picture"));
-    }
+    void printLatency(const Args& /*args*/) { m_out << latencyReport(m_driver.latencies()) << '\n'; }
 
-    void printSummary() {
-        const Summary& summary = m_window.inspector().summary().summary();
-        if (const TimelinePtr& picture = m_window.session().picture()) {
+    void printSummary(const Args& /*args*/) {
+        const Summary& summary = m_workspace.analysis.summary();
+        if (const TimelinePtr& picture = m_session.picture()) {
             m_out << "Source: " << to_string(picture->source()) << '\n';
         }
         for (const Fact& fact : summary.whole + summary.launch + summary.details) {
@@ -218,32 +235,37 @@ private:
         for (const QString& note : summary.notes) {
             m_out << "Note: " << note.toStdString() << '\n';
         }
-        for (const WordedFinding& finding : m_window.inspector().findings().findings()) {
-            m_out << "Finding: " << finding.title << '\n';
+        for (const WordedFinding& finding : m_workspace.analysis.findings()) {
+            m_out << "Finding: " << printable(finding.title) << '\n';
         }
     }
 
-    void save(const QString& path) {
-        if (path.endsWith(".json") && m_window.session().hasKnobs()) {
-            m_window.documents().saveScenario(path);
-        } else if (path.endsWith(".smtrace") && m_window.session().picture()) {
-            m_window.documents().saveTrace(path);
+    void save(const Args& args) {
+        const QString& path = args[0];
+        if (path.endsWith(".json") && m_session.hasKnobs()) {
+            m_workspace.documents.saveScenario(path);
+        } else if (path.endsWith(".smtrace") && m_session.picture()) {
+            m_workspace.documents.saveTrace(path);
         } else {
             fail(ErrorKind::bad_input, "save writes the picture as .smtrace, or the knobs as .json.");
         }
     }
 
-    void screenshot(const QString& path) const {
+    void screenshot(const Args& args) {
         QWidget* front = &m_window;
         for (QDialog* dialog : m_window.findChildren<QDialog*>()) {
-            front = dialog->isVisible() ? dialog : front;
+            if (dialog->isVisible()) {
+                front = dialog;
+            }
         }
         QBuffer png;
         front->grab().save(&png, "PNG");
-        write_file(toPath(path), png.data().toStdString());
+        write_file(toPath(args[0]), png.data().toStdString());
     }
 
     MainWindow& m_window;
+    Workspace& m_workspace;
+    Session& m_session;
     WindowDriver m_driver;
     std::ostream& m_out;
 };
@@ -257,15 +279,15 @@ void runScript(MainWindow& window, const QString& script, const QString& origin,
         int number = 0;
         for (const QString& line : script.split('\n')) {
             place = fmt::format("line {}", ++number);
-            if (const QStringList words = QProcess::splitCommand(line);
-                !words.isEmpty() && !words[0].startsWith('#')) {
+            const QStringList words = QProcess::splitCommand(line);
+            if (!words.isEmpty() && !words[0].startsWith('#')) {
                 runner.run(words);
             }
         }
         place = "at its end";
         runner.finish();
     } catch (const Error& error) {
-        fail(error.kind(), "{}, {}: {}", origin.toStdString(), place, error.what());
+        throw error.within(origin.toStdString() + ", " + place);
     }
 }
 

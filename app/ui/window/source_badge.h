@@ -1,21 +1,23 @@
 #pragma once
 
-#include "core/trace/trace.h"
+#include "core/timeline/timeline.h"
 
 #include <QLabel>
 
 namespace smscope {
 
-/// Says whether the picture was measured, simulated or estimated.
+/// Says whether the picture was measured, simulated or estimated, and whether it is a what-if.
 class SourceBadge : public QLabel {
 public:
     SourceBadge();
-    void setSource(Source source);
+    void describe(const Timeline& picture);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    void fitText();
+
     Source m_source = Source::simulated;
 };
 

@@ -1,10 +1,9 @@
 #include "app/ui/window/target_bar.h"
 
-#include "app/model/session.h"
 #include "app/support/text.h"
+#include "app/support/widgets/device_picker.h"
 #include "app/support/widgets/labels.h"
 #include "app/support/widgets/scrolling.h"
-#include "app/ui/window/device_picker.h"
 #include "app/ui/window/source_badge.h"
 
 #include <QAbstractItemView>
@@ -13,21 +12,31 @@
 #include <algorithm>
 
 namespace smscope {
+namespace {
 
-TargetBar::TargetBar(Session& session, GpuHosts& hosts)
-    : m_session(session), m_hosts(hosts), m_label(makeLabel("Target", Tone::muted)), m_targets(new QComboBox),
-      m_devices(new DevicePicker), m_unchecked(new ElidedLabel(Tone::warning)), m_badge(new SourceBadge) {
+void fitCurrentText(QComboBox& list, int leastWidth, int mostWidth) {
+    constexpr int arrowAndMargins = 40;
+    list.setFixedWidth(std::clamp(list.fontMetrics().horizontalAdvance(list.currentText()) + arrowAndMargins,
+                                  leastWidth, mostWidth));
+}
+
+} // namespace
+
+TargetBar::TargetBar(Workspace& workspace)
+    : m_workspace(workspace), m_session(workspace.session), m_label(makeLabel("Target", Tone::muted)),
+      m_targets(new QComboBox), m_devices(new DevicePicker), m_unverified(new ElidedLabel(Tone::warning)),
+      m_badge(new SourceBadge) {
     m_targets->setObjectName("target");
     m_targets->setAccessibleName("Target");
     m_targets->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     m_devices->setObjectName("device");
-    m_unchecked->setObjectName("unchecked");
-    m_unchecked->setText("Unverified");
-    m_unchecked->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    m_unchecked->setToolTip(
+    m_unverified->setObjectName("unchecked");
+    m_unverified->setText("Unverified");
+    m_unverified->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_unverified->setToolTip(
         plainToolTip("Occupancy follows this architecture's published limits, but the model's scheduling was "
                      "never compared with a recording of this device."));
-    for (QComboBox* list : std::initializer_list<QComboBox*>{m_targets, m_devices}) {
+    for (QWidget* list : QWidgetList{m_targets, m_devices}) {
         list->setFixedHeight(28);
         ignoreWheelUnlessFocused(list);
     }
@@ -35,8 +44,7 @@ TargetBar::TargetBar(Session& session, GpuHosts& hosts)
     line->setContentsMargins({});
     line->setSpacing(8);
     line->addStretch(1);
-    for (QWidget* part :
-         std::initializer_list<QWidget*>{m_label, m_targets, m_devices, m_unchecked, m_badge}) {
+    for (QWidget* part : QWidgetList{m_label, m_targets, m_devices, m_unverified, m_badge}) {
         line->addWidget(part);
     }
 
@@ -46,57 +54,47 @@ TargetBar::TargetBar(Session& session, GpuHosts& hosts)
             m_session.setDevice(name.toStdString());
         }
     });
-    connect(&session, &Session::setupChanged, this, &TargetBar::refresh);
-    connect(&session, &Session::refused, this, &TargetBar::refresh);
-    connect(&session, &Session::pictureChanged, this, [this] {
-        m_badge->setSource(m_session.picture()->source());
+    connect(&m_session, &Session::setupChanged, this, &TargetBar::refresh);
+    // A refused choice must not stay in the lists.
+    connect(&m_session, &Session::refused, this, &TargetBar::refresh);
+    connect(&m_session, &Session::pictureChanged, this, [this] {
+        m_badge->describe(*m_session.picture());
+        refresh();
+    });
+    connect(&workspace.preferences, &Preferences::changed, this, &TargetBar::refresh);
+    connect(&workspace.documents, &Documents::deviceSaved, this, [this] {
+        m_devices->reload();
         refresh();
     });
     refresh();
 }
 
-void TargetBar::setRemoteTargets(const QStringList& prefixes) {
-    m_remotes = prefixes;
-    refresh();
-}
-
-void TargetBar::reloadDevices() {
-    m_devices->reload();
-    refresh();
-}
-
 bool TargetBar::pick(const Target& target) {
-    const auto found = std::ranges::find(m_entries, std::optional(target), &Entry::target);
-    if (found == m_entries.end()) {
-        return false;
+    const int index = indexOf(target);
+    if (index >= 0) {
+        Q_EMIT m_targets->activated(index);
     }
-    Q_EMIT m_targets->activated(static_cast<int>(found - m_entries.begin()));
-    return true;
+    return index >= 0;
+}
+
+/// Negative if it is not offered.
+int TargetBar::indexOf(const Target& target) const {
+    const auto found = std::ranges::find(m_entries, std::optional(target), &Entry::target);
+    return found == m_entries.end() ? -1 : static_cast<int>(found - m_entries.begin());
 }
 
 std::vector<TargetBar::Entry> TargetBar::entries() const {
+    QStringList machines = QStringList{QString()} + m_workspace.preferences.settings().remoteTargets;
+    // The command line may have named one that is not remembered.
+    machines << toQt(m_session.target().via) << toQt(m_workspace.targets.preferred().via);
+    machines.removeDuplicates();
     std::vector<Entry> all;
-    QStringList hosts = QStringList{QString()} + m_remotes;
-    if (!hosts.contains(m_session.target().via)) {
-        hosts << m_session.target().via;
+    for (const QString& via : std::as_const(machines)) {
+        addEntriesOf(via, all);
     }
-    for (const QString& via : std::as_const(hosts)) {
-        const std::vector<Device> gpus = m_hosts.gpus(via);
-        for (int gpu = 0; gpu < std::ssize(gpus); ++gpu) {
-            const QString label =
-                QString("GPU %1: %2").arg(gpu).arg(deviceLabel(gpus[static_cast<size_t>(gpu)]));
-            all.push_back({via.isEmpty() ? label : via + ", " + label, Target{Target::Kind::gpu, via, gpu}});
-        }
-        if (gpus.empty()) {
-            const QString problem = m_hosts.problem(via);
-            all.push_back(
-                {(via.isEmpty() ? "This machine" : via) + (problem.isEmpty() ? "" : " (no GPU found)"),
-                 Target{Target::Kind::gpu, via}, problem});
-        }
-    }
-    all.push_back({"Simulator", Target{}, "Predicts the schedule on any device, with no GPU."});
-    if (m_session.canReplay()) {
-        all.push_back({"What if", Target{Target::Kind::whatIf},
+    all.push_back({"Simulator", Target::simulator(), "Predicts the schedule on any device, with no GPU."});
+    if (!m_session.refusalBy(Target::what_if())) {
+        all.push_back({"What if", Target::what_if(),
                        "Replays the measured block durations with other knobs, or on another device."});
     }
     all.push_back(
@@ -104,7 +102,31 @@ std::vector<TargetBar::Entry> TargetBar::entries() const {
     return all;
 }
 
+/// An entry for each of the machine's GPUs, or one for the machine while none is known.
+void TargetBar::addEntriesOf(const QString& via, std::vector<Entry>& all) const {
+    const std::string prefix = via.toStdString();
+    const std::vector<Device>& gpus = m_workspace.targets.gpus(prefix);
+    if (gpus.empty()) {
+        const QString whyNoGpu = m_workspace.targets.whyNoGpu(prefix);
+        const QString machine = via.isEmpty() ? "This machine" : via;
+        all.push_back(
+            {whyNoGpu.isEmpty() ? machine : machine + " (no GPU found)", Target::on_gpu(prefix), whyNoGpu});
+    }
+    for (size_t gpu = 0; gpu < gpus.size(); ++gpu) {
+        const Target target = Target::on_gpu(prefix, static_cast<int>(gpu));
+        const QString label = QString("GPU %1: ").arg(gpu) + deviceLabel(gpus[gpu]);
+        const std::optional<Error> refusal = m_session.refusalBy(target);
+        all.push_back(
+            {via.isEmpty() ? label : via + ", " + label, target, refusal ? messageOf(*refusal) : QString()});
+    }
+}
+
 void TargetBar::refresh() {
+    showTargets();
+    showDevice();
+}
+
+void TargetBar::showTargets() {
     if (std::vector<Entry> wanted = entries(); wanted != m_entries) {
         m_entries = std::move(wanted);
         m_targets->clear();
@@ -114,26 +136,24 @@ void TargetBar::refresh() {
         }
         m_targets->view()->setMinimumWidth(m_targets->view()->sizeHintForColumn(0) + 24);
     }
-    const Target& target = m_session.target();
-    m_targets->setCurrentIndex(static_cast<int>(
-        std::ranges::find(m_entries, std::optional(target), &Entry::target) - m_entries.begin()));
-    m_targets->setFixedWidth(
-        std::clamp(fontMetrics().horizontalAdvance(m_targets->currentText()) + 40, 110, 380));
+    m_targets->setCurrentIndex(indexOf(m_session.target()));
+    fitCurrentText(*m_targets, 110, 380);
     m_targets->setVisible(m_session.hasKnobs());
     m_label->setVisible(m_session.hasKnobs());
+}
 
-    const Device& device = m_session.setup().device;
-    const bool modelled = !target.isGpu() && m_session.hasKnobs();
-    m_devices->setVisible(modelled);
-    m_devices->showDevice(device);
-    m_devices->setFixedWidth(
-        std::clamp(fontMetrics().horizontalAdvance(m_devices->currentText()) + 40, 180, 270));
-    const bool measuredFile =
-        m_session.setup().original && m_session.setup().original->source() != Source::simulated;
-    m_unchecked->setVisible(modelled && !measuredFile && !device.scheduling.checked);
+void TargetBar::showDevice() {
+    const Setup& setup = m_session.setup();
+    const bool usesModel = m_session.hasKnobs() && !m_session.target().is_gpu();
+    m_devices->setVisible(usesModel);
+    m_devices->showDevice(setup.device);
+    fitCurrentText(*m_devices, 180, 270);
+    const bool showsMeasurement = setup.original && setup.original->source() != Source::simulated;
+    m_unverified->setVisible(usesModel && !showsMeasurement && !setup.device.scheduling.checked);
 }
 
 void TargetBar::chooseEntry(int index) {
+    // A copy, since either branch rebuilds the entries.
     const std::optional<Target> target = m_entries.at(static_cast<size_t>(index)).target;
     if (target) {
         m_session.setTarget(*target);

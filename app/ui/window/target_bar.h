@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/model/gpu_hosts.h"
+#include "app/model/workspace.h"
 
 #include <QWidget>
 
@@ -10,7 +10,6 @@ class QLabel;
 namespace smscope {
 
 class DevicePicker;
-class Session;
 class SourceBadge;
 
 /// Where the knobs run, on which device, and where the picture came from.
@@ -18,10 +17,8 @@ class TargetBar : public QWidget {
     Q_OBJECT
 
 public:
-    TargetBar(Session& session, GpuHosts& hosts);
+    explicit TargetBar(Workspace& workspace);
 
-    void setRemoteTargets(const QStringList& prefixes);
-    void reloadDevices();
     /// Picks `target` in the list as a user would; false if the list does not offer it.
     bool pick(const Target& target);
 
@@ -38,17 +35,20 @@ private:
     };
 
     [[nodiscard]] std::vector<Entry> entries() const;
+    void addEntriesOf(const QString& via, std::vector<Entry>& all) const;
+    [[nodiscard]] int indexOf(const Target& target) const;
     void refresh();
+    void showTargets();
+    void showDevice();
     void chooseEntry(int index);
 
+    Workspace& m_workspace;
     Session& m_session;
-    GpuHosts& m_hosts;
-    QStringList m_remotes;
     std::vector<Entry> m_entries;
     QLabel* m_label;
     QComboBox* m_targets;
     DevicePicker* m_devices;
-    QLabel* m_unchecked;
+    QLabel* m_unverified;
     SourceBadge* m_badge;
 };
 

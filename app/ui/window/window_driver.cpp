@@ -15,6 +15,8 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QMenuBar>
+#include <QPushButton>
+#include <QTimer>
 
 namespace smscope {
 namespace {
@@ -26,9 +28,9 @@ void sendKey(QWidget& widget, int key, const QString& text = {}) {
 
 void sendMouse(QWidget& widget, QEvent::Type type, int x) {
     const QPointF place(x, widget.height() / 2.0);
-    QMouseEvent event(type, place, widget.mapToGlobal(place),
-                      type == QEvent::MouseMove ? Qt::NoButton : Qt::LeftButton,
-                      type == QEvent::MouseButtonRelease ? Qt::NoButton : Qt::LeftButton, Qt::NoModifier);
+    const Qt::MouseButton changed = type == QEvent::MouseMove ? Qt::NoButton : Qt::LeftButton;
+    const Qt::MouseButton held = type == QEvent::MouseButtonRelease ? Qt::NoButton : Qt::LeftButton;
+    QMouseEvent event(type, place, widget.mapToGlobal(place), changed, held, Qt::NoModifier);
     QCoreApplication::sendEvent(&widget, &event);
 }
 
@@ -36,7 +38,10 @@ QString withoutMnemonic(QString text) {
     return text.replace("&&", "\n").remove('&').replace('\n', '&');
 }
 
-using Pressable = std::pair<QString, std::function<void()>>;
+struct Pressable {
+    QString text;
+    std::function<void()> press;
+};
 
 void collectMenuEntries(const QWidget& menu, std::vector<Pressable>& entries) {
     for (QAction* action : menu.actions()) {
@@ -45,9 +50,24 @@ void collectMenuEntries(const QWidget& menu, std::vector<Pressable>& entries) {
             Q_EMIT inner->aboutToShow();
             collectMenuEntries(*inner, entries);
         } else if (action->isEnabled()) {
-            entries.emplace_back(withoutMnemonic(action->text()), [action] { action->trigger(); });
+            entries.push_back({withoutMnemonic(action->text()), [action] { action->trigger(); }});
         }
     }
+}
+
+/// The buttons of open dialogs, then the window's own, then its menus' entries.
+std::vector<Pressable> pressablesOf(const QMainWindow& window) {
+    QList<QPushButton*> buttons = window.findChildren<QPushButton*>();
+    std::stable_partition(buttons.begin(), buttons.end(),
+                          [&](const QPushButton* button) { return button->window() != &window; });
+    std::vector<Pressable> pressables;
+    for (QPushButton* button : std::as_const(buttons)) {
+        if (button->isVisible() && button->isEnabled() && button->menu() == nullptr) {
+            pressables.push_back({withoutMnemonic(button->text()), [button] { button->click(); }});
+        }
+    }
+    collectMenuEntries(*window.menuBar(), pressables);
+    return pressables;
 }
 
 } // namespace
@@ -77,6 +97,7 @@ KnobRow& WindowDriver::knob(const QString& key) const {
          join(keys, ", "));
 }
 
+/// Gives the input, and if that changed the scenario, waits for the paint of its picture.
 void WindowDriver::turn(const std::function<void()>& input) {
     const auto before = m_window.session().setup().scenario;
     m_awaitsPicture = true;
@@ -128,26 +149,16 @@ void WindowDriver::dragKnob(const QString& key, double from, double to, int step
 }
 
 void WindowDriver::press(const QString& text) {
-    std::vector<Pressable> candidates;
-    std::ptrdiff_t behindDialogs = 0;
-    for (QPushButton* button : m_window.findChildren<QPushButton*>()) {
-        if (button->isVisible() && button->isEnabled() && button->menu() == nullptr) {
-            candidates.emplace_back(withoutMnemonic(button->text()), [button] { button->click(); });
-            behindDialogs += button->window() == &m_window ? 1 : 0;
-        }
-    }
-    // Dialogs are the window's last children.
-    std::ranges::rotate(candidates, candidates.begin() + behindDialogs);
-    collectMenuEntries(*m_window.menuBar(), candidates);
-    auto found = std::ranges::find(candidates, text, &Pressable::first);
+    const std::vector<Pressable> candidates = pressablesOf(m_window);
+    auto found = std::ranges::find(candidates, text, &Pressable::text);
     if (found == candidates.end()) {
         found = std::ranges::find_if(
-            candidates, [&](const Pressable& candidate) { return candidate.first.startsWith(text); });
+            candidates, [&](const Pressable& candidate) { return candidate.text.startsWith(text); });
     }
     if (found == candidates.end()) {
         fail(ErrorKind::bad_input, "No enabled button or menu entry starts with '{}'.", text.toStdString());
     }
-    found->second();
+    found->press();
 }
 
 void WindowDriver::waitUntilIdle() {
@@ -161,6 +172,7 @@ void WindowDriver::waitUntilIdle() {
 
 void WindowDriver::waitUntil(const std::function<bool()>& done) {
     const QDeadlineTimer deadline(static_cast<qint64>(m_timeoutS * 1000));
+    // So that the deadline is looked at even if nothing else happens.
     QTimer wake;
     wake.start(20);
     while (!done()) {

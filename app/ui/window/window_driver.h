@@ -1,5 +1,7 @@
 #pragma once
 
+#include "app/ui/window/latencies.h"
+
 #include <QElapsedTimer>
 #include <QObject>
 
@@ -15,14 +17,6 @@ class MainWindow;
 /// window has no such control.
 class WindowDriver : public QObject {
 public:
-    /// From a knob's event to the end of its picture's paint, and the parts of that.
-    struct Latency {
-        double totalMs = 0;
-        double runMs = 0;
-        double indexMs = 0;
-        double restMs = 0; ///< Painting, and waiting for the threads.
-    };
-
     explicit WindowDriver(MainWindow& window);
 
     /// Types or picks the value, and waits until its picture is painted or the change has failed.

@@ -2,11 +2,13 @@
 #include "app/ui/dialogs/record/record_dialog.h"
 #include "core/protocol/command_words.h"
 #include "tests/app/record/recording_fixture.h"
-#include "tests/app/window/window_fixture.h"
+#include "tests/app/test_machine.h"
+#include "tests/support/error_message.h"
 
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QTest>
 
 namespace smscope::test {
 namespace {
@@ -38,7 +40,7 @@ protected:
     }
 
     ScratchDirectory m_settings;
-    WindowEnvironment m_place{"SMSCOPE_CONFIG_DIR", m_settings.path().string()};
+    VariableOverride m_place{"SMSCOPE_CONFIG_DIR", m_settings.path().string()};
     std::optional<RecordDialog> m_dialog;
     std::shared_ptr<Trace> m_trace;
 };
@@ -73,7 +75,11 @@ TEST_F(RecordingInTheWindow, DeliversWhatWasRecordedWhenStoppedOrClosed) {
         m_trace.reset();
         record(waitForInterrupt);
         ASSERT_TRUE(QTest::qWaitFor([&] { return output().ends_with("ready\n"); }, recordingPatienceMs));
-        closing ? void(m_dialog->close()) : click("stop");
+        if (closing) {
+            m_dialog->close();
+        } else {
+            click("stop");
+        }
         waitForEnd();
         EXPECT_TRUE(m_trace);
     }

@@ -2,7 +2,6 @@
 #include "app/ui/dialogs/kernel_dialog.h"
 #include "app/ui/knobs/knob_row.h"
 #include "app/ui/window/activity_bar.h"
-#include "core/device/catalogue.h"
 #include "core/trace/trace_file.h"
 #include "tests/app/window/window_fixture.h"
 
@@ -18,11 +17,11 @@ namespace {
 void startLongRun(MainWindow& window, WindowDriver& driver) {
     driver.setKnob("grid", "100");
     window.session().turnKnob("duration_us", "10000000");
-    driver.waitUntil([&] { return window.activityBar().showsWork(); });
+    driver.waitUntil([&] { return window.panes().activityBar().showsWork(); });
 }
 
 TEST_F(WindowWithAgent, MovesToTheGpuOnceItIsFound) {
-    EXPECT_TRUE(session().target().isGpu());
+    EXPECT_TRUE(session().target().is_gpu());
     EXPECT_EQ(shown().devices.at(0).name, "Simulated NVIDIA H200");
     EXPECT_THAT(find<QComboBox>("target").currentText().toStdString(), mentions("GPU 0", "132 SMs"));
     EXPECT_EQ(label("source"), "Simulated") << "The badge follows the trace, not the target.";
@@ -30,11 +29,10 @@ TEST_F(WindowWithAgent, MovesToTheGpuOnceItIsFound) {
     EXPECT_EQ(shown().devices.at(0).sm_count, 4);
 }
 
-TEST_F(WindowWithAgent, OpensItsFileWhileItLooksForTheGpu) {
-    play("set grid 300000\nsave " + scratch / "t.smtrace");
-    restart({.files = {toQt(scratch / "t.smtrace")}});
-    EXPECT_EQ(notice(), "");
-    EXPECT_EQ(stored_block_count(shown()), 300000);
+TEST_F(WindowWithAgent, SaysThatARecordingHasNoCodeForTheGpu) {
+    openRecording();
+    play("target gpu\nexpect error no code\nexpect source measured");
+    EXPECT_EQ(find<QComboBox>("target").currentText(), "What if");
 }
 
 TEST_F(WindowWithAgent, KeepsThePictureWhenTheAgentIsKilledMidRun) {
@@ -69,29 +67,11 @@ TEST_F(WindowWithAgent, RunsThroughARemoteTargetsPrefix) {
     play("press Remote GPUs");
     find<QDialog>().findChild<QPlainTextEdit*>()->setPlainText(toQt(scratch / "hop"));
     play("press Save\nset grid 77");
-    EXPECT_EQ(session().target().via, toQt(scratch / "hop"));
+    EXPECT_EQ(session().target().via, scratch / "hop");
     EXPECT_EQ(stored_block_count(shown()), 77);
     restart();
-    EXPECT_THAT(window().settings().remoteTargets, testing::ElementsAre(toQt(scratch / "hop")));
-}
-
-TEST_F(WindowWithAgent, OffersToInstallAMissingAgent) {
-    const WindowEnvironment noLocalAgent("SMSCOPE_AGENT", scratch / "none");
-    writeProgram("hop", fmt::format("shell=$(command -v \"$1\"); shift\n"
-                                    "exec env -i HOME='{0}' PATH='{0}' \"$shell\" \"$@\"",
-                                    scratch.path().string()));
-    session().setTarget({Target::Kind::gpu, toQt(scratch / "hop")});
-    driver().waitUntilIdle();
-    ASSERT_EQ(window().noticeBar().notice().actionText, "Install the agent") << notice();
-    driver().press("Install the agent");
-    driver().waitUntilIdle();
-    EXPECT_THAT(notice(), mentions("no agent of its own"));
-}
-
-TEST_F(WindowWithAgent, SavesTheGpuAsADevice) {
-    window().documents().saveGpuAsDevice(toQt(scratch / "mine.json"));
-    driver().waitUntilIdle();
-    EXPECT_EQ(load_device(scratch / "mine.json").sm_count, 132);
+    EXPECT_THAT(workspace().preferences.settings().remoteTargets,
+                testing::ElementsAre(toQt(scratch / "hop")));
 }
 
 TEST_F(WindowWithAgent, SetsUpAKernelFileAndRunsItAgainWhenAnIncludeIsSaved) {
@@ -116,22 +96,6 @@ TEST_F(WindowWithAgent, SetsUpAKernelFileAndRunsItAgainWhenAnIncludeIsSaved) {
     }
 }
 
-TEST_F(WindowWithAgent, AsksBeforeRunningAKernelThatAFileNames) {
-    write_file(scratch / "k.cu", "__global__ void k() {}\n");
-    write_file(scratch / "s.json", R"({"launches": [{"workload": "k.cu", "grid": 3}]})");
-    open(scratch / "s.json");
-    EXPECT_THAT(notice(), mentions("k.cu", "trust"));
-    EXPECT_EQ(stored_block_count(shown()), 1188);
-    play("press Compile and run\nsave " + scratch / "t.smtrace");
-    EXPECT_EQ(stored_block_count(shown()), 3);
-
-    open(scratch / "t.smtrace");
-    EXPECT_EQ(notice(), "");
-    driver().setKnob("grid", "4");
-    EXPECT_THAT(notice(), mentions("k.cu", "trust"));
-    EXPECT_EQ(stored_block_count(shown()), 3);
-}
-
 TEST_F(Window, ShowsNoLessSharedMemoryThanAKernelFileDeclares) {
     Trace trace = shown();
     trace.scenario->launches[0].workload = KernelFile{"k.cu"};
@@ -139,12 +103,6 @@ TEST_F(Window, ShowsNoLessSharedMemoryThanAKernelFileDeclares) {
     save_trace(trace, scratch / "t.smtrace");
     open(scratch / "t.smtrace");
     EXPECT_EQ(driver().knob("smem").knob().value, 44000);
-}
-
-TEST_F(Window, SaysThatAKernelFileNeedsAGpu) {
-    write_file(scratch / "k.cu", "");
-    open(scratch / "k.cu");
-    EXPECT_THAT(notice(), mentions("k.cu", "needs a GPU"));
 }
 
 } // namespace

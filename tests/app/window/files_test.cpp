@@ -1,7 +1,7 @@
-#include "app/model/built_ins.h"
 #include "app/support/text.h"
 #include "app/ui/dialogs/record/record_dialog.h"
-#include "core/scenario/scenario_file.h"
+#include "app/ui/knobs/knob_row.h"
+#include "core/base/note_codes.h"
 #include "core/trace/trace_file.h"
 #include "tests/app/window/window_fixture.h"
 
@@ -14,18 +14,11 @@
 namespace smscope::test {
 namespace {
 
-TEST_F(Window, SavesAndReopensATraceWithItsKnobs) {
-    play(fmt::format("set grid 500\nsave {0}\npress New scenario\nopen {0}", scratch / "t.smtrace"));
-    EXPECT_EQ(shown(), load_trace(scratch / "t.smtrace"));
-    EXPECT_EQ(session().scenario().launches.at(0).grid, Dim3{500});
-    EXPECT_THAT(window().windowTitle().toStdString(), mentions("t.smtrace"));
-}
-
 TEST_F(Window, RemembersRecentFilesAndItsLookBetweenStarts) {
     play(fmt::format("device a100\nsave {}\npress Dark\npress Block durations", scratch / "s.json"));
     restart();
     EXPECT_TRUE(currentTheme().dark);
-    EXPECT_EQ(window().settings().view, "durations");
+    EXPECT_EQ(workspace().preferences.settings().view, "durations");
     play("press " + scratch / "s.json" + "\npress Light");
     EXPECT_EQ(shown().devices.at(0).id, "a100");
     EXPECT_FALSE(currentTheme().dark);
@@ -43,49 +36,94 @@ TEST_F(Window, OpensADroppedFile) {
     EXPECT_EQ(shown().launches.at(0).blocks.size(), 9U);
 }
 
-TEST_F(Window, KeepsItsPictureWhenAFileIsBad) {
-    write_file(scratch / "s.json", R"({"launches": [{"gird": 9}]})");
-    open(scratch / "s.json");
-    EXPECT_THAT(notice(), mentions("gird", "grid"));
-    open(scratch / "missing.smtrace");
-    EXPECT_THAT(notice(), mentions("missing.smtrace"));
-    EXPECT_EQ(shown().launches.at(0).blocks.size(), 1188U);
-}
-
-TEST_F(Window, StartsWithAPictureAndTheErrorWhenItsFileIsBad) {
-    restart({.files = {toQt(scratch / "missing.smtrace")}});
-    EXPECT_THAT(notice(), mentions("missing.smtrace"));
-    EXPECT_EQ(label("source"), "Simulated");
-}
-
-TEST_F(Window, ReportsASaveThatFails) {
-    play(fmt::format("save {}\nexpect error t.smtrace", scratch / "no/such/folder/t.smtrace"));
-    EXPECT_TRUE(window().settings().recentFiles.isEmpty());
-}
-
-TEST_F(Window, FinishesASaveBeforeItCloses) {
-    play("set grid 200000");
-    window().documents().saveTrace(toQt(scratch / "t.smtrace"));
-    close();
-    EXPECT_EQ(stored_block_count(load_trace(scratch / "t.smtrace")), 200000);
-}
-
-TEST_F(Window, ShowsARecordingAndKeepsItAmongTheRecentFiles) {
+TEST_F(Window, ShowsWhatTheRecordDialogRecorded) {
     const Trace recorded = open_trace({"tests/data/h200/blocks/two_streams.csv.gz"});
     play("press Record");
     Q_EMIT find<RecordDialog>().recorded(std::make_shared<Trace>(recorded));
     driver().waitUntilIdle();
     EXPECT_EQ(shown(), recorded);
-    const std::filesystem::path kept = toPath(window().settings().recentFiles.value(0));
-    EXPECT_EQ(stored_block_count(load_trace(kept)), stored_block_count(recorded));
-    std::filesystem::remove(kept);
 }
 
-TEST_F(Window, ExplainsAMeasuredPeakAboveTheLimit) {
-    open(":/recordings/5-mandelbrot.smtrace");
-    EXPECT_THAT(label("notes"), mentions("warps that leave early"));
-    play("target simulator");
-    EXPECT_THAT(label("notes"), testing::Not(mentions("warps that leave early")));
+TEST_F(Window, OffersToRecordOnTheMachineThatTheCommandLineNamed) {
+    restart({.target = Target::on_gpu(scratch / "hop")});
+    driver().press("Record");
+    EXPECT_EQ(find<QComboBox>("machine").currentText(), toQt(scratch / "hop"));
+}
+
+TEST_F(Window, ComesBackWithItsKnobsAndNoPicture) {
+    play("set grid 77");
+    restart();
+    EXPECT_EQ(driver().knob("grid").knob().value, 77);
+    EXPECT_EQ(window().view().scene().timeline, nullptr);
+    play("press Run\nexpect source simulated");
+}
+
+TEST_F(Window, SaysWhenAProfileHasBecomeAWhatIf) {
+    open("tests/data/imports/kineto.json");
+    EXPECT_EQ(label("source"), "Estimated");
+    play("set regs 64\nexpect source estimated");
+    EXPECT_EQ(label("source"), "Estimated what-if");
+    play("press Undo");
+    EXPECT_EQ(label("source"), "Estimated");
+}
+
+TEST_F(Window, MakesDeferredKnobsForALinkOrAScript) {
+    open("tests/data/imports/kineto.json");
+    const auto deferred = setupOf(session().picture(), /*mostLaunches=*/1);
+    session().show(deferred);
+    driver().press("Put them on the knobs");
+    driver().waitUntilIdle();
+    EXPECT_TRUE(session().hasKnobs());
+    session().show(deferred);
+    play("set regs 64");
+    EXPECT_EQ(shownBlock().regs, 64);
+}
+
+TEST_F(Window, KeepsItsPanelsSmallForManyRanksAndHugeNames) {
+    const Trace profile = open_trace({"tests/data/imports/kineto.json"});
+    Trace job{.title = std::string(100'000, 't')};
+    for (int rank = 0; rank < 160; ++rank) {
+        job.devices.push_back(profile.devices.at(0));
+        job.notes.push_back({NoteCode::saved_text, {fmt::format("A note on rank {}.", rank)}});
+        LaunchTrace& launch = job.launches.emplace_back(profile.launches.at(0));
+        launch.device = rank;
+    }
+    job.launches[0].name = std::string(100'000, 'k');
+    save_trace(job, scratch / "job.smtrace");
+    open(scratch / "job.smtrace");
+    EXPECT_EQ(window().findChildren<QWidget*>("timeSplit").size(), 8);
+    for (const QString& text : driver().visibleTexts()) {
+        EXPECT_LT(text.size(), 10'000);
+    }
+    EXPECT_THAT(label("notes"), testing::Not(mentions("rank 12.")));
+    play("press More notes\npress More GPUs");
+    EXPECT_THAT(label("notes"), mentions("rank 12."));
+    EXPECT_EQ(window().findChildren<QWidget*>("timeSplit").size(), 16);
+}
+
+TEST_F(Window, StopsLayingOutAtAnyHeight) {
+    struct LayoutCounter : QObject {
+        int requests = 0;
+        bool eventFilter(QObject* /*watched*/, QEvent* event) override {
+            requests += event->type() == QEvent::LayoutRequest ? 1 : 0;
+            return false;
+        }
+    } counter;
+    const auto requestsInTurns = [&](int turns) {
+        counter.requests = 0;
+        for (int turn = 0; turn < turns; ++turn) {
+            QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+            QCoreApplication::sendPostedEvents(nullptr, QEvent::MetaCall);
+        }
+        return counter.requests;
+    };
+    open("tests/data/imports/kineto.json");
+    qApp->installEventFilter(&counter);
+    for (int height = 600; height < 1300; height += 20) {
+        window().resize(1280, height);
+        requestsInTurns(8);
+        ASSERT_EQ(requestsInTurns(2), 0) << height;
+    }
 }
 
 TEST_F(Window, OverlaysAMeasurementWithItsPrediction) {
@@ -120,7 +158,7 @@ TEST_F(Window, AsksForWhatAFileLeavesOut) {
 
 TEST_F(Window, OpensTwoFilesToCompare) {
     play(fmt::format("save {}\nset grid 100\nsave {}", scratch / "a.smtrace", scratch / "b.smtrace"));
-    window().documents().compare(toQt(scratch / "b.smtrace"), toQt(scratch / "a.smtrace"));
+    workspace().documents.compare(toQt(scratch / "b.smtrace"), toQt(scratch / "a.smtrace"));
     driver().waitUntilIdle();
     EXPECT_EQ(window().view().scene().reference.timeline->block_count(), 100U);
     EXPECT_EQ(stored_block_count(shown()), 1188);
@@ -139,18 +177,6 @@ TEST_F(Window, FillsTheKnobsFromPastedCompilerOutput) {
     EXPECT_EQ(shown().devices.at(0).arch.name, "sm_80");
     EXPECT_EQ(shownBlock().regs, 72);
     EXPECT_EQ(shownBlock().smem_bytes, 8192);
-}
-
-TEST_F(Window, OpensEveryBuiltInWithoutAGpu) {
-    ASSERT_FALSE(builtInExamples().isEmpty() || builtInRecordings().isEmpty());
-    for (const BuiltIn& entry : builtInExamples() + builtInRecordings()) {
-        SCOPED_TRACE(entry.path.toStdString());
-        open(entry.path.toStdString());
-        EXPECT_TRUE(notice().empty() || window().noticeBar().notice().tone != Tone::error) << notice();
-        EXPECT_TRUE(session().pictureIsCurrent());
-        EXPECT_EQ(window().windowTitle(), entry.title + " – smscope");
-        EXPECT_EQ(source_of(shown()) == Source::simulated, entry.path.endsWith(".json"));
-    }
 }
 
 TEST_F(Window, NamesTheLineOfAScriptThatFails) {

@@ -1,6 +1,5 @@
 #include "app/support/widgets/labels.h"
 #include "app/ui/dialogs/sweep/sweep_dialog.h"
-#include "app/ui/inspector/findings_panel.h"
 #include "app/ui/knobs/knob_panel.h"
 #include "app/ui/knobs/knob_row.h"
 #include "app/ui/knobs/knob_scale.h"
@@ -98,20 +97,6 @@ TEST_F(Window, SwitchesItsKnobsAndWordsForAmd) {
     EXPECT_TRUE(shownBlock().cu_mode);
 }
 
-TEST_F(Window, BringsKnobsWithinANewDevicesLimitsAndSaysSo) {
-    play("set cluster 2\nset block 1024\nset regs 16\ndevice gtx280");
-    EXPECT_THAT(notice(), mentions("Block size", "512", "Cluster"));
-    EXPECT_EQ(shown().devices.at(0).id, "gtx280");
-    play("press Undo");
-    EXPECT_EQ(shownBlock().smem_bytes, 44000);
-    EXPECT_EQ(shown().launches.at(0).cluster, Dim3{2});
-}
-
-TEST_F(Window, NamesALaunchAfterItsWorkload) {
-    play("set workload gemm");
-    EXPECT_EQ(shown().launches.at(0).name, "gemm");
-}
-
 TEST_F(Window, EditsTheListOfLaunches) {
     play("press + Add\nset grid 10\nset priority -1");
     ASSERT_EQ(shown().launches.size(), 2U);
@@ -174,7 +159,7 @@ TEST_F(Window, FitsASmallScreenWithEveryPanelOpen) {
 
 TEST_F(Window, ShowsAFindingAndTriesItsChange) {
     play("set jitter_us 0\nset grid 661");
-    const WordedFinding tail = window().inspector().findings().findings().at(0);
+    const WordedFinding tail = workspace().analysis.findings().at(0);
     ASSERT_EQ(tail.kind, FindingKind::tail);
     play("press Show on timeline");
     EXPECT_EQ(window().view().scene().highlighted.value().where, tail.where);
@@ -191,7 +176,7 @@ TEST_F(Window, ComparesWithAPinnedBaseline) {
     play("press Pin as baseline\nset grid 660");
     EXPECT_TRUE(window().view().scene().hasBaseline());
     EXPECT_THAT(label("comparisonHeadline"), mentions("less"));
-    EXPECT_GT(window().inspector().changes().size(), 1);
+    EXPECT_GT(window().panes().inspector().changes().size(), 1);
     play("press Unpin");
     EXPECT_FALSE(window().view().scene().hasBaseline());
 }

@@ -60,7 +60,7 @@ TEST_F(WindowWithAgent, ShowsTheLastOfAThousandRapidChangesInFlatMemory) {
 TEST_F(Window, ClosesDuringALongSimulation) {
     const std::weak_ptr<const Timeline> picture = session().picture();
     session().turnKnob("grid", "100000000");
-    driver().waitUntil([&] { return window().activityBar().showsWork(); });
+    driver().waitUntil([&] { return window().panes().activityBar().showsWork(); });
     close();
     EXPECT_TRUE(picture.expired());
 }

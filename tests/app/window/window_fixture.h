@@ -6,10 +6,8 @@
 #include "app/ui/window/main_window.h"
 #include "app/ui/window/script.h"
 #include "app/ui/window/window_driver.h"
-#include "core/base/file.h"
-#include "core/client/agent_places.h"
+#include "tests/app/test_machine.h"
 #include "tests/support/error_message.h"
-#include "tests/support/scratch_directory.h"
 
 #include <QApplication>
 #include <QLabel>
@@ -20,27 +18,12 @@
 
 namespace smscope::test {
 
-/// Sets an environment variable for as long as it lives.
-class WindowEnvironment {
-public:
-    WindowEnvironment(const char* name, const std::string& value) : m_name(name), m_before(qgetenv(name)) {
-        qputenv(name, value.c_str());
-    }
-    ~WindowEnvironment() { m_before.isNull() ? qunsetenv(m_name) : qputenv(m_name, m_before); }
-    WindowEnvironment(const WindowEnvironment&) = delete;
-    WindowEnvironment& operator=(const WindowEnvironment&) = delete;
-
-private:
-    const char* m_name;
-    QByteArray m_before;
-};
-
 /// The real window on a machine without a GPU, whatever this machine has.
-class Window : public testing::Test {
+class Window : public testing::Test, protected TestMachine {
 protected:
     void SetUp() override { restart(); }
 
-    void restart(const MainWindow::Opening& opening = {}) {
+    void restart(const Opening& opening = {}) {
         close();
         m_window = std::make_unique<MainWindow>(Preferences::Memory::remembering);
         m_driver = std::make_unique<WindowDriver>(*m_window);
@@ -67,7 +50,7 @@ protected:
     }
 
     void open(const std::string& path, const OpenOptions& options = {}) {
-        window().documents().open({toQt(path)}, options);
+        workspace().documents.open({toQt(path)}, options);
         driver().waitUntilIdle();
     }
 
@@ -94,20 +77,16 @@ protected:
     }
 
     MainWindow& window() { return *m_window; }
+    Workspace& workspace() { return m_window->workspace(); }
     WindowDriver& driver() { return *m_driver; }
     Session& session() { return m_window->session(); }
     /// What the timeline widget shows.
     const Trace& shown() { return window().view().scene().timeline->trace(); }
     const BlockShape& shownBlock() { return *shown().launches.at(0).shape; }
     std::string label(const QString& name) { return find<QLabel>(name).text().toStdString(); }
-    std::string notice() { return window().noticeBar().notice().text.toStdString(); }
-
-    ScratchDirectory scratch;
-    const std::string realAgent = local_agent_path();
+    std::string notice() { return workspace().notices.current().text.toStdString(); }
 
 private:
-    WindowEnvironment m_agent{"SMSCOPE_AGENT", scratch / "agent"};
-    WindowEnvironment m_config{"SMSCOPE_CONFIG_DIR", scratch / "config"};
     std::unique_ptr<MainWindow> m_window;
     std::unique_ptr<WindowDriver> m_driver;
 };
@@ -116,20 +95,11 @@ private:
 class WindowWithAgent : public Window {
 protected:
     void SetUp() override {
-        if (!std::filesystem::exists(realAgent)) {
+        if (!installAgent()) {
             GTEST_SKIP() << "The agent was not built.";
         }
-        writeProgram("agent", fmt::format("echo $$ > '{}'\nSMSCOPE_AGENT_SIMULATE=1 exec '{}' \"$@\"",
-                                          scratch / "agent.pid", realAgent));
         restart();
     }
-
-    void writeProgram(const std::string& name, const std::string& commands) {
-        write_file(scratch / name, "#!/bin/sh\n" + commands + "\n");
-        std::filesystem::permissions(scratch / name, std::filesystem::perms::owner_all);
-    }
-
-    int agentPid() { return std::stoi(read_file(scratch / "agent.pid")); }
 };
 
 } // namespace smscope::test

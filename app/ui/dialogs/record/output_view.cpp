@@ -1,5 +1,7 @@
 #include "app/ui/dialogs/record/output_view.h"
 
+#include "app/support/text.h"
+
 #include <QFontDatabase>
 #include <QRegularExpression>
 #include <QScrollBar>
@@ -15,6 +17,7 @@ OutputView::OutputView(QWidget* parent) : QPlainTextEdit(parent) {
 
 void OutputView::appendBytes(std::string_view bytes) {
     static const QRegularExpression escapes("\x1b\\[[0-9;?]*[A-Za-z]");
+    // A line's end, a carriage return, or the text between them.
     static const QRegularExpression pieces("[\r\n]|[^\r\n]+");
     QString text = m_decoder(QByteArrayView(bytes.data(), std::ssize(bytes)));
     const bool following = verticalScrollBar()->value() == verticalScrollBar()->maximum();
@@ -22,14 +25,16 @@ void OutputView::appendBytes(std::string_view bytes) {
     cursor.movePosition(QTextCursor::End);
     cursor.beginEditBlock();
     for (auto found = pieces.globalMatch(text.remove(escapes)); found.hasNext();) {
-        const QString piece = found.next().captured();
-        if (piece != "\r") {
-            if (m_lineIsStale && piece != "\n") {
+        QString piece = found.next().captured();
+        const bool redrawsLine = std::exchange(m_lineIsStale, piece == "\r");
+        if (piece == "\n") {
+            cursor.insertText(piece);
+        } else if (piece != "\r") {
+            if (redrawsLine) {
                 cursor.movePosition(QTextCursor::StartOfBlock, QTextCursor::KeepAnchor);
             }
-            cursor.insertText(piece);
+            cursor.insertText(plainLines(piece.replace('\t', "    ").toStdString()));
         }
-        m_lineIsStale = piece == "\r";
     }
     cursor.endEditBlock();
     if (following) {

@@ -59,7 +59,7 @@ void RecordDialog::start() {
     try {
         options = m_form->options();
     } catch (const Error& error) {
-        setStatus(plainLines(error.what()));
+        setStatus(messageOf(error));
         return;
     }
     m_form->remember();
@@ -78,7 +78,7 @@ void RecordDialog::start() {
     m_worker.enqueue({{},
                       std::move(work),
                       [this](RecordedProgram result) { showResult(std::move(result)); },
-                      [this](const Error& error) { finish(plainLines(error.what())); }});
+                      [this](const Error& error) { finish(messageOf(error)); }});
     setRecording(true);
 }
 
@@ -153,19 +153,16 @@ void RecordDialog::showResult(RecordedProgram result) {
     }
     // After a failure the dialog stays, since the output is what the user wants to read.
     if (hasLaunches && !failed) {
-        m_closing = false;
-        finish(status);
-        accept();
-    } else {
-        finish(status);
+        m_closing = true;
     }
+    finish(status);
 }
 
 void RecordDialog::finish(const QString& status) {
     setRecording(false);
     setStatus(status);
     if (std::exchange(m_closing, false)) {
-        QDialog::reject();
+        accept();
     }
 }
 

@@ -74,6 +74,10 @@ RecordForm::RecordForm(const QStringList& remoteTargets, const QString& via, QWi
     for (const QString& target : remoteTargets) {
         m_machine->addItem(target, target);
     }
+    // The command line may have named a machine that is not among the remembered ones.
+    if (!via.isEmpty() && !remoteTargets.contains(via)) {
+        m_machine->addItem(via, via);
+    }
     m_machine->setCurrentIndex(std::max(0, m_machine->findData(via)));
 
     auto* layout = new QFormLayout(this);

@@ -1,0 +1,83 @@
+#include "app/model/examples.h"
+
+#include "app/support/text.h"
+#include "core/scenario/scenario_file.h"
+#include "core/trace/trace_file.h"
+
+#include <QDir>
+#include <QFile>
+
+namespace smscope {
+namespace {
+
+constexpr const char* scenarioFolder = ":/examples";
+constexpr const char* recordingFolder = ":/recordings";
+
+std::string exampleBytes(const QString& path) {
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly)) {
+        fail(ErrorKind::io, "There is no built-in file {}.", path.toStdString());
+    }
+    return file.readAll().toStdString();
+}
+
+void describeScenario(Example& example) {
+    const Scenario scenario = readExampleScenario(example.path);
+    example.title = plainText(scenario.title);
+    example.description = plainLines(scenario.description);
+}
+
+void describeRecording(Example& example) {
+    // A file cut short still gives its first chunks, and the title is among them.
+    constexpr size_t enoughForTitle = size_t{32} << 10;
+    const std::string start = exampleBytes(example.path).substr(0, enoughForTitle);
+    example.title = plainText(decode_trace(start, example.path.toStdString()).title);
+}
+
+QList<Example> listExamples(const QString& folder, const QString& pattern, void (*describe)(Example&)) {
+    QList<Example> found;
+    for (const QFileInfo& file : QDir(folder).entryInfoList({pattern}, QDir::Files, QDir::Name)) {
+        Example& example = found.emplace_back(Example{.path = file.filePath()});
+        try {
+            describe(example);
+        } catch (const Error& error) {
+            example.description = plainText(error.what());
+        }
+        if (example.title.isEmpty()) {
+            example.title = file.completeBaseName();
+        }
+    }
+    return found;
+}
+
+} // namespace
+
+QList<Example> exampleScenarios() {
+    return listExamples(scenarioFolder, "*.json", describeScenario);
+}
+
+QList<Example> measuredExamples() {
+    return listExamples(recordingFolder, "example-*.smtrace", describeRecording);
+}
+
+QList<Example> exampleRecordings() {
+    return listExamples(recordingFolder, "[0-9]*.smtrace", describeRecording);
+}
+
+bool isExample(const QString& path) {
+    return path.startsWith(":/");
+}
+
+bool isExampleScenario(const QString& path) {
+    return path.startsWith(scenarioFolder);
+}
+
+Scenario readExampleScenario(const QString& path) {
+    return parse_scenario(exampleBytes(path), path.toStdString());
+}
+
+Trace readExampleTrace(const QString& path) {
+    return decode_trace(exampleBytes(path), path.toStdString());
+}
+
+} // namespace smscope

@@ -1,0 +1,139 @@
+#include "app/model/kernel_files.h"
+
+#include "app/support/text.h"
+#include "core/scenario/custom_knobs.h"
+#include "core/scenario/knobs.h"
+
+#include <QFileInfo>
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+/// One thread for each of n elements: the commonest launch, and a start for any other.
+void suggestGrid(Scenario& scenario, size_t launch) {
+    if (std::ranges::find(scenario.knobs, "n", &CustomKnob::name) == scenario.knobs.end()) {
+        declare_knob(scenario, "n=1048576");
+    }
+    if (!scenario.launches[launch].grid && !scenario.launches[launch].expressions.contains("grid")) {
+        set_knob(scenario, launch, "grid", "ceil(n / block)");
+    }
+}
+
+QString approvalQuestion(const QStringList& files) {
+    // A path that hid or reordered its own letters could win an approval that it should not.
+    QStringList shown;
+    for (const QString& file : files) {
+        shown << plainText(file.toStdString());
+    }
+    if (shown.size() == 1) {
+        return "This would compile and run " + shown.front() +
+               ", which the opened file names. Go ahead only if you trust that code.";
+    }
+    return "This would compile and run these files, which the opened file names. Go ahead only if you trust "
+           "them.\n" +
+           shown.join('\n');
+}
+
+} // namespace
+
+KernelFiles::KernelFiles(Session& session, Targets& targets, Notices& notices)
+    : m_session(session), m_targets(targets), m_notices(notices) {
+    connect(&session, &Session::approvalNeeded, this,
+            [this] { afterApproval([this] { m_session.runAgain(); }); });
+    connect(&targets, &Targets::searched, this, &KernelFiles::openWaiting);
+}
+
+std::optional<Target> KernelFiles::compilingGpu() const {
+    for (const Target& target : {m_session.target(), m_targets.preferred(), Target::on_gpu()}) {
+        if (m_targets.gpuOf(target)) {
+            return target;
+        }
+    }
+    return {};
+}
+
+void KernelFiles::open(const KernelFile& file) {
+    Scenario scenario = default_scenario();
+    scenario.launches[0].name = QFileInfo(toQt(file.path)).completeBaseName().toStdString();
+    scenario.launches[0].workload = file;
+    setUp(std::move(scenario), 0);
+}
+
+void KernelFiles::setUp(Scenario scenario, size_t launch) {
+    suggestGrid(scenario, launch);
+    m_waiting = {.scenario = std::move(scenario), .launch = launch};
+    if (compilingGpu()) {
+        openWaiting();
+    } else {
+        m_targets.search(m_targets.preferred().via);
+    }
+}
+
+void KernelFiles::openWaiting() {
+    if (!m_waiting) {
+        return;
+    }
+    const QString path = toQt(kernel_file_of(m_waiting->scenario.launches[m_waiting->launch]).path);
+    const std::optional<Target> gpu = compilingGpu();
+    if (!gpu) {
+        const QString text =
+            plainText(QFileInfo(path).fileName().toStdString()) +
+            " needs a GPU to be compiled and run, and none was found. Add a remote one or, for its "
+            "occupancy alone, paste its ptxas -v output.";
+        m_notices.post({text, Tone::warning, "Remote GPUs…", [this] { Q_EMIT remoteTargetsAsked(); }});
+        return;
+    }
+    KernelSetup setup = *std::exchange(m_waiting, std::nullopt);
+    setup.confirm = [this, path, gpu](const Scenario& completed) {
+        m_targets.prefer(*gpu);
+        m_session.start(completed, {path});
+        Q_EMIT started(path);
+    };
+    Q_EMIT formAsked(setup);
+}
+
+bool KernelFiles::canEditCurrentLaunch() const {
+    return m_session.hasKnobs() && is_kernel_file(m_session.scenario().launches[m_session.currentLaunch()]);
+}
+
+void KernelFiles::editCurrentLaunch() {
+    if (!canEditCurrentLaunch()) {
+        return;
+    }
+    const auto confirm = [this](const Scenario& completed) {
+        m_session.edit([&](Scenario& scenario) { scenario = completed; });
+    };
+    afterApproval(
+        [this, confirm] { Q_EMIT formAsked({m_session.scenario(), m_session.currentLaunch(), confirm}); });
+}
+
+void KernelFiles::afterApproval(std::function<void()> action) {
+    const QStringList files = m_session.unapprovedFiles();
+    if (files.isEmpty()) {
+        action();
+        return;
+    }
+    const auto approve = [this, files, action = std::move(action)] {
+        m_session.approve(files);
+        action();
+    };
+    m_notices.post({approvalQuestion(files), Tone::warning, "Compile and run", approve});
+}
+
+void KernelFiles::compile(const Scenario& scenario, size_t launch,
+                          std::function<void(std::vector<KernelSignature>)> done, Job::Failed failed) {
+    const std::optional<Target> gpu = compilingGpu();
+    if (!gpu) {
+        failed({ErrorKind::no_gpu, "There is no GPU to compile for. Pick one as the target."});
+        return;
+    }
+    Targets::Connection& machine = m_targets.connection(gpu->via);
+    const auto work = [&machine, scenario, launch, index = gpu->gpu](const Progress& progress) {
+        return machine.runner.kernels(scenario, launch, index, progress);
+    };
+    machine.worker.enqueue({"Compiling", work, std::move(done), std::move(failed)});
+}
+
+} // namespace smscope

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/model/notices.h"
+#include "app/model/preferences.h"
+#include "app/model/session.h"
+
+#include <QTimer>
+
+namespace smscope {
+
+/// Keeps the scenario that the user last edited in a file beside the settings, so that neither quitting nor
+/// opening something else loses it. It does nothing in a window that remembers nothing.
+class LastScenario : public QObject {
+public:
+    LastScenario(Session& session, Preferences& preferences, Notices& notices);
+    /// Writes an edit that still waits.
+    ~LastScenario() override;
+
+    /// Takes the session's scenario for the user's own work.
+    void keep();
+    [[nodiscard]] bool exists() const;
+    /// Throws Error if there is none, or its file cannot be read.
+    [[nodiscard]] Scenario scenario() const;
+
+private:
+    void write();
+    void remindOnceLeft();
+
+    Session& m_session;
+    Preferences& m_preferences;
+    Notices& m_notices;
+    std::shared_ptr<const Scenario> m_kept; ///< Null until this window has an edit of its own.
+    std::optional<int> m_keptSubject;
+    QTimer m_afterEdit;
+    Worker m_writer;
+};
+
+} // namespace smscope

@@ -1,0 +1,84 @@
+#include "app/model/targets.h"
+
+#include "app/support/text.h"
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+QString whyNoGpuIn(const AgentInventory& inventory) {
+    if (!inventory.gpus.empty()) {
+        return {};
+    }
+    const auto driver = std::ranges::find(inventory.components, "driver", &AgentComponent::name);
+    const bool lacksDriver = driver != inventory.components.end() && !driver->found;
+    return lacksDriver ? plainLines(driver->detail) : "The driver reports no GPU.";
+}
+
+} // namespace
+
+Targets::~Targets() {
+    // All are told to stop before the first is waited for.
+    for (auto& [via, each] : m_connections) {
+        each.worker.cancelAll();
+    }
+}
+
+Targets::Connection& Targets::connection(const std::string& via) {
+    const auto [place, added] = m_connections.try_emplace(via, via);
+    if (added) {
+        m_workers.watch(place->second.worker);
+    }
+    return place->second;
+}
+
+void Targets::search(const std::string& via) {
+    if (!gpus(via).empty()) {
+        return;
+    }
+    Connection& machine = connection(via);
+    const auto work = [&machine](const Progress& progress) { return machine.runner.inventory(progress); };
+    const auto done = [this, via](const AgentInventory& inventory) {
+        m_found[via] = {inventory.gpus, whyNoGpuIn(inventory)};
+        Q_EMIT searched();
+    };
+    const auto failed = [this, via](const Error& error) {
+        m_found[via].whyNoGpu = messageOf(error);
+        Q_EMIT searched();
+    };
+    const QString title = via.empty() ? "Looking for a GPU" : "Connecting through " + plainText(via);
+    machine.worker.enqueue({title, work, done, failed});
+}
+
+const Targets::Found& Targets::foundOn(const std::string& via) const {
+    static const Found nothing;
+    const auto found = m_found.find(via);
+    return found != m_found.end() ? found->second : nothing;
+}
+
+const std::vector<Device>& Targets::gpus(const std::string& via) const {
+    return foundOn(via).gpus;
+}
+
+std::optional<Device> Targets::gpuOf(const Target& target) const {
+    const std::vector<Device>& found = gpus(target.via);
+    const auto index = static_cast<size_t>(target.gpu);
+    return target.is_gpu() && index < found.size() ? std::optional(found[index]) : std::nullopt;
+}
+
+QString Targets::whyNoGpu(const std::string& via) const {
+    return foundOn(via).whyNoGpu;
+}
+
+Target Targets::preferred() const {
+    return m_chosen.value_or(gpus({}).empty() ? Target::simulator() : Target::on_gpu());
+}
+
+void Targets::dropRuns() {
+    for (auto& [via, each] : m_connections) {
+        each.worker.dropSuperseding();
+    }
+}
+
+} // namespace smscope

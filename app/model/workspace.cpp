@@ -1,0 +1,227 @@
+#include "app/model/workspace.h"
+
+#include "app/support/text.h"
+#include "core/client/install_agent.h"
+#include "core/device/catalogue.h"
+#include "core/scenario/knobs.h"
+#include "core/text/agent_text.h"
+
+#include <QFileInfo>
+
+namespace smscope {
+namespace {
+
+/// Nine uneven blocks an SM where five fit: a limiter, refills and a tail, all in the first picture.
+Scenario firstScenario() {
+    return {.launches = {{.name = to_string(Spin{}),
+                          .grid = Dim3{1188},
+                          .block = {.threads = Dim3{128}, .smem_bytes = 44000},
+                          .duration_us = 50,
+                          .jitter_us = 60}}};
+}
+
+/// The device to show the kernel on; empty if `present` will do.
+std::optional<std::string> deviceForKernel(const CompiledKernel& kernel, const Architecture& present) {
+    if (kernel.arch.empty()) {
+        const char* usual = kernel.vendor == Vendor::amd ? "mi300x" : default_device;
+        return kernel.vendor == present.vendor ? std::nullopt : std::optional<std::string>(usual);
+    }
+    const std::string& named = find_architecture(kernel.arch)->name;
+    return named == present.name ? std::nullopt : std::optional(named);
+}
+
+} // namespace
+
+Workspace::Workspace(Preferences::Memory memory) : preferences(memory) {
+    connect(&preferences, &Preferences::notSaved, this,
+            [this](const QString& why) { notices.tell("The settings were not saved. " + why); });
+    connect(&notices, &Notices::fixAsked, this, &Workspace::applyFix);
+    connect(&documents, &Documents::opened, this, &Workspace::noteOpened);
+    connect(&documents, &Documents::nothingOpened, this, [this] {
+        if (!session.picture() && !session.hasKnobs()) {
+            showFirstScenario();
+        }
+    });
+    connect(&documents, &Documents::baselineOpened, &counterpart, &Counterpart::setBaseline);
+    connect(&documents, &Documents::kernelFileOpened, &kernelFiles, &KernelFiles::open);
+    connect(&documents, &Documents::saved, this, [this](const QString& path) {
+        notices.tell("Saved " + path);
+        addRecentFile(path);
+    });
+    connect(&documents, &Documents::deviceSaved, this,
+            [this](const QString& path) { notices.tell("Saved " + path); });
+    connect(&kernelFiles, &KernelFiles::started, this, [this](const QString& path) {
+        noteOpened(OpenRequest{.paths = {path}}.title(), path);
+        // The form's arguments are in no file.
+        lastScenario.keep();
+    });
+}
+
+void Workspace::start(const Opening& opening) {
+    if (opening.target) {
+        targets.prefer(*opening.target);
+    }
+    targets.search(targets.preferred().via);
+    try {
+        if (!opening.files.isEmpty()) {
+            documents.open(opening.files, opening.options);
+        } else if (opening.scenario) {
+            startGiven(*opening.scenario, opening.ownLaunch);
+        } else if (preferences.settings().resume && lastScenario.exists()) {
+            resumeLastScenario();
+        } else {
+            showFirstScenario();
+        }
+    } catch (const Error& error) {
+        showFirstScenario();
+        notices.report(error);
+    }
+}
+
+void Workspace::startGiven(const Scenario& scenario, std::optional<size_t> ownLaunch) {
+    const Launch* own = ownLaunch ? &scenario.launches.at(*ownLaunch) : nullptr;
+    if (own == nullptr || !is_kernel_file(*own)) {
+        session.start(scenario);
+    } else if (own->args.empty()) {
+        showFirstScenario();
+        kernelFiles.setUp(scenario, *ownLaunch);
+    } else {
+        // Naming the file was the go-ahead to compile it.
+        session.start(scenario, {toQt(kernel_file_of(*own).path)});
+    }
+}
+
+void Workspace::resumeLastScenario() {
+    session.startWithoutRunning(lastScenario.scenario());
+    Q_EMIT titleChanged(plainText(session.scenario().title));
+    notices.post({"These are the knobs that you last edited. Nothing runs until you turn one or press Run.",
+                  Tone::plain, "Run", [this] { session.runAgain(); }});
+}
+
+void Workspace::showFirstScenario() {
+    session.start(firstScenario());
+    Q_EMIT titleChanged({});
+}
+
+void Workspace::startNewScenario() {
+    showFirstScenario();
+    preferences.change([](WindowSettings& settings) { settings.resume = false; });
+}
+
+void Workspace::openLastScenario() {
+    try {
+        session.start(lastScenario.scenario());
+        Q_EMIT titleChanged(plainText(session.scenario().title));
+        lastScenario.keep();
+    } catch (const Error& error) {
+        notices.report(error);
+    }
+}
+
+void Workspace::useCompiledKernel(const CompiledKernel& kernel) {
+    if (!kernel.arch.empty() && find_architecture(kernel.arch) == nullptr) {
+        fail(ErrorKind::bad_input, "The architecture {} is not in the catalogue.", kernel.arch);
+    }
+    if (!session.hasKnobs() || !session.way().can_edit_launches()) {
+        session.start(default_scenario());
+        Q_EMIT titleChanged({});
+    }
+    const std::optional<std::string> otherDevice = deviceForKernel(kernel, session.device().arch);
+    if (otherDevice) {
+        session.setDevice(*otherDevice);
+    }
+    const auto fill = [&kernel, launch = session.currentLaunch()](Scenario& scenario) {
+        // Only spin holds exactly the resources that it is given.
+        set_knob(scenario, launch, "workload", to_string(Spin{}));
+        scenario.launches[launch].name = kernel.name;
+        for (const auto& [key, value] : knob_values(kernel)) {
+            set_knob(scenario, launch, key, value);
+        }
+    };
+    // One undo takes back both the device and the resources.
+    session.edit(fill, otherDevice.has_value());
+    notices.post({plainText(describe(kernel)) +
+                      ". A compiler does not know the block size, the grid or dynamic "
+                      "shared memory: set those yourself.",
+                  Tone::plain});
+}
+
+void Workspace::useNewMachine(const std::string& via) {
+    const Target target = Target::on_gpu(via);
+    if (session.refusalBy(target)) {
+        targets.prefer(target);
+        targets.search(via);
+    } else {
+        session.setTarget(target);
+    }
+}
+
+void Workspace::applyFix(Fix fix) {
+    switch (fix) {
+    case Fix::completeFile:
+        documents.complete();
+        break;
+    case Fix::editKernel:
+        kernelFiles.editCurrentLaunch();
+        break;
+    case Fix::runAgain:
+        session.runAgain();
+        break;
+    case Fix::useSimulator:
+        session.setTarget(Target::simulator());
+        break;
+    case Fix::installAgent:
+        installAgent();
+        break;
+    case Fix::recordAgain:
+        Q_EMIT recordingAsked();
+        break;
+    case Fix::none:
+        break;
+    }
+}
+
+/// Puts the agent on the target's machine, then runs the knobs there.
+void Workspace::installAgent() {
+    const Target target = session.target();
+    const auto work = [via = target.via](const Progress& progress) {
+        return install_agent(via, {}, progress);
+    };
+    const auto done = [this, target](const std::string& folder) {
+        notices.tell(plainText(installation_text(folder)));
+        session.setTarget(target);
+    };
+    targets.connection(target.via).worker.enqueue({"Installing the agent", work, done, notices.reporter()});
+}
+
+void Workspace::cancel(Worker& worker) {
+    const std::optional<Worker::Activity> activity = worker.activity();
+    if (!activity) {
+        return;
+    }
+    worker.cancelAll();
+    notices.tell("Cancelled: " + activity->title);
+    if (!session.picture() && !session.hasKnobs()) {
+        showFirstScenario();
+    } else if (!session.pictureIsCurrent()) {
+        QString text = "The run was cancelled.";
+        if (session.picture()) {
+            text += " The picture is from before the last change.";
+        }
+        notices.post({text, Tone::warning, "Run again", [this] { session.runAgain(); }});
+    }
+}
+
+void Workspace::noteOpened(const QString& title, const QString& path) {
+    Q_EMIT titleChanged(title);
+    if (!path.isEmpty()) {
+        addRecentFile(path);
+    }
+}
+
+void Workspace::addRecentFile(const QString& path) {
+    preferences.change(
+        [&](WindowSettings& settings) { settings.addRecentFile(QFileInfo(path).absoluteFilePath()); });
+}
+
+} // namespace smscope

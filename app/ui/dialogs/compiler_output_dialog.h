@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/formats/compiler_output.h"
+
+#include <QString>
+
+#include <functional>
+
+class QWidget;
+
+namespace smscope {
+
+/// Lets the user paste a build log and pick one of its kernels. It returns at once; `chosen` may throw Error
+/// to keep the dialog open.
+void askForCompiledKernel(const QString& log, QWidget* parent,
+                          std::function<void(const CompiledKernel&)> chosen);
+
+} // namespace smscope

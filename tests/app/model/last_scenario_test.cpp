@@ -1,0 +1,68 @@
+#include "tests/app/model/workspace_fixture.h"
+
+namespace smscope::test {
+namespace {
+
+TEST_F(ModelsWithAgent, BringsBackEditedKnobsAtTheNextStartAndRunsNothingUnasked) {
+    turn("grid", "77");
+    restart();
+    EXPECT_EQ(session().scenario().launches.at(0).grid, Dim3{77});
+    EXPECT_EQ(session().target(), Target::on_gpu());
+    EXPECT_EQ(session().picture(), nullptr);
+    press("Run");
+    EXPECT_EQ(stored_block_count(shown()), 77);
+}
+
+TEST_F(ModelsWithAgent, AsksAgainBeforeRunningTheKernelOfTheLastScenario) {
+    write_file(scratch / "k.cu", "__global__ void k() {}\n");
+    openText("s.json", R"({"launches": [{"workload": "k.cu", "grid": 3}]})");
+    press("Compile and run");
+    turn("grid", "4");
+    restart();
+    press("Run");
+    EXPECT_EQ(session().picture(), nullptr);
+    press("Compile and run");
+    EXPECT_EQ(stored_block_count(shown()), 4);
+}
+
+TEST_F(Models, BringsBackEditedKnobsAfterAnExample) {
+    turn("grid", "77");
+    open(":/examples/04-nine-on-five.json");
+    workspace().openLastScenario();
+    settle();
+    EXPECT_EQ(stored_block_count(shown()), 77);
+}
+
+TEST_F(Models, StartsAfreshAfterANewScenarioButKeepsTheLastOne) {
+    turn("grid", "77");
+    workspace().startNewScenario();
+    restart();
+    EXPECT_EQ(stored_block_count(shown()), 1188);
+    workspace().openLastScenario();
+    settle();
+    EXPECT_EQ(stored_block_count(shown()), 77);
+}
+
+TEST_F(Models, KeepsNoScenarioThatWasOnlyOpened) {
+    open(":/examples/04-nine-on-five.json");
+    restart();
+    EXPECT_FALSE(workspace().lastScenario.exists());
+}
+
+TEST_F(Models, ShowsWhatTheCommandLineNamesInsteadOfTheLastScenario) {
+    turn("grid", "77");
+    restart({.scenario = Scenario{.launches = {{.name = "k", .grid = Dim3{5}}}}});
+    EXPECT_EQ(stored_block_count(shown()), 5);
+}
+
+TEST_F(Models, StartsWithAPictureWhenTheLastScenarioIsDamaged) {
+    turn("grid", "77");
+    quit();
+    write_file(config / "last-scenario.json", "{");
+    restart();
+    EXPECT_THAT(notice(), mentions("last-scenario.json"));
+    EXPECT_EQ(stored_block_count(shown()), 1188);
+}
+
+} // namespace
+} // namespace smscope::test
