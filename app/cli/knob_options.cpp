@@ -3,76 +3,38 @@
 #include "app/cli/common_options.h"
 #include "app/cli/input.h"
 #include "app/cli/terminal.h"
-#include "core/base/text.h"
 #include "core/device/catalogue.h"
+#include "core/scenario/built_ins.h"
 #include "core/scenario/custom_knobs.h"
 #include "core/scenario/kernel_arg.h"
 #include "core/scenario/knobs.h"
-#include "core/scenario/resolve_launch.h"
 
 namespace smscope {
 namespace {
 
-struct KnobFlag {
-    const char* key;
-    const char* value; ///< Null for a flag that takes none.
-    const char* help;
-};
-
-// In the order in which they are applied: a workload resets its variant, size and tile.
-constexpr KnobFlag knobFlags[] = {
-    {"device", "NAME", "A product (h200), an architecture (sm_90) or a device file"},
-    {"sm_count", "N", "Overrides the device's number of SMs"},
-    {"workload", "NAME", "spin, vector-add, gemm, reduction, mandelbrot, ..., or a .cu or .ptx file"},
-    {"variant", "NAME", "Which version of the workload"},
-    {"size", "N", "The workload's problem size"},
-    {"tile", "N", "Elements staged through shared memory"},
-    {"block", "SHAPE", "Threads per block: 256 or 16x16"},
-    {"grid", "SHAPE", "Blocks, for spin and kernel files; may be an expression"},
-    {"regs", "N", "Registers per thread: exact for spin, a cap for others"},
-    {"smem", "BYTES", "Shared memory per block, static plus dynamic: 44000 or 48K"},
-    {"carveout", "PERCENT", "Preferred shared memory carveout"},
-    {"smem_config", "BYTES", "What the SM is really configured with; overrides --carveout"},
-    {"cluster", "SHAPE", "Blocks per cluster"},
-    {"barriers", "N", "Named barriers per block"},
-    {"duration_us", "US", "Block time, for spin and the simulator"},
-    {"jitter_us", "US", "Blocks last up to this much longer"},
-    {"early_exit", nullptr, "In spin, all warps but the first leave at once"},
-    {"stream", "N", "The launch's stream"},
-    {"priority", "N", "Lower runs first"},
-    {"at_us", "US", "When the host issues the launch"},
-    {"sgprs", "N", "AMD: scalar registers per wavefront"},
-    {"agprs", "N", "AMD: accumulation registers per work-item"},
-    {"wave", "32|64", "AMD RDNA: wave size"},
-    {"cu_mode", nullptr, "AMD RDNA: CU mode"},
-    {"kernel", "NAME", "The kernel in a file: scale or 'scale<float, 4>'"},
-};
-
 constexpr const char* knobGroup = "Knobs";
+
+/// "scale" for a kernel of that name or the file scale.cu, and "gemm" for that workload.
+std::string nameAfterWorkload(const Launch& launch) {
+    if (!launch.kernel.empty()) {
+        return launch.kernel;
+    }
+    return std::filesystem::path(to_string(launch.workload)).stem().string();
+}
+
+/// "NAME" alone means NAME=1, as for a compiler.
+void addDefine(Launch& launch, const std::string& define) {
+    const size_t equals = define.find('=');
+    launch.defines[define.substr(0, equals)] = equals == std::string::npos ? "1" : define.substr(equals + 1);
+}
 
 } // namespace
 
 void KnobOptions::addTo(CLI::App& parser) {
-    for (const KnobFlag& flag : knobFlags) {
-        std::string name = fmt::format("--{}", flag.key);
-        std::ranges::replace(name, '_', '-');
-        // `export` and others have a --size of their own, for the image.
-        if (name == "--size") {
-            name = "--problem-size";
-        }
-        if (flag.value == nullptr) {
-            parser
-                .add_flag_callback(
-                    name, [this, &flag] { m_knobs.emplace_back(flag.key, "true"); }, flag.help)
-                ->group(knobGroup);
-        } else {
-            parser
-                .add_option_function<std::string>(
-                    name, [this, &flag](const std::string& text) { m_knobs.emplace_back(flag.key, text); },
-                    flag.help)
-                ->type_name(flag.value)
-                ->group(knobGroup)
-                ->take_last();
+    // The parser calls back in the order of declaration, which is the table's order of application.
+    for (const KnobSpec& spec : knob_table()) {
+        if (spec.placeholder != nullptr) {
+            addKnob(parser, spec)->group(knobGroup);
         }
     }
     const auto addList = [&](const char* name, std::vector<std::string>& list, const char* value,
@@ -87,6 +49,17 @@ void KnobOptions::addTo(CLI::App& parser) {
     parser.add_option("--launch", m_launch, "The launch that the knobs apply to; the first by default")
         ->type_name("NAME")
         ->group(knobGroup);
+}
+
+CLI::Option* KnobOptions::addKnob(CLI::App& parser, const KnobSpec& spec) {
+    const std::string flag = "--" + spec.flag_name();
+    const auto remember = [this, &spec](const std::string& text) { m_knobs.emplace_back(spec.key, text); };
+    if (spec.field.kind == KnobKind::flag) {
+        return parser.add_flag_callback(flag, [remember] { remember("true"); }, spec.help);
+    }
+    return parser.add_option_function<std::string>(flag, remember, spec.help)
+        ->type_name(spec.placeholder)
+        ->take_last();
 }
 
 void KnobOptions::addForFilesTo(CLI::App& parser) {
@@ -107,46 +80,48 @@ Scenario KnobOptions::scenario(const std::string& file) const {
 
 Scenario KnobOptions::turned(Scenario scenario, bool isFromFile) const {
     applyTo(scenario);
-    const Launch& chosen = scenario.launches[launchIn(scenario)];
-    if (has("workload") && is_kernel_file(chosen) && !std::filesystem::exists(kernel_file_of(chosen).path)) {
-        fail(ErrorKind::io, "There is no kernel file {}.", to_string(chosen.workload));
+    Launch& launch = scenario.launches[launchIn(scenario)];
+    const std::string workload = to_string(launch.workload);
+    if (has(knob_key::workload) && is_kernel_file(launch) && !std::filesystem::exists(workload)) {
+        fail(ErrorKind::io, "There is no kernel file {}.", workload);
     }
-    if (has("grid") && !takes_grid(chosen)) {
+    if (has(knob_key::grid) && !takes_grid(launch)) {
         printRemark(fmt::format(
             "Note: --grid has no effect on {}, whose grid follows from --problem-size and --block.",
-            to_string(chosen.workload)));
+            workload));
     }
-    if (Launch& launch = scenario.launches.front(); !isFromFile && !is_spin(launch)) {
-        launch.name = launch.kernel.empty()
-                          ? std::filesystem::path(to_string(launch.workload)).stem().string()
-                          : launch.kernel;
+    if (!isFromFile && !is_spin(launch)) {
+        launch.name = nameAfterWorkload(launch);
     }
     return scenario;
 }
 
 void KnobOptions::applyTo(Scenario& scenario) const {
     try {
-        const size_t index = launchIn(scenario);
-        for (const std::string& assignment : m_customKnobs) {
-            declare_knob(scenario, assignment);
-        }
-        for (const auto& [key, text] : m_knobs) {
-            set_knob(scenario, index, key, text);
-            if (key == "device" && !text.empty() && !to_lower(text).ends_with(".json")) {
-                find_device(scenario.device); // A misspelt name is wrong usage, like any other bad knob.
-            }
-        }
-        Launch& launch = scenario.launches[index];
-        std::ranges::for_each(m_args, parse_kernel_arg);
-        launch.args = m_args.empty() ? launch.args : m_args;
-        launch.include_dirs.insert(launch.include_dirs.end(), m_includeDirs.begin(), m_includeDirs.end());
-        for (const std::string& define : m_defines) {
-            const size_t equals = define.find('=');
-            launch.defines[define.substr(0, equals)] =
-                equals == std::string::npos ? "1" : define.substr(equals + 1);
-        }
+        applyToLaunch(scenario, launchIn(scenario));
     } catch (const Error& error) {
         throw Error(ErrorKind::usage, error.what(), error.remedy());
+    }
+}
+
+void KnobOptions::applyToLaunch(Scenario& scenario, size_t index) const {
+    for (const std::string& assignment : m_customKnobs) {
+        declare_knob(scenario, assignment);
+    }
+    for (const auto& [key, text] : m_knobs) {
+        set_knob(scenario, index, key, text);
+    }
+    if (has(knob_key::device) && !is_device_file(scenario.device)) {
+        device_of(scenario); // A misspelt name is wrong usage, like any other bad knob.
+    }
+    Launch& launch = scenario.launches[index];
+    if (!m_args.empty()) {
+        std::ranges::for_each(m_args, parse_kernel_arg);
+        launch.args = m_args;
+    }
+    launch.include_dirs.insert(launch.include_dirs.end(), m_includeDirs.begin(), m_includeDirs.end());
+    for (const std::string& define : m_defines) {
+        addDefine(launch, define);
     }
 }
 
@@ -155,23 +130,21 @@ size_t KnobOptions::launchIn(const Scenario& scenario) const {
 }
 
 OpenOptions KnobOptions::openOptions() const {
-    OpenOptions options{.launch = m_launch, .time_unit = m_timeUnit};
-    if (m_clockMhz > 0) {
-        options.clock_mhz = m_clockMhz;
-    }
+    OpenOptions options{.launch = m_launch, .time_unit = m_timeUnit, .clock_mhz = m_clockMhz};
     if (!m_scenarioFile.empty()) {
         options.scenario = loadScenarioArgument(m_scenarioFile);
     }
-    // Applied here only to find a bad value before any file is read.
+    // Applied here to find a bad value before any file is read. The launches are not known until then.
     KnobOptions forAnyLaunch = *this;
     forAnyLaunch.m_launch.clear();
     Scenario checked = default_scenario();
     forAnyLaunch.applyTo(checked);
     options.sm_count = checked.sm_count;
+    if (has(knob_key::device)) {
+        options.device = checked.device;
+    }
     for (const auto& [key, text] : m_knobs) {
-        if (key == "device") {
-            options.device = text;
-        } else if (key != "sm_count") {
+        if (!find_knob(key)->field.of_scenario) {
             options.knobs.emplace_back(key, text);
         }
     }

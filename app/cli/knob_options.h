@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/open.h"
+#include "core/scenario/knob_table.h"
 
 #include <CLI/CLI.hpp>
 
@@ -24,6 +25,9 @@ public:
     [[nodiscard]] bool has(std::string_view key) const;
 
 private:
+    CLI::Option* addKnob(CLI::App& parser, const KnobSpec& spec);
+    void applyToLaunch(Scenario& scenario, size_t index) const;
+
     std::vector<std::pair<std::string, std::string>> m_knobs;
     std::vector<std::string> m_args;
     std::vector<std::string> m_defines;
@@ -32,7 +36,7 @@ private:
     std::string m_launch;
     std::string m_scenarioFile;
     std::string m_timeUnit;
-    double m_clockMhz = 0;
+    std::optional<double> m_clockMhz;
 };
 
 } // namespace smscope

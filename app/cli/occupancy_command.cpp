@@ -3,6 +3,7 @@
 #include "app/cli/input.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/terminal.h"
+#include "core/scenario/knob_keys.h"
 #include "core/text/occupancy_text.h"
 
 namespace smscope {
@@ -22,7 +23,7 @@ OccupancyAnswer answerFor(const OccupancyArguments& arguments) {
         return answer_occupancy(scenario, launch);
     }
     const auto isChosen = [&](std::string_view key) {
-        return arguments.knobs.has(key) || (key == "device" && !arguments.scenarioFile.empty());
+        return arguments.knobs.has(key) || (key == knob_key::device && !arguments.scenarioFile.empty());
     };
     return answer_occupancy(scenario, launch, loadLogArgument(arguments.log), isChosen);
 }

@@ -6,6 +6,7 @@
 #include "app/cli/terminal.h"
 #include "core/client/what_if.h"
 #include "core/run/simulate/simulate.h"
+#include "core/scenario/knob_keys.h"
 
 namespace smscope {
 namespace {
@@ -25,8 +26,8 @@ Trace simulateScenario(const SimulateArguments& arguments) {
 Trace replayFile(const SimulateArguments& arguments) {
     const Trace measured = openTraceArgument({arguments.replayFile}, {});
     const WhatIf change{.turn_knobs = [&](Scenario& scenario) { arguments.knobs.applyTo(scenario); },
-                        .sets_device = arguments.knobs.has("device"),
-                        .sets_sm_count = arguments.knobs.has("sm_count")};
+                        .sets_device = arguments.knobs.has(knob_key::device),
+                        .sets_sm_count = arguments.knobs.has(knob_key::sm_count)};
     return replay_what_if(measured, change, terminalProgress());
 }
 

@@ -16,8 +16,8 @@ void suggestGrid(Scenario& scenario, size_t launch) {
     if (std::ranges::find(scenario.knobs, "n", &CustomKnob::name) == scenario.knobs.end()) {
         declare_knob(scenario, "n=1048576");
     }
-    if (!scenario.launches[launch].grid && !scenario.launches[launch].expressions.contains("grid")) {
-        set_knob(scenario, launch, "grid", "ceil(n / block)");
+    if (!scenario.launches[launch].grid && !scenario.launches[launch].expressions.contains(knob_key::grid)) {
+        set_knob(scenario, launch, knob_key::grid, "ceil(n / block)");
     }
 }
 

@@ -3,7 +3,6 @@
 
 #include "app/model/session.h"
 
-#include "app/model/fit_knobs.h"
 #include "app/support/text.h"
 #include "core/base/text.h"
 #include "core/device/catalogue.h"

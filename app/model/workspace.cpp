@@ -132,7 +132,7 @@ void Workspace::useCompiledKernel(const CompiledKernel& kernel) {
     }
     const auto fill = [&kernel, launch = session.currentLaunch()](Scenario& scenario) {
         // Only spin holds exactly the resources that it is given.
-        set_knob(scenario, launch, "workload", to_string(Spin{}));
+        set_knob(scenario, launch, knob_key::workload, to_string(Spin{}));
         scenario.launches[launch].name = kernel.name;
         for (const auto& [key, value] : knob_values(kernel)) {
             set_knob(scenario, launch, key, value);

@@ -4,6 +4,7 @@
 
 #include "core/analysis/offers.h"
 #include "core/base/math.h"
+#include "core/scenario/knob_keys.h"
 #include "core/scenario/resolve_launch.h"
 #include "core/trace/launch_stats.h"
 
@@ -84,12 +85,12 @@ private:
         if (blocks < 1 || blocks > INT32_MAX || blocks == use_.blocks || cluster.count() != cluster.x) {
             return;
         }
-        Offer& offer = add(Idea::share_work_anew, "grid", blocks);
+        Offer& offer = add(Idea::share_work_anew, knob_key::grid, blocks);
         offer.block_time_scale = static_cast<double>(use_.blocks) / static_cast<double>(blocks);
         const auto scaled = [&](double us) { return fmt::format("{:.6g}", us * offer.block_time_scale); };
-        offer.change.push_back(knob("duration_us", scaled(written_.duration_us)));
+        offer.change.push_back(knob(knob_key::duration_us, scaled(written_.duration_us)));
         if (written_.jitter_us > 0) {
-            offer.change.push_back(knob("jitter_us", scaled(written_.jitter_us)));
+            offer.change.push_back(knob(knob_key::jitter_us, scaled(written_.jitter_us)));
         }
         if (use_.blocks <= use_.slots && blocks > examined_.device.sm_count) {
             offer.doubt = Offer::Doubt::spin_keeps_speed;
@@ -116,10 +117,10 @@ private:
             return;
         }
         if (is_kernel_file(written_)) {
-            add(Idea::drop_last_wave, "grid", blocks).keeps_work = false;
+            add(Idea::drop_last_wave, knob_key::grid, blocks).keeps_work = false;
         } else {
             // A built-in's loop passes the dropped work to the blocks that stay, which lengthens them.
-            add(Idea::whole_waves, "grid", blocks).predictable = false;
+            add(Idea::whole_waves, knob_key::grid, blocks).predictable = false;
         }
     }
 
@@ -141,7 +142,7 @@ private:
         if (fits > 0) {
             const bool block_work_follows_size =
                 now.grid->y > 1 || now.workload == Workload{BuiltIn{"all-pairs"}};
-            Offer& offer = add(Idea::smaller_problem, "size", fits);
+            Offer& offer = add(Idea::smaller_problem, knob_key::size, fits);
             offer.keeps_work = false;
             offer.predictable = !block_work_follows_size;
         }
@@ -153,8 +154,9 @@ private:
         } else if (!takes_grid(written_)) {
             resize_block(threads() / 4);
         } else if (written_.variant == "shares" && use_.blocks >= examined_.device.sm_count) {
-            offers.push_back(
-                {.idea = Idea::task_queue, .change = {knob("variant", "queue")}, .predictable = false});
+            offers.push_back({.idea = Idea::task_queue,
+                              .change = {knob(knob_key::variant, "queue")},
+                              .predictable = false});
         }
     }
 
@@ -183,9 +185,9 @@ private:
             return;
         }
         if (is_spin_) {
-            add(Idea::larger_blocks, "block", size).keeps_work = false;
+            add(Idea::larger_blocks, knob_key::block, size).keeps_work = false;
         } else if (!takes_grid(written_)) {
-            add(Idea::other_block_size, "block", size).predictable = false;
+            add(Idea::other_block_size, knob_key::block, size).predictable = false;
         }
     }
 
@@ -228,7 +230,7 @@ private:
     }
 
     void fit_more(const Gain& gain) {
-        const bool caps_registers = gain.knob == "regs";
+        const bool caps_registers = gain.knob == knob_key::regs;
         if (counts_bytes(gain) && !can_lower_smem_to(gain.value)) {
             return;
         }
@@ -250,7 +252,7 @@ private:
         const Dim3 cluster = examined_.launch.cluster;
         for (std::uint32_t size = cluster.x / 2; size >= 2 && cluster.count() == cluster.x; size /= 2) {
             if (cluster.x % size == 0) {
-                add(Idea::smaller_clusters, "cluster", size);
+                add(Idea::smaller_clusters, knob_key::cluster, size);
             }
         }
     }
@@ -262,10 +264,10 @@ private:
         for (const LaunchIndex index : launches) {
             const BlockShape& block = scenario_.launches.at(index).block;
             if (block.carveout != percent) {
-                offer.change.push_back({index, "carveout", std::to_string(percent)});
+                offer.change.push_back({index, knob_key::carveout, std::to_string(percent)});
             }
             if (block.smem_config) {
-                offer.change.push_back({index, "smem_config", ""});
+                offer.change.push_back({index, knob_key::smem_config, ""});
             }
         }
     }
@@ -279,14 +281,14 @@ private:
         // A priority belongs to a stream.
         for (LaunchIndex index = 0; index < scenario_.launches.size(); ++index) {
             if (scenario_.launches[index].stream == written_.stream) {
-                offer.change.push_back({index, "priority", std::to_string(priority)});
+                offer.change.push_back({index, knob_key::priority, std::to_string(priority)});
             }
         }
     }
 
     void issue_earlier(TimeRange gap) {
         if (written_.at_us > 0 && examined_.launch.issued > gap.start) {
-            add(Idea::issue_without_delay, "at_us", 0);
+            add(Idea::issue_without_delay, knob_key::at_us, 0);
         }
     }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/occupancy/advice.h"
+#include "core/scenario/advice.h"
 #include "core/trace/trace.h"
 
 #include <variant>

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "core/occupancy/advice.h"
+#include "core/scenario/advice.h"
+#include "core/scenario/knob_keys.h"
 #include "core/trace/trace.h"
 
 namespace smscope {
 
 inline bool counts_bytes(const Gain& gain) {
-    return gain.knob == "smem";
+    return gain.knob == knob_key::smem;
 }
 
 /// The arguments of one set_knob() call.

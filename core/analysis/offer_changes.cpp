@@ -3,6 +3,7 @@
 #include "core/analysis/offers.h"
 #include "core/run/replay.h"
 #include "core/run/simulate/simulate.h"
+#include "core/scenario/knob_keys.h"
 #include "core/scenario/knobs.h"
 #include "core/scenario/resolve_launch.h"
 
@@ -27,7 +28,7 @@ public:
             check_launch_fits(resolve_launch(changed, change.launch, device()), device());
         }
         // A replay would keep the measured durations, and ignore a new one.
-        const bool retimes = std::ranges::count(offer.change, "duration_us", &KnobChange::key) > 0;
+        const bool retimes = std::ranges::count(offer.change, knob_key::duration_us, &KnobChange::key) > 0;
         if (!offer.predictable || (retimes && !all_spin_) || !model_matches_trace()) {
             return {};
         }

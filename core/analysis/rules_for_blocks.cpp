@@ -1,4 +1,5 @@
 #include "core/analysis/finding_rules.h"
+#include "core/base/math.h"
 #include "core/trace/launch_stats.h"
 
 #include <algorithm>
@@ -38,9 +39,7 @@ std::vector<int> unreached_sms(const ExaminedLaunch& examined) {
 Ticks median_length(const std::vector<Block>& blocks) {
     std::vector<Ticks> lengths(blocks.size());
     std::ranges::transform(blocks, lengths.begin(), length_of);
-    const auto middle = lengths.begin() + (std::ssize(lengths) - 1) / 2;
-    std::ranges::nth_element(lengths, middle);
-    return *middle;
+    return static_cast<Ticks>(median(std::move(lengths), Middle::lower));
 }
 
 /// A drain is an imbalance if cutting every block to twice the median would remove half of it.

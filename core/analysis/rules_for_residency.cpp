@@ -1,4 +1,5 @@
 #include "core/analysis/finding_rules.h"
+#include "core/scenario/knob_keys.h"
 #include "core/trace/launch_stats.h"
 
 #include <algorithm>
@@ -33,8 +34,10 @@ int blocks_by_other_resources(const Occupancy& theory, Resource limiter) {
 
 /// How much the block has now of the gain's resource; empty unless that is shared memory or registers.
 std::optional<int> amount_now(const Gain& gain, const BlockShape& shape) {
-    const std::map<std::string_view, int> amounts{
-        {"smem", shape.smem_bytes}, {"regs", shape.regs}, {"sgprs", shape.sgprs}, {"agprs", shape.agprs}};
+    const std::map<std::string_view, int> amounts{{knob_key::smem, shape.smem_bytes},
+                                                  {knob_key::regs, shape.regs},
+                                                  {knob_key::sgprs, shape.sgprs},
+                                                  {knob_key::agprs, shape.agprs}};
     const auto found = amounts.find(gain.knob);
     return found != amounts.end() ? std::optional(found->second) : std::nullopt;
 }
@@ -59,7 +62,7 @@ std::vector<Gain> residency_gains(const ExaminedLaunch& examined) {
     shape.smem_config.reset();
     std::vector<Gain> gains = nearest_gains(examined.device.arch, shape);
     std::erase_if(gains, [&](const Gain& gain) {
-        return gain.knob == "block" || gain.blocks_per_sm <= theory->blocks_per_sm;
+        return gain.knob == knob_key::block || gain.blocks_per_sm <= theory->blocks_per_sm;
     });
     return gains;
 }

@@ -48,6 +48,7 @@ enum class NoteCode : std::uint16_t {
     early_exit_not_modelled,
     block_time_is_a_knob,
     replayed,
+    replayed_in_part,
 
     // Measuring a scenario.
     gpu_shared,

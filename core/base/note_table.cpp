@@ -81,6 +81,9 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(replayed), info,
      "Replayed with block durations held fixed, as {0} on {1}. Real blocks change speed with the GPU and "
      "with what shares their SM."},
+    {CODE(replayed_in_part), info,
+     "This is a what-if: only the launches whose knobs were turned, and those that wait for them, differ from "
+     "the file. The host's calls and copies stay where they were."},
 
     // Measuring a scenario.
     {CODE(gpu_shared), warning,

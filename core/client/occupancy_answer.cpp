@@ -5,6 +5,7 @@
 #include "core/device/catalogue.h"
 #include "core/occupancy/clusters.h"
 #include "core/occupancy/smem_config.h"
+#include "core/scenario/knob_keys.h"
 #include "core/scenario/knobs.h"
 #include "core/scenario/resolve_launch.h"
 
@@ -32,14 +33,8 @@ std::vector<Note> occupancy_caveats(const OccupancyAnswer& answer, const Launch&
     if (is_kernel_file(launch)) {
         notes.push_back({NoteCode::kernel_not_compiled});
     }
-    for (const auto& [knob, ignored] : {std::pair{"sgprs", shape.sgprs > 0 && arch.max_sgprs == 0},
-                                        {"agprs", shape.agprs > 0 && arch.agprs == Architecture::Agprs::none},
-                                        {"wave", shape.wave && shape.wave != arch.warp_size && !arch.has_wgp},
-                                        {"cu-mode", shape.cu_mode && !arch.has_wgp},
-                                        {"carveout", shape.carveout && arch.smem_configs.size() == 1}}) {
-        if (ignored) {
-            notes.push_back({NoteCode::knob_has_no_effect, {knob, arch.name}});
-        }
+    for (const KnobSpec* ignored : knobs_ignored_by(arch, launch)) {
+        notes.push_back({NoteCode::knob_has_no_effect, {ignored->flag_name(), arch.name}});
     }
     return notes;
 }
@@ -59,7 +54,7 @@ std::string name_in_log(const std::vector<CompiledKernel>& log, const Architectu
 std::vector<Note> fill_in_from_log(Scenario& scenario, size_t launch, const std::vector<CompiledKernel>& log,
                                    const ChosenKnobs& is_chosen) {
     const Architecture arch = device_of(scenario).arch;
-    const bool device_chosen = is_chosen("device");
+    const bool device_chosen = is_chosen(knob_key::device);
     const std::string wanted_arch = device_chosen ? name_in_log(log, arch) : "";
     const CompiledKernel kernel = pick_kernel(log, scenario.launches[launch].kernel, wanted_arch);
 
@@ -80,7 +75,7 @@ std::vector<Note> fill_in_from_log(Scenario& scenario, size_t launch, const std:
             set_knob(scenario, launch, key, text);
         }
     }
-    if (!is_chosen("smem")) {
+    if (!is_chosen(knob_key::smem)) {
         notes.push_back({NoteCode::log_has_static_smem_only});
     }
     return notes;
@@ -92,7 +87,8 @@ OccupancyAnswer answer_occupancy(const Scenario& scenario, size_t launch) {
     OccupancyAnswer answer{.device = device_of(scenario)};
     const Launch& written = scenario.launches.at(launch);
     Launch resolved = resolve_launch(scenario, launch, answer.device);
-    const bool has_grid = written.grid || written.expressions.contains("grid") || !takes_grid(written);
+    const bool has_grid =
+        written.grid || written.expressions.contains(knob_key::grid) || !takes_grid(written);
     if (!has_grid) {
         // The smallest grid there can be, so that the grid is not what fails to fit.
         resolved.grid = resolved.cluster;

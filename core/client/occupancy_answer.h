@@ -2,7 +2,7 @@
 
 #include "core/base/note.h"
 #include "core/formats/compiler_output.h"
-#include "core/occupancy/advice.h"
+#include "core/scenario/advice.h"
 #include "core/scenario/scenario.h"
 
 #include <functional>

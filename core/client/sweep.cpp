@@ -78,7 +78,7 @@ SweepTrouble run_points(Sweep& sweep, const PointMeter& meter, const KeptTraces&
 
 SweepTrouble sweep_scenario(Sweep& sweep, const ScenarioSweep& request, Runner& runner,
                             const Progress& progress) {
-    check_sweep_knobs(request.base, request.launch, sweep);
+    check_sweep_knobs(request.base, request.launch, sweep, runner.method(), request.device);
     KeptTraces kept(request.keep_folder, sweep);
     const PointMeter time_point =
         scenario_meter(request.base, request.launch, runner, request.options, request.repeats);

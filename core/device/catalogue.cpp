@@ -58,13 +58,16 @@ std::string letters_and_digits(std::string_view name) {
 
 /// Whether whole words of the name spell the id: "NVIDIA L40S" names the l40s, but not the l4.
 bool names_product(std::string_view name, const std::string& id) {
-    const auto splits_at = [&](size_t at) {
-        return at == 0 || at == name.size() || letters_and_digits(name.substr(at - 1, 2)).size() < 2;
+    const auto is_word_boundary = [&](size_t at) {
+        const auto is_in_word = [&](size_t index) {
+            return std::isalnum(static_cast<unsigned char>(name[index])) != 0;
+        };
+        return at == 0 || at == name.size() || !is_in_word(at - 1) || !is_in_word(at);
     };
     for (size_t first = 0; first < name.size(); ++first) {
-        for (size_t end = first + id.size(); splits_at(first) && end <= name.size(); ++end) {
+        for (size_t end = first + id.size(); is_word_boundary(first) && end <= name.size(); ++end) {
             const std::string words = letters_and_digits(name.substr(first, end - first));
-            if (words == id && splits_at(end)) {
+            if (words == id && is_word_boundary(end)) {
                 return true;
             }
             if (words.size() > id.size()) {
@@ -148,8 +151,12 @@ bool is_built_in_device(std::string_view name) {
            std::ranges::count(built_in_products().devices, letters_and_digits(name), &Device::id) > 0;
 }
 
+bool is_device_file(std::string_view name) {
+    return to_lower(name).ends_with(".json");
+}
+
 Device find_device(std::string_view name) {
-    if (to_lower(name).ends_with(".json")) {
+    if (is_device_file(name)) {
         return load_device(name);
     }
     const std::string key = letters_and_digits(name);

@@ -17,6 +17,8 @@ std::filesystem::path user_device_directory();
 
 /// A product ("h200"), an architecture ("sm_90") or the path of a device file.
 Device find_device(std::string_view name);
+/// Whether find_device() takes the name as a path.
+bool is_device_file(std::string_view name);
 /// Such a name would hide a device of the user's.
 bool is_built_in_device(std::string_view name);
 

@@ -37,8 +37,8 @@ struct Architecture {
 
     enum class Agprs { none, separate, unified };
     Agprs agprs = Agprs::none;
-    std::vector<int>
-        sgpr_steps; ///< Most SGPRs that still allow 10, 9, 8... waves per SIMD; empty for no limit.
+    /// The most SGPRs that still allow 10, 9, 8... warps per SIMD; empty for no limit.
+    std::vector<int> sgpr_steps;
     int max_sgprs = 0;
     bool has_wgp = false; ///< RDNA: wave32 or wave64, and WGP or CU mode.
 

@@ -75,25 +75,50 @@ Json fields_to_json(const T& value, Fields fields) {
     return json;
 }
 
+template <typename Field>
+const char* values_taken_by() {
+    if constexpr (std::is_same_v<Field, Vendor>) {
+        return R"("nvidia" or "amd")";
+    } else if constexpr (std::is_same_v<Field, Architecture::Agprs>) {
+        return R"("none", "separate" or "unified")";
+    } else if constexpr (std::is_same_v<Field, bool>) {
+        return "true or false";
+    } else if constexpr (std::is_arithmetic_v<Field>) {
+        return std::is_integral_v<Field> ? "a whole number, without quotes" : "a number, without quotes";
+    } else {
+        return std::is_same_v<Field, std::string> ? "text in quotes" : "a list";
+    }
+}
+
+/// Leaves `field` alone when the key is absent or null.
+template <typename Field>
+void read_field(const Json& json, const char* key, Field& field, std::string_view place,
+                UnknownKeys unknown) {
+    if (has_oversized_float(json, key)) {
+        fail(ErrorKind::bad_input, "{}: '{}' is far too large.", place, key);
+    }
+    const auto refuse = [&] {
+        fail(ErrorKind::bad_input, "{}: '{}' cannot be {:.40}; it takes {}.", place, key,
+             dump_json(json[key]), values_taken_by<Field>());
+    };
+    try {
+        read_key(json, key, field);
+    } catch (const Json::exception&) {
+        refuse();
+    }
+    // The library would read 1.5 as 1, and a misspelt choice as the first one.
+    const bool is_given = json.contains(key) && !json[key].is_null();
+    if (unknown == UnknownKeys::reject && is_given && json[key] != Json(field)) {
+        refuse();
+    }
+}
+
 template <typename T, typename Fields>
 void read_fields(const Json& json, T& value, Fields fields, std::vector<std::string> other_keys,
                  std::string_view place, UnknownKeys unknown) {
     fields(value, [&](const char* key, auto& field) {
         other_keys.emplace_back(key);
-        if (has_oversized_float(json, key)) {
-            fail(ErrorKind::bad_input, "{}: '{}' is far too large.", place, key);
-        }
-        try {
-            read_key(json, key, field);
-            // The library would read 1.5 as 1, and a misspelt choice as the first one.
-            if (unknown == UnknownKeys::reject && json.contains(key) && !json[key].is_null() &&
-                json[key] != Json(field)) {
-                fail(ErrorKind::bad_input, "{}: '{}' cannot be {:.40}.", place, key, dump_json(json[key]));
-            }
-        } catch (const Json::exception&) {
-            fail(ErrorKind::bad_input, "{}: '{}' cannot be {:.40}; it takes a value like {}.", place, key,
-                 dump_json(json[key]), dump_json(Json(field)));
-        }
+        read_field(json, key, field, place, unknown);
     });
     if (unknown == UnknownKeys::reject || !json.is_object()) {
         reject_unknown_keys(json, other_keys, place);

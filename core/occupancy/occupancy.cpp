@@ -1,3 +1,6 @@
+// Each resource of an SM has a rule, which says what one block is granted of it and so how many blocks it
+// allows. The least of those limits is the occupancy.
+
 #include "core/occupancy/occupancy.h"
 
 #include "core/base/math.h"
@@ -18,12 +21,14 @@ constexpr int absurd_bytes = 1 << 28;
 struct Unit {
     int warp_size;
     int partitions;
-    int divisor;
+    int divisor; ///< 2 for half of a WGP.
 };
 
 Unit unit_of(const Architecture& arch, const BlockShape& shape) {
     const int divisor = arch.has_wgp && shape.cu_mode ? 2 : 1;
-    return {arch.has_wgp && shape.wave == 64 ? 64 : arch.warp_size, arch.partitions / divisor, divisor};
+    return {.warp_size = arch.has_wgp && shape.wave == 64 ? 64 : arch.warp_size,
+            .partitions = arch.partitions / divisor,
+            .divisor = divisor};
 }
 
 int registers_per_thread(const Architecture& arch, const BlockShape& shape) {
@@ -45,11 +50,10 @@ ResourceUse register_use(const Architecture& arch, const Unit& unit, int regs, i
         use.limit = arch.registers / use.granted;
     } else {
         const int per_warp = round_up(regs * unit.warp_size, arch.register_unit);
-        const auto warps_that_fit = [&](int partitions) {
-            return arch.registers / partitions / per_warp * partitions;
-        };
+        // A warp takes all its registers from one partition.
+        const int warps_that_fit = arch.registers / arch.partitions / per_warp * arch.partitions;
         use.granted = per_warp * warps;
-        use.limit = warps_that_fit(arch.partitions) / unit.divisor / warps;
+        use.limit = warps_that_fit / unit.divisor / warps;
         // The launch check assumes that the block takes the same share of every partition.
         const int checked = std::max(arch.partitions, arch.launch_check_partitions);
         if (arch.max_registers_per_block > 0 &&
@@ -68,11 +72,34 @@ ResourceUse scalar_register_use(const Architecture& arch, const Unit& unit, int 
     if (arch.max_sgprs > 0 && sgprs > arch.max_sgprs) {
         use.limit = 0;
     } else if (sgprs > 0 && !arch.sgpr_steps.empty()) {
-        constexpr int most_waves_per_simd = 10;
+        constexpr int most_warps_per_simd = 10;
         const auto steps_passed =
             std::ranges::count_if(arch.sgpr_steps, [&](int step) { return sgprs > step; });
         use.limit =
-            std::max(0, most_waves_per_simd - static_cast<int>(steps_passed)) * unit.partitions / warps;
+            std::max(0, most_warps_per_simd - static_cast<int>(steps_passed)) * unit.partitions / warps;
+    }
+    return use;
+}
+
+ResourceUse warp_use(const Architecture& arch, const Unit& unit, int threads, int warps) {
+    const int warp_slots = arch.max_warps / unit.divisor;
+    return {.limit = threads > arch.max_threads_per_block ? 0 : warp_slots / warps,
+            .asked = threads,
+            .granted = warps * unit.warp_size,
+            .pool = warp_slots * unit.warp_size};
+}
+
+ResourceUse block_slot_use(const Architecture& arch, const Unit& unit, int warps) {
+    // AMD's cap counts hardware barriers, which a block of one warp does not take.
+    const bool is_uncapped = arch.vendor == Vendor::amd && warps == 1;
+    const int slots = (is_uncapped ? arch.max_warps : arch.max_blocks) / unit.divisor;
+    return {.limit = slots, .asked = 1, .granted = 1, .pool = slots};
+}
+
+ResourceUse barrier_use(const Architecture& arch, int barriers) {
+    ResourceUse use{.asked = barriers, .granted = barriers, .pool = arch.barriers};
+    if (arch.barriers > 0 && barriers > 0) {
+        use.limit = arch.barriers / barriers;
     }
     return use;
 }
@@ -81,9 +108,10 @@ int configured_smem(const Architecture& arch, const BlockShape& shape, int grant
     if (shape.smem_config) {
         return std::clamp(*shape.smem_config, 0, absurd_bytes);
     }
-    return shape.carveout
-               ? smem_config_covering(arch, std::max(granted, preferred_smem(arch, *shape.carveout)))
-               : arch.max_smem();
+    if (shape.carveout) {
+        return smem_config_covering(arch, std::max(granted, preferred_smem(arch, *shape.carveout)));
+    }
+    return arch.max_smem();
 }
 
 } // namespace
@@ -120,12 +148,9 @@ Occupancy occupancy(const Architecture& arch, const BlockShape& shape) {
         result.uses[static_cast<size_t>(resource)] = use;
     };
 
-    set(Resource::warps, {threads > arch.max_threads_per_block ? 0 : result.max_warps / warps, threads,
-                          warps * unit.warp_size, result.max_warps * unit.warp_size});
-    // AMD's cap counts hardware barriers, which a group of one wave does not take.
-    const int slots =
-        arch.vendor == Vendor::amd && warps == 1 ? result.max_warps : arch.max_blocks / unit.divisor;
-    set(Resource::blocks, {slots, 1, 1, slots});
+    set(Resource::warps, warp_use(arch, unit, threads, warps));
+    set(Resource::blocks, block_slot_use(arch, unit, warps));
+    set(Resource::barriers, barrier_use(arch, shape.barriers));
     set(Resource::registers, register_use(arch, unit, registers_per_thread(arch, shape), threads, warps));
     set(Resource::scalar_registers, scalar_register_use(arch, unit, shape.sgprs, warps));
 
@@ -137,12 +162,6 @@ Occupancy occupancy(const Architecture& arch, const BlockShape& shape) {
         smem.limit = smem.asked > arch.max_smem_per_block ? 0 : smem.pool / smem.granted;
     }
     set(Resource::shared_memory, smem);
-
-    ResourceUse barriers{.asked = shape.barriers, .granted = shape.barriers, .pool = arch.barriers};
-    if (arch.barriers > 0 && shape.barriers > 0) {
-        barriers.limit = arch.barriers / shape.barriers;
-    }
-    set(Resource::barriers, barriers);
 
     result.blocks_per_sm = INT_MAX;
     for (const ResourceUse& use : result.uses) {

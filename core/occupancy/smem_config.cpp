@@ -9,8 +9,9 @@ namespace {
 /// Hopper; docs/model.md gives how often it is right.
 int smem_the_driver_aims_for(const Architecture& arch, const BlockShape& shape, const Occupancy& fit) {
     const int per_block = fit.use(Resource::shared_memory).granted;
+    const int eighths_that_count_as_full = shape.smem_bytes > 0 ? 4 : 3; // Of the SM's warps, in one block.
     const bool no_room_for_more =
-        fit.blocks_per_sm <= 1 || 8 * fit.warps_per_block >= (shape.smem_bytes > 0 ? 4 : 3) * arch.max_warps;
+        fit.blocks_per_sm <= 1 || 8 * fit.warps_per_block >= eighths_that_count_as_full * arch.max_warps;
     if (no_room_for_more && (shape.smem_bytes <= 0 || !shape.carveout)) {
         return 0;
     }

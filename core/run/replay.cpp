@@ -1,6 +1,7 @@
 #include "core/run/replay.h"
 
 #include "core/base/note_codes.h"
+#include "core/run/partial_replay.h"
 #include "core/run/simulate/plan.h"
 #include "core/run/simulate/simulate.h"
 
@@ -10,39 +11,12 @@
 namespace smscope {
 namespace {
 
-void require_replayable(const Trace& trace) {
-    if (trace.launches.empty() || trace.unit != TimeUnit::nanoseconds || records_are_warps(trace)) {
-        fail(ErrorKind::bad_input, "Only a trace of blocks, timed in ns, can be predicted or replayed.");
-    }
-    for (const LaunchTrace& launch : trace.launches) {
-        if (!launch.shape || (!launch.grid && launch.blocks.empty())) {
-            fail(ErrorKind::bad_input,
-                 "The shape of launch '{}' is unknown. Supply it with knobs or a scenario.", launch.name);
-        }
-        if (launch.device != trace.launches.front().device) {
-            fail(ErrorKind::bad_input,
-                 "The model covers one GPU at a time, and this trace has launches on several.");
-        }
-    }
-}
-
-/// In the order of the blocks' indices.
-std::vector<Ticks> block_durations(const Trace& trace, const LaunchTrace& launch, const Progress& progress) {
-    std::vector<Block> blocks =
-        launch.blocks.empty() ? estimate_layout(trace, launch, progress) : launch.blocks;
-    std::ranges::sort(blocks, {}, &Block::index);
-    std::vector<Ticks> durations;
-    durations.reserve(blocks.size());
-    for (const Block& block : blocks) {
-        durations.push_back(block.end - block.start);
-    }
-    return durations;
-}
-
 /// The compiler, not the knobs, decides a real kernel's registers and static shared memory.
 void adopt_measured_resources(Plan& plan, const Trace& measured, const Scenario& changed) {
-    for (size_t i = 0; measured.scenario && i < std::min(plan.launches.size(), measured.launches.size());
-         ++i) {
+    if (!measured.scenario) {
+        return;
+    }
+    for (size_t i = 0; i < std::min(plan.launches.size(), measured.launches.size()); ++i) {
         const Launch& before = measured.scenario->launches[i];
         const Launch& after = changed.launches[i];
         BlockShape& shape = *plan.trace.launches[i].shape;
@@ -56,45 +30,40 @@ void adopt_measured_resources(Plan& plan, const Trace& measured, const Scenario&
     }
 }
 
-} // namespace
-
-Scenario scenario_of(const Trace& trace) {
-    if (trace.scenario) {
-        return *trace.scenario;
-    }
-    require_replayable(trace);
-    const Device& device = trace.devices.at(static_cast<size_t>(trace.launches.front().device));
-    Scenario scenario{.device = device.id.empty() ? device.arch.name : device.id,
-                      .sm_count = device.sm_count};
-    std::map<std::pair<int, std::int64_t>, int> streams;
-    Ticks earliest = 0;
-    for (const LaunchTrace& launch : trace.launches) {
-        earliest = std::min(earliest, launch.issued.value_or(launch.time.start));
-    }
-    for (const LaunchTrace& launch : trace.launches) {
-        Launch& added = scenario.launches.emplace_back(Launch{.name = launch.name,
-                                                              .workload = Recorded{},
-                                                              .block = *launch.shape,
-                                                              .cluster = launch.cluster,
-                                                              .priority = launch.priority});
-        added.grid = launch.grid.value_or(Dim3{static_cast<std::uint32_t>(launch.blocks.size())});
-        added.block.smem_config.reset();
-        added.stream = streams.try_emplace({launch.process, launch.stream}, static_cast<int>(streams.size()))
-                           .first->second;
-        added.at_us = static_cast<double>(launch.issued.value_or(launch.time.start) - earliest) / 1000;
-        double total = 0;
-        for (const Block& block : launch.blocks) {
-            total += static_cast<double>(block.end - block.start);
+/// A scenario holds too little of a recorded launch: its tags, process and stream come from the trace.
+void restore_recorded_identity(Trace& replayed, const Trace& measured, const Scenario& changed) {
+    const RecordedStreams streams(measured);
+    replayed.processes = measured.processes;
+    for (size_t i = 0; i < std::min(replayed.launches.size(), measured.launches.size()); ++i) {
+        LaunchTrace& launch = replayed.launches[i];
+        launch.process = measured.launches[i].process;
+        streams.put_in_stream(launch, changed.launches[i].stream);
+        if (is_recorded(changed.launches[i])) {
+            launch.tags = measured.launches[i].tags;
         }
-        added.duration_us = (launch.blocks.empty() ? static_cast<double>(launch.time.length())
-                                                   : total / static_cast<double>(launch.blocks.size())) /
-                            1000;
     }
-    return scenario;
 }
 
+Note replay_note(const Trace& measured) {
+    return {NoteCode::replayed,
+            {std::string(to_string(source_of(measured))), replayed_device(measured).name}};
+}
+
+} // namespace
+
 Trace replay(const Trace& measured, const Scenario& changed, const Device& device, const Progress& progress) {
-    require_replayable(measured);
+    check_replayable(measured);
+    if (!can_replay_in_part(measured, changed, device)) {
+        return replay_whole(measured, changed, device, progress);
+    }
+    Trace result = replay_in_part(measured, changed, progress);
+    add_once(result.notes, replay_note(measured));
+    return result;
+}
+
+Trace replay_whole(const Trace& measured, const Scenario& changed, const Device& device,
+                   const Progress& progress) {
+    check_replayable(measured);
     Plan plan = plan_scenario(changed, device, Source::estimated, max_scenario_blocks);
     adopt_measured_resources(plan, measured, changed);
     std::vector<std::vector<Ticks>> durations(plan.launches.size());
@@ -104,24 +73,25 @@ Trace replay(const Trace& measured, const Scenario& changed, const Device& devic
     const std::vector<Launch> launches = std::move(plan.launches);
     // Its scenario would not give this trace again, since the durations come from elsewhere.
     plan.trace.scenario.reset();
-    const Device& measured_on = measured.devices.at(static_cast<size_t>(measured.launches.front().device));
-    plan.trace.notes.push_back(
-        {NoteCode::replayed, {std::string(to_string(source_of(measured))), measured_on.name}});
+    plan.trace.notes.push_back(replay_note(measured));
     const auto duration = [&](size_t launch, std::uint32_t block) {
-        const auto& known = durations[launch];
-        return known.empty() ? spin_duration_ns(launches[launch], block)
-                             : static_cast<double>(known[block % known.size()]);
+        const bool was_measured = !durations[launch].empty();
+        return was_measured ? repeated_duration(durations[launch], block)
+                            : spin_duration_ns(launches[launch], block);
     };
-    return simulate_plan(std::move(plan), duration, progress);
+    Trace result = simulate_plan(std::move(plan), duration, progress);
+    if (!measured.scenario) {
+        restore_recorded_identity(result, measured, changed);
+    }
+    return result;
 }
 
 Prediction predict(const Trace& measured, const Progress& progress) {
-    require_replayable(measured);
+    check_replayable(measured);
     const Scenario scenario = scenario_of(measured);
-    const Device& device = measured.devices.at(static_cast<size_t>(measured.launches.front().device));
-    const bool all_spin = is_all_spin(scenario);
-    Prediction prediction{all_spin ? simulate(scenario, device, progress)
-                                   : replay(measured, scenario, device, progress)};
+    const Device& device = replayed_device(measured);
+    Prediction prediction{is_all_spin(scenario) ? simulate(scenario, device, progress)
+                                                : replay_whole(measured, scenario, device, progress)};
     prediction.error = schedule_error(launch_times(prediction.trace), launch_times(measured));
     return prediction;
 }

@@ -1,18 +1,21 @@
 #pragma once
 
 #include "core/base/progress.h"
-#include "core/trace/trace.h"
+#include "core/run/recorded_scenario.h"
 
 namespace smscope {
 
-/// The trace's launches as a scenario, launch for launch: its own if it has one, else recorded launches of
-/// the same shapes, streams and issue times. Fails if a launch's shape is unknown.
-Scenario scenario_of(const Trace& trace);
-
-/// Runs `changed` (scenario_of(measured), with any knobs turned) on `device`, with every block keeping
-/// its measured duration; a larger grid reuses them in turn. The result is `estimated`, and says why.
+/// What would have happened with `changed`, which is scenario_of(measured) with any knobs turned, on
+/// `device`. Every block keeps its measured duration; a larger grid reuses them in turn. A note says so.
+///
+/// A program's launches wait for much that the model cannot see. So where a recording or a profile stays on
+/// its own GPU, only the turned launches and what waits for them change. Otherwise this is replay_whole().
 Trace replay(const Trace& measured, const Scenario& changed, const Device& device,
              const Progress& progress = {});
+
+/// As replay(), but the model schedules every launch anew.
+Trace replay_whole(const Trace& measured, const Scenario& changed, const Device& device,
+                   const Progress& progress = {});
 
 struct Prediction {
     Trace trace;

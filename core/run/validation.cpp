@@ -37,7 +37,8 @@ public:
         const bool shared_carveout = between(0, 1) == 1;
         std::vector<Launch> launches(static_cast<size_t>(between(2, 5)));
         for (size_t i = 0; i < launches.size(); ++i) {
-            Launch& launch = launches[i] = any_launch();
+            Launch& launch = launches[i];
+            launch = any_launch();
             launch.name = fmt::format("k{}", i);
             const int largest = one_of({1, 2, 3, 9}) * device_.sm_count / 2;
             launch.grid = Dim3{static_cast<std::uint32_t>(between(8, largest))};
@@ -84,12 +85,17 @@ std::vector<Scenario> random_scenarios(const Device& device, int count, std::uin
     std::vector<Scenario> scenarios;
     for (int i = 0; i < count; ++i) {
         Scenario& scenario = scenarios.emplace_back(Scenario{.device = device.id});
-        const bool single = i % 13 % 4 == 1;
-        const bool clustered = i % 13 == 3 && device.arch.max_cluster > 1;
-        scenario.launches = single      ? std::vector{dice.single()}
-                            : clustered ? std::vector{dice.clustered()}
-                                        : dice.mix();
-        scenario.title = fmt::format("{}{}", single ? "single" : clustered ? "clustered" : "mix", i);
+        const int place_in_round = i % 13;
+        if (place_in_round % 4 == 1) {
+            scenario.title = fmt::format("single{}", i);
+            scenario.launches = {dice.single()};
+        } else if (place_in_round == 3 && device.arch.max_cluster > 1) {
+            scenario.title = fmt::format("clustered{}", i);
+            scenario.launches = {dice.clustered()};
+        } else {
+            scenario.title = fmt::format("mix{}", i);
+            scenario.launches = dice.mix();
+        }
     }
     return scenarios;
 }

@@ -58,9 +58,11 @@ void lay_out_reduction(Launch& launch, int sm_count) {
 
 void lay_out_uneven(Launch& launch, int sm_count) {
     launch.block.threads = {static_cast<std::uint32_t>(thread_count(launch))};
-    launch.grid = Dim3{static_cast<std::uint32_t>(
-        takes_grid(launch) ? launch.grid.value_or(Dim3{static_cast<std::uint32_t>(sm_count)}).count()
-                           : *launch.size)};
+    std::int64_t blocks = *launch.size;
+    if (takes_grid(launch)) {
+        blocks = launch.grid ? launch.grid->count() : sm_count;
+    }
+    launch.grid = Dim3{static_cast<std::uint32_t>(blocks)};
     needs_smem(launch, launch.variant == "queue" ? 4 : 0);
 }
 
@@ -88,78 +90,74 @@ void lay_out_gather(Launch& launch, int sm_count) {
 
 const std::vector<BuiltInSpec>& built_ins() {
     static const std::vector<BuiltInSpec> all{
-        {"vector-add",
-         "Adds two vectors: very short blocks, bound by memory.",
-         {},
-         16 * mega,
-         256 * mega,
-         "elements",
-         thread_per_item},
-        {"gemm",
-         "Multiplies two square matrices, tiled through shared memory.",
-         {},
-         2048,
-         8192,
-         "rows",
-         lay_out_gemm},
-        {"reduction",
-         "Sums a vector by a tree in shared memory.",
-         {},
-         16 * mega,
-         256 * mega,
-         "elements",
-         lay_out_reduction},
-        {"mandelbrot",
-         "Draws the Mandelbrot set: blocks of very uneven length.",
-         {},
-         1024,
-         8192,
-         "pixels wide",
-         thread_per_cell},
-        {"scratch",
-         "Threads work in scratch memory that belongs to their SM, or to a slot that their block claims.",
-         {"per-sm", "claimed"},
-         mega,
-         16 * mega,
-         "threads",
-         lay_out_scratch},
-        {"uneven",
-         "Tasks of uneven cost: a block for each, a fixed share for each block, or a queue.",
-         {"blocks", "shares", "queue"},
-         8192,
-         mega,
-         "tasks",
-         lay_out_uneven},
-        {"pointer-chase",
-         "Each thread follows a chain of loads, and mostly waits on memory.",
-         {},
-         mega / 2,
-         16 * mega,
-         "threads",
-         thread_per_item},
-        {"all-pairs",
-         "Every thread reads the same array of doubles; 'branchless' drops the i != j test.",
-         {"plain", "plain-branchless", "prefetched", "prefetched-branchless", "tiled", "tiled-branchless",
-          "constant", "constant-branchless"},
-         10000,
-         100000,
-         "elements",
-         lay_out_all_pairs},
-        {"gather",
-         "Each thread reads its own row, so a warp reads strided columns: directly, or staged through shared "
-         "memory.",
-         {"direct", "staged"},
-         2 * mega,
-         16 * mega,
-         "rows",
-         lay_out_gather},
-        {"register-heavy",
-         "Each thread keeps 48 values live, and spills when capped.",
-         {},
-         mega,
-         16 * mega,
-         "threads",
-         thread_per_item},
+        {.name = "vector-add",
+         .summary = "Adds two vectors: very short blocks, bound by memory.",
+         .default_size = 16 * mega,
+         .max_size = 256 * mega,
+         .size_unit = "elements",
+         .lay_out = thread_per_item},
+        {.name = "gemm",
+         .summary = "Multiplies two square matrices, tiled through shared memory.",
+         .default_size = 2048,
+         .max_size = 8192,
+         .size_unit = "rows",
+         .lay_out = lay_out_gemm},
+        {.name = "reduction",
+         .summary = "Sums a vector by a tree in shared memory.",
+         .default_size = 16 * mega,
+         .max_size = 256 * mega,
+         .size_unit = "elements",
+         .lay_out = lay_out_reduction},
+        {.name = "mandelbrot",
+         .summary = "Draws the Mandelbrot set: blocks of very uneven length.",
+         .default_size = 1024,
+         .max_size = 8192,
+         .size_unit = "pixels wide",
+         .lay_out = thread_per_cell},
+        {.name = "scratch",
+         .summary =
+             "Threads work in scratch memory that belongs to their SM, or to a slot that their block claims.",
+         .variants = {"per-sm", "claimed"},
+         .default_size = mega,
+         .max_size = 16 * mega,
+         .size_unit = "threads",
+         .lay_out = lay_out_scratch},
+        {.name = "uneven",
+         .summary = "Tasks of uneven cost: a block for each, a fixed share for each block, or a queue.",
+         .variants = {"blocks", "shares", "queue"},
+         .default_size = 8192,
+         .max_size = mega,
+         .size_unit = "tasks",
+         .lay_out = lay_out_uneven},
+        {.name = "pointer-chase",
+         .summary = "Each thread follows a chain of loads, and mostly waits on memory.",
+         .default_size = mega / 2,
+         .max_size = 16 * mega,
+         .size_unit = "threads",
+         .lay_out = thread_per_item},
+        {.name = "all-pairs",
+         .summary = "Every thread reads the same array of doubles; 'branchless' drops the i != j test.",
+         .variants = {"plain", "plain-branchless", "prefetched", "prefetched-branchless", "tiled",
+                      "tiled-branchless", "constant", "constant-branchless"},
+         .default_size = 10000,
+         .max_size = 100000,
+         .size_unit = "elements",
+         .lay_out = lay_out_all_pairs},
+        {.name = "gather",
+         .summary = "Each thread reads its own row, so a warp reads strided columns: directly, or staged "
+                    "through shared "
+                    "memory.",
+         .variants = {"direct", "staged"},
+         .default_size = 2 * mega,
+         .max_size = 16 * mega,
+         .size_unit = "rows",
+         .lay_out = lay_out_gather},
+        {.name = "register-heavy",
+         .summary = "Each thread keeps 48 values live, and spills when capped.",
+         .default_size = mega,
+         .max_size = 16 * mega,
+         .size_unit = "threads",
+         .lay_out = thread_per_item},
     };
     return all;
 }
@@ -175,6 +173,11 @@ const BuiltInSpec& spec_of(const BuiltIn& workload) {
 const BuiltInSpec* built_in_of(const Launch& launch) {
     const auto* workload = std::get_if<BuiltIn>(&launch.workload);
     return workload != nullptr ? &spec_of(*workload) : nullptr;
+}
+
+bool has_variants(const Launch& launch) {
+    const BuiltInSpec* spec = built_in_of(launch);
+    return spec != nullptr && !spec->variants.empty();
 }
 
 bool takes_grid(const Launch& launch) {

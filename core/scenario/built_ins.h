@@ -21,6 +21,7 @@ const BuiltInSpec& spec_of(const BuiltIn& workload);
 /// Null unless the launch runs a built-in workload.
 const BuiltInSpec* built_in_of(const Launch& launch);
 
+bool has_variants(const Launch& launch);
 /// Whether the grid is the user's to choose, not derived from a problem size.
 bool takes_grid(const Launch& launch);
 /// Whether the launch stages its data through shared memory, in tiles of a size that the user chooses.

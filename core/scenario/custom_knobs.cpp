@@ -5,7 +5,7 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/scenario/expression.h"
-#include "core/scenario/launch_keys.h"
+#include "core/scenario/knob_table.h"
 
 #include <algorithm>
 #include <cctype>
@@ -35,8 +35,7 @@ void check_knob_name(const std::string& name) {
     if (name.empty() || name.find_first_of("0123456789") == 0 || !std::ranges::all_of(name, in_identifier)) {
         fail(ErrorKind::bad_input, "'{}' cannot name a knob: use letters, digits and '_', as in TILE.", name);
     }
-    if (is_reserved_variable(name) || find_launch_key(name) != nullptr || name == "device" ||
-        name == "sm_count") {
+    if (is_reserved_variable(name) || find_knob(name) != nullptr) {
         fail(ErrorKind::bad_input,
              "'{}' is already a built-in knob. Choose another name, or write it in capitals.", name);
     }

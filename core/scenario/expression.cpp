@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "core/scenario/knob_keys.h"
 
 #include <muParser.h>
 
@@ -27,8 +28,8 @@ std::int64_t as_whole(double value, std::string_view expression, std::int64_t le
 
 Variables variables_of(const Scenario& scenario, const Launch& launch, int sm_count) {
     Variables variables{{"sms", sm_count}};
-    for (const auto& [name, shape] : {std::pair<std::string, Dim3>{"block", launch.block.threads},
-                                      {"grid", launch.grid.value_or(Dim3{})}}) {
+    for (const auto& [name, shape] : {std::pair<std::string, Dim3>{knob_key::block, launch.block.threads},
+                                      {knob_key::grid, launch.grid.value_or(Dim3{})}}) {
         variables[name] = static_cast<double>(shape.count());
         variables[name + "_x"] = shape.x;
         variables[name + "_y"] = shape.y;

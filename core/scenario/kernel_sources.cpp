@@ -15,7 +15,10 @@ std::string_view included_name(std::string_view line) {
         return {};
     }
     const size_t open = line.find_first_of("\"<");
-    const size_t close = open == std::string_view::npos ? open : line.find_first_of("\">", open + 1);
+    if (open == std::string_view::npos) {
+        return {};
+    }
+    const size_t close = line.find_first_of("\">", open + 1);
     return close == std::string_view::npos ? "" : line.substr(open + 1, close - open - 1);
 }
 
@@ -34,8 +37,11 @@ std::vector<std::filesystem::path> kernel_sources(const Launch& launch) {
         folders.insert(folders.end(), launch.include_dirs.begin(), launch.include_dirs.end());
         for (const std::string_view line : split(text, '\n')) {
             const std::string_view name = included_name(line);
-            for (size_t i = 0; !name.empty() && i < folders.size(); ++i) {
-                const auto candidate = (folders[i] / name).lexically_normal();
+            if (name.empty()) {
+                continue;
+            }
+            for (const std::filesystem::path& folder : folders) {
+                const auto candidate = (folder / name).lexically_normal();
                 std::error_code unreadable;
                 if (std::filesystem::is_regular_file(candidate, unreadable) &&
                     seen.insert(candidate).second) {

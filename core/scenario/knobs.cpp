@@ -1,253 +1,234 @@
+// Applies the knob table to one launch: which knobs it has, and what they show.
+
 #include "core/scenario/knobs.h"
 
 #include "core/base/error.h"
 #include "core/base/json.h"
-#include "core/scenario/launch_keys.h"
+#include "core/scenario/knob_scale.h"
 #include "core/scenario/resolve_launch.h"
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
+#include <set>
 
 namespace smscope {
 namespace {
 
-using Kind = Knob::Kind;
-
-std::string capitalized(std::string_view word) {
-    std::string text(word);
-    text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
-    return text;
+std::string label_of(const KnobSpec& spec, const Architecture& arch) {
+    std::string label = in_words_of(arch, spec.label);
+    label.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(label.front())));
+    return label;
 }
 
-/// Collects the knobs of one launch, filling in each one's value.
-class KnobList {
-public:
-    explicit KnobList(Launch shown) : shown_(std::move(shown)) {}
-
-    void add(Knob knob) {
-        const Json value = find_launch_key(knob.key)->get(shown_);
-        if (value.is_array()) {
-            knob.text = to_string(value.get<Dim3>());
-            knob.value = static_cast<double>(value.get<Dim3>().count());
-        } else if (value.is_number()) {
-            knob.value = value.get<double>();
-            knob.text = fmt::format("{}", *knob.value);
-        } else if (!value.is_null()) {
-            knob.text = text_of(value);
-            knob.value = value.is_boolean() ? std::optional<double>(value.get<bool>() ? 1 : 0) : std::nullopt;
-        }
-        if (knob.key == "regs" && knob.value == 0) {
-            knob.text.clear();
-            knob.value.reset();
-        }
-        knobs.push_back(std::move(knob));
+/// A shape counts as its size, and a flag as 0 or 1.
+std::optional<double> size_of_value(const Json& value) {
+    if (value.is_array()) {
+        return static_cast<double>(value.get<Dim3>().count());
     }
-
-    std::vector<Knob> knobs;
-
-private:
-    Launch shown_;
-};
-
-void add_workload_knobs(KnobList& list, const BuiltInSpec& workload, const Launch& resolved) {
-    if (!workload.variants.empty()) {
-        list.add({.key = "variant",
-                  .label = "Variant",
-                  .kind = Kind::choice,
-                  .choices = workload.variants,
-                  .help = workload.summary});
+    if (value.is_boolean()) {
+        return value.get<bool>() ? 1 : 0;
     }
-    if (resolved.tile) {
-        list.add({.key = "tile",
-                  .label = "Tile",
-                  .unit = "elements",
-                  .min = 32,
-                  .max = 10000,
-                  .step = 32,
-                  .logarithmic = true,
-                  .help = "Elements staged through shared memory at a time."});
-    }
-    if (workload.default_size > 0) {
-        list.add({.key = "size",
-                  .label = "Problem size",
-                  .unit = workload.size_unit,
-                  .min = 32,
-                  .max = static_cast<double>(workload.max_size),
-                  .step = 32,
-                  .logarithmic = true,
-                  .advanced = true,
-                  .help = "Stays the same when the block size changes, so that times compare."});
-    }
+    return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
 }
 
-void add_amd_knobs(KnobList& list, const Architecture& arch) {
-    if (!arch.sgpr_steps.empty()) {
-        list.add({.key = "sgprs",
-                  .label = "SGPRs",
-                  .max = double(arch.max_sgprs),
-                  .help = "Scalar registers per wavefront; 0 sets no limit."});
+std::string text_of_value(const Json& value) {
+    if (value.is_array()) {
+        return to_string(value.get<Dim3>());
     }
-    if (arch.agprs != Architecture::Agprs::none) {
-        list.add({.key = "agprs",
-                  .label = "AGPRs",
-                  .max = max_agprs,
-                  .help = "Accumulation registers per work-item."});
+    if (value.is_number()) {
+        return fmt::format("{}", value.get<double>());
     }
-    if (arch.has_wgp) {
-        list.add({.key = "wave", .label = "Wave size", .kind = Kind::choice, .choices = {"32", "64"}});
-        list.add({.key = "cu_mode",
-                  .label = "CU mode",
-                  .kind = Kind::flag,
-                  .max = 1,
-                  .help = "Keeps each work-group inside one CU of a WGP."});
-    }
+    return value.is_null() ? "" : text_of(value);
 }
 
-void add_advanced_knobs(KnobList& list, const Architecture& arch, bool spin, bool simulated) {
-    const size_t first = list.knobs.size();
-    if (arch.smem_configs.size() > 1) {
-        list.add({.key = "carveout",
-                  .label = "Carveout",
-                  .unit = "%",
-                  .max = 100,
-                  .optional = true,
-                  .help = "The preferred share of the L1 cache to use as shared memory. The driver takes it "
-                          "as a hint."});
-    }
-    if (arch.max_cluster > 1) {
-        list.add({.key = "cluster",
-                  .label = "Cluster",
-                  .unit = "blocks",
-                  .min = 1,
-                  .max = double(arch.max_cluster),
-                  .help = "Blocks that start together, on SMs of one group. It must divide the grid."});
-    }
-    if (arch.barriers > 0 && (spin || simulated)) {
-        list.add({.key = "barriers",
-                  .label = "Barriers",
-                  .max = max_barriers_per_block,
-                  .help = "Named barriers per block."});
-    }
-    list.add({.key = "stream", .label = "Stream", .max = 15, .help = "A stream runs its launches in order."});
-    list.add({.key = "priority",
-              .label = "Priority",
-              .min = -5,
-              .max = 0,
-              .help = "Lower runs first, as in CUDA."});
-    list.add({.key = "at_us",
-              .label = "Delay",
-              .unit = "µs",
-              .kind = Kind::microseconds,
-              .max = 2000,
-              .help = "When the host issues the launch."});
-    if (spin) {
-        list.add({.key = "early_exit",
-                  .label = "Early exit",
-                  .kind = Kind::flag,
-                  .max = 1,
-                  .help = "All warps but the first leave at once."});
-    }
-    std::for_each(list.knobs.begin() + static_cast<std::ptrdiff_t>(first), list.knobs.end(),
-                  [](Knob& knob) { knob.advanced = true; });
+/// With the values that this hardware assumes for knobs that are unset.
+Launch with_defaults_of(const Architecture& arch, Launch launch) {
+    launch.block.wave = launch.block.wave.value_or(arch.warp_size);
+    return launch;
 }
 
-Knob knob_of(const CustomKnob& custom) {
-    Knob knob{.key = custom.name,
-              .label = custom.name,
-              .kind = Kind::choice,
-              .text = fmt::format("{}", custom.value),
-              .value = custom.value};
-    knob.min = custom.values.empty() ? custom.value : custom.values.front();
-    knob.max = custom.values.empty() ? custom.value : custom.values.back();
-    for (const double stop : custom.values) {
-        knob.choices.push_back(fmt::format("{}", stop));
-    }
-    return knob;
-}
-
-} // namespace
-
-std::vector<Knob> knobs_of(const Scenario& scenario, size_t launch, const Device& device, bool simulated) {
-    const Launch& written = scenario.launches.at(launch);
-    const Architecture& arch = device.arch;
-    const Words words = words_for(arch);
-    const bool file = is_kernel_file(written);
-    const bool spin = is_spin(written);
-
+/// The launch whose values the knobs show: resolved, except that the block keeps the shape that was typed.
+Launch launch_to_show(const Scenario& scenario, size_t index, const Device& device) {
+    const Launch& written = scenario.launches.at(index);
     Launch shown = written;
     try {
-        shown = resolve_launch(scenario, launch, device);
+        shown = resolve_launch(scenario, index, device);
     } catch (const Error&) {
         // The knobs are how the user mends a launch that does not resolve, so they show it as written.
         shown.grid = written.grid.value_or(Dim3{});
     }
-    if (!written.expressions.contains("block")) {
+    if (!written.expressions.contains(knob_key::block)) {
         shown.block.threads = written.block.threads;
     }
-    if (arch.has_wgp && !shown.block.wave) {
-        shown.block.wave = arch.warp_size;
-    }
+    return with_defaults_of(device.arch, std::move(shown));
+}
 
-    KnobList list(shown);
-    std::ranges::transform(scenario.knobs, std::back_inserter(list.knobs), knob_of);
-    if (const BuiltInSpec* spec = built_in_of(written)) {
-        add_workload_knobs(list, *spec, shown);
+Knob knob_of(const KnobSpec& spec, const Scenario& scenario, const KnobContext& context) {
+    Knob knob{.key = std::string(spec.key),
+              .label = label_of(spec, context.arch),
+              .help = spec.help + ".",
+              .kind = spec.field.kind,
+              .scale = spec.scale != nullptr ? spec.scale(context) : KnobScale{},
+              .advanced = spec.slider->advanced};
+    knob.scale.unit = in_words_of(context.arch, knob.scale.unit);
+    if (spec.key == knob_key::workload || spec.key == knob_key::variant) {
+        knob.help = summary_of(context.launch.workload);
     }
-    if (!written.expressions.contains("block")) {
-        list.add({.key = "block",
-                  .label = capitalized(words.block) + " size",
-                  .unit = fmt::format("{}s", words.thread),
-                  .min = double(arch.warp_size),
-                  .max = double(arch.max_threads_per_block),
-                  .step = double(arch.warp_size)});
+    const Json value = spec.field.get(scenario, context.launch);
+    const bool zero_means_unset = knob.scale.optional && knob.scale.min > 0;
+    if (!zero_means_unset || value != 0) {
+        knob.text = text_of_value(value);
+        knob.value = size_of_value(value);
     }
-    list.add(
-        {.key = "smem",
-         .label = capitalized(words.smem),
-         .unit = "B",
-         .kind = Kind::bytes,
-         .max = double(arch.max_smem_per_block),
-         .step = double(arch.smem_unit),
-         .help = "Per block, static plus dynamic. It only pads: it never goes below what the kernel needs."});
-    const int least_regs = arch.vendor == Vendor::nvidia && !simulated ? least_register_cap : 1;
-    list.add({.key = "regs",
-              .label = fmt::format("{} per {}", capitalized(words.registers), words.thread),
-              .min = double(least_regs),
-              .max = double(arch.max_registers_per_thread),
-              .optional = file,
-              .help = spin || simulated ? "The count that the kernel runs with."
-                                        : "A cap, probe included. The compiler may use fewer, or spill."});
-    if (arch.vendor == Vendor::amd) {
-        add_amd_knobs(list, arch);
+    return knob;
+}
+
+/// Over its stops or, if it has only one, around that.
+KnobScale scale_of(const CustomKnob& custom) {
+    if (custom.values.size() > 1) {
+        KnobScale scale{.min = custom.values.front(), .max = custom.values.back()};
+        for (const double stop : custom.values) {
+            scale.choices.push_back(fmt::format("{}", stop));
+        }
+        return scale;
     }
-    if (takes_grid(written) && !written.expressions.contains("grid")) {
-        list.add({.key = "grid",
-                  .label = "Grid",
-                  .unit = fmt::format("{}s", words.block),
-                  .min = 1,
-                  .max = 1e6,
-                  .logarithmic = true});
+    const double centre = custom.values.empty() ? custom.value : custom.values.front();
+    const double step = centre == std::floor(centre) ? 1 : 0.01;
+    if (centre <= 0) {
+        return {.min = centre, .max = 100, .step = step};
     }
-    if (spin || simulated) {
-        const char* assumed =
-            spin ? "" : "The simulator cannot know this kernel's speed, and takes it from here.";
-        list.add({.key = "duration_us",
-                  .label = capitalized(words.block) + " time",
-                  .unit = "µs",
-                  .kind = Kind::microseconds,
-                  .max = 2000,
-                  .logarithmic = true,
-                  .help = assumed});
-        list.add({.key = "jitter_us",
-                  .label = "Jitter",
-                  .unit = "µs",
-                  .kind = Kind::microseconds,
-                  .max = 2000,
-                  .logarithmic = true,
-                  .help = "Each block lasts up to this much longer, by a fixed hash of its index."});
+    return {
+        .min = std::ceil(centre / 64 / step) * step, .max = centre * 16, .step = step, .logarithmic = true};
+}
+
+Knob knob_of(const CustomKnob& custom) {
+    return {.key = custom.name,
+            .label = custom.name,
+            .scale = scale_of(custom),
+            .text = fmt::format("{}", custom.value),
+            .value = custom.value};
+}
+
+/// The rows that have a slider, in display order.
+const std::vector<const KnobSpec*>& slider_specs() {
+    static const std::vector<const KnobSpec*> sorted = [] {
+        std::vector<const KnobSpec*> specs;
+        for (const KnobSpec& spec : knob_table()) {
+            if (spec.slider) {
+                specs.push_back(&spec);
+            }
+        }
+        std::ranges::stable_sort(specs, {}, [](const KnobSpec* spec) { return spec->slider->rank; });
+        return specs;
+    }();
+    return sorted;
+}
+
+bool is_set(const KnobSpec& spec, const Launch& launch, const Launch& defaults) {
+    const Scenario unused;
+    return spec.field.get(unused, launch) != spec.field.get(unused, defaults);
+}
+
+/// Says what it changed, if anything.
+std::optional<std::string> fit_knob(const KnobSpec& spec, Scenario& scenario, Launch& launch,
+                                    const Architecture& before, const Architecture& after) {
+    const KnobContext was{launch, before};
+    const KnobContext now{launch, after};
+    if (!spec.applies(was)) {
+        return std::nullopt;
     }
-    add_advanced_knobs(list, arch, spin, simulated);
-    return std::move(list.knobs);
+    if (!spec.applies(now)) {
+        static const Launch defaults;
+        if (!is_set(spec, launch, defaults)) {
+            return std::nullopt;
+        }
+        spec.field.set(scenario, launch, "");
+        return label_of(spec, before) + " does not apply";
+    }
+    if (spec.scale == nullptr || spec.field.kind == KnobKind::choice) {
+        return std::nullopt;
+    }
+    const double most = spec.scale(now).max;
+    if (most >= spec.scale(was).max || size_of_value(spec.field.get(scenario, launch)) <= most) {
+        return std::nullopt;
+    }
+    Knob knob = knob_of(spec, scenario, now);
+    knob.text = text_at(knob, most);
+    spec.field.set(scenario, launch, knob.text);
+    return knob.label + " is cut to " + display_text(knob);
+}
+
+} // namespace
+
+std::vector<Knob> knobs_of(const Scenario& scenario, size_t launch, const Device& device, RunMethod method) {
+    const Launch shown = launch_to_show(scenario, launch, device);
+    const KnobContext context{shown, device.arch, method, scenario.launches.size()};
+    std::vector<Knob> knobs;
+    for (const KnobSpec* spec : slider_specs()) {
+        const bool follows_others =
+            spec->expression == ExpressionUse::value && shown.expressions.contains(std::string(spec->key));
+        if (spec->applies(context) && !follows_others) {
+            knobs.push_back(knob_of(*spec, scenario, context));
+        }
+        if (spec->key == knob_key::workload) {
+            for (const CustomKnob& custom : scenario.knobs) {
+                knobs.push_back(knob_of(custom));
+            }
+        }
+    }
+    return knobs;
+}
+
+void raise_to_what_ran(std::vector<Knob>& knobs, const Launch& asked, const BlockShape& ran) {
+    if (!is_kernel_file(asked)) {
+        return;
+    }
+    for (Knob& knob : knobs) {
+        const KnobSpec* spec = find_knob(knob.key);
+        if (spec == nullptr || spec->expression != ExpressionUse::least ||
+            asked.expressions.contains(knob.key)) {
+            continue;
+        }
+        const int needed = spec->occupancy->get(ran);
+        if (needed > spec->occupancy->get(asked.block) && needed > knob.value) {
+            knob.value = needed;
+            knob.text = std::to_string(needed);
+        }
+    }
+}
+
+std::string written_text(const Scenario& scenario, size_t launch, const KnobSpec& spec) {
+    const Launch& written = scenario.launches.at(launch);
+    const auto expression = written.expressions.find(std::string(spec.key));
+    if (expression != written.expressions.end()) {
+        return expression->second;
+    }
+    return text_of_value(spec.field.get(scenario, written));
+}
+
+std::vector<const KnobSpec*> knobs_ignored_by(const Architecture& arch, const Launch& launch) {
+    const Launch asked = with_defaults_of(arch, launch);
+    const Launch defaults = with_defaults_of(arch, {});
+    std::vector<const KnobSpec*> ignored;
+    for (const KnobSpec* spec : slider_specs()) {
+        if (spec->on_device != nullptr && !spec->on_device(arch) && is_set(*spec, asked, defaults)) {
+            ignored.push_back(spec);
+        }
+    }
+    return ignored;
+}
+
+std::vector<std::string> fit_knobs_to(Scenario& scenario, const Device& before, const Device& after) {
+    std::set<std::string> changes;
+    for (Launch& launch : scenario.launches) {
+        for (const KnobSpec* spec : slider_specs()) {
+            if (auto change = fit_knob(*spec, scenario, launch, before.arch, after.arch)) {
+                changes.insert(std::move(*change));
+            }
+        }
+    }
+    return {changes.begin(), changes.end()};
 }
 
 } // namespace smscope

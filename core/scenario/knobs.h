@@ -1,36 +1,43 @@
 #pragma once
 
-#include "core/scenario/scenario.h"
+#include "core/scenario/knob_table.h"
 
 namespace smscope {
 
-/// A setting that the window can show as a slider, and a sweep can vary.
+/// One knob of one launch, on one device: what a slider shows, and a sweep can vary.
 struct Knob {
-    enum class Kind { count, bytes, microseconds, flag, choice };
-
-    std::string key;   ///< The scenario key, or a custom knob's name.
+    std::string key;   ///< Its key in the knob table, or the name of a scenario's own knob.
     std::string label; ///< In the device's words: "Shared memory", "LDS".
-    std::string unit;  ///< "threads"
-    Kind kind = Kind::count;
+    std::string help;
+    KnobKind kind = KnobKind::count;
+    KnobScale scale;
+    bool advanced = false;       ///< Belongs under "More".
     std::string text;            ///< The value as set_knob() takes it: "16x16"; empty when unset.
     std::optional<double> value; ///< Its size: 256; empty when unset.
-    double min = 0;
-    double max = 0;
-    double step = 1;
-    bool logarithmic = false;
-    bool optional = false;            ///< Empty text unsets it.
-    bool advanced = false;            ///< Belongs under "More".
-    std::vector<std::string> choices; ///< For Kind::choice.
-    std::string help;
 };
 
-/// The knobs that apply to this launch on this device, in display order. A real workload has a block
-/// time only when `simulated`. Never fails on a launch that does not fit.
-std::vector<Knob> knobs_of(const Scenario& scenario, size_t launch, const Device& device, bool simulated);
+/// The knobs that apply to this launch, in display order. Never fails on a launch that does not fit.
+std::vector<Knob> knobs_of(const Scenario& scenario, size_t launch, const Device& device, RunMethod method);
 
-/// Sets any launch key, "device", "sm_count" or a custom knob from text such as "16x16", "48K" or
+/// A knob that only pads shows no less than the kernel turned out to need, which only a run can tell.
+/// `asked` is the launch that was run, and `ran` its block on the GPU.
+void raise_to_what_ran(std::vector<Knob>& knobs, const Launch& asked, const BlockShape& ran);
+
+/// Sets a knob of the table, or one of the scenario's own, from text such as "16x16", "48K" or
 /// "ceil(n / block)". Keys may use '-' for '_'. Empty text restores the default.
 void set_knob(Scenario& scenario, size_t launch, std::string_view key, std::string_view text);
+/// What set_knob() was given: a value or an expression. Empty when unset.
+std::string written_text(const Scenario& scenario, size_t launch, const KnobSpec& spec);
+/// `key` as the table spells it.
+std::string canonical_key(std::string_view key);
+/// What set_knob() calls are sorted by, so that none undoes another.
+size_t order_of_application(std::string_view key);
+
+/// The knobs that are set on the launch, but that this hardware does not have.
+std::vector<const KnobSpec*> knobs_ignored_by(const Architecture& arch, const Launch& launch);
+
+/// Brings knobs that were set for `before` within the limits of `after`, and says what it changed.
+std::vector<std::string> fit_knobs_to(Scenario& scenario, const Device& before, const Device& after);
 
 /// The index of the launch with this name or, failing that, this number.
 size_t find_launch(const Scenario& scenario, std::string_view name);

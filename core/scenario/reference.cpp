@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/scenario/expression.h"
+#include "core/scenario/knob_keys.h"
 
 #include <fmt/format.h>
 
@@ -18,10 +19,12 @@ std::vector<std::string> problem_of(const Scenario& scenario) {
     }
     std::vector<std::string> problem;
     for (const Launch& launch : scenario.launches) {
-        problem.push_back(is_kernel_file(launch) ? join({kernel_file_of(launch).path, launch.kernel,
-                                                         substitute(join(launch.args, "\n"), knobs)},
-                                                        "\n")
-                                                 : "");
+        std::string& text = problem.emplace_back();
+        if (is_kernel_file(launch)) {
+            text =
+                join({kernel_file_of(launch).path, launch.kernel, substitute(join(launch.args, "\n"), knobs)},
+                     "\n");
+        }
     }
     return problem;
 }
@@ -37,13 +40,13 @@ std::string describe_reference(const Scenario& scenario, const Scenario& referen
     const Launch& theirs = reference.launches.at(launch);
     std::vector<std::string> differences;
     if (theirs.block.threads != own.block.threads) {
-        differences.push_back("block " + to_string(theirs.block.threads));
+        differences.push_back(fmt::format("{} {}", knob_key::block, to_string(theirs.block.threads)));
     }
     if (theirs.grid && theirs.grid != own.grid) {
-        differences.push_back("grid " + to_string(*theirs.grid));
+        differences.push_back(fmt::format("{} {}", knob_key::grid, to_string(*theirs.grid)));
     }
     if (theirs.block.smem_bytes != own.block.smem_bytes) {
-        differences.push_back(fmt::format("smem {}", theirs.block.smem_bytes));
+        differences.push_back(fmt::format("{} {}", knob_key::smem, theirs.block.smem_bytes));
     }
     for (const CustomKnob& knob : reference.knobs) {
         const auto same = std::ranges::find(scenario.knobs, knob.name, &CustomKnob::name);

@@ -5,8 +5,9 @@
 #include "core/base/overloaded.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/occupancy/advice.h"
+#include "core/scenario/advice.h"
 #include "core/scenario/expression.h"
+#include "core/scenario/knob_fields.h"
 
 #include <algorithm>
 
@@ -16,22 +17,24 @@ namespace {
 constexpr int default_regs = 32;
 constexpr Dim3 default_spin_grid{1024};
 
-/// The block comes first and the shared memory last, so that each may use those before it.
-void evaluate_expressions(const Scenario& scenario, Launch& launch, int sm_count) {
-    for (const std::string key : {"block", "grid", "smem"}) {
-        const auto found = launch.expressions.find(key);
+/// In the table's order, so that each may use those before it.
+void evaluate_expressions(Scenario scenario_knobs, Launch& launch, int sm_count) {
+    for (const KnobSpec& spec : knob_table()) {
+        const auto found = launch.expressions.find(std::string(spec.key));
         if (found == launch.expressions.end()) {
             continue;
         }
-        const Variables variables = variables_of(scenario, launch, sm_count);
-        if (key == "block") {
-            launch.block.threads = evaluate_shape(found->second, variables);
-        } else if (key == "grid") {
-            launch.grid = evaluate_shape(found->second, variables);
-        } else {
-            const auto bytes = static_cast<int>(evaluate_whole(found->second, variables, 0, 1 << 30));
-            launch.block.smem_bytes = std::max(launch.block.smem_bytes, bytes);
+        const std::string& expression = found->second;
+        const Variables variables = variables_of(scenario_knobs, launch, sm_count);
+        if (spec.field.kind == KnobKind::shape) {
+            spec.field.set(scenario_knobs, launch, to_string(evaluate_shape(expression, variables)));
+            continue;
         }
+        std::int64_t value = evaluate_whole(expression, variables, 0, largest_knob_count);
+        if (spec.expression == ExpressionUse::least) {
+            value = std::max(value, spec.field.get(scenario_knobs, launch).get<std::int64_t>());
+        }
+        spec.field.set(scenario_knobs, launch, std::to_string(value));
     }
 }
 
@@ -109,7 +112,9 @@ std::string why_cluster_does_not_fit(Dim3 cluster, Dim3 grid, const Device& devi
 
 Launch resolve_launch(const Scenario& scenario, size_t index, const Device& device) {
     Launch launch = scenario.launches.at(index);
-    evaluate_expressions(scenario, launch, device.sm_count);
+    if (!launch.expressions.empty()) {
+        evaluate_expressions({.knobs = scenario.knobs}, launch, device.sm_count);
+    }
     const auto keep_as_written = [&] { launch.grid = launch.grid.value_or(Dim3{}); };
     std::visit(Overloaded{[&](const Spin&) { lay_out_spin(launch); },
                           [&](const BuiltIn& workload) {

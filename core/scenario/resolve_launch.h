@@ -4,9 +4,6 @@
 
 namespace smscope {
 
-/// The compiler takes no lower cap on registers per thread.
-inline constexpr int least_register_cap = 24;
-
 /// The launch as it will run: expressions evaluated, `grid`, `size` and `variant` set, and the block's
 /// shape, registers and shared memory made what the workload needs.
 Launch resolve_launch(const Scenario& scenario, size_t index, const Device& device);

@@ -1,7 +1,6 @@
 #include "core/scenario/scenario.h"
 
 #include "core/base/error.h"
-#include "core/base/text.h"
 #include "core/device/catalogue.h"
 #include "core/scenario/kernel_arg.h"
 
@@ -82,7 +81,7 @@ std::vector<std::string> code_to_approve(const Scenario& scenario) {
 }
 
 void change_paths(Scenario& scenario, const std::function<std::string(const std::string&)>& change) {
-    if (to_lower(scenario.device).ends_with(".json")) {
+    if (is_device_file(scenario.device)) {
         scenario.device = change(scenario.device);
     }
     for (Launch& launch : scenario.launches) {

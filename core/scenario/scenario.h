@@ -12,6 +12,9 @@
 
 namespace smscope {
 
+/// The compiler takes no lower cap on registers per thread.
+inline constexpr int least_register_cap = 24;
+
 /// One launch as the user wrote it. resolve_launch() fills in what follows from the workload. Knobs that only
 /// some workloads use are kept here too, so that they can be given before the workload is chosen.
 struct Launch {
@@ -36,7 +39,7 @@ struct Launch {
     std::vector<std::string> args; ///< Specs; see kernel_arg.h.
     std::map<std::string, std::string> defines;
     std::vector<std::string> include_dirs;
-    /// Keys ("grid", "block", "smem") given as expressions of the knobs; a shape's parts are split by ';'.
+    /// By key, the knobs that were given as expressions of others; a shape's parts are split by ';'.
     std::map<std::string, std::string> expressions;
 
     bool operator==(const Launch&) const = default;

@@ -7,7 +7,6 @@
 #include "core/scenario/custom_knobs.h"
 #include "core/scenario/kernel_arg.h"
 #include "core/scenario/knobs.h"
-#include "core/scenario/launch_keys.h"
 
 #include <algorithm>
 
@@ -16,12 +15,26 @@ namespace {
 
 constexpr int scenario_version = 1;
 
-/// A shape's list becomes "16x16", or "a;b" when a part is an expression.
-std::string knob_text(const Json& value, const std::string& key) {
-    const bool is_shape = key == "grid" || key == "block" || key == "cluster";
-    const bool is_text = key == "name" || key == "variant" || key == "kernel";
-    if (value.is_object() || (value.is_array() && !is_shape) || (value == "" && !is_text)) {
-        fail(ErrorKind::bad_input, "{}: {:.40} is not one of its values.", key, dump_json(value));
+/// The keys of the table that belong to the scenario as a whole, or those that belong to each launch.
+enum class Level { scenario, launch };
+
+std::vector<std::string> knob_keys_at(Level level) {
+    std::vector<std::string> keys;
+    for (const KnobSpec& spec : knob_table()) {
+        if (spec.field.of_scenario == (level == Level::scenario)) {
+            keys.emplace_back(spec.key);
+        }
+    }
+    return keys;
+}
+
+/// A value as set_knob() takes it. A shape's list becomes "16x16", or "a;b" when a part is an expression.
+std::string knob_text(const Json& value, const KnobSpec& spec) {
+    const KnobKind kind = spec.field.kind;
+    const bool may_be_list = kind == KnobKind::shape;
+    const bool may_be_empty = kind == KnobKind::text || kind == KnobKind::choice || spec.field.of_scenario;
+    if (value.is_object() || (value.is_array() && !may_be_list) || (value == "" && !may_be_empty)) {
+        fail(ErrorKind::bad_input, "{}: {:.40} is not one of its values.", spec.key, dump_json(value));
     }
     if (!value.is_array()) {
         return text_of(value);
@@ -46,19 +59,22 @@ public:
 
     Scenario read(const Json& json) {
         // First, since a newer version's keys would be reported as unknown.
-        if (json.contains("version") && json["version"] != scenario_version) {
+        const Json version = json.contains("version") ? json["version"] : Json();
+        if (!version.is_null() && parse_number(text_of(version)) != scenario_version) {
             fail(ErrorKind::bad_input,
                  "{} is a version {} scenario, and this smscope reads version {}. Update smscope.", origin_,
-                 dump_json(json["version"]), scenario_version);
+                 dump_json(version), scenario_version);
         }
-        read_object(json, "", {"version", "title", "description", "device", "sm_count", "knobs", "launches"},
+        std::vector<std::string> top_keys = knob_keys_at(Level::scenario);
+        top_keys.insert(top_keys.end(), {"version", "title", "description", "knobs", "launches"});
+        read_object(json, "", top_keys,
                     [&](const std::string& key, const Json& value) { read_scenario_key(key, value); });
         const Json launches = json.value("launches", Json::array({Json::object()}));
         if (!launches.is_array() || launches.empty()) {
             fail(ErrorKind::bad_input, "{}: 'launches' must be a list of at least one launch.",
                  place_of("", "launches"));
         }
-        std::vector<std::string> keys = launch_key_names();
+        std::vector<std::string> keys = knob_keys_at(Level::launch);
         keys.insert(keys.end(), {"args", "defines", "include_dirs"});
         for (const Json& launch : launches) {
             const size_t index = scenario_.launches.size();
@@ -124,8 +140,8 @@ private:
             for (const auto& item : value.items()) {
                 scenario_.knobs.push_back(custom_knob_from_json(item.key(), item.value()));
             }
-        } else if (key == "device" || key == "sm_count") {
-            set_knob(scenario_, 0, key, text_of(value));
+        } else if (const KnobSpec* spec = find_knob(key)) {
+            set_knob(scenario_, 0, key, knob_text(value, *spec));
         }
     }
 
@@ -144,7 +160,7 @@ private:
                 launch.defines[item.key()] = text_of(item.value());
             }
         } else {
-            set_knob(scenario_, index, key, knob_text(value, key));
+            set_knob(scenario_, index, key, knob_text(value, *find_knob(key)));
         }
     }
 
@@ -154,14 +170,28 @@ private:
     Scenario scenario_;
 };
 
-Json launch_to_json(const Launch& launch) {
-    static const Launch defaults;
-    Json json{{"name", launch.name}, {"workload", to_string(launch.workload)}};
-    for (const LaunchKey& key : launch_keys()) {
-        if (const Json value = key.get(launch); value != key.get(defaults)) {
-            json[key.name] = value;
+/// The knobs of that level whose values are not the defaults.
+Json knobs_to_json(const Scenario& scenario, const Launch& launch, Level level) {
+    static const Scenario default_scenario;
+    static const Launch default_launch;
+    Json json = Json::object();
+    for (const KnobSpec& spec : knob_table()) {
+        if (spec.field.of_scenario != (level == Level::scenario)) {
+            continue;
+        }
+        Json value = spec.field.get(scenario, launch);
+        if (value != spec.field.get(default_scenario, default_launch)) {
+            json[std::string(spec.key)] = std::move(value);
         }
     }
+    return json;
+}
+
+Json launch_to_json(const Launch& launch) {
+    Json json = knobs_to_json({}, launch, Level::launch);
+    // Written even at their defaults: a launch without a name would get one, and a reader looks for both.
+    json[knob_key::name] = launch.name;
+    json[knob_key::workload] = to_string(launch.workload);
     json.update(Json(launch.expressions));
     for (const auto& [key, value] : {std::pair<const char*, Json>{"args", launch.args},
                                      {"defines", launch.defines},
@@ -184,11 +214,9 @@ Scenario scenario_from_json(const Json& json, std::string_view origin) {
 }
 
 Json scenario_to_json(const Scenario& scenario) {
-    Json json{{"version", scenario_version}, {"launches", Json::array()}};
-    if (!scenario.device.empty()) {
-        json["device"] = scenario.device;
-    }
-    write_key(json, "sm_count", scenario.sm_count);
+    Json json = knobs_to_json(scenario, {}, Level::scenario);
+    json["version"] = scenario_version;
+    json["launches"] = Json::array();
     if (!scenario.title.empty()) {
         json["title"] = scenario.title;
     }

@@ -2,64 +2,74 @@
 #include "core/base/text.h"
 #include "core/scenario/expression.h"
 #include "core/scenario/knobs.h"
-#include "core/scenario/launch_keys.h"
 
 #include <algorithm>
 
 namespace smscope {
 namespace {
 
-/// "16x16" and "48 KiB" are values; "TILE" and "4 * block" are expressions.
+/// "16x16", "48 KiB" and "1e+3" are values; "TILE" and "4 * block" are expressions.
 bool looks_like_expression(std::string_view text) {
+    if (text.empty() || parse_number(text)) {
+        return false;
+    }
     const bool starts_with_number = text.find_first_of("0123456789+-.") == 0;
-    return !text.empty() &&
-           (!starts_with_number || text.find_first_of("*/+-^(;?", 1) != std::string_view::npos);
+    const bool has_operator = text.find_first_of("*/+-^(;?", 1) != std::string_view::npos;
+    return !starts_with_number || has_operator;
 }
 
-void set_launch_key(const Scenario& scenario, Launch& launch, const LaunchKey& key, std::string_view text) {
-    const std::string name = key.name;
-    if ((name == "grid" || name == "block" || name == "smem") && looks_like_expression(text) &&
-        !parse_number(text)) {
+void set_launch_knob(Scenario& scenario, Launch& launch, const KnobSpec& spec, std::string_view text) {
+    const std::string key(spec.key);
+    if (spec.expression != ExpressionUse::none && looks_like_expression(text)) {
         // Evaluated now only to report a misspelt name where it was written.
         evaluate_all(text, variables_of(scenario, launch, 1));
-        key.set(launch, "");
-        launch.expressions[name] = text;
-        return;
+        spec.field.set(scenario, launch, "");
+        launch.expressions[key] = text;
+    } else {
+        spec.field.set(scenario, launch, text);
+        launch.expressions.erase(key);
     }
-    const Workload old_workload = launch.workload;
-    key.set(launch, text);
-    launch.expressions.erase(name);
-    if (launch.workload != old_workload) {
-        launch.variant.clear();
-        launch.size.reset();
-        launch.tile.reset();
+}
+
+[[noreturn]] void fail_unknown_knob(const Scenario& scenario, std::string_view key) {
+    std::vector<std::string> known;
+    for (const KnobSpec& spec : knob_table()) {
+        known.emplace_back(spec.key);
     }
+    std::ranges::transform(scenario.knobs, std::back_inserter(known), &CustomKnob::name);
+    fail(ErrorKind::bad_input, "There is no knob '{}'.{}", key, suggestion(canonical_key(key), known));
 }
 
 } // namespace
 
+std::string canonical_key(std::string_view key) {
+    std::string canonical(key);
+    std::ranges::replace(canonical, '-', '_');
+    return canonical;
+}
+
+size_t order_of_application(std::string_view key) {
+    // The scenario's own knobs come first, since expressions use them.
+    const KnobSpec* spec = find_knob(canonical_key(key));
+    return spec == nullptr ? 0 : 1 + static_cast<size_t>(spec - knob_table().data());
+}
+
 void set_knob(Scenario& scenario, size_t launch, std::string_view key, std::string_view text) {
     text = trim(text);
-    std::string name(key);
-    std::ranges::replace(name, '-', '_');
+    const std::string name = canonical_key(key);
     const auto custom = std::ranges::find(scenario.knobs, name, &CustomKnob::name);
-    const LaunchKey* launch_key = find_launch_key(name);
-    if (custom == scenario.knobs.end() && launch_key == nullptr && name != "device" && name != "sm_count") {
-        std::vector<std::string> known = launch_key_names();
-        std::ranges::transform(scenario.knobs, std::back_inserter(known), &CustomKnob::name);
-        fail(ErrorKind::bad_input, "There is no knob '{}'.{}", key, suggestion(name, known));
+    const KnobSpec* spec = find_knob(name);
+    if (custom == scenario.knobs.end() && spec == nullptr) {
+        fail_unknown_knob(scenario, key);
     }
     try {
         if (custom != scenario.knobs.end()) {
             custom->value = evaluate(text, {});
-        } else if (launch_key != nullptr) {
-            set_launch_key(scenario, scenario.launches.at(launch), *launch_key, text);
-        } else if (name == "device") {
-            scenario.device = text;
-        } else if (text.empty()) {
-            scenario.sm_count.reset();
+        } else if (spec->field.of_scenario) {
+            Launch unused;
+            spec->field.set(scenario, unused, text);
         } else {
-            scenario.sm_count = static_cast<int>(parse_whole(text, 1, max_sm_count));
+            set_launch_knob(scenario, scenario.launches.at(launch), *spec, text);
         }
     } catch (const Error& error) {
         throw error.within(key);
@@ -77,8 +87,8 @@ size_t find_launch(const Scenario& scenario, std::string_view name) {
             return index;
         }
     }
-    fail(ErrorKind::bad_input, "There is no launch '{}'. The launches are: {:.200}.", name,
-         join(names, ", "));
+    fail(ErrorKind::bad_input, "There is no launch '{}'. The launches are: {:.200}.", printable(name),
+         printable(join(names, ", ")));
 }
 
 } // namespace smscope

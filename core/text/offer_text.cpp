@@ -1,6 +1,7 @@
 #include "core/text/offer_text.h"
 
 #include "core/base/units.h"
+#include "core/scenario/knob_keys.h"
 
 #include <fmt/core.h>
 
@@ -8,10 +9,10 @@ namespace smscope {
 namespace {
 
 std::string gain_value_text(const Gain& gain, const BlockShape& shape) {
-    if (counts_bytes(gain) || gain.knob == "regs") {
+    if (counts_bytes(gain) || gain.knob == knob_key::regs) {
         return resource_amount(gain, gain.value, shape);
     }
-    if (gain.knob == "carveout") {
+    if (gain.knob == knob_key::carveout) {
         return fmt::format("a carveout of {}%", gain.value);
     }
     return fmt::format("{} {}", gain.value, gain.knob);

@@ -46,9 +46,7 @@ Durations durations_of(const Timeline& timeline, std::span<const size_t> launche
     period = std::max<Ticks>(period, 1);
     result.bin_width = period * ceil_div((longest - shortest) / period + 1, static_cast<Ticks>(max_bins));
     result.bins.resize(static_cast<size_t>((longest - shortest) / result.bin_width + 1));
-    const auto middle = all.begin() + result.count / 2;
-    std::ranges::nth_element(all, middle);
-    result.median = *middle;
+    result.median = static_cast<Ticks>(median(std::move(all), Middle::upper));
 
     std::vector<Ticks> longest_in(result.bins.size(), -1);
     for_each_duration([&](BlockRef ref, Ticks duration) {

@@ -61,6 +61,20 @@ Words words_of(const Trace& trace, int device) {
     return words;
 }
 
+void shift_launch(LaunchTrace& launch, Ticks ticks) {
+    const auto shift = [ticks](auto& range) {
+        range.start += ticks;
+        range.end += ticks;
+    };
+    shift(launch.time);
+    std::ranges::for_each(launch.blocks, shift);
+    std::ranges::for_each(launch.waits, shift, &Wait::time);
+    if (!launch.inside->empty()) {
+        std::ranges::for_each(launch.inside.edit().warps, shift);
+        std::ranges::for_each(launch.inside.edit().ranges, shift);
+    }
+}
+
 void normalize_times(Trace& trace) {
     for (LaunchTrace& launch : trace.launches) {
         if (!launch.blocks.empty()) {
@@ -77,23 +91,15 @@ void normalize_times(Trace& trace) {
     if (origin == 0) {
         return;
     }
-    const auto shift = [origin](auto& range) {
-        range.start -= origin;
-        range.end -= origin;
-    };
     for (LaunchTrace& launch : trace.launches) {
-        shift(launch.time);
-        std::ranges::for_each(launch.blocks, shift);
-        std::ranges::for_each(launch.waits, shift, &Wait::time);
-        if (!launch.inside->empty()) {
-            std::ranges::for_each(launch.inside.edit().warps, shift);
-            std::ranges::for_each(launch.inside.edit().ranges, shift);
-        }
+        shift_launch(launch, -origin);
         if (launch.issued) {
             *launch.issued -= origin;
         }
     }
-    std::ranges::for_each(trace.spans, shift, &Span::time);
+    for (Span& span : trace.spans) {
+        span.time = {span.time.start - origin, span.time.end - origin};
+    }
 }
 
 std::string format_ticks(double ticks, TimeUnit unit) {

@@ -157,6 +157,9 @@ bool records_are_warps(const Trace& trace);
 /// are.
 Words words_of(const Trace& trace, int device = 0);
 
+/// Moves the launch and all that is in it later by `ticks`. When it was issued stays as it is.
+void shift_launch(LaunchTrace& launch, Ticks ticks);
+
 /// Sets each launch's time from its blocks, where it has any, sorts what is inside them, and moves everything
 /// so that the first launch starts at zero. Whoever builds a trace calls this last.
 void normalize_times(Trace& trace);

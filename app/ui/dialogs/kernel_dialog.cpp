@@ -45,12 +45,26 @@ QStringList argumentRow(const std::string& spec) {
 }
 
 std::string argumentSpec(const QStringList& row, qsizetype number) {
-    const KernelArg arg{row[0] == "scalar" ? KernelArg::Kind::scalar : KernelArg::Kind::buffer,
-                        row[1].toStdString(), row[3].toStdString(), row[2].toStdString(), row[0] == "output"};
+    const QString& kind = row[0];
+    const KernelArg arg{.kind = kind == "scalar" ? KernelArg::Kind::scalar : KernelArg::Kind::buffer,
+                        .type = row[1].toStdString(),
+                        .value = row[3].toStdString(),
+                        .length = row[2].toStdString(),
+                        .output = kind == "output"};
     try {
-        return to_spec(parse_kernel_arg(row[0] == "struct" ? arg.value : to_spec(arg)));
+        return to_spec(parse_kernel_arg(kind == "struct" ? arg.value : to_spec(arg)));
     } catch (const Error& error) {
         fail(ErrorKind::bad_input, "Argument {}: {}", number, error.what());
+    }
+}
+
+void declareKnobOfRow(Scenario& scenario, const QStringList& row) {
+    const std::string name = row[0].toStdString();
+    const std::string value = row[1].toStdString();
+    const std::string stops = row[2].toStdString();
+    declare_knob(scenario, name + '=' + (stops.empty() ? value : stops));
+    if (!value.empty()) {
+        set_knob(scenario, 0, name, value);
     }
 }
 
@@ -94,7 +108,7 @@ KernelDialog::KernelDialog(Scenario scenario, size_t launch, QWidget* parent,
     m_errors->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     m_errors->setFixedHeight(110);
     m_errors->hide();
-    m_grid->setObjectName("grid");
+    m_grid->setObjectName(knob_key::grid);
     m_arguments->setObjectName("arguments");
     m_knobs->setObjectName("knobs");
     m_includes->setPlaceholderText(QString("Folders, separated by %1").arg(QDir::listSeparator()));
@@ -130,14 +144,15 @@ KernelDialog::KernelDialog(Scenario scenario, size_t launch, QWidget* parent,
     connect(m_kernel, &QComboBox::activated, this, &KernelDialog::suggestArguments);
 }
 
+std::array<std::pair<const char*, QLineEdit*>, 3> KernelDialog::knobFields() const {
+    return {{{knob_key::block, m_block}, {knob_key::grid, m_grid}, {knob_key::smem, m_smem}}};
+}
+
 void KernelDialog::fillFrom(const Launch& launch) {
-    const auto written = [&](const char* key, const std::string& literal) {
-        return toQt(launch.expressions.contains(key) ? launch.expressions.at(key) : literal);
-    };
     m_kernel->setEditText(toQt(launch.kernel));
-    m_grid->setText(written("grid", launch.grid ? to_string(*launch.grid) : ""));
-    m_block->setText(written("block", to_string(launch.block.threads)));
-    m_smem->setText(written("smem", std::to_string(launch.block.smem_bytes)));
+    for (const auto& [key, field] : knobFields()) {
+        field->setText(toQt(written_text(m_scenario, m_launch, *find_knob(key))));
+    }
     showArguments(launch.args);
     QList<QStringList> knobs;
     for (const CustomKnob& knob : m_scenario.knobs) {
@@ -164,7 +179,7 @@ void KernelDialog::showArguments(const std::vector<std::string>& specs) {
             rows << argumentRow(spec);
         } catch (const Error& error) {
             rows.append({"struct", {}, {}, toQt(spec)});
-            showProblem(error.what());
+            showProblem(plainLines(worded(error, Voice::plain)));
         }
     }
     m_arguments->setRows(rows);
@@ -177,7 +192,7 @@ void KernelDialog::compile() {
         m_status->setText("Compiling…");
         Q_EMIT compileAsked(withPathsBeside(kernel_file_of(scenario.launches[m_launch]).path, scenario));
     } catch (const Error& error) {
-        showProblem(error.what());
+        showProblem(plainLines(worded(error, Voice::plain)));
     }
 }
 
@@ -221,15 +236,12 @@ Scenario KernelDialog::scenarioToCompile() const {
     scenario.knobs.clear();
     for (const QStringList& row : m_knobs->rows()) {
         if (!row.join("").isEmpty()) {
-            declare_knob(scenario, (row[0] + '=' + (row[2].isEmpty() ? row[1] : row[2])).toStdString());
-            if (!row[1].isEmpty()) {
-                set_knob(scenario, m_launch, row[0].toStdString(), row[1].toStdString());
-            }
+            declareKnobOfRow(scenario, row);
         }
     }
-    set_knob(scenario, m_launch, "block", m_block->text().toStdString());
-    set_knob(scenario, m_launch, "grid", m_grid->text().toStdString());
-    set_knob(scenario, m_launch, "smem", m_smem->text().toStdString());
+    for (const auto& [key, field] : knobFields()) {
+        set_knob(scenario, m_launch, key, field->text().toStdString());
+    }
     Launch& launch = scenario.launches[m_launch];
     launch.kernel = m_kernel->currentText().trimmed().toStdString();
     launch.defines.clear();

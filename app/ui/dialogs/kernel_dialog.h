@@ -4,6 +4,7 @@
 #include "core/scenario/kernel_arg.h"
 #include "core/scenario/scenario.h"
 
+#include <array>
 #include <functional>
 
 class QComboBox;
@@ -35,6 +36,8 @@ protected:
     bool focusNextPrevChild(bool next) override;
 
 private:
+    /// By key, in the order of application.
+    [[nodiscard]] std::array<std::pair<const char*, QLineEdit*>, 3> knobFields() const;
     void fillFrom(const Launch& launch);
     void showArguments(const std::vector<std::string>& specs);
     void suggestArguments();

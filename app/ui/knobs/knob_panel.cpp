@@ -5,7 +5,7 @@
 #include "app/support/widgets/link_button.h"
 #include "app/support/widgets/scrolling.h"
 #include "app/ui/knobs/knob_row.h"
-#include "app/ui/knobs/knob_scale.h"
+#include "core/scenario/knob_scale.h"
 
 #include <QTimer>
 #include <QVBoxLayout>
@@ -36,7 +36,7 @@ void KnobPanel::setKnobs(const std::vector<Knob>& knobs, const Device& device,
         arrangeRows(knobs);
     }
     for (size_t i = 0; i < knobs.size(); ++i) {
-        m_rows[i]->setKnob(knobs[i], shape ? knobTicks(knobs[i], device, *shape) : std::vector<double>{});
+        m_rows[i]->setKnob(knobs[i], shape ? landmarks_of(knobs[i], device, *shape) : std::vector<double>{});
     }
     labelMoreLink();
 }
@@ -97,9 +97,12 @@ void KnobPanel::labelMoreLink() {
     QStringList names;
     int inUse = 0;
     for (const KnobRow* each : m_rows) {
-        if (const Knob& knob = each->knob(); knob.advanced) {
+        const Knob& knob = each->knob();
+        if (knob.advanced) {
             names << toQt(knob.label).toLower();
-            inUse += knob.optional && !knob.text.empty() ? 1 : 0;
+            if (knob.scale.optional && knob.value) {
+                ++inUse;
+            }
         }
     }
     m_moreLink->setVisible(!names.isEmpty());

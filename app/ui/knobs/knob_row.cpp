@@ -6,7 +6,7 @@
 #include "app/support/widgets/link_button.h"
 #include "app/support/widgets/scrolling.h"
 #include "app/support/widgets/tick_slider.h"
-#include "app/ui/knobs/knob_scale.h"
+#include "core/scenario/knob_scale.h"
 
 #include <QCheckBox>
 #include <QComboBox>
@@ -16,6 +16,7 @@
 #include <QVBoxLayout>
 
 #include <algorithm>
+#include <cmath>
 
 namespace smscope {
 namespace {
@@ -27,7 +28,7 @@ constexpr int knobFieldWidth = 120;
 KnobRow::KnobRow(const Knob& knob) : m_knob(knob) {
     setObjectName("knob:" + toQt(knob.key));
     QVBoxLayout* column = makeColumn(this, 0);
-    if (knob.kind == Knob::Kind::flag) {
+    if (knob.kind == KnobKind::flag) {
         m_check = new QCheckBox;
         column->addWidget(m_check);
         connect(m_check, &QCheckBox::clicked, this,
@@ -38,7 +39,7 @@ KnobRow::KnobRow(const Knob& knob) : m_knob(knob) {
     column->addLayout(line);
     m_label = new ElidedLabel;
     line->addWidget(m_label, 1);
-    if (knob.kind == Knob::Kind::choice) {
+    if (knob.kind == KnobKind::choice) {
         m_list = new QComboBox;
         m_list->setFixedWidth(knobFieldWidth);
         ignoreWheelUnlessFocused(m_list);
@@ -63,8 +64,18 @@ void KnobRow::addSlider() {
     connect(m_slider, &QSlider::sliderPressed, this, [this] { m_dragMoved = false; });
     connect(m_slider, &QSlider::valueChanged, this, [this](int position) {
         const bool continues = m_slider->isSliderDown() && std::exchange(m_dragMoved, true);
-        Q_EMIT turned(knobValueText(m_knob, m_stops.at(static_cast<size_t>(position))), continues);
+        turnTo(m_stops.at(static_cast<size_t>(position)), continues);
     });
+}
+
+void KnobRow::turnTo(double value, bool continuesDrag) {
+    Q_EMIT turned(toQt(text_at(m_knob, value)), continuesDrag);
+}
+
+int KnobRow::positionOf(double value) const {
+    const auto nearest =
+        std::ranges::min_element(m_stops, {}, [&](double stop) { return std::abs(stop - value); });
+    return static_cast<int>(nearest - m_stops.begin());
 }
 
 bool KnobRow::suits(const Knob& knob) const {
@@ -77,7 +88,7 @@ void KnobRow::setKnob(const Knob& knob, const std::vector<double>& ticks) {
     setToolTip(plainToolTip(toQt(knob.help)));
     if (m_check != nullptr) {
         setLiteralText(m_check, label);
-        m_check->setChecked(knob.text == "true" || knob.value.value_or(0) != 0);
+        m_check->setChecked(knob.value.value_or(0) != 0);
         return;
     }
     m_label->setText(label);
@@ -89,42 +100,40 @@ void KnobRow::setKnob(const Knob& knob, const std::vector<double>& ticks) {
     }
     m_list->setAccessibleName(label);
     m_list->clear();
-    if (knob.optional) {
-        m_list->addItem("default", QString());
-    }
-    for (const std::string& choice : knob.choices) {
+    for (const std::string& choice : knob.scale.choices) {
         m_list->addItem(toQt(choice), toQt(choice));
     }
     if (m_list->findData(toQt(knob.text)) < 0 && !knob.text.empty()) {
-        m_list->addItem(toQt(knob.text).section('/', -1), toQt(knob.text));
+        // A kernel file is no choice until it is chosen.
+        m_list->addItem(plainText(knob.text).section('/', -1), toQt(knob.text));
     }
     m_list->setCurrentIndex(std::max(0, m_list->findData(toQt(knob.text))));
 }
 
 void KnobRow::showNumber(const std::vector<double>& ticks) {
-    if (const QString text = knobDisplayText(m_knob); !m_field->isModified() && m_field->text() != text) {
+    const QString text = toQt(display_text(m_knob));
+    if (!m_field->isModified() && m_field->text() != text) {
         m_field->setText(text);
         m_field->setCursorPosition(0);
         m_field->setFixedWidth(std::clamp(fontMetrics().horizontalAdvance(text) + 18, knobFieldWidth, 170));
     }
-    m_field->setPlaceholderText(m_knob.optional ? "default" : "");
+    m_field->setPlaceholderText(m_knob.scale.optional ? "default" : "");
     // The scale must not move under the pointer.
     if (m_slider->isSliderDown()) {
         return;
     }
     m_ticks = ticks;
-    m_stops = knobStops(m_knob, ticks);
+    m_stops = slider_stops(m_knob, ticks);
     std::vector<int> marks;
     marks.reserve(ticks.size());
     for (const double tick : ticks) {
-        marks.push_back(nearestStop(m_stops, tick));
+        marks.push_back(positionOf(tick));
     }
     const QSignalBlocker quiet(m_slider);
     m_slider->setRange(0, static_cast<int>(m_stops.size()) - 1);
     m_slider->setMarks(std::move(marks));
-    m_slider->setValue(m_knob.value ? nearestStop(m_stops, *m_knob.value) : 0);
+    m_slider->setValue(m_knob.value ? positionOf(*m_knob.value) : 0);
     m_slider->setUnset(!m_knob.value);
-    m_slider->setEnabled(!isExpression(m_knob));
 }
 
 void KnobRow::commitField() {
@@ -132,9 +141,9 @@ void KnobRow::commitField() {
         return;
     }
     m_field->setModified(false);
-    Q_EMIT turned(knobInputText(m_knob, m_field->text()), false);
+    Q_EMIT turned(toQt(text_from_typed(m_knob, m_field->text().toStdString())), false);
     // Text that was refused gives way to the value in force.
-    m_field->setText(knobDisplayText(m_knob));
+    m_field->setText(toQt(display_text(m_knob)));
 }
 
 bool KnobRow::eventFilter(QObject* watched, QEvent* event) {
@@ -159,28 +168,22 @@ bool KnobRow::eventFilter(QObject* watched, QEvent* event) {
 
 bool KnobRow::handleKey(const QObject* watched, int key) {
     if (key == Qt::Key_Escape && watched == m_field) {
-        m_field->setText(knobDisplayText(m_knob));
+        m_field->setText(toQt(display_text(m_knob)));
         return true;
     }
-    const bool page = key == Qt::Key_PageUp || key == Qt::Key_PageDown;
-    const bool arrow = watched == m_field && (key == Qt::Key_Up || key == Qt::Key_Down);
-    if ((!page && !arrow) || isExpression(m_knob)) {
+    const bool isPage = key == Qt::Key_PageUp || key == Qt::Key_PageDown;
+    const bool isArrow = watched == m_field && (key == Qt::Key_Up || key == Qt::Key_Down);
+    if (!isPage && !isArrow) {
         return false;
     }
-    const bool up = key == Qt::Key_PageUp || key == Qt::Key_Up;
-    const double now = m_knob.value.value_or(m_knob.min);
-    double next = std::clamp(now + (up ? m_knob.step : -m_knob.step), m_knob.min, std::max(now, m_knob.max));
-    if (page || !m_knob.choices.empty()) {
-        const std::vector<double>& places = page && !m_ticks.empty() ? m_ticks : m_stops;
-        const auto above = std::ranges::upper_bound(places, now);
-        const auto below = std::ranges::lower_bound(places, now);
-        if (up ? above == places.end() : below == places.begin()) {
-            return true;
-        }
-        next = up ? *above : *std::prev(below);
+    const Direction direction = key == Qt::Key_PageUp || key == Qt::Key_Up ? Direction::up : Direction::down;
+    const std::optional<double> next =
+        isPage ? stop_beyond(m_knob, m_ticks.empty() ? m_stops : m_ticks, direction)
+               : one_step_from(m_knob, direction);
+    if (next) {
+        m_field->setModified(false);
+        turnTo(*next, false);
     }
-    m_field->setModified(false);
-    Q_EMIT turned(knobValueText(m_knob, next), false);
     return true;
 }
 

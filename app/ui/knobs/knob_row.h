@@ -26,6 +26,8 @@ public:
     [[nodiscard]] const Knob& knob() const { return m_knob; }
     /// The value at each position of the slider.
     [[nodiscard]] const std::vector<double>& stops() const { return m_stops; }
+    /// The slider's position that is nearest to `value`.
+    [[nodiscard]] int positionOf(double value) const;
 
 Q_SIGNALS:
     /// `continuesDrag` is set for every change of one drag but its first.
@@ -37,6 +39,7 @@ protected:
 
 private:
     void addSlider();
+    void turnTo(double value, bool continuesDrag);
     void showNumber(const std::vector<double>& ticks);
     void commitField();
     bool handleKey(const QObject* watched, int key);

@@ -15,66 +15,9 @@
 #include <QVBoxLayout>
 
 #include <algorithm>
-#include <cmath>
 
 namespace smscope {
 namespace {
-
-Knob workloadKnob(const Launch& launch) {
-    return {.key = "workload",
-            .label = "Workload",
-            .kind = Knob::Kind::choice,
-            .text = to_string(launch.workload),
-            .choices = workload_names(),
-            .help = summary_of(launch.workload)};
-}
-
-/// A knob that the scenario declares gets a slider: over its stops, or around its one value.
-void giveSlider(Knob& knob) {
-    knob.kind = Knob::Kind::count;
-    if (knob.choices.size() < 2) {
-        knob.choices.clear();
-        knob.logarithmic = knob.max > 0;
-        knob.step = knob.max == std::floor(knob.max) ? 1 : 0.01;
-        knob.min = knob.max > 0 ? std::ceil(knob.max / 64 / knob.step) * knob.step : knob.min;
-        knob.max = knob.max > 0 ? knob.max * 16 : 100;
-    }
-}
-
-std::vector<Knob> shownKnobs(const Scenario& scenario, size_t launch, const Device& device,
-                             RunMethod target) {
-    std::vector<Knob> knobs = knobs_of(scenario, launch, device, target != RunMethod::measure);
-    for (Knob& knob : knobs) {
-        if (std::ranges::find(scenario.knobs, knob.key, &CustomKnob::name) != scenario.knobs.end()) {
-            giveSlider(knob);
-        }
-    }
-    if (target == RunMethod::replay) {
-        // A replay takes each block's duration from the measurement.
-        std::erase_if(knobs, [](const Knob& knob) {
-            return knob.key == "duration_us" || knob.key == "jitter_us" || knob.key == "early_exit" ||
-                   knob.key == "variant";
-        });
-    } else {
-        knobs.insert(knobs.begin(), workloadKnob(scenario.launches[launch]));
-    }
-    return knobs;
-}
-
-/// The shared memory knob only pads, and only a run tells how much a kernel file declares.
-void raiseToDeclaredSmem(std::vector<Knob>& knobs, const Trace& ran, size_t launch) {
-    const auto knob = std::ranges::find(knobs, "smem", &Knob::key);
-    if (!ran.scenario || launch >= ran.scenario->launches.size() || knob == knobs.end()) {
-        return;
-    }
-    const Launch& asked = ran.scenario->launches[launch];
-    const int held = ran.launches[launch].shape->smem_bytes;
-    if (is_kernel_file(asked) && !asked.expressions.contains("smem") && held > asked.block.smem_bytes &&
-        held > knob->value) {
-        knob->value = held;
-        knob->text = std::to_string(held);
-    }
-}
 
 BlockShape resolvedBlock(const Scenario& scenario, size_t launch, const Device& device) {
     try {
@@ -221,18 +164,21 @@ void KnobSide::refresh() {
     }
     const Scenario& scenario = m_session.scenario();
     const size_t launch = m_session.currentLaunch();
-    const RunMethod target = m_session.way().method();
+    const RunMethod method = m_session.way().method();
     Device device = m_session.device();
     m_launches->setLaunches(m_session.setup().scenario, launch, m_session.way().can_edit_launches());
 
-    std::vector<Knob> knobs = shownKnobs(scenario, launch, device, target);
+    std::vector<Knob> knobs = knobs_of(scenario, launch, device, method);
     device.arch = architecture_for_cluster(device.arch, scenario.launches[launch].cluster);
     BlockShape ran = resolvedBlock(scenario, launch, device);
     // Only a real run knows a kernel's registers and static shared memory.
-    const bool fromPicture = m_session.setup().original || (target == RunMethod::measure && !m_runFailed);
+    const bool fromPicture = m_session.setup().original || (method == RunMethod::measure && !m_runFailed);
     if (const BlockShape* shape = pictureShape(); fromPicture && shape != nullptr) {
         ran = *shape;
-        raiseToDeclaredSmem(knobs, m_session.picture()->trace(), launch);
+        const std::optional<Scenario>& pictured = m_session.picture()->trace().scenario;
+        if (pictured && launch < pictured->launches.size()) {
+            raise_to_what_ran(knobs, pictured->launches[launch], ran);
+        }
     }
     BlockShape asked = ran;
     asked.smem_config = scenario.launches[launch].block.smem_config;

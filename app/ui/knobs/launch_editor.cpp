@@ -51,10 +51,11 @@ public:
         const Launch& launch = m_scenario->launches.at(row);
         switch (role) {
         case Qt::DisplayRole:
+            return plainText(launch.name);
         case Qt::EditRole:
             return toQt(launch.name);
         case Qt::ToolTipRole:
-            return plainToolTip(toQt(launch.name));
+            return plainToolTip(plainText(launch.name));
         case streamRole:
             // A recording's names need the room, and its streams were numbered anew for the knobs.
             return m_editable ? QString("stream %1").arg(launch.stream) : QString();

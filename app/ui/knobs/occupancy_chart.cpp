@@ -2,6 +2,7 @@
 
 #include "app/support/theme/theme.h"
 #include "app/support/widgets/layouts.h"
+#include "core/scenario/knob_scale.h"
 
 #include <QCategoryAxis>
 #include <QChartView>
@@ -16,7 +17,7 @@
 
 namespace smscope {
 
-struct OccupancyChart::Parts {
+struct OccupancyChart::Plot {
     QChart* chart = new QChart;
     QChartView* view = new QChartView(chart);
     QLineSeries* line = new QLineSeries;
@@ -24,16 +25,16 @@ struct OccupancyChart::Parts {
     QCategoryAxis* x = new QCategoryAxis;
     QCategoryAxis* y = new QCategoryAxis;
     Knob knob;
-    double last = 0;
+    double last = 0; ///< The largest value of the knob on the curve.
 
     void labelValues() const {
         const QStringList stale = x->categoriesLabels();
         for (const QString& label : stale) {
             x->remove(label);
         }
-        const bool kib = knob.kind == Knob::Kind::bytes;
-        const double stride =
-            knob.key == "carveout" ? 25 : std::max(1.0, std::exp2(std::ceil(std::log2(last / 4))));
+        const bool kib = knob.kind == KnobKind::bytes;
+        const double powerOfTwo = std::max(1.0, std::exp2(std::ceil(std::log2(last / 4))));
+        const double stride = knob.scale.unit == "%" ? 25 : powerOfTwo;
         x->setStartValue(-last);
         for (int i = 0; i * stride <= last; ++i) {
             const double value = i * stride;
@@ -43,39 +44,39 @@ struct OccupancyChart::Parts {
     }
 };
 
-OccupancyChart::OccupancyChart() : m_parts(std::make_unique<Parts>()) {
-    const Parts& parts = *m_parts;
-    parts.chart->legend()->hide();
-    parts.chart->setMargins({4, 2, 2, 0});
-    parts.chart->layout()->setContentsMargins(0, 0, 0, 0);
-    parts.chart->setBackgroundRoundness(6);
-    parts.chart->addAxis(parts.x, Qt::AlignBottom);
-    parts.chart->addAxis(parts.y, Qt::AlignLeft);
-    for (QCategoryAxis* axis : {parts.x, parts.y}) {
+OccupancyChart::OccupancyChart() : m_plot(std::make_unique<Plot>()) {
+    const Plot& plot = *m_plot;
+    plot.chart->legend()->hide();
+    plot.chart->setMargins({4, 2, 2, 0});
+    plot.chart->layout()->setContentsMargins(0, 0, 0, 0);
+    plot.chart->setBackgroundRoundness(6);
+    plot.chart->addAxis(plot.x, Qt::AlignBottom);
+    plot.chart->addAxis(plot.y, Qt::AlignLeft);
+    for (QCategoryAxis* axis : {plot.x, plot.y}) {
         axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
         axis->setLabelsFont(uiFont(11));
         axis->setLineVisible(false);
         axis->setTruncateLabels(false);
     }
-    parts.y->setStartValue(-1);
-    parts.y->append("0%", 0);
-    parts.y->append("50%", 0.5);
-    parts.y->append("100%", 1);
-    parts.y->setRange(-0.06, 1.08);
-    for (QXYSeries* series : std::initializer_list<QXYSeries*>{parts.line, parts.dot}) {
-        parts.chart->addSeries(series);
-        series->attachAxis(parts.x);
-        series->attachAxis(parts.y);
+    plot.y->setStartValue(-1);
+    plot.y->append("0%", 0);
+    plot.y->append("50%", 0.5);
+    plot.y->append("100%", 1);
+    plot.y->setRange(-0.06, 1.08);
+    for (QXYSeries* series : std::initializer_list<QXYSeries*>{plot.line, plot.dot}) {
+        plot.chart->addSeries(series);
+        series->attachAxis(plot.x);
+        series->attachAxis(plot.y);
     }
-    parts.dot->setMarkerSize(10);
-    parts.view->setRenderHint(QPainter::Antialiasing);
-    parts.view->setFrameShape(QFrame::NoFrame);
-    parts.view->setFocusPolicy(Qt::NoFocus);
-    parts.view->setInteractive(false);
-    parts.view->viewport()->installEventFilter(this);
-    parts.view->viewport()->setCursor(Qt::PointingHandCursor);
-    makeColumn(this, 0)->addWidget(parts.view);
-    parts.view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    plot.dot->setMarkerSize(10);
+    plot.view->setRenderHint(QPainter::Antialiasing);
+    plot.view->setFrameShape(QFrame::NoFrame);
+    plot.view->setFocusPolicy(Qt::NoFocus);
+    plot.view->setInteractive(false);
+    plot.view->viewport()->installEventFilter(this);
+    plot.view->viewport()->setCursor(Qt::PointingHandCursor);
+    makeColumn(this, 0)->addWidget(plot.view);
+    plot.view->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     applyColors();
 }
 
@@ -90,17 +91,17 @@ void OccupancyChart::setCurve(const std::vector<CurvePoint>& curve, const Knob& 
         points.append({double(point.value), point.occupancy});
     }
     const double last = curve.empty() ? 1 : std::max(1, curve.back().value);
-    const bool newAxis = last != m_parts->last || knob.key != m_parts->knob.key;
-    m_parts->knob = knob;
-    m_parts->last = last;
+    const bool newAxis = last != m_plot->last || knob.key != m_plot->knob.key;
+    m_plot->knob = knob;
+    m_plot->last = last;
     if (newAxis) {
-        m_parts->labelValues();
+        m_plot->labelValues();
     }
-    if (points != m_parts->line->points()) {
-        m_parts->line->replace(points);
+    if (points != m_plot->line->points()) {
+        m_plot->line->replace(points);
     }
-    if (const QList<QPointF> dot{present}; dot != m_parts->dot->points()) {
-        m_parts->dot->replace(dot);
+    if (const QList<QPointF> dot{present}; dot != m_plot->dot->points()) {
+        m_plot->dot->replace(dot);
     }
 }
 
@@ -114,22 +115,20 @@ bool OccupancyChart::eventFilter(QObject* /*watched*/, QEvent* event) {
     if (event->type() != QEvent::MouseButtonPress) {
         return false;
     }
-    const Knob& knob = m_parts->knob;
-    const double value = m_parts->chart->mapToValue(static_cast<QMouseEvent*>(event)->position()).x();
-    Q_EMIT valueChosen(
-        std::clamp(std::round(value / knob.step) * knob.step, knob.min, std::max(knob.min, knob.max)));
+    const double value = m_plot->chart->mapToValue(static_cast<QMouseEvent*>(event)->position()).x();
+    Q_EMIT valueChosen(nearest_value(m_plot->knob, value));
     return true;
 }
 
 void OccupancyChart::applyColors() {
     const Theme& theme = currentTheme();
-    m_parts->view->setBackgroundBrush(theme.panel);
-    m_parts->chart->setBackgroundBrush(theme.background);
-    m_parts->chart->setBackgroundPen(QPen(theme.border));
-    m_parts->line->setPen(QPen(theme.accent, 1.6));
-    m_parts->dot->setBrush(theme.warning);
-    m_parts->dot->setPen(QPen(theme.background));
-    for (QCategoryAxis* axis : {m_parts->x, m_parts->y}) {
+    m_plot->view->setBackgroundBrush(theme.panel);
+    m_plot->chart->setBackgroundBrush(theme.background);
+    m_plot->chart->setBackgroundPen(QPen(theme.border));
+    m_plot->line->setPen(QPen(theme.accent, 1.6));
+    m_plot->dot->setBrush(theme.warning);
+    m_plot->dot->setPen(QPen(theme.background));
+    for (QCategoryAxis* axis : {m_plot->x, m_plot->y}) {
         axis->setLabelsColor(theme.mutedText);
         axis->setGridLineColor(theme.grid);
     }

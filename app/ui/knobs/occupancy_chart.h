@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/occupancy/advice.h"
+#include "core/scenario/advice.h"
 #include "core/scenario/knobs.h"
 
 #include <QWidget>
@@ -29,8 +29,8 @@ protected:
 private:
     void applyColors();
 
-    struct Parts;
-    std::unique_ptr<Parts> m_parts;
+    struct Plot;
+    std::unique_ptr<Plot> m_plot;
 };
 
 } // namespace smscope

@@ -4,12 +4,12 @@
 #include "app/support/widgets/labels.h"
 #include "app/support/widgets/layouts.h"
 #include "app/support/widgets/link_button.h"
-#include "app/ui/knobs/knob_scale.h"
 #include "app/ui/knobs/limiter_bars.h"
 #include "app/ui/knobs/occupancy_chart.h"
 #include "core/base/error.h"
 #include "core/base/units.h"
 #include "core/occupancy/smem_config.h"
+#include "core/scenario/knob_scale.h"
 
 #include <QVBoxLayout>
 
@@ -22,6 +22,17 @@ namespace {
 QString knobNameInSentence(const Knob& knob) {
     const QString label = toQt(knob.label);
     return label.size() > 1 && label[1].isLower() ? label.left(1).toLower() + label.mid(1) : label;
+}
+
+/// "37,888 B", "64 registers per thread"
+QString settingInSentence(Knob knob, int value) {
+    // In the unit that the knob shows now, so that the two compare.
+    if (display_text(knob).ends_with(" B")) {
+        return toQt(format_count(value)) + " B";
+    }
+    knob.text = text_at(knob, value);
+    const QString amount = toQt(display_text(knob));
+    return knob.scale.unit.empty() ? amount + ' ' + knobNameInSentence(knob) : amount;
 }
 
 /// The driver configures only as much shared memory as the other limits can use, which must not pass for a
@@ -54,8 +65,8 @@ OccupancyReadout::OccupancyReadout()
     details->addWidget(m_waste);
     m_gainColumn->setSpacing(2);
     connect(m_chart, &OccupancyChart::valueChosen, this, [this](double value) {
-        if (const Knob* knob = findKnob(m_followed)) {
-            Q_EMIT turned(toQt(knob->key), knobValueText(*knob, value));
+        if (const Knob* knob = offeredKnob(m_followed)) {
+            Q_EMIT turned(toQt(knob->key), toQt(text_at(*knob, value)));
         }
     });
 }
@@ -80,11 +91,7 @@ void OccupancyReadout::setBlock(const Architecture& arch, const BlockShape& ran,
     }
     const bool full = m_occupancy >= 1;
     if (m_followsLimiter) {
-        // In the order of Resource.
-        constexpr std::array knobOfResource{"block", "block", "regs", "sgprs", "smem", "barriers"};
-        m_followed = full || fit.limiters().empty()
-                         ? "block"
-                         : knobOfResource.at(static_cast<size_t>(fit.limiters().back()));
+        m_followed = knob_that_limits(fit).key;
     }
     m_limiter->setText(full ? QString("Every %1 slot is filled").arg(toQt(words.warp))
                             : "Limited by " + limiters.join(" and "));
@@ -110,7 +117,7 @@ void OccupancyReadout::followKnob(const QString& key) {
     const std::string name = key.toStdString();
     if (name == m_followed) {
         m_followsLimiter = false;
-    } else if (findKnob(name) != nullptr && !occupancy_curve(m_arch, m_shape, name).empty()) {
+    } else if (offeredKnob(name) != nullptr && !occupancy_curve(m_arch, m_shape, name).empty()) {
         m_followsLimiter = false;
         m_followed = name;
         showCurve();
@@ -129,7 +136,7 @@ void OccupancyReadout::fitHeight(int pixels) {
     layout()->setSpacing(roomy ? 5 : 2);
 }
 
-const Knob* OccupancyReadout::findKnob(std::string_view key) const {
+const Knob* OccupancyReadout::offeredKnob(std::string_view key) const {
     const auto found = std::ranges::find(m_knobs, key, &Knob::key);
     return found != m_knobs.end() ? &*found : nullptr;
 }
@@ -137,8 +144,8 @@ const Knob* OccupancyReadout::findKnob(std::string_view key) const {
 void OccupancyReadout::showGains() {
     size_t shown = 0;
     for (const Gain& gain : m_occupancy < 1 ? nearest_gains(m_arch, m_shape) : std::vector<Gain>{}) {
-        const Knob* knob = findKnob(gain.knob);
-        if (knob == nullptr || gain.value < knob->min) {
+        const Knob* knob = offeredKnob(gain.knob);
+        if (knob == nullptr || gain.value < knob->scale.min) {
             continue;
         }
         if (shown == m_gains.size()) {
@@ -148,20 +155,13 @@ void OccupancyReadout::showGains() {
                 Q_EMIT turned(added->property("key").toString(), added->property("value").toString());
             });
         }
-        Knob gained = *knob;
-        gained.text = knobValueText(*knob, gain.value).toStdString();
-        // In the unit that the knob shows now, so that the two compare.
-        const QString amount = knobDisplayText(*knob).endsWith(" B") ? toQt(format_count(gain.value)) + " B"
-                                                                     : knobDisplayText(gained);
         QPushButton* link = m_gains[shown++];
         link->setObjectName("gain:" + toQt(gain.knob));
         link->setProperty("key", toQt(gain.knob));
-        link->setProperty("value", toQt(gained.text));
+        link->setProperty("value", toQt(text_at(*knob, gain.value)));
         link->setToolTip(plainToolTip(toQt(gain.text)));
-        const bool bare = knob->unit.empty() && knob->kind == Knob::Kind::count;
-        setLiteralText(link, QString("Fit %1 with %2")
-                                 .arg(toQt(format_count(gain.blocks_per_sm, words_for(m_arch).block)))
-                                 .arg(bare ? amount + ' ' + knobNameInSentence(*knob) : amount));
+        const QString blocks = toQt(format_count(gain.blocks_per_sm, words_for(m_arch).block));
+        setLiteralText(link, QString("Fit %1 with %2").arg(blocks, settingInSentence(*knob, gain.value)));
         link->show();
     }
     for (size_t i = shown; i < m_gains.size(); ++i) {
@@ -170,19 +170,17 @@ void OccupancyReadout::showGains() {
 }
 
 void OccupancyReadout::showCurve() {
-    if (findKnob(m_followed) == nullptr) {
-        m_followed = "block";
+    if (offeredKnob(m_followed) == nullptr) {
+        m_followed = knob_key::block;
     }
-    const Knob* knob = findKnob(m_followed);
+    const Knob* knob = offeredKnob(m_followed);
     m_curveTitle->setVisible(knob != nullptr);
     m_chart->setVisible(knob != nullptr);
     if (knob == nullptr) {
         return;
     }
     // Where the kernel decides, as with a register cap, the dot belongs at what it really uses.
-    const std::map<std::string, double> used{
-        {"smem", m_shape.smem_bytes}, {"regs", m_shape.regs}, {"block", m_shape.threads.count()}};
-    const double value = used.contains(m_followed) ? used.at(m_followed) : knob->value.value_or(knob->max);
+    const double value = find_knob(m_followed)->occupancy->get(m_shape);
     m_curveTitle->setText("Occupancy by " + knobNameInSentence(*knob));
     m_chart->setCurve(occupancy_curve(m_arch, m_shape, m_followed), *knob, {value, m_occupancy});
 }

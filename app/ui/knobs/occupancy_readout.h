@@ -38,7 +38,7 @@ Q_SIGNALS:
 private:
     void showGains();
     void showCurve();
-    [[nodiscard]] const Knob* findKnob(std::string_view key) const;
+    [[nodiscard]] const Knob* offeredKnob(std::string_view key) const;
 
     Architecture m_arch;
     BlockShape m_shape;

@@ -89,7 +89,7 @@ void DialogOpener::openApprovedSweep() {
     };
     auto* dialog =
         new SweepDialog(session.scenario(), session.currentLaunch(), session.device(), makeOwnRunner,
-                        {.gpu = session.target().gpu}, !session.target().is_gpu(), &m_window);
+                        {.gpu = session.target().gpu}, session.way().method(), &m_window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &SweepDialog::pointChosen, &session,
             [&session, subject = session.subject()](const Scenario& point) {

@@ -3,7 +3,6 @@
 #include "app/support/widgets/tick_slider.h"
 #include "app/ui/knobs/knob_panel.h"
 #include "app/ui/knobs/knob_row.h"
-#include "app/ui/knobs/knob_scale.h"
 #include "app/ui/knobs/knob_side.h"
 #include "app/ui/window/main_window.h"
 #include "core/base/text.h"
@@ -118,7 +117,7 @@ void WindowDriver::setKnob(const QString& key, const QString& value) {
         const int index = list->findData(value);
         if (index < 0) {
             fail(ErrorKind::bad_input, "{} has no choice '{}'. It has: {}.", key.toStdString(),
-                 value.toStdString(), join(row.knob().choices, ", "));
+                 value.toStdString(), join(row.knob().scale.choices, ", "));
         }
         list->setCurrentIndex(index);
         turn([&] { Q_EMIT list->activated(index); });
@@ -139,8 +138,8 @@ void WindowDriver::dragKnob(const QString& key, double from, double to, int step
         m_window.knobSide().knobs().showMore(true);
         waitUntilIdle();
     }
-    const int first = slider->xOf(nearestStop(row.stops(), from));
-    const int last = slider->xOf(nearestStop(row.stops(), to));
+    const int first = slider->xOf(row.positionOf(from));
+    const int last = slider->xOf(row.positionOf(to));
     sendMouse(*slider, QEvent::MouseButtonPress, slider->xOf(slider->value()));
     for (int step = 0; step <= steps; ++step) {
         turn([&] { sendMouse(*slider, QEvent::MouseMove, first + (last - first) * step / steps); });

@@ -11,15 +11,6 @@
 namespace smscope {
 namespace {
 
-std::string workload_label(const Launch& launch) {
-    if (is_kernel_file(launch)) {
-        const std::string file = std::filesystem::path(kernel_file_of(launch).path).filename().string();
-        return launch.kernel.empty() ? file : fmt::format("{} in {}", launch.kernel, file);
-    }
-    const std::string name = to_string(launch.workload);
-    return launch.variant.empty() ? name : fmt::format("{} ({})", name, launch.variant);
-}
-
 /// In CU mode each half of a WGP schedules its own work-groups, so it gets a row of its own.
 Device device_in_mode(const Device& device, const std::vector<Launch>& launches) {
     const auto in_cu_mode =
@@ -39,6 +30,15 @@ Device device_in_mode(const Device& device, const std::vector<Launch>& launches)
 }
 
 } // namespace
+
+std::string workload_label(const Launch& launch) {
+    if (is_kernel_file(launch)) {
+        const std::string file = std::filesystem::path(kernel_file_of(launch).path).filename().string();
+        return launch.kernel.empty() ? file : fmt::format("{} in {}", launch.kernel, file);
+    }
+    const std::string name = to_string(launch.workload);
+    return launch.variant.empty() ? name : fmt::format("{} ({})", name, launch.variant);
+}
 
 Plan plan_scenario(const Scenario& scenario, const Device& device, Source source, std::int64_t max_blocks) {
     if (!device.arch.known() || device.sm_count < 1) {

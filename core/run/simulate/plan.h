@@ -10,6 +10,9 @@ struct Plan {
     Trace trace;                  ///< With every launch described, and no blocks yet.
 };
 
+/// "gather (staged)", "scale in k.cu"
+std::string workload_label(const Launch& launch);
+
 /// Fails at once if a launch does not fit, or the scenario has more than `max_blocks`.
 Plan plan_scenario(const Scenario& scenario, const Device& device, Source source, std::int64_t max_blocks);
 

@@ -1,3 +1,12 @@
+// An event simulation of the GPU's block scheduler.
+//
+// A launch "arrives" once the host has issued it and the launch before it in its stream has ended. Arrived
+// launches queue by priority, then by age, and only the "head" of that queue starts blocks: one block or
+// cluster at a time, wherever the SmPool finds room. A block's end is known when it starts, so the "release"
+// of its seat is queued then. When the head has no room, time jumps to the next release or arrival.
+//
+// Times are doubles in ns, since blocks start less than 1 ns apart; they are rounded only when stored.
+
 #include "core/run/simulate/scheduler.h"
 
 #include "core/run/simulate/event_queue.h"
@@ -30,8 +39,10 @@ std::uint32_t clustered_block_index(Dim3 grid, Dim3 cluster, std::uint32_t seque
 /// From -0.5 to 0.5. The scheduler hears of blocks that end together in no fixed order, and fills the SMs
 /// that it hears of first. With equal gaps it would spread the next launch evenly, which hardware does not.
 double refill_scatter(int sm, double end_ns) {
+    // Both SMs of a pair, and all ends within about 4 µs, get the same value.
+    const auto pair = static_cast<std::uint32_t>(sm / 2);
     const auto moment = static_cast<std::uint32_t>(static_cast<std::int64_t>(end_ns) >> 12);
-    const std::uint32_t hash = (static_cast<std::uint32_t>(sm / 2) + moment * 40503U) * 2654435761U;
+    const std::uint32_t hash = (pair + moment * 40503U) * 2654435761U;
     return (hash >> 16 & 255) / 255.0 - 0.5;
 }
 
@@ -46,10 +57,12 @@ public:
             demands_.push_back(
                 demand_of(device.arch, *launch.shape, static_cast<int>(launch.cluster.count())));
             state_of(index).block_count = static_cast<size_t>(launch.grid->count());
-            if (const auto [last, is_first] = last_in_stream.try_emplace(launch.stream, index); is_first) {
+            const auto [last, is_first] = last_in_stream.try_emplace(launch.stream, index);
+            if (is_first) {
                 arrivals_.emplace(static_cast<double>(launch.issued.value_or(0)), index);
             } else {
-                state_of(std::exchange(last->second, index)).next_in_stream = index;
+                state_of(last->second).next_in_stream = index;
+                last->second = index;
             }
         }
     }
@@ -74,9 +87,9 @@ public:
 private:
     struct State {
         size_t block_count = 0;
-        int next_in_stream = -1;
-        double end = 0;
-        double waiting_since = 0;
+        std::optional<int> next_in_stream;
+        double end = 0;           ///< Of the blocks that have started so far.
+        double waiting_since = 0; ///< When it arrived, or last lost the head of the queue.
     };
 
     struct Release {
@@ -87,9 +100,18 @@ private:
 
     using Arrival = std::pair<double, int>; ///< A time and a launch; ties go to the first issued.
 
+    struct Ready {
+        int priority;
+        double arrival;
+        int launch;
+
+        auto operator<=>(const Ready&) const = default;
+    };
+
     LaunchTrace& launch_at(int index) { return launches_[static_cast<size_t>(index)]; }
     State& state_of(int index) { return states_[static_cast<size_t>(index)]; }
 
+    /// A wait that continues the last one for the same reason extends it.
     void note_wait(int index, WaitReason reason, double from, double to, int behind) {
         const TimeRange time{to_ticks(from), to_ticks(to)};
         auto& waits = launch_at(index).waits;
@@ -107,11 +129,11 @@ private:
         }
         for (; !arrivals_.empty() && arrivals_.top().first <= now_; arrivals_.pop()) {
             const auto [time, index] = arrivals_.top();
-            ready_.emplace(launch_at(index).priority, time, index);
+            ready_.insert({.priority = launch_at(index).priority, .arrival = time, .launch = index});
             state_of(index).waiting_since = time;
         }
-        if (!ready_.empty() && std::get<2>(*ready_.begin()) != head_) {
-            change_head(std::get<2>(*ready_.begin()));
+        if (!ready_.empty() && ready_.begin()->launch != head_) {
+            change_head(ready_.begin()->launch);
         }
     }
 
@@ -128,6 +150,7 @@ private:
         pool_.select(demands_, index);
     }
 
+    /// Starts the head's next block or cluster, if there is room for it.
     bool dispatch_one() {
         if (!pool_.place(placed_)) {
             return false;
@@ -140,11 +163,12 @@ private:
             const std::uint32_t index =
                 clustered ? clustered_block_index(*launch.grid, launch.cluster, sequence) : sequence;
             const double end = now_ + duration_(static_cast<size_t>(head_), index);
+            check_schedule_length(end);
             launch.blocks.push_back(
                 {to_ticks(now_), to_ticks(end), index, static_cast<std::uint16_t>(seat.sm)});
             const double refill = clustered ? timing_.cluster_refill_ns : timing_.refill_ns;
-            releases_.push(
-                {end + refill + timing_.refill_ns * refill_scatter(placed_.front().sm, end), seat, head_});
+            const double scatter = timing_.refill_ns * refill_scatter(placed_.front().sm, end);
+            releases_.push({.time = end + refill + scatter, .seat = seat, .launch = head_});
             state.end = std::max(state.end, end);
         }
         started_ += placed_.size();
@@ -157,7 +181,8 @@ private:
     }
 
     void queue_next_in_stream(const State& finished) {
-        if (const int next = finished.next_in_stream; next >= 0) {
+        if (finished.next_in_stream) {
+            const int next = *finished.next_in_stream;
             const auto issued = static_cast<double>(launch_at(next).issued.value_or(0));
             note_wait(next, WaitReason::stream_order, issued, finished.end, head_);
             arrivals_.emplace(std::max({issued, finished.end + timing_.stream_gap_ns, now_}), next);
@@ -190,14 +215,24 @@ private:
     std::vector<Demand> demands_;
     EventQueue<Release> releases_;
     std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> arrivals_;
-    std::set<std::tuple<int, double, int>> ready_; ///< By priority, then age.
-    std::vector<Seat> placed_;
+    std::set<Ready> ready_;
+    std::vector<Seat> placed_; ///< Of the block or cluster being started; kept to spare an allocation.
     int head_ = -1;
     double now_ = 0;
     size_t started_ = 0;
 };
 
 } // namespace
+
+void check_schedule_length(double end_ns) {
+    if (end_ns >= static_cast<double>(max_ticks)) {
+        constexpr double ns_per_year = 365.25 * 24 * 3600e9;
+        fail(ErrorKind::does_not_fit,
+             "The schedule would last over {:.0f} years, which is more than a trace can hold. Use fewer or "
+             "shorter blocks.",
+             static_cast<double>(max_ticks) / ns_per_year);
+    }
+}
 
 void schedule_blocks(const Device& device, std::vector<LaunchTrace>& launches, const BlockDuration& duration,
                      const Progress& progress) {

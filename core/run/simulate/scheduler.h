@@ -15,4 +15,7 @@ using BlockDuration = std::function<double(size_t launch, std::uint32_t block)>;
 void schedule_blocks(const Device& device, std::vector<LaunchTrace>& launches, const BlockDuration& duration,
                      const Progress& progress);
 
+/// Fails if a schedule that runs until `end_ns` is too long for a trace to hold.
+void check_schedule_length(double end_ns);
+
 } // namespace smscope

@@ -53,13 +53,12 @@ Trace simulate(const Scenario& scenario, const Device& device, const Progress& p
                 {NoteCode::block_time_is_a_knob, {launches[i].duration_us * 1000}});
         }
     }
-    const double overhead_ns = device.scheduling.block_overhead_ns;
-    return simulate_plan(
-        std::move(plan),
-        [&](size_t launch, std::uint32_t block) {
-            return spin_duration_ns(launches[launch], block) + overhead_ns;
-        },
-        progress);
+    const auto duration = [&](size_t index, std::uint32_t block) {
+        // A recorded block time was measured, and so already has the overhead in it.
+        const double overhead_ns = is_recorded(launches[index]) ? 0 : device.scheduling.block_overhead_ns;
+        return spin_duration_ns(launches[index], block) + overhead_ns;
+    };
+    return simulate_plan(std::move(plan), duration, progress);
 }
 
 Trace simulate(const Scenario& scenario, const Progress& progress) {
@@ -96,6 +95,18 @@ std::vector<Block> estimate_layout(const Trace& trace, const LaunchTrace& launch
         block.end = launch.time.start + std::llround(static_cast<double>(block.end) * stretch);
     }
     return std::move(blocks);
+}
+
+std::vector<Ticks> block_durations(const Trace& trace, const LaunchTrace& launch, const Progress& progress) {
+    std::vector<Block> blocks =
+        launch.blocks.empty() ? estimate_layout(trace, launch, progress) : launch.blocks;
+    std::ranges::sort(blocks, {}, &Block::index);
+    std::vector<Ticks> durations;
+    durations.reserve(blocks.size());
+    for (const Block& block : blocks) {
+        durations.push_back(block.end - block.start);
+    }
+    return durations;
 }
 
 } // namespace smscope

@@ -17,4 +17,12 @@ Trace simulate(const Scenario& scenario, const Progress& progress = {});
 std::vector<Block> estimate_layout(const Trace& trace, const LaunchTrace& launch,
                                    const Progress& progress = {});
 
+/// How long each of the launch's blocks lasted, by index: as stored, or else as estimate_layout() has it.
+std::vector<Ticks> block_durations(const Trace& trace, const LaunchTrace& launch, const Progress& progress);
+
+/// A grid larger than the one that was measured takes those durations again, in turn.
+inline double repeated_duration(const std::vector<Ticks>& durations, std::uint32_t block) {
+    return durations.empty() ? 0 : static_cast<double>(durations[block % durations.size()]);
+}
+
 } // namespace smscope

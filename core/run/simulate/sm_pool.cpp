@@ -28,12 +28,14 @@ std::vector<std::vector<int>> cluster_groups_of(const Device& device) {
     return groups;
 }
 
-/// Lone pairs first, then round the groups a pair at a time.
+/// SM ids by rank: lone pairs first, then round the groups a pair at a time. By id, unless the groups are
+/// `known`.
 std::vector<int> tie_order(const std::vector<std::vector<int>>& groups, bool known) {
     std::vector<std::pair<size_t, int>> turns;
     for (const auto& group : groups) {
         for (size_t i = 0; i < group.size(); ++i) {
-            turns.emplace_back(!known || group.size() <= 2 ? 0 : 1 + i / 2, group[i]);
+            const bool goes_first = !known || group.size() <= 2;
+            turns.emplace_back(goes_first ? 0 : 1 + i / 2, group[i]);
         }
     }
     std::ranges::sort(turns);
@@ -107,14 +109,19 @@ int SmPool::room_on(const Sm& sm, int config) const {
     const Demand& demand = *demand_;
     int room = std::min(demand.max_blocks - sm.own_blocks, demand.fit.use(Resource::blocks).pool - sm.blocks);
     const auto limit_by = [&](int free, int each) {
-        if (free < room * std::int64_t{each}) {
-            room = each > 0 ? free / each : room;
+        // Comparing first spares most of the divisions.
+        if (each > 0 && free < room * std::int64_t{each}) {
+            room = free / each;
         }
     };
     limit_by(config - sm.smem, demand.smem);
     limit_by(demand.fit.use(Resource::barriers).pool - sm.barriers, demand.barriers);
+    if (room <= 0) {
+        return 0;
+    }
     // Alone on the SM, the launch's own limit already covers warps and registers.
-    return sm.blocks == sm.own_blocks || room <= 0 ? std::max(room, 0) : room_in_partitions(sm, room);
+    const bool is_alone = sm.blocks == sm.own_blocks;
+    return is_alone ? room : room_in_partitions(sm, room);
 }
 
 /// Each block gives every partition an equal share of its warps, and those left over one each.
@@ -123,19 +130,22 @@ int SmPool::room_in_partitions(const Sm& sm, int most) const {
     const int share = demand.warps_each;
     const int warp_slots = demand.fit.max_warps / partitions_;
     const int register_file = demand.fit.use(Resource::registers).pool / partitions_;
-    std::array<int, max_partitions> free{};
+    std::array<int, max_partitions> free_warps{};
     for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
-        free[i] = warp_slots - sm.partitions[i].warps;
-        if (const int registers = register_file - sm.partitions[i].registers;
-            demand.registers > 0 && registers < free[i] * std::int64_t{demand.registers}) {
-            free[i] = registers / demand.registers;
+        free_warps[i] = warp_slots - sm.partitions[i].warps;
+        const int registers = register_file - sm.partitions[i].registers;
+        if (demand.registers > 0 && registers < free_warps[i] * std::int64_t{demand.registers}) {
+            free_warps[i] = registers / demand.registers;
         }
-        most = share > 0 && free[i] < most * share ? free[i] / share : most;
+        if (share > 0 && free_warps[i] < most * share) {
+            most = free_warps[i] / share;
+        }
     }
+    // The equal shares of `most` blocks fit. Each partition can then take one left-over warp of each block.
     for (; most > 0; --most) {
         int left_over = 0;
         for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
-            left_over += std::min(most, free[i] - most * share);
+            left_over += std::min(most, free_warps[i] - most * share);
         }
         if (left_over >= most * demand.warps_left_over) {
             break;
@@ -156,18 +166,35 @@ void SmPool::hold(Sm& sm, Seat seat, const Demand& demand, int count) const {
     }
 }
 
+/// A bit for each of the `count` partitions that hold the fewest registers, and then the fewest warps.
+unsigned SmPool::emptiest_partitions(const Sm& sm, int count) const {
+    unsigned chosen = 0;
+    const auto load = [&](size_t i) {
+        const bool is_chosen = (chosen >> i & 1) != 0;
+        return std::tuple(is_chosen, sm.partitions[i].registers, sm.partitions[i].warps);
+    };
+    const auto partitions = std::views::iota(size_t{0}, static_cast<size_t>(partitions_));
+    for (int i = 0; i < count; ++i) {
+        chosen |= 1U << std::ranges::min(partitions, {}, load);
+    }
+    return chosen;
+}
+
+/// Takes the SM out of the lists by room, works its room out again, and puts it back.
 void SmPool::update_room(size_t rank) {
     Sm& sm = sms_[rank];
-    const auto word = [&]() -> std::uint64_t& {
-        return ranks_by_room_[static_cast<size_t>(sm.room) * words_ + rank / 64];
+    const auto word_for = [&](int room) -> std::uint64_t& {
+        return ranks_by_room_[static_cast<size_t>(room) * words_ + rank / 64];
     };
     const std::uint64_t bit = std::uint64_t{1} << (rank % 64);
-    word() &= ~bit;
-    const int config = sm.blocks == 0 ? demand_->own_config : sm.config;
+    word_for(sm.room) &= ~bit;
     sms_with_room_[sm.group] -= sm.room > 0 ? 1 : 0;
+
+    const int config = sm.blocks == 0 ? demand_->own_config : sm.config;
     sm.room = config >= demand_->required_config ? room_on(sm, config) : 0;
+
+    word_for(sm.room) |= bit;
     sms_with_room_[sm.group] += sm.room > 0 ? 1 : 0;
-    word() |= bit;
     most_room_ = std::max(most_room_, sm.room);
 }
 
@@ -176,15 +203,7 @@ void SmPool::take(size_t rank, std::vector<Seat>& seats) {
     if (sm.blocks == 0) {
         sm.config = demand_->own_config;
     }
-    Seat seat{sm.id};
-    for (int left_over = demand_->warps_left_over; left_over > 0; --left_over) {
-        const auto load = [&](size_t i) {
-            return std::tuple(seat.fuller_partitions >> i & 1, sm.partitions[i].registers,
-                              sm.partitions[i].warps);
-        };
-        seat.fuller_partitions |=
-            1U << std::ranges::min(std::views::iota(size_t{0}, static_cast<size_t>(partitions_)), {}, load);
-    }
+    const Seat seat{.sm = sm.id, .fuller_partitions = emptiest_partitions(sm, demand_->warps_left_over)};
     hold(sm, seat, *demand_, 1);
     ++sm.own_blocks;
     sm.residents.push_back(launch_);
@@ -199,8 +218,8 @@ bool SmPool::place(std::vector<Seat>& seats) {
     }
     for (; most_room_ > 0; --most_room_) {
         for (size_t word = 0; word < words_; ++word) {
-            if (const std::uint64_t ranks = ranks_by_room_[static_cast<size_t>(most_room_) * words_ + word];
-                ranks != 0) {
+            const std::uint64_t ranks = ranks_by_room_[static_cast<size_t>(most_room_) * words_ + word];
+            if (ranks != 0) {
                 take(word * 64 + static_cast<size_t>(std::countr_zero(ranks)), seats);
                 return true;
             }
@@ -209,42 +228,48 @@ bool SmPool::place(std::vector<Seat>& seats) {
     return false;
 }
 
-/// Unless its blocks fill an SM each, a cluster takes SMs in pairs: both halves of a TPC.
+/// The group's units of `width` SMs that have room, the roomiest first.
+void SmPool::list_units(const std::vector<size_t>& group, size_t width, std::vector<Unit>& units) const {
+    units.clear();
+    for (size_t first = 0; first + width <= group.size(); first += width) {
+        const int room = std::min(sms_[group[first]].room, sms_[group[first + width - 1]].room);
+        if (room > 0) {
+            units.push_back({.room = room, .first = first});
+        }
+    }
+    std::ranges::sort(units, {}, [](const Unit& unit) { return std::pair(-unit.room, unit.first); });
+}
+
+/// A cluster goes to the group where the fullest SM that it would need has the most room. Groups take turns
+/// to win a tie.
 bool SmPool::place_cluster(std::vector<Seat>& seats) {
+    // Unless its blocks fill an SM each, a cluster takes SMs in pairs: both halves of a TPC.
     const size_t width = demand_->max_blocks > 1 && demand_->cluster % 2 == 0 ? 2 : 1;
-    const size_t units = static_cast<size_t>(demand_->cluster) / width;
-    // Each unit's room, negated so that the roomiest sorts first, and its place in the group.
-    thread_local std::vector<std::pair<int, size_t>> best;
-    thread_local std::vector<std::pair<int, size_t>> rooms;
-    best.clear();
-    size_t best_group = 0;
-    for (size_t turn = 0; turn < groups_.size(); ++turn) {
-        const size_t index = next_group_ + turn - (next_group_ + turn < groups_.size() ? 0 : groups_.size());
-        const auto& group = groups_[index];
-        if (sms_with_room_[index] < demand_->cluster) {
+    const size_t needed = static_cast<size_t>(demand_->cluster) / width;
+    std::optional<size_t> best_group;
+    size_t group = next_group_;
+    for (size_t turn = 0; turn < groups_.size(); ++turn, ++group) {
+        if (group == groups_.size()) {
+            group = 0;
+        }
+        if (sms_with_room_[group] < demand_->cluster) {
             continue;
         }
-        rooms.clear();
-        for (size_t first = 0; first + width <= group.size(); first += width) {
-            if (const int room = std::min(sms_[group[first]].room, sms_[group[first + width - 1]].room);
-                room > 0) {
-                rooms.emplace_back(-room, first);
-            }
-        }
-        if (rooms.size() >= units) {
-            std::ranges::sort(rooms);
-            if (best.empty() || rooms[units - 1].first < best[units - 1].first) {
-                best.swap(rooms);
-                best_group = index;
-            }
+        list_units(groups_[group], width, units_);
+        if (units_.size() >= needed &&
+            (!best_group || units_[needed - 1].room > best_units_[needed - 1].room)) {
+            best_units_.swap(units_);
+            best_group = group;
         }
     }
-    if (best.empty()) {
+    if (!best_group) {
         return false;
     }
-    next_group_ = best_group + 1;
-    for (size_t block = 0; block < units * width; ++block) {
-        take(groups_[best_group][best[block / width].second + block % width], seats);
+    next_group_ = *best_group + 1;
+    for (size_t unit = 0; unit < needed; ++unit) {
+        for (size_t half = 0; half < width; ++half) {
+            take(groups_[*best_group][best_units_[unit].first + half], seats);
+        }
     }
     return true;
 }
@@ -254,7 +279,8 @@ void SmPool::release(Seat seat, int launch) {
     Sm& sm = sms_[rank];
     hold(sm, seat, (*demands_)[static_cast<size_t>(launch)], -1);
     sm.own_blocks -= launch == launch_ ? 1 : 0;
-    *std::ranges::find(sm.residents, launch) = sm.residents.back();
+    const auto resident = std::ranges::find(sm.residents, launch);
+    *resident = sm.residents.back();
     sm.residents.pop_back();
     update_room(rank);
 }

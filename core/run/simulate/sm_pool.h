@@ -31,7 +31,12 @@ struct Demand {
 
 Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster);
 
-/// The SMs' free resources, ranked by room for the one launch being dispatched.
+/// The SMs' free resources, and where the next block goes.
+///
+/// One launch is selected at a time. An SM's "room" is how many more of that launch's blocks it could take. A
+/// block goes to the SM with the most room, and among equals to the one of lowest "rank": its place in the
+/// fixed order in which the hardware breaks ties. Room is kept up to date as blocks come and go, so that
+/// placing a block costs the same whatever the number of SMs and blocks.
 class SmPool {
 public:
     explicit SmPool(const Device& device);
@@ -60,25 +65,35 @@ private:
         std::array<Partition, max_partitions> partitions{};
         int smem = 0;
         int barriers = 0;
-        int config = 0;
+        int config = 0; ///< Shared memory. The first block on an idle SM sets it, until the SM is idle again.
         int own_blocks = 0; ///< Of the selected launch.
         int room = 0;
         std::vector<int> residents; ///< Their launches.
     };
 
+    /// What a cluster takes at a time: one SM, or a pair.
+    struct Unit {
+        int room = 0;
+        size_t first = 0; ///< Its place in its group.
+    };
+
     [[nodiscard]] int room_on(const Sm& sm, int config) const;
     [[nodiscard]] int room_in_partitions(const Sm& sm, int most) const;
     void hold(Sm& sm, Seat seat, const Demand& demand, int count) const;
+    [[nodiscard]] unsigned emptiest_partitions(const Sm& sm, int count) const;
     void update_room(size_t rank);
     void take(size_t rank, std::vector<Seat>& seats);
     bool place_cluster(std::vector<Seat>& seats);
+    void list_units(const std::vector<size_t>& group, size_t width, std::vector<Unit>& units) const;
 
     int partitions_;
     std::vector<Sm> sms_; ///< In the order that breaks ties.
     std::vector<size_t> rank_of_id_;
-    std::vector<std::vector<size_t>> groups_;
-    std::vector<int> sms_with_room_; ///< By group.
-    size_t next_group_ = 0;
+    std::vector<std::vector<size_t>> groups_; ///< The ranks that a cluster must stay among.
+    std::vector<int> sms_with_room_;          ///< By group.
+    size_t next_group_ = 0;                   ///< Where the search for the next cluster begins.
+    std::vector<Unit> units_;                 ///< This and the next are kept only to spare allocations.
+    std::vector<Unit> best_units_;
 
     const std::vector<Demand>* demands_ = nullptr;
     const Demand* demand_ = nullptr;
@@ -86,7 +101,7 @@ private:
 
     /// A bit set of ranks for each amount of room, so that the roomiest SM is found in constant time.
     std::vector<std::uint64_t> ranks_by_room_;
-    size_t words_ = 0;
+    size_t words_ = 0;  ///< In each of those sets.
     int most_room_ = 0; ///< No SM has more.
 };
 

@@ -1,11 +1,13 @@
 #include "core/run/sweep/meters.h"
 
 #include "core/base/text.h"
-#include "core/scenario/knobs.h"
-#include "core/scenario/resolve_launch.h"
+#include "core/base/units.h"
+#include "core/run/simulate/plan.h"
 #include "core/trace/launch_stats.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 
 namespace smscope {
 namespace {
@@ -25,69 +27,135 @@ void take_shape(const Trace& trace, const LaunchTrace& launch, SweepPoint& point
     point.local_bytes = launch.measurements->local_bytes;
 }
 
-std::string subject_of(const Trace& trace, size_t launch) {
-    const LaunchTrace& swept = trace.launches.at(launch);
-    const SharedText& workload = swept.tags.workload;
-    const std::string name = workload.empty() || trace.launches.size() > 1 ? swept.name : workload;
-    return trace.launches.size() > 1 ? fmt::format("{}, among {} launches", name, trace.launches.size())
-                                     : name;
+/// A caption for what the sweep's launch runs that is true of every point.
+std::string common_workload_label(const Scenario& base, size_t launch, const Sweep& sweep) {
+    const Scenario swept{.launches = {base.launches.at(launch)}, .knobs = base.knobs};
+    std::set<std::string> labels;
+    std::set<std::string> workloads;
+    for (const SweepPoint& point : sweep.points) {
+        const Launch at_point = scenario_at(swept, 0, sweep, point).launches.front();
+        labels.insert(workload_label(at_point));
+        workloads.insert(std::filesystem::path(to_string(at_point.workload)).filename().string());
+    }
+    if (labels.size() == 1) {
+        return *labels.begin();
+    }
+    return workloads.size() == 1 ? *workloads.begin() : format_count(std::ssize(workloads), "workload");
+}
+
+/// Names the device of a sweep's points, or all of them if they differ.
+void add_device(Sweep& sweep, const std::string& name) {
+    constexpr size_t most_named = 3;
+    std::vector<std::string>& seen = sweep.devices_seen;
+    if (std::ranges::find(seen, name) == seen.end()) {
+        seen.push_back(name);
+    }
+    sweep.device = seen.size() <= most_named ? join(seen, ", ") : format_count(std::ssize(seen), "device");
+}
+
+void mark_wrong_results(const Trace& trace, SweepPoint& point) {
+    for (const LaunchTrace& launch : trace.launches) {
+        if (launch.measurements->result == ResultCheck::wrong) {
+            point.status = PointStatus::wrong;
+            point.problem = join(worded(launch.notes, Voice::plain), " ");
+        }
+    }
+}
+
+class ScenarioMeter {
+public:
+    ScenarioMeter(Scenario base, size_t launch, Runner& runner, RunOptions options, int repeats)
+        : base_(std::move(base)), launch_(launch), runner_(runner), options_(std::move(options)),
+          repeats_(repeats) {
+        options_.keep_blocks = false;
+        options_.timing_repeats = base_.launches.size() == 1 ? repeats : 0;
+        options_.reference = base_;
+    }
+
+    void operator()(SweepPoint& point, Sweep& sweep, const Progress& progress) {
+        if (!first_label_) {
+            // In case no point runs.
+            sweep.source = source_of(runner_.method());
+        }
+        const Scenario scenario = scenario_at(base_, launch_, sweep, point);
+        const Trace trace = runner_.run(scenario, options_, progress);
+        const LaunchTrace& swept = trace.launches.at(launch_);
+        const Device& device = trace.devices.at(static_cast<size_t>(swept.device));
+        if (!first_label_ && runner_.method() == RunMethod::measure) {
+            // Only now is it known what this GPU has.
+            check_sweep_knobs(base_, launch_, sweep, RunMethod::measure, device);
+        }
+        name_subject(swept, sweep);
+        add_device(sweep, device.name);
+        if (runner_.method() == RunMethod::measure) {
+            // The agent may only be simulating its GPU.
+            sweep.source = source_of(trace);
+        }
+        take_shape(trace, swept, point);
+        mark_wrong_results(trace, point);
+        take_times(scenario, trace, point, sweep, progress);
+    }
+
+private:
+    void name_subject(const LaunchTrace& swept, Sweep& sweep) {
+        const std::string label = swept.tags.workload.empty() ? swept.name : swept.tags.workload;
+        if (base_.launches.size() > 1) {
+            sweep.subject = fmt::format("{}, among {} launches", swept.name, base_.launches.size());
+        } else if (!first_label_) {
+            sweep.subject = label;
+        } else if (label != *first_label_ && !std::exchange(labels_differ_, true)) {
+            sweep.subject = common_workload_label(base_, launch_, sweep);
+        }
+        first_label_ = first_label_.value_or(label);
+    }
+
+    void take_times(const Scenario& scenario, const Trace& trace, SweepPoint& point, Sweep& sweep,
+                    const Progress& progress) {
+        point.samples_ns = {time_of(trace).length()};
+        const std::vector<Ticks>& unprobed = trace.launches.front().measurements->unprobed_samples_ns;
+        if (runner_.method() == RunMethod::replay) {
+            sweep.method =
+                "Replayed time; each block keeps the duration that it had, and no cache is modelled";
+        } else if (sweep.source == Source::simulated) {
+            sweep.method = "Predicted time; a block's own time is a knob, and no cache is modelled";
+        } else if (!unprobed.empty()) {
+            sweep.method = fmt::format("Kernel time without the probe, caches warm; median of {}", repeats_);
+            point.samples_ns = unprobed;
+        } else {
+            sweep.method =
+                fmt::format("First start to last end with the probe, caches warm; median of {}", repeats_);
+            RunOptions untimed = options_;
+            untimed.timing_repeats = 0;
+            while (std::ssize(point.samples_ns) < repeats_) {
+                point.samples_ns.push_back(time_of(runner_.run(scenario, untimed, progress)).length());
+            }
+        }
+    }
+
+    Scenario base_;
+    size_t launch_;
+    Runner& runner_;
+    RunOptions options_;
+    int repeats_;
+    std::optional<std::string> first_label_; ///< Of the first point that ran.
+    bool labels_differ_ = false;
+};
+
+/// Whether `mark` was found.
+bool replace_all(std::string& text, const std::string& mark, const std::string& value) {
+    size_t at = text.find(mark);
+    const bool found = at != std::string::npos;
+    while (at != std::string::npos) {
+        text.replace(at, mark.size(), value);
+        at = text.find(mark, at + value.size());
+    }
+    return found;
 }
 
 } // namespace
 
-Scenario scenario_at(Scenario base, size_t launch, const Sweep& sweep, const SweepPoint& point) {
-    for (size_t axis = 0; axis < sweep.axes.size(); ++axis) {
-        set_knob(base, launch, sweep.axes[axis].knob, point.values[axis]);
-    }
-    return base;
-}
-
-void check_sweep_knobs(const Scenario& base, size_t launch, const Sweep& sweep) {
-    try {
-        for (const SweepPoint& point : sweep.points) {
-            scenario_at(base, launch, sweep, point);
-        }
-    } catch (const Error& error) {
-        throw Error(ErrorKind::usage, error.what(), error.remedy());
-    }
-}
-
 PointMeter scenario_meter(Scenario base, size_t launch, Runner& runner, RunOptions options, int repeats) {
-    options.keep_blocks = false;
-    options.timing_repeats = base.launches.size() == 1 ? repeats : 0;
-    options.reference = base;
-    return [=, &runner, base = std::move(base), options = std::move(options)](SweepPoint& point, Sweep& sweep,
-                                                                              const Progress& progress) {
-        const Scenario scenario = scenario_at(base, launch, sweep, point);
-        const Trace trace = runner.run(scenario, options, progress);
-        sweep.subject = sweep.subject.empty() ? subject_of(trace, launch) : sweep.subject;
-        sweep.device = trace.devices.at(0).name;
-        sweep.source = source_of(trace);
-        take_shape(trace, trace.launches.at(launch), point);
-        for (const LaunchTrace& one : trace.launches) {
-            if (one.measurements->result == ResultCheck::wrong) {
-                point.status = PointStatus::wrong;
-                point.problem = join(worded(one.notes, Voice::plain), " ");
-            }
-        }
-        point.samples_ns = trace.launches.front().measurements->unprobed_samples_ns;
-        if (!point.samples_ns.empty()) {
-            sweep.method = fmt::format("Kernel time without the probe, caches warm; median of {}", repeats);
-            return;
-        }
-        point.samples_ns = {time_of(trace).length()};
-        if (sweep.source == Source::simulated) {
-            sweep.method = "Predicted time; a block's own time is a knob, and no cache is modelled";
-            return;
-        }
-        sweep.method =
-            fmt::format("First start to last end with the probe, caches warm; median of {}", repeats);
-        RunOptions untimed = options;
-        untimed.timing_repeats = 0;
-        while (std::ssize(point.samples_ns) < repeats) {
-            point.samples_ns.push_back(time_of(runner.run(scenario, untimed, progress)).length());
-        }
-    };
+    return ScenarioMeter(std::move(base), launch, runner, std::move(options), repeats);
 }
 
 std::vector<std::string> command_at(std::vector<std::string> command, const Sweep& sweep,
@@ -96,11 +164,7 @@ std::vector<std::string> command_at(std::vector<std::string> command, const Swee
         const std::string mark = "{" + sweep.axes[axis].knob + "}";
         bool found = false;
         for (std::string& word : command) {
-            for (size_t at = 0; (at = word.find(mark, at)) != std::string::npos;
-                 at += point.values[axis].size()) {
-                word.replace(at, mark.size(), point.values[axis]);
-                found = true;
-            }
+            found |= replace_all(word, mark, point.values[axis]);
         }
         if (!found) {
             fail(ErrorKind::usage,
@@ -126,7 +190,8 @@ void add_recording(const Trace& trace, int exit_status, SweepPoint& point, Sweep
         *std::ranges::find(trace.launches, SharedText(costliest->first), &LaunchTrace::name);
     take_shape(trace, shown, point);
     point.samples_ns.push_back(total);
-    sweep.device = trace.devices.at(static_cast<size_t>(shown.device)).name;
+    add_device(sweep, trace.devices.at(static_cast<size_t>(shown.device)).name);
+    sweep.source = trace.launches.front().source == Source::simulated ? Source::simulated : Source::measured;
     sweep.method =
         fmt::format("Sum of kernel times from CUPTI, caches as the program leaves them; median of {}",
                     point.samples_ns.size());

@@ -1,16 +1,10 @@
 #pragma once
 
-#include "core/run/sweep/sweep.h"
+#include "core/run/sweep/sweep_check.h"
 
 namespace smscope {
 
 inline constexpr int default_sweep_repeats = 7;
-
-/// `base` with the point's values on the knobs of one launch.
-Scenario scenario_at(Scenario base, size_t launch, const Sweep& sweep, const SweepPoint& point);
-
-/// Fails with a usage error on a knob that the launch lacks or a value that is none, before anything runs.
-void check_sweep_knobs(const Scenario& base, size_t launch, const Sweep& sweep);
 
 /// Runs `base` at each point. A lone launch is timed without the probe; several are timed together, which
 /// only the probe can do. `base` is also the reference for a kernel file's outputs.

@@ -1,9 +1,11 @@
 #include "core/run/sweep/sweep.h"
 
+#include "core/base/math.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/formats/block_csv.h"
 #include "core/scenario/custom_knobs.h"
+#include "core/scenario/knobs.h"
 
 #include <algorithm>
 #include <cmath>
@@ -27,6 +29,16 @@ void mark_best(Sweep& sweep) {
     }
 }
 
+size_t a_tenth_of(size_t count) {
+    return (count + 5) / 10;
+}
+
+/// "16384" becomes "16K".
+std::string in_kib_if_whole(const std::string& value) {
+    const double number = parse_number(value).value_or(0);
+    return number > 0 && std::fmod(number, 1024) == 0 ? fmt::format("{}K", number / 1024) : value;
+}
+
 bool ends_sweep(ErrorKind kind) {
     return kind == ErrorKind::cancelled || kind == ErrorKind::no_gpu || kind == ErrorKind::link ||
            kind == ErrorKind::usage || kind == ErrorKind::io;
@@ -48,10 +60,8 @@ SweepAxis parse_sweep_axis(std::string_view text) {
     try {
         SweepAxis axis{std::string(trim(text.substr(0, equals))), parse_knob_values(text.substr(equals + 1))};
         // A range written in K stays in K.
-        for (std::string& value : axis.values) {
-            const double number =
-                text.find('K', equals) == std::string_view::npos ? 0 : parse_number(value).value_or(0);
-            value = number > 0 && std::fmod(number, 1024) == 0 ? fmt::format("{}K", number / 1024) : value;
+        if (text.find('K', equals) != std::string_view::npos) {
+            std::ranges::transform(axis.values, axis.values.begin(), in_kib_if_whole);
         }
         return axis;
     } catch (const Error& error) {
@@ -65,20 +75,20 @@ std::string_view to_string(PointStatus status) {
 }
 
 double SweepPoint::median_ns() const {
-    return static_cast<double>(samples_ns[samples_ns.size() / 2] + samples_ns[(samples_ns.size() - 1) / 2]) /
-           2;
+    return median(samples_ns);
 }
 
 double SweepPoint::low_ns() const {
-    return static_cast<double>(samples_ns[(samples_ns.size() + 5) / 10]);
+    return static_cast<double>(samples_ns[a_tenth_of(samples_ns.size())]);
 }
 
 double SweepPoint::high_ns() const {
-    return static_cast<double>(samples_ns[samples_ns.size() - 1 - (samples_ns.size() + 5) / 10]);
+    return static_cast<double>(samples_ns[samples_ns.size() - 1 - a_tenth_of(samples_ns.size())]);
 }
 
 Sweep plan_sweep(std::vector<SweepAxis> axes) {
-    if (axes.empty() || axes.size() > 2 || (axes.size() == 2 && axes[0].knob == axes[1].knob)) {
+    if (axes.empty() || axes.size() > 2 ||
+        (axes.size() == 2 && canonical_key(axes[0].knob) == canonical_key(axes[1].knob))) {
         fail(ErrorKind::usage, "A sweep varies one knob, or two different ones.");
     }
     const size_t columns = axes[0].values.size();
@@ -137,12 +147,14 @@ std::string sweep_verdict(const Sweep& sweep) {
     }
     const auto ties = std::ranges::count_if(sweep.points, &SweepPoint::tied);
     const auto pending = std::ranges::count(sweep.points, PointStatus::not_run, &SweepPoint::status);
-    return fmt::format("Best{}: {} at {}{}.", pending > 0 ? " so far" : "", setting_of(sweep, *best),
-                       format_ns(best->median_ns()),
-                       ties == 0 ? ""
-                                 : fmt::format(", tied{} with {}",
-                                               sweep.source == Source::simulated ? "" : " within the noise",
-                                               format_count(ties, "other point")));
+    std::string verdict = fmt::format("Best{}: {} at {}", pending > 0 ? " so far" : "",
+                                      setting_of(sweep, *best), format_ns(best->median_ns()));
+    if (ties > 0) {
+        const bool has_noise = sweep.source == Source::measured;
+        verdict += fmt::format(", tied{} with {}", has_noise ? " within the noise" : "",
+                               format_count(ties, "other point"));
+    }
+    return verdict + ".";
 }
 
 std::string sweep_csv(const Sweep& sweep) {
@@ -151,8 +163,7 @@ std::string sweep_csv(const Sweep& sweep) {
         csv += csv_text_cell(axis.knob) + ",";
     }
     csv += "status,median_ns,low_ns,high_ns,samples,occupancy,blocks_per_sm,regs_used,local_bytes,best,tied,"
-           "source,"
-           "method,problem\n";
+           "source,method,problem\n";
     for (const SweepPoint& point : sweep.points) {
         for (const std::string& value : point.values) {
             csv += (parse_number(value) ? value : csv_text_cell(value)) + ",";

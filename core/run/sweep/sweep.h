@@ -40,9 +40,10 @@ struct Sweep {
     std::vector<SweepAxis> axes;    ///< One or two.
     std::vector<SweepPoint> points; ///< The first axis varies fastest.
     std::string subject;
-    std::string device;
+    std::string device; ///< A caption for `devices_seen`.
     Source source = Source::measured;
     std::string method; ///< What the times are of, and whether caches were warm.
+    std::vector<std::string> devices_seen;
 };
 
 /// Every point, not yet run. Fails unless there are one or two different knobs.

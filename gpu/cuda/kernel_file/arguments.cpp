@@ -1,11 +1,13 @@
+// Turns a launch's argument specs into the bytes that the kernel is called with. Each buffer exists twice on
+// the GPU: an original, filled once and cached under a description of its contents, and a working copy, which
+// is restored from it before every run.
+
 #include "gpu/cuda/kernel_file/arguments.h"
 
 #include "core/base/error.h"
 #include "core/base/file.h"
 #include "core/base/math.h"
 #include "gpu/cuda/kernel_file/npy.h"
-
-#include <cmath>
 
 namespace smscope {
 namespace {
@@ -51,10 +53,14 @@ private:
     }
 
     [[nodiscard]] double number(const std::string& expression, const ElementType& type) const {
-        const double value = expression == "true"                          ? 1
-                             : expression == "false" || expression.empty() ? 0
-                                                                           : evaluate(expression, variables_);
-        if (type.is_whole() && (value != std::floor(value) || value < type.least || value > type.most)) {
+        if (expression == "true") {
+            return 1;
+        }
+        if (expression == "false" || expression.empty()) {
+            return 0;
+        }
+        const double value = evaluate(expression, variables_);
+        if (!type.holds(value)) {
             fail(ErrorKind::bad_input, "'{}' gives {}, which no {} holds.", expression, value, type.name);
         }
         return value;
@@ -64,33 +70,42 @@ private:
         return static_cast<size_t>(evaluate_whole(arg.length, variables_, 1, max_buffer_elements));
     }
 
+    /// What a buffer is filled with. Making the elements is put off, since the GPU may still have them.
+    struct Fill {
+        std::string description; ///< Differs whenever the elements do.
+        size_t bytes = 0;
+        std::function<std::string()> make_elements;
+    };
+
+    [[nodiscard]] Fill fill_from_npy(const KernelArg& arg, const ElementType& type) const {
+        std::string data = elements_from_npy(read_file(arg.value), type, arg.value);
+        const size_t bytes = arg.length.empty() ? data.size() : length_of(arg) * type.bytes;
+        if (bytes > data.size()) {
+            fail(ErrorKind::bad_input, "{} has {} elements, but '{}' asks for {}.", arg.value,
+                 data.size() / type.bytes, arg.length, bytes / type.bytes);
+        }
+        data.resize(bytes);
+        std::string description = fmt::format("{} {}", type.name, std::hash<std::string>{}(data));
+        return {std::move(description), bytes, [data = std::move(data)] { return data; }};
+    }
+
+    [[nodiscard]] Fill fill_from_rule(const KernelArg& arg, const ElementType& type, unsigned seed) const {
+        const double value = arg.value == "random" || arg.value == "iota" ? 0 : number(arg.value, type);
+        const size_t length = length_of(arg);
+        return {fmt::format("{} {} {} {} {}", type.name, length, arg.value, value, seed), length * type.bytes,
+                [&type, length, rule = arg.value, value, seed] {
+                    return filled_elements(type, length, rule, value, seed);
+                }};
+    }
+
     CUdeviceptr make_buffer(const KernelArg& arg) {
         const ElementType& type = element_type(arg.type);
         const auto seed = static_cast<unsigned>(bound_.buffers.size());
-        ArgumentBuffer buffer{bound_.values.size(), &type, arg.output};
-        std::function<std::string()> elements;
-        size_t bytes = 0;
-        if (is_npy_fill(arg)) {
-            std::string data = elements_from_npy(read_file(arg.value), type, arg.value);
-            bytes = arg.length.empty() ? data.size() : length_of(arg) * type.bytes;
-            if (bytes > data.size()) {
-                fail(ErrorKind::bad_input, "{} has {} elements, but '{}' asks for {}.", arg.value,
-                     data.size() / type.bytes, arg.length, bytes / type.bytes);
-            }
-            data.resize(bytes);
-            buffer.contents = fmt::format("{} {}", type.name, std::hash<std::string>{}(data));
-            elements = [data = std::move(data)] { return data; };
-        } else {
-            const double value = arg.value == "random" || arg.value == "iota" ? 0 : number(arg.value, type);
-            bytes = length_of(arg) * type.bytes;
-            buffer.contents = fmt::format("{} {} {} {} {}", type.name, bytes, arg.value, value, seed);
-            elements = [&, value] {
-                return filled_elements(type, bytes / type.bytes, arg.value, value, seed);
-            };
-        }
-        buffer.original = &gpu_.buffer(buffer.contents, bytes,
-                                       [&](const DeviceBuffer& fresh) { fresh.upload(elements()); });
-        buffer.working = &gpu_.buffer(fmt::format("{} buffer {}", owner_, seed), bytes);
+        const Fill fill = is_npy_fill(arg) ? fill_from_npy(arg, type) : fill_from_rule(arg, type, seed);
+        const auto upload = [&](const DeviceBuffer& fresh) { fresh.upload(fill.make_elements()); };
+        ArgumentBuffer buffer{.argument = bound_.values.size(), .type = &type, .output = arg.output};
+        buffer.original = &gpu_.buffer(fill.description, fill.bytes, upload);
+        buffer.working = &gpu_.buffer(fmt::format("{} buffer {}", owner_, seed), fill.bytes);
         bound_.buffers.push_back(buffer);
         return buffer.working->address();
     }

@@ -11,7 +11,6 @@ struct ArgumentBuffer {
     size_t argument = 0; ///< Its place among the kernel's parameters.
     const ElementType* type = nullptr;
     bool output = false;
-    std::string contents; ///< Differs whenever what it is filled with does.
     const DeviceBuffer* original = nullptr;
     const DeviceBuffer* working = nullptr;
 };

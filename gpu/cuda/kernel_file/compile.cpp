@@ -1,3 +1,7 @@
+// NVRTC compiles device code only, while people's files hold host code too. So a file is compiled in rounds:
+// the host code on the lines that a round rejects is blanked out, until the rest compiles or only device code
+// is left to blame. The host's standard headers are stood in for by standard_headers.cuh.
+
 #include "gpu/cuda/kernel_file/compile.h"
 
 #include "core/base/file.h"
@@ -107,6 +111,8 @@ std::vector<int> error_lines(const std::string& log, const std::string& path) {
     return lines;
 }
 
+/// The errors for which code was left out, if `log` now misses a name that this code may have declared.
+/// NVRTC reports such a name as: identifier "name" is undefined.
 std::string earlier_causes(const std::vector<std::pair<std::string, std::string>>& errors_by_head,
                            std::string_view log) {
     const auto quoted = split(log, '"');

@@ -17,6 +17,7 @@ namespace {
 struct BrainFloat {
     BrainFloat() = default;
     explicit BrainFloat(double value) {
+        // The upper half of a float, rounded to the nearest and then to even.
         const auto wide = std::bit_cast<std::uint32_t>(static_cast<float>(value));
         bits = static_cast<std::uint16_t>((wide + 0x7fff + (wide >> 16 & 1)) >> 16);
     }
@@ -30,6 +31,7 @@ ElementType type_of(std::string_view name, std::string_view npy, double toleranc
     ElementType type{name, npy, sizeof(T), -INFINITY, INFINITY, tolerance};
     if constexpr (std::is_integral_v<T>) {
         type.least = static_cast<double>(std::numeric_limits<T>::min());
+        // Just under the power of two, since a double cannot hold the largest 64-bit integers.
         type.most = std::ldexp(1 - 0x1p-53, std::numeric_limits<T>::digits);
     }
     type.write = [](double value, char* target) {
@@ -71,7 +73,21 @@ double typical_magnitude(const ElementType& type, std::string_view elements) {
     return sum * static_cast<double>(type.bytes) / static_cast<double>(elements.size());
 }
 
+bool is_close(const ElementType& type, double got, double wanted, double typical) {
+    if (type.is_whole()) {
+        return false;
+    }
+    if (!std::isfinite(wanted)) {
+        return std::isnan(wanted) && std::isnan(got);
+    }
+    return std::abs(got - wanted) <= type.tolerance * std::max(std::abs(wanted), typical);
+}
+
 } // namespace
+
+bool ElementType::holds(double value) const {
+    return !is_whole() || (value == std::floor(value) && value >= least && value <= most);
+}
 
 const ElementType& element_type(std::string_view name) {
     return *std::ranges::find(element_types(), name, &ElementType::name);
@@ -109,21 +125,21 @@ std::string describe_mismatch(const ElementType& type, std::string_view actual, 
     std::int64_t count = 0;
     size_t first = 0;
     for (size_t at = 0; at < actual.size(); at += type.bytes) {
-        const double got = type.read(&actual[at]);
-        const double wanted = type.read(&expected[at]);
-        const bool close = !type.is_whole() &&
-                           (std::isfinite(wanted) ? std::abs(got - wanted) <=
-                                                        type.tolerance * std::max(std::abs(wanted), typical)
-                                                  : std::isnan(wanted) && std::isnan(got));
-        if (!close && actual.substr(at, type.bytes) != expected.substr(at, type.bytes)) {
-            first = count++ == 0 ? at : first;
+        const bool is_same = actual.substr(at, type.bytes) == expected.substr(at, type.bytes);
+        if (is_same || is_close(type, type.read(&actual[at]), type.read(&expected[at]), typical)) {
+            continue;
         }
+        if (count == 0) {
+            first = at;
+        }
+        ++count;
     }
-    return count == 0
-               ? ""
-               : fmt::format("{} of {} differ; element {} is {:g}, not {:g}", format_count(count),
-                             format_count(static_cast<std::int64_t>(actual.size() / type.bytes), "element"),
-                             first / type.bytes, type.read(&actual[first]), type.read(&expected[first]));
+    if (count == 0) {
+        return {};
+    }
+    return fmt::format("{} of {} differ; element {} is {:g}, not {:g}", format_count(count),
+                       format_count(static_cast<std::int64_t>(actual.size() / type.bytes), "element"),
+                       first / type.bytes, type.read(&actual[first]), type.read(&expected[first]));
 }
 
 } // namespace smscope

@@ -18,6 +18,8 @@ struct ElementType {
     double (*read)(const char* source) = nullptr;
 
     [[nodiscard]] bool is_whole() const { return tolerance == 0; }
+    /// A floating-point type rounds, and so holds any value.
+    [[nodiscard]] bool holds(double value) const;
 };
 
 const ElementType& element_type(std::string_view name);

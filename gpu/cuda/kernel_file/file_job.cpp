@@ -3,6 +3,7 @@
 #include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/scenario/knob_keys.h"
 #include "core/scenario/reference.h"
 #include "core/scenario/resolve_launch.h"
 #include "gpu/cuda/kernel_file/arguments.h"
@@ -48,13 +49,7 @@ public:
         check_arguments();
         call_ = call_of(launch_, arguments_.values);
         call_.cluster = declared_shape(chosen_.kernel, ".reqnctapercluster").value_or(launch_.cluster);
-
-        // The knob is the total and only pads; an expression is the dynamic part that the kernel needs.
-        const auto needed = launch_.expressions.find("smem");
-        call_.dynamic_smem = std::max(
-            scenario.launches[index].block.smem_bytes -
-                kernel(Probing::without_probe).attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
-            needed == launch_.expressions.end() ? 0 : static_cast<int>(evaluate(needed->second, variables)));
+        call_.dynamic_smem = dynamic_smem(variables);
     }
 
     Kernel& kernel(Probing probing) override {
@@ -78,6 +73,16 @@ public:
     [[nodiscard]] std::optional<int> barriers() const override { return barriers_used(chosen_.kernel); }
 
 private:
+    /// The knob is the total and only pads; an expression is the dynamic part that the kernel needs.
+    int dynamic_smem(const Variables& variables) {
+        const int declared = kernel(Probing::without_probe).attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+        const int padding = scenario_.launches[index_].block.smem_bytes - declared;
+        const auto expression = launch_.expressions.find(knob_key::smem);
+        const bool has_expression = expression != launch_.expressions.end();
+        const int needed = has_expression ? static_cast<int>(evaluate(expression->second, variables)) : 0;
+        return std::max(padding, needed);
+    }
+
     void check_block() const {
         const Dim3 block = launch_.block.threads;
         if (const auto exact = declared_shape(chosen_.kernel, ".reqntid"); exact && exact != block) {

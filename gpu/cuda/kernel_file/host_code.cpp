@@ -1,3 +1,7 @@
+// There is no C++ parser here. Comments, the insides of literals and directives are first blanked with
+// spaces, so that every offset still matches the source. What is left is cut into top-level declarations by
+// its braces and semicolons, and each of those is judged by the words that it mentions.
+
 #include "gpu/cuda/kernel_file/host_code.h"
 
 #include "core/base/text.h"
@@ -36,7 +40,10 @@ std::string without_directives(std::string_view source) {
 
 std::vector<TopLevelItem> top_level_items(std::string_view code) {
     std::vector<TopLevelItem> items;
-    for (size_t begin = 0; (begin = code.find_first_not_of(" \t\r\n;}", begin)) != std::string_view::npos;) {
+    // A stray '}' closes a namespace or an extern "C", whose contents count as top-level.
+    constexpr std::string_view between_items = " \t\r\n;}";
+    size_t begin = code.find_first_not_of(between_items);
+    while (begin != std::string_view::npos) {
         const size_t head_end = code.find_first_of("{;", begin);
         if (head_end == std::string_view::npos) {
             break;
@@ -51,7 +58,7 @@ std::vector<TopLevelItem> top_level_items(std::string_view code) {
         if (!opens_scope) {
             items.push_back({begin, head_end, end + 1});
         }
-        begin = end + 1;
+        begin = code.find_first_not_of(between_items, end + 1);
     }
     return items;
 }
@@ -72,17 +79,21 @@ bool is_host_code(std::string_view code, const TopLevelItem& item, const std::ve
     const auto text_of = [&](const TopLevelItem& one) { return code.substr(one.begin, one.end - one.begin); };
     const std::string_view head = code.substr(item.begin, item.head_end - item.begin);
     const std::string_view name = trailing_name(head.substr(0, head.find_first_of("(=[")));
-    return !has_device_code(text_of(item)) && (name.empty() || head.starts_with("using") ||
-                                               std::ranges::none_of(all, [&](const TopLevelItem& other) {
-                                                   return mentions(text_of(other), name) &&
-                                                          has_device_code(text_of(other));
-                                               }));
+    if (has_device_code(text_of(item))) {
+        return false;
+    }
+    const auto is_device_code_that_names_it = [&](const TopLevelItem& other) {
+        return mentions(text_of(other), name) && has_device_code(text_of(other));
+    };
+    return name.empty() || head.starts_with("using") ||
+           std::ranges::none_of(all, is_device_code_that_names_it);
 }
 
 /// Comments and directives stay, so that neither is cut in half.
 void blank_item(std::string& source, std::string_view code, const TopLevelItem& item) {
     for (size_t at = item.begin; at < item.end; ++at) {
         if (code[at] == '"' || code[at] == '\'') {
+            // In `code` a literal is only spaces between its quotes, but in the source it must go whole.
             const size_t close = code.find_first_not_of(' ', at + 1);
             const size_t last = close < code.size() && code[close] == code[at] ? close : at;
             blank_out(source, at, last + 1);
@@ -98,8 +109,10 @@ void remove_includes(std::string& source, const std::vector<int>& lines, std::ve
     size_t begin = 0;
     int number = 0;
     for (const std::string_view line : split(original, '\n')) {
-        if (std::ranges::count(lines, ++number) > 0 && trim(line).starts_with('#') &&
-            mentions(line, "include") && line.find('>') != std::string_view::npos) {
+        ++number;
+        const bool includes_system_header = trim(line).starts_with('#') && mentions(line, "include") &&
+                                            line.find('>') != std::string_view::npos;
+        if (includes_system_header && std::ranges::count(lines, number) > 0) {
             blank_out(source, begin, begin + line.find('>') + 1);
             removed.push_back({number, std::string(trim(line))});
         }
@@ -155,11 +168,12 @@ std::vector<DeclaredKernel> declared_kernels(std::string_view source) {
         if (open == std::string_view::npos) {
             continue;
         }
-        kernels.push_back({std::string(trailing_name(head.substr(0, open))),
-                           head.starts_with("template") && head.find('<') < open
-                               ? bracketed_list(head, head.find('<'))
-                               : std::vector<std::string>{},
-                           bracketed_list(head, open)});
+        DeclaredKernel kernel{.name = std::string(trailing_name(head.substr(0, open))),
+                              .parameters = bracketed_list(head, open)};
+        if (head.starts_with("template") && head.find('<') < open) {
+            kernel.template_parameters = bracketed_list(head, head.find('<'));
+        }
+        kernels.push_back(std::move(kernel));
     }
     return kernels;
 }
@@ -170,8 +184,11 @@ std::vector<std::string> split_parameters(std::string_view list) {
     size_t begin = 0;
     for (size_t at = 0; at <= list.size(); ++at) {
         const char character = at < list.size() ? list[at] : ',';
-        depth += character == '(' || character == '<' ? 1 : character == ')' || character == '>' ? -1 : 0;
-        if (character == ',' && depth == 0) {
+        if (character == '(' || character == '<') {
+            ++depth;
+        } else if (character == ')' || character == '>') {
+            --depth;
+        } else if (character == ',' && depth == 0) {
             if (const auto part = trim(list.substr(begin, at - begin)); !part.empty() && part != "void") {
                 parts.emplace_back(part);
             }

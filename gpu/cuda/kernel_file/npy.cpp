@@ -4,8 +4,6 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 
-#include <cmath>
-
 namespace smscope {
 namespace {
 
@@ -23,10 +21,12 @@ std::string elements_from_npy(std::string_view file, const ElementType& type, st
     if (file.size() < 12 || !file.starts_with("\x93NUMPY")) {
         fail(ErrorKind::bad_input, "{} is not a .npy file. Write it with numpy.save().", origin);
     }
+    // After the magic and the version comes the length of the header: 16 bits in version 1, and 32 later.
     const bool first_version = file[6] == 1;
     const size_t header_bytes = read_u32(file, 8) & (first_version ? 0xffffU : ~0U);
-    const std::string_view header = file.substr(first_version ? 10 : 12, header_bytes);
-    const std::string_view data = file.substr((first_version ? 10 : 12) + header.size());
+    const size_t header_start = first_version ? 10 : 12;
+    const std::string_view header = file.substr(header_start, header_bytes);
+    const std::string_view data = file.substr(header_start + header.size());
 
     const std::string_view code = npy_field(header, "'descr'", '\'', '\'');
     const ElementType* stored =
@@ -52,7 +52,7 @@ std::string elements_from_npy(std::string_view file, const ElementType& type, st
     std::string converted(data.size() / stored->bytes * type.bytes, '\0');
     for (size_t i = 0; i < data.size() / stored->bytes; ++i) {
         const double value = stored->read(&data[i * stored->bytes]);
-        if (type.is_whole() && (value != std::floor(value) || value < type.least || value > type.most)) {
+        if (!type.holds(value)) {
             fail(ErrorKind::bad_input, "Element {} of {} is {}, which no {} holds.", i, origin, value,
                  type.name);
         }

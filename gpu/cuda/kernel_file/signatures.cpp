@@ -56,35 +56,45 @@ std::string suggest_argument(const PtxParameter& parameter, std::string_view dec
                              std::string_view length) {
     const std::string type = spec_type(declaration);
     // PTX alone does not tell a pointer from a 64-bit number.
-    if (declaration.empty() ? parameter.type == "u64"
-                            : declaration.find_first_of("*[") != std::string_view::npos) {
+    const bool is_pointer = declaration.empty() ? parameter.type == "u64"
+                                                : declaration.find_first_of("*[") != std::string_view::npos;
+    if (is_pointer) {
         const bool read_only = declaration.empty() || find_name(declaration, "const") < declaration.find('*');
         return fmt::format("{}{}[{}]=random", read_only ? "" : "out ", type.empty() ? "float" : type, length);
     }
     if (parameter.type.starts_with('f') || type == "half" || type == "bf16" || type == "bool") {
-        return (!type.empty() ? type : parameter.bytes == 8 ? "double" : "float") + "=1";
+        const char* type_by_size = parameter.bytes == 8 ? "double" : "float";
+        return (type.empty() ? type_by_size : type) + "=1";
     }
     if (!type.empty() || parameter.bytes == 4) {
         return fmt::format("{}={}", type.empty() ? "int" : type, parameter.bytes < 4 ? "1" : length);
     }
+    // A struct whose fields are unknown gets zeros of its size.
     const bool in_words = parameter.bytes % 4 == 0;
     return "{" + join({parameter.bytes / (in_words ? 4 : 1), in_words ? "int=0" : "uint8=0"}, ", ") + "}";
 }
 
-/// An instance to start from: float for a type, and for a number its default, a knob of its name, or 16.
+/// A knob of the parameter's name, or else its default, or else float, true or 16.
+std::string guess_template_argument(const std::string& parameter, const Scenario& scenario) {
+    for (const CustomKnob& knob : scenario.knobs) {
+        if (find_name(parameter, knob.name) != std::string::npos) {
+            return knob.name;
+        }
+    }
+    if (const size_t equals = parameter.find('='); equals != std::string::npos) {
+        return std::string(trim(std::string_view(parameter).substr(equals + 1)));
+    }
+    if (parameter.starts_with("typename") || parameter.starts_with("class")) {
+        return "float";
+    }
+    return parameter.starts_with("bool") ? "true" : "16";
+}
+
+/// An instance of the template to start from.
 std::string guess_instance(const DeclaredKernel& kernel, const Scenario& scenario) {
     std::vector<std::string> arguments;
     for (const std::string& parameter : kernel.template_parameters) {
-        const auto knob = std::ranges::find_if(scenario.knobs, [&](const CustomKnob& candidate) {
-            return find_name(parameter, candidate.name) != std::string::npos;
-        });
-        const size_t equals = parameter.find('=');
-        arguments.emplace_back(
-            knob != scenario.knobs.end()  ? knob->name
-            : equals != std::string::npos ? trim(std::string_view(parameter).substr(equals + 1))
-            : parameter.starts_with("typename") || parameter.starts_with("class") ? std::string_view("float")
-            : parameter.starts_with("bool")                                       ? "true"
-                                                                                  : "16");
+        arguments.push_back(guess_template_argument(parameter, scenario));
     }
     return fmt::format("{}<{}>", kernel.name, join(arguments, ", "));
 }
@@ -107,7 +117,9 @@ std::vector<std::string> suggest_arguments(const PtxFunction& kernel, const std:
     if (declarations.empty()) {
         const auto declared = declared_kernels(read_text_file(source_path));
         const auto found = std::ranges::find(declared, kernel.name, &DeclaredKernel::name);
-        declarations = found == declared.end() ? declarations : found->parameters;
+        if (found != declared.end()) {
+            declarations = found->parameters;
+        }
     }
     declarations.resize(kernel.parameters.size());
     std::vector<std::string> specs;
@@ -133,8 +145,8 @@ std::vector<KernelSignature> list_kernels(KernelCompiler& compiler, const Scenar
         try {
             kernels.back().suggested_args =
                 suggest_arguments(choose_kernel(compiler, trial, launch, device).kernel, path, length);
-        } catch (const Error&) { // NOLINT(bugprone-empty-catch): the user corrects the guess, and sees the
-                                 // error then
+        } catch (const Error&) {
+            continue; // The user corrects the guess, and sees the error then.
         }
     }
     return kernels;

@@ -126,9 +126,12 @@ private:
         BlockShape shape = launch_.block;
         shape.regs = kernel(Probing::with_probe).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
         const int resident = std::max(1, predicted_occupancy(gpu_.device.arch, shape).blocks_per_sm);
-        args_.blocks_per_sm = launch_.variant == "claimed" ? std::min(static_cast<unsigned>(resident),
-                                                                      (workload_counters - 1) / args_.sms)
-                                                           : 1;
+        args_.blocks_per_sm = 1;
+        if (launch_.variant == "claimed") {
+            // Each slot takes a counter, and the first counts the wrong results.
+            args_.blocks_per_sm =
+                std::min(static_cast<unsigned>(resident), (workload_counters - 1) / args_.sms);
+        }
         args_.scratch =
             gpu_.buffer(fmt::format("pool {}", index), pool_threads() * scratch_words * 4).address();
     }

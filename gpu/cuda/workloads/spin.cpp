@@ -1,3 +1,7 @@
+// Spin is written as PTX for each launch, since it must hold an exact number of registers and barriers. The
+// first warp of a block watches %globaltimer until the block's time is up, by the same hash as
+// spin_duration_ns().
+
 #include "gpu/cuda/workloads/spin.h"
 
 #include "core/base/note_codes.h"
@@ -46,8 +50,10 @@ public:
         const auto ns = [&](double us) {
             return bytes_of(pass == Pass::warm_up ? 0 : std::llround(us * 1000));
         };
-        return call_of(launch_, {ns(launch_.duration_us), ns(launch_.jitter_us),
-                                 bytes_of(launch_.early_exit ? 32U : ~0U), bytes_of(CUdeviceptr{0})});
+        const unsigned staying_threads = launch_.early_exit ? 32U : ~0U;
+        const CUdeviceptr never = 0;
+        return call_of(launch_, {ns(launch_.duration_us), ns(launch_.jitter_us), bytes_of(staying_threads),
+                                 bytes_of(never)});
     }
 
     void finish(LaunchTrace& launch) override {

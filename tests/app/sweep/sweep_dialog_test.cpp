@@ -2,6 +2,7 @@
 #include "app/ui/dialogs/sweep/sweep_dialog.h"
 #include "app/ui/dialogs/sweep/sweep_view.h"
 #include "core/run/model_runners.h"
+#include "core/run/sweep/sweep_check.h"
 #include "tests/support/error_message.h"
 
 #include <QComboBox>
@@ -35,7 +36,7 @@ protected:
                        device_of(default_scenario()),
                        [] { return std::make_unique<SimulatorRunner>(); },
                        {},
-                       true};
+                       RunMethod::simulate};
     QPushButton* button = dialog.findChild<QPushButton*>("start");
     SweepView* view = dialog.findChild<SweepView*>();
 };
@@ -54,7 +55,8 @@ TEST_F(SweepWindow, AClickOrEnterChoosesAPoint) {
 }
 
 TEST_F(SweepWindow, EveryKnobsSuggestedValuesRun) {
-    for (const Knob& knob : knobs_of(default_scenario(), 0, device_of(default_scenario()), true)) {
+    for (const Knob& knob :
+         sweepable_knobs(default_scenario(), 0, device_of(default_scenario()), RunMethod::simulate)) {
         start(QString::fromStdString(knob.key), {});
         ASSERT_TRUE(ends());
         EXPECT_EQ(view->sweep()->axes[0].knob, knob.key)

@@ -2,7 +2,6 @@
 #include "app/ui/dialogs/sweep/sweep_dialog.h"
 #include "app/ui/knobs/knob_panel.h"
 #include "app/ui/knobs/knob_row.h"
-#include "app/ui/knobs/knob_scale.h"
 #include "app/ui/knobs/knob_side.h"
 #include "core/device/catalogue.h"
 #include "tests/app/window/window_fixture.h"
@@ -204,19 +203,6 @@ TEST_F(Window, CountsFewerBlockSlotsForClusters) {
 
 TEST(Wrappable, BreaksLongNamesButNotQuantities) {
     EXPECT_EQ(wrappable("sm90_xmma_fprop took 5 µs"), "sm90_xmma_\u200bfprop took 5\u00a0µs");
-}
-
-TEST(KnobScale, MarksTheLastValueBeforeEachStepAndStopsThere) {
-    const Device device = find_device("h200");
-    const Knob knob{.key = "smem", .kind = Knob::Kind::bytes, .max = 232448, .step = 128};
-    const std::vector<double> ticks = knobTicks(knob, device, {.threads = {128}, .regs = 32});
-    EXPECT_THAT(ticks, testing::IsSupersetOf({37888, 45568}));
-    EXPECT_THAT(knobStops(knob, ticks), testing::IsSupersetOf(ticks));
-}
-
-TEST(KnobScale, KeepsAShapesOtherSides) {
-    EXPECT_EQ(knobValueText({.text = "16x16"}, 512), "16x32");
-    EXPECT_EQ(knobValueText({.text = "256"}, 512), "512");
 }
 
 } // namespace

@@ -63,7 +63,8 @@ TEST(Sweep, BadAxesAreRefusedBeforeAnythingRuns) {
     EXPECT_THAT(error_message([] { plan_sweep({parse_sweep_axis("a=1:200"), parse_sweep_axis("b=1:200")}); }),
                 mentions("40,000", "10,000"));
     EXPECT_THAT(error_message([] {
-                    check_sweep_knobs(default_scenario(), 0, plan_sweep({parse_sweep_axis("blok=32")}));
+                    check_sweep_knobs(default_scenario(), 0, plan_sweep({parse_sweep_axis("blok=32")}),
+                                      RunMethod::simulate);
                 }),
                 mentions("block"));
 }

@@ -53,6 +53,10 @@ TEST(ScenarioFile, EveryKeyIsOptional) {
     EXPECT_TRUE(parse_scenario(R"({"launches": [{"carveout": null}]})", "s") == default_scenario());
 }
 
+TEST(ScenarioFile, ANumberMayBeWrittenAsText) {
+    EXPECT_EQ(parse_scenario(R"({"version": "1", "sm_count": "8"})", "s").sm_count, 8);
+}
+
 TEST(ScenarioFile, AnErrorNamesTheKeyAndItsLine) {
     const std::pair<const char*, const char*> cases[] = {
         {R"("blok": 64)", "unknown key 'blok'. Did you mean 'block'?"},

@@ -2,9 +2,10 @@
 
 #include "app/paint/sweep/sweep_painter.h"
 #include "app/support/text.h"
+#include "app/support/widgets/labels.h"
 #include "app/ui/dialogs/sweep/sweep_view.h"
-#include "core/base/text.h"
 #include "core/run/sweep/meters.h"
+#include "core/scenario/knob_scale.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -17,39 +18,15 @@
 #include <QScopeGuard>
 #include <QSpinBox>
 
-#include <fmt/ranges.h>
-
-#include <cmath>
+#include <algorithm>
 
 namespace smscope {
-namespace {
-
-/// About a dozen values worth trying.
-std::string suggestedValues(const Knob& knob, const Scenario& scenario) {
-    const auto custom = std::ranges::find(scenario.knobs, knob.key, &CustomKnob::name);
-    if (custom != scenario.knobs.end() && custom->values.size() <= 16) {
-        return fmt::format("{}", fmt::join(custom->values, ","));
-    }
-    if (knob.kind == Knob::Kind::choice || knob.kind == Knob::Kind::flag) {
-        return knob.choices.empty() ? "false,true" : join(knob.choices, ",");
-    }
-    if (knob.kind == Knob::Kind::bytes) {
-        return fmt::format("0:{}K:{}K", std::floor(std::min(knob.max / 1024, 96.0)),
-                           knob.max > 49152 ? 8 : 2);
-    }
-    const double most =
-        knob.logarithmic ? std::min(knob.max, 2 * std::max(knob.value.value_or(0), 8.0)) : knob.max;
-    const double step = std::max(1.0, std::round((most - knob.min) / 16 / knob.step)) * knob.step;
-    return fmt::format("{}:{}:{}", std::ceil(knob.min / step) * step, most, step);
-}
-
-} // namespace
 
 SweepDialog::SweepDialog(Scenario scenario, size_t launch, const Device& device,
                          std::function<std::unique_ptr<Runner>()> makeRunner, RunOptions options,
-                         bool simulated, QWidget* parent)
-    : QDialog(parent), m_scenario(std::move(scenario)), m_launch(launch),
-      m_knobs(knobs_of(m_scenario, launch, device, simulated)), m_makeRunner(std::move(makeRunner)),
+                         RunMethod method, QWidget* parent)
+    : QDialog(parent), m_scenario(std::move(scenario)), m_launch(launch), m_device(device), m_method(method),
+      m_knobs(sweepable_knobs(m_scenario, launch, device, method)), m_makeRunner(std::move(makeRunner)),
       m_options(std::move(options)), m_repeats(new QSpinBox), m_start(new QPushButton("Start")),
       m_export(new QPushButton("Export…")), m_progress(new QProgressBar), m_status(new QLabel),
       m_view(new SweepView) {
@@ -82,7 +59,8 @@ SweepDialog::SweepDialog(Scenario scenario, size_t launch, const Device& device,
     layout->addLayout(controls);
     layout->addWidget(m_view, 1);
     layout->addLayout(footer);
-    m_repeats->setHidden(simulated);
+    // The model gives the same answer every time.
+    m_repeats->setHidden(method != RunMethod::measure);
     m_progress->hide();
 
     connect(m_start, &QPushButton::clicked, this, &SweepDialog::startOrStop);
@@ -100,8 +78,10 @@ void SweepDialog::done(int result) {
 }
 
 QLayout* SweepDialog::makeAxisRow(size_t axis) {
-    auto* knob = m_axisKnobs.at(axis) = new QComboBox;
-    auto* values = m_axisValues.at(axis) = new QLineEdit;
+    auto* knob = new QComboBox;
+    auto* values = new QLineEdit;
+    m_axisKnobs.at(axis) = knob;
+    m_axisValues.at(axis) = values;
     knob->setObjectName(QStringLiteral("knob%1").arg(axis));
     knob->setAccessibleName(axis == 0 ? "First knob" : "Second knob");
     values->setObjectName(QStringLiteral("values%1").arg(axis));
@@ -111,14 +91,13 @@ QLayout* SweepDialog::makeAxisRow(size_t axis) {
         knob->addItem("No second knob");
     }
     for (const Knob& one : m_knobs) {
-        knob->addItem(QString::fromStdString(one.label), QString::fromStdString(one.key));
+        knob->addItem(toQt(one.label), toQt(one.key));
     }
     const auto suggest = [=, this] {
         const auto chosen =
             std::ranges::find(m_knobs, knob->currentData().toString().toStdString(), &Knob::key);
         values->setEnabled(chosen != m_knobs.end());
-        values->setText(values->isEnabled() ? QString::fromStdString(suggestedValues(*chosen, m_scenario))
-                                            : "");
+        values->setText(values->isEnabled() ? toQt(suggested_values(*chosen)) : "");
     };
     connect(knob, &QComboBox::currentIndexChanged, this, suggest);
     suggest();
@@ -128,20 +107,26 @@ QLayout* SweepDialog::makeAxisRow(size_t axis) {
     return row;
 }
 
+std::vector<SweepAxis> SweepDialog::chosenAxes() const {
+    std::vector<SweepAxis> axes;
+    for (size_t axis = 0; axis < m_axisKnobs.size(); ++axis) {
+        const QString key = m_axisKnobs.at(axis)->currentData().toString();
+        if (!key.isEmpty()) {
+            axes.push_back(parse_sweep_axis((key + '=' + m_axisValues.at(axis)->text()).toStdString()));
+        }
+    }
+    return axes;
+}
+
 void SweepDialog::startOrStop() {
     if (m_worker.busy()) {
         m_worker.interrupt();
         return;
     }
     try {
-        std::vector<SweepAxis> axes;
-        for (size_t axis = 0; axis < m_axisKnobs.size() && m_axisValues.at(axis)->isEnabled(); ++axis) {
-            axes.push_back(parse_sweep_axis(
-                (m_axisKnobs.at(axis)->currentData().toString() + '=' + m_axisValues.at(axis)->text())
-                    .toStdString()));
-        }
-        Sweep sweep = plan_sweep(std::move(axes));
-        check_sweep_knobs(m_scenario, m_launch, sweep);
+        Sweep sweep = plan_sweep(chosenAxes());
+        check_sweep_knobs(m_scenario, m_launch, sweep, m_method, m_device);
+        sweep.source = source_of(m_method);
         m_view->setSweep(sweep);
         m_start->setText("Stop");
         m_progress->setValue(0);
@@ -151,11 +136,14 @@ void SweepDialog::startOrStop() {
             sweepOnThread(sweep, repeats, progress);
         };
         const auto failed = [this](const Error& error) {
-            showEnd(error.kind() == ErrorKind::cancelled ? QString() : plainLines(error.what()));
+            showEnd();
+            if (error.kind() != ErrorKind::cancelled) {
+                sayError(error);
+            }
         };
-        m_worker.enqueue({{}, std::move(work), [this] { showEnd({}); }, failed});
+        m_worker.enqueue({{}, std::move(work), [this] { showEnd(); }, failed});
     } catch (const Error& error) {
-        say(QString::fromUtf8(error.what()), true);
+        sayError(error);
     }
 }
 
@@ -181,11 +169,11 @@ void SweepDialog::sweepOnThread(Sweep sweep, int repeats, const Progress& progre
               {progress.is_cancelled, showProgress});
 }
 
-void SweepDialog::showEnd(const QString& error) {
+void SweepDialog::showEnd() {
     m_start->setText("Start");
     m_progress->hide();
     m_export->setEnabled(true);
-    say(error.isEmpty() ? "Click a point to open its timeline in the main window." : error, !error.isEmpty());
+    say("Click a point to open its timeline in the main window.");
 }
 
 void SweepDialog::exportSweep() {
@@ -197,15 +185,18 @@ void SweepDialog::exportSweep() {
             say("Saved " + path);
         }
     } catch (const Error& error) {
-        say(QString::fromUtf8(error.what()), true);
+        sayError(error);
     }
 }
 
-void SweepDialog::say(const QString& text, bool isError) {
-    QPalette colors = palette();
-    colors.setColor(QPalette::WindowText, isError ? currentTheme().error : currentTheme().text);
-    m_status->setPalette(colors);
+void SweepDialog::say(const QString& text) {
+    setTone(m_status, Tone::plain);
     m_status->setText(text);
+}
+
+void SweepDialog::sayError(const Error& error) {
+    setTone(m_status, Tone::error);
+    m_status->setText(plainLines(worded(error, Voice::plain)));
 }
 
 } // namespace smscope

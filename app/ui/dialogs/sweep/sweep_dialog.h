@@ -22,9 +22,9 @@ class SweepDialog : public QDialog {
     Q_OBJECT
 
 public:
-    /// `makeRunner` is called on the sweep's own thread.
+    /// `makeRunner` is called on the sweep's own thread, and its runner has this `method`.
     SweepDialog(Scenario scenario, size_t launch, const Device& device,
-                std::function<std::unique_ptr<Runner>()> makeRunner, RunOptions options, bool simulated,
+                std::function<std::unique_ptr<Runner>()> makeRunner, RunOptions options, RunMethod method,
                 QWidget* parent = nullptr);
 
     void done(int result) override;
@@ -34,14 +34,18 @@ Q_SIGNALS:
 
 private:
     QLayout* makeAxisRow(size_t axis);
+    [[nodiscard]] std::vector<SweepAxis> chosenAxes() const;
     void startOrStop();
     void sweepOnThread(Sweep sweep, int repeats, const Progress& progress);
-    void showEnd(const QString& error);
+    void showEnd();
     void exportSweep();
-    void say(const QString& text, bool isError = false);
+    void say(const QString& text);
+    void sayError(const Error& error);
 
     Scenario m_scenario;
     size_t m_launch;
+    Device m_device;
+    RunMethod m_method;
     std::vector<Knob> m_knobs;
     std::function<std::unique_ptr<Runner>()> m_makeRunner;
     RunOptions m_options;

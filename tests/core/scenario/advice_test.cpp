@@ -1,6 +1,6 @@
 #include "core/device/catalogue.h"
-#include "core/occupancy/advice.h"
 #include "core/occupancy/smem_config.h"
+#include "core/scenario/advice.h"
 #include "core/scenario/knobs.h"
 #include "tests/support/error_message.h"
 
