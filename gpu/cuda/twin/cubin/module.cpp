@@ -126,7 +126,7 @@ void Module::read_symbols() {
         require_well_formed(entry.st_shndx < sections_.size(), "a symbol lies in no section");
         Section& home = sections_[entry.st_shndx];
         home.symbols.push_back(index);
-        if (home.role == Role::text && index == (home.header.sh_info & text_symbol_mask)) {
+        if (home.role == Role::text && added.type() == STT_FUNC && entry.st_value == 0) {
             if ((entry.st_other & symbol_is_kernel) != 0) {
                 require_well_formed(kernels_.emplace(added.name, index).second, "two kernels have one name");
             } else {
