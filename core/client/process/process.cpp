@@ -83,6 +83,9 @@ struct InBackgroundGroup : bp::extend::handler {
     }
 };
 
+} // namespace
+
+/// A pipe that no other child inherits.
 struct PrivatePipe : bp::async_pipe {
     explicit PrivatePipe(asio::io_context& io) : bp::async_pipe(io) {
 #ifndef _WIN32
@@ -147,8 +150,6 @@ struct OutgoingPipe {
     bool writing = false;
     bool closing = false;
 };
-
-} // namespace
 
 std::string ProcessEnding::description() const {
     return killed ? "was killed" : fmt::format("exited with status {}", exit_status);
