@@ -41,7 +41,7 @@ QList<Example> listExamples(const QString& folder, const QString& pattern, void 
         try {
             describe(example);
         } catch (const Error& error) {
-            example.description = plainText(error.what());
+            example.description = messageOf(error);
         }
         if (example.title.isEmpty()) {
             example.title = file.completeBaseName();

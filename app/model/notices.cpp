@@ -23,6 +23,10 @@ std::function<void(const Error&)> Notices::reporter() {
     return [this](const Error& error) { report(error); };
 }
 
+void Notices::tell(const QString& message) {
+    Q_EMIT told(plainText(message.toStdString()));
+}
+
 void Notices::accept() {
     const std::function<void()> action = m_current.action;
     dismiss();

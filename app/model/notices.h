@@ -38,7 +38,7 @@ public:
     /// For a Job that has nothing more to say of its failure.
     [[nodiscard]] std::function<void(const Error&)> reporter();
     /// Shows a passing message.
-    void tell(const QString& message) { Q_EMIT told(message); }
+    void tell(const QString& message);
 
     /// Does what the notice's button does.
     void accept();

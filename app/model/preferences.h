@@ -23,6 +23,10 @@ public:
     [[nodiscard]] bool remembers() const { return m_memory == Memory::remembering; }
 
     void change(const std::function<void(WindowSettings&)>& apply);
+    /// Emits notSaved() if the file cannot be read, which is then why the settings are the defaults.
+    void checkFile() {
+        change([](WindowSettings&) {});
+    }
     /// Adds and removes what the user did to the list `before`.
     void editRemoteTargets(const QStringList& before, const QStringList& after);
 

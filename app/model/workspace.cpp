@@ -34,7 +34,7 @@ std::optional<std::string> deviceForKernel(const CompiledKernel& kernel, const A
 
 Workspace::Workspace(Preferences::Memory memory) : preferences(memory) {
     connect(&preferences, &Preferences::notSaved, this,
-            [this](const QString& why) { notices.tell("The settings were not saved. " + why); });
+            [this](const QString& why) { notices.tell("The settings cannot be saved. " + why); });
     connect(&notices, &Notices::fixAsked, this, &Workspace::applyFix);
     connect(&documents, &Documents::opened, this, &Workspace::noteOpened);
     connect(&documents, &Documents::nothingOpened, this, [this] {
@@ -76,6 +76,7 @@ void Workspace::start(const Opening& opening) {
         showFirstScenario();
         notices.report(error);
     }
+    preferences.checkFile();
 }
 
 void Workspace::startGiven(const Scenario& scenario, std::optional<size_t> ownLaunch) {
@@ -92,7 +93,14 @@ void Workspace::startGiven(const Scenario& scenario, std::optional<size_t> ownLa
 }
 
 void Workspace::resumeLastScenario() {
-    session.startWithoutRunning(lastScenario.scenario());
+    try {
+        session.startWithoutRunning(lastScenario.scenario());
+    } catch (const Error& error) {
+        // Said once, and not at every start.
+        startNewScenario();
+        notices.report(error);
+        return;
+    }
     Q_EMIT titleChanged(plainText(session.scenario().title));
     notices.post({"These are the knobs that you last edited. Nothing runs until you turn one or press Run.",
                   Tone::plain, "Run", [this] { session.runAgain(); }});

@@ -131,7 +131,7 @@ void TargetBar::showTargets() {
         m_entries = std::move(wanted);
         m_targets->clear();
         for (const Entry& entry : m_entries) {
-            m_targets->addItem(entry.label);
+            m_targets->addItem(plainText(entry.label.toStdString()));
             m_targets->setItemData(m_targets->count() - 1, plainToolTip(entry.help), Qt::ToolTipRole);
         }
         m_targets->view()->setMinimumWidth(m_targets->view()->sizeHintForColumn(0) + 24);

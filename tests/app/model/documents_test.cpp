@@ -35,6 +35,12 @@ TEST_F(Models, StartsWithAPictureAndTheErrorWhenItsFileIsBad) {
     }
 }
 
+TEST_F(Models, SaysAtItsStartThatTheSettingsCannotBeRead) {
+    write_file(config / "window.json", R"({"theme": )");
+    restart();
+    EXPECT_THAT(told, mentions("window.json", "line 1"));
+}
+
 TEST_F(Models, OffersToTakeWhatARefusedFileLeavesOut) {
     QStringList asked;
     QObject::connect(&documents(), &Documents::optionsAsked,

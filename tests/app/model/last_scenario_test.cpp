@@ -28,6 +28,7 @@ TEST_F(ModelsWithAgent, AsksAgainBeforeRunningTheKernelOfTheLastScenario) {
 TEST_F(Models, BringsBackEditedKnobsAfterAnExample) {
     turn("grid", "77");
     open(":/examples/04-nine-on-five.json");
+    EXPECT_THAT(told, mentions("Last edited scenario"));
     workspace().openLastScenario();
     settle();
     EXPECT_EQ(stored_block_count(shown()), 77);
@@ -62,6 +63,8 @@ TEST_F(Models, StartsWithAPictureWhenTheLastScenarioIsDamaged) {
     restart();
     EXPECT_THAT(notice(), mentions("last-scenario.json"));
     EXPECT_EQ(stored_block_count(shown()), 1188);
+    restart();
+    EXPECT_EQ(notice(), "");
 }
 
 } // namespace

@@ -34,6 +34,8 @@ protected:
         m_workspace.emplace(Preferences::Memory::remembering);
         QObject::connect(&workspace(), &Workspace::titleChanged,
                          [this](const QString& text) { title = text; });
+        QObject::connect(&workspace().notices, &Notices::told,
+                         [this](const QString& text) { told = text.toStdString(); });
         workspace().start(opening);
         settle();
     }
@@ -91,6 +93,7 @@ protected:
     std::string notice() { return workspace().notices.current().text.toStdString(); }
 
     QString title;
+    std::string told; ///< The last passing message.
 
 private:
     std::optional<Workspace> m_workspace;
