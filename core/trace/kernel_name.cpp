@@ -39,7 +39,11 @@ std::string without_scopes(std::string_view text) {
 size_t opening_of_last(std::string_view text, char open, char close) {
     int depth = 0;
     for (size_t at = text.size(); text.ends_with(close) && at-- > 0;) {
-        depth += text[at] == close ? 1 : text[at] == open ? -1 : 0;
+        if (text[at] == close) {
+            ++depth;
+        } else if (text[at] == open) {
+            --depth;
+        }
         if (depth == 0) {
             return at;
         }
@@ -62,6 +66,7 @@ bool says_little(std::string_view name) {
                wrappers, [&](auto part) { return name.find(part) != std::string_view::npos; });
 }
 
+/// The first name in a template's arguments that tells this kernel from its siblings; empty if none does.
 std::string_view telling_name(std::string_view arguments) {
     for (size_t at = 0; at < arguments.size(); ++at) {
         const size_t start = at;

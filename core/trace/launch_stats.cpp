@@ -18,6 +18,7 @@ struct SmResidency {
     double busy = 0;
 };
 
+/// Walks the starts in order, counting the ends that came before each.
 SmResidency residency_of(SmEvents& events) {
     for (auto* times : {&events.starts, &events.ends}) {
         if (!std::ranges::is_sorted(*times)) {
@@ -41,8 +42,10 @@ SmResidency residency_of(SmEvents& events) {
 
 void add_residency(LaunchStats& stats, std::span<const Block> blocks) {
     std::vector<SmEvents> sms(size_t{std::ranges::max(blocks, {}, &Block::sm).sm} + 1);
-    stats.block_time = stats.sm_busy_time = 0;
-    stats.sms_used = stats.peak_blocks_per_sm = 0;
+    stats.block_time = 0;
+    stats.sm_busy_time = 0;
+    stats.sms_used = 0;
+    stats.peak_blocks_per_sm = 0;
     for (const Block& block : blocks) {
         sms[block.sm].starts.push_back(block.start);
         sms[block.sm].ends.push_back(block.end);

@@ -20,6 +20,7 @@ LineRegion::LineRegion(double tolerance, double least_slope, double most_slope)
                                       {-tolerance, most_slope}} {}
 
 bool LineRegion::admits(double x, double y) const {
+    // The region is convex: if one corner is not too high at x and one not too low, some line between fits.
     return std::ranges::any_of(corners_, [&](Line line) { return line.at(x) - y < tolerance_; }) &&
            std::ranges::any_of(corners_, [&](Line line) { return y - line.at(x) < tolerance_; });
 }
@@ -31,6 +32,8 @@ void LineRegion::add(double x, double y) {
 
 void LineRegion::clip(double x, double y, double sign) {
     const auto excess = [&](Line line) { return sign * (line.at(x) - y) - tolerance_; };
+    // Walks round the polygon, keeping the corners on the good side and adding one wherever an edge crosses
+    // over.
     scratch_.clear();
     Line previous = corners_.back();
     for (const Line corner : corners_) {
@@ -49,6 +52,7 @@ void LineRegion::clip(double x, double y, double sign) {
 }
 
 Line LineRegion::centre() const {
+    // The polygon is a fan of triangles from its first corner. Each counts by its area.
     const Line origin = corners_.front();
     double area = 0;
     Line moment;
@@ -64,6 +68,7 @@ Line LineRegion::centre() const {
 }
 
 Line LineRegion::with_slope(double slope, Line otherwise) const {
+    // A slope is a level cut through the polygon, and the answer is midway between the edges that it meets.
     double sum = 0;
     int crossings = 0;
     Line previous = corners_.back();

@@ -1,6 +1,7 @@
 #include "core/trace/trace.h"
 
 #include "core/base/units.h"
+#include "core/trace/change_times.h"
 
 #include <algorithm>
 #include <array>
@@ -29,6 +30,14 @@ TimeRange time_of(const Trace& trace) {
     TimeRange time = trace.launches.empty() ? TimeRange{} : trace.launches.front().time;
     for (const LaunchTrace& launch : trace.launches) {
         time = {std::min(time.start, launch.time.start), std::max(time.end, launch.time.end)};
+    }
+    return time;
+}
+
+TimeRange time_of(std::span<const Block> blocks) {
+    TimeRange time{blocks.front().start, blocks.front().end};
+    for (const Block& block : blocks) {
+        time = {std::min(time.start, block.start), std::max(time.end, block.end)};
     }
     return time;
 }
@@ -62,43 +71,21 @@ Words words_of(const Trace& trace, int device) {
 }
 
 void shift_launch(LaunchTrace& launch, Ticks ticks) {
-    const auto shift = [ticks](auto& range) {
-        range.start += ticks;
-        range.end += ticks;
-    };
-    shift(launch.time);
-    std::ranges::for_each(launch.blocks, shift);
-    std::ranges::for_each(launch.waits, shift, &Wait::time);
-    if (!launch.inside->empty()) {
-        std::ranges::for_each(launch.inside.edit().warps, shift);
-        std::ranges::for_each(launch.inside.edit().ranges, shift);
-    }
+    change_running_times(launch, [ticks](Ticks time) { return time + ticks; });
 }
 
 void normalize_times(Trace& trace) {
     for (LaunchTrace& launch : trace.launches) {
         if (!launch.blocks.empty()) {
-            launch.time = {INT64_MAX, INT64_MIN};
-        }
-        for (const Block& block : launch.blocks) {
-            launch.time = {std::min(launch.time.start, block.start), std::max(launch.time.end, block.end)};
+            launch.time = time_of(launch.blocks);
         }
         if (!launch.inside->empty()) {
             launch.inside.edit().sort();
         }
     }
     const Ticks origin = time_of(trace).start;
-    if (origin == 0) {
-        return;
-    }
-    for (LaunchTrace& launch : trace.launches) {
-        shift_launch(launch, -origin);
-        if (launch.issued) {
-            *launch.issued -= origin;
-        }
-    }
-    for (Span& span : trace.spans) {
-        span.time = {span.time.start - origin, span.time.end - origin};
+    if (origin != 0) {
+        change_times(trace, [origin](Ticks time) { return time - origin; });
     }
 }
 

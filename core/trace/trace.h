@@ -127,6 +127,16 @@ struct Span {
     bool operator==(const Span&) const = default;
 };
 
+/// What recording added to the program's time, as calibrated on its GPU.
+struct RecorderCost {
+    double host_ns_per_launch = 0;
+    double gpu_ns_per_launch = 0;
+    double gpu_ns_per_block = 0;
+    std::vector<TimeRange> pauses; ///< When the recorder held the host up. Sorted, and disjoint.
+
+    bool operator==(const RecorderCost&) const = default;
+};
+
 struct Trace {
     std::string title;
     TimeUnit unit = TimeUnit::nanoseconds;
@@ -136,6 +146,7 @@ struct Trace {
     std::vector<Span> spans;
     /// What was run, launch for launch, when that is known.
     std::optional<Scenario> scenario;
+    std::optional<RecorderCost> recorder_cost;
     std::vector<Note> notes;
 
     bool operator==(const Trace&) const = default;
@@ -145,6 +156,8 @@ struct Trace {
 Source source_of(const Trace& trace);
 /// From the first launch's start to the last one's end.
 TimeRange time_of(const Trace& trace);
+/// From the first start to the last end, of one block or more.
+TimeRange time_of(std::span<const Block> blocks);
 std::int64_t stored_block_count(const Trace& trace);
 
 /// The kernel's declaration where that is known, or else the launch's name.

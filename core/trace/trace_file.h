@@ -9,13 +9,15 @@
 
 namespace smscope {
 
-// The .smtrace format; docs/trace-format.md specifies it.
+// The .smtrace format, which is also how an agent sends a trace. docs/trace-format.md specifies it, and the
+// folder `file` implements it.
 
-bool looks_like_trace(std::string_view first_bytes);
+inline constexpr std::string_view trace_magic = "\x89SMTRC\r\n";
+
+using ByteSink = std::function<void(std::string_view)>;
 
 /// Hands `sink` the file's bytes, a header or a whole chunk at a time.
-void encode_trace(const Trace& trace, const std::function<void(std::string_view)>& sink,
-                  const Progress& progress = {});
+void encode_trace(const Trace& trace, const ByteSink& sink, const Progress& progress = {});
 
 /// Takes a file's bytes in pieces of any size.
 class TraceDecoder {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/block_csv.h"
-#include "core/formats/chrome_trace.h"
+#include "core/formats/chrome/chrome_writer.h"
+#include "core/formats/csv/csv_writer.h"
 #include "core/text/report_text.h"
 #include "tests/fuzz/input.h"
 

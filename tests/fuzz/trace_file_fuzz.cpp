@@ -1,5 +1,5 @@
 #include "core/run/simulate/simulate.h"
-#include "core/trace/chunk.h"
+#include "core/trace/file/chunk.h"
 #include "core/trace/trace_file.h"
 #include "tests/fuzz/exercise.h"
 
@@ -27,6 +27,7 @@ std::vector<Chunk> first_chunks() {
     scenario.launches.push_back({.name = "k1", .grid = Dim3{40}, .stream = 1});
     Trace trace = simulate(scenario);
     trace.spans.push_back({Span::Kind::copy, "copy", {0, 900}, 0});
+    trace.launches[0].inside = Inside{.warps = {{0, 9}}, .ranges = {{1, 5}}, .labels = {{.name = "load"}}};
     std::string bytes;
     encode_trace(trace, [&](std::string_view piece) { bytes += piece; });
     return whole_chunks(bytes);

@@ -5,7 +5,8 @@
 
 namespace smscope::test {
 
-/// A trace that sets every field. tests/data/versions/trace-1.0.smtrace holds it, so it must not change.
+/// A trace that sets every field of format 1.0. tests/data/versions/trace-1.0.smtrace holds it, so it must
+/// not change.
 inline Trace sample_trace() {
     const Device device{.id = "sample",
                         .name = "Sample GPU",
@@ -55,6 +56,28 @@ inline Trace sample_trace() {
                       {Span::Kind::range, "step", {0, 10}}},
             .scenario = Scenario{.launches = {{.name = "a", .grid = Dim3{2, 2}}, {.name = "b", .stream = 1}}},
             .notes = {{NoteCode::saved_text, {"A note on the trace."}}}};
+}
+
+/// With every field that format 2.0 added. tests/data/versions/trace-2.0.smtrace holds it, so it must not
+/// change.
+inline Trace sample_trace_2() {
+    using enum RangeLabel::Kind;
+    Trace trace = sample_trace();
+    trace.recorder_cost = RecorderCost{850.5, 120, 0.25, {{-500, -100}, {1000, 1200}}};
+    LaunchTrace& first = trace.launches.front();
+    first.recorder = Recorder::twin;
+    first.sms_available = 3;
+    first.tags = {"full", "workload", "operator", "shapes", "range", "outer"};
+    first.tags.set("layer", "7");
+    first.notes.push_back({NoteCode::blocks_missing, {3, 4}});
+    first.inside = Inside{.warps = {{0, 800, 0, 0}, {4, 5'000'000'000, 0, 7}, {32, 900, 3, 0}},
+                          .ranges = {{0, 10, 0, 0, 2},
+                                     {10, 700, 0, 0, 0, 0},
+                                     {10, 300, 0, 0, 1, -5},
+                                     {40, 40, 3, WarpRange::whole_block, 1, INT64_MAX}},
+                          .labels = {{turn, "k.cu:12"}, {phase, "load"}, {dependency_wait}},
+                          .dropped_ranges = 9};
+    return trace;
 }
 
 } // namespace smscope::test

@@ -1,8 +1,6 @@
 #include "app/paint/figure/save.h"
 
-#include "core/formats/block_csv.h"
-#include "core/formats/chrome_trace.h"
-#include "core/trace/trace_file.h"
+#include "core/formats/formats.h"
 
 #include <QFileInfo>
 
@@ -11,7 +9,7 @@
 namespace smscope {
 
 bool isDataPath(const QString& path) {
-    return QStringList{"smtrace", "csv", "json"}.contains(QFileInfo(path).suffix(), Qt::CaseInsensitive);
+    return format_to_write(path.toStdU16String()) != nullptr;
 }
 
 BlockFilter blockFilterOf(const Scene& scene) {
@@ -24,15 +22,7 @@ BlockFilter blockFilterOf(const Scene& scene) {
 }
 
 void saveData(const Trace& trace, const QString& path, const BlockFilter& filter, const Progress& progress) {
-    const QString suffix = QFileInfo(path).suffix().toLower();
-    const std::filesystem::path file = path.toStdU16String();
-    if (suffix == "csv") {
-        save_block_csv(trace, file, progress, filter);
-    } else if (suffix == "json") {
-        save_chrome_trace(trace, file, progress, filter);
-    } else {
-        save_trace(trace, file, progress);
-    }
+    save_as(path.toStdU16String(), trace, filter, progress);
 }
 
 void checkExportPath(const QString& path) {

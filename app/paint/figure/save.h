@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/paint/figure/figure.h"
-#include "core/formats/block_export.h"
+#include "core/formats/blocks/block_export.h"
 
 namespace smscope {
 

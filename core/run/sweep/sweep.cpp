@@ -3,7 +3,7 @@
 #include "core/base/math.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/formats/block_csv.h"
+#include "core/formats/csv/csv_writer.h"
 #include "core/scenario/custom_knobs.h"
 #include "core/scenario/knobs.h"
 

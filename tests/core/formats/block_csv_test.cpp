@@ -1,4 +1,4 @@
-#include "core/formats/block_csv.h"
+#include "core/formats/csv/csv_writer.h"
 #include "tests/support/error_message.h"
 #include "tests/support/recordings.h"
 

@@ -1,4 +1,4 @@
-#include "core/formats/input.h"
+#include "core/formats/input/limits.h"
 #include "tests/support/error_message.h"
 #include "tests/support/recordings.h"
 #include "tests/support/scratch_directory.h"

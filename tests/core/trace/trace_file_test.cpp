@@ -1,7 +1,8 @@
 #include "core/base/bytes.h"
 #include "core/base/file.h"
-#include "core/trace/block_columns.h"
-#include "core/trace/chunk.h"
+#include "core/trace/file/chunk.h"
+#include "core/trace/file/columns.h"
+#include "core/trace/file/tables.h"
 #include "core/trace/trace_file.h"
 #include "tests/support/error_message.h"
 #include "tests/support/sample_trace.h"
@@ -47,9 +48,42 @@ Trace sample_with_blocks(std::uint32_t count) {
     return trace;
 }
 
+Trace sample_with_warps(std::uint32_t count) {
+    Trace trace = test::sample_trace_2();
+    Inside& inside = trace.launches[0].inside.edit();
+    inside.warps.clear();
+    inside.ranges.clear();
+    for (std::uint32_t i = 0; i < count; ++i) {
+        inside.warps.push_back({i, i + 100, i / 8, static_cast<std::uint16_t>(i % 8)});
+        inside.ranges.push_back(
+            {i, i + 9, i / 8, static_cast<std::uint16_t>(i % 8), 1, i % 3 == 0 ? WarpRange::no_number : i});
+    }
+    return trace;
+}
+
+std::string column_of(ColumnTag tag, std::initializer_list<std::int64_t> values) {
+    std::string coded;
+    Differences differences;
+    for (const std::int64_t value : values) {
+        differences.append(coded, value);
+    }
+    std::string column;
+    append_varint(column, tag);
+    append_sized(column, coded);
+    return column;
+}
+
+std::string chunk_of(const RecordRun& run) {
+    TextNumbering texts;
+    ColumnWriter column(texts);
+    column(rows_column, 1);
+    run_columns(column, run);
+    return encode_chunk(runs_tag, column.bytes());
+}
+
 /// Whatever opens of broken bytes is a true part of the whole, and says that it is only a part.
 void expect_true_part(const std::string& bytes, bool has_metadata, const char* warning) {
-    static const Trace whole = test::sample_trace();
+    static const Trace whole = test::sample_trace_2();
     Trace part;
     const std::string refusal = test::error_message([&] { part = decode_trace(bytes, "t.smtrace"); });
     ASSERT_EQ(refusal.empty(), has_metadata) << refusal;
@@ -68,7 +102,10 @@ void expect_true_part(const std::string& bytes, bool has_metadata, const char* w
 
 TEST(TraceFile, EveryFieldSurvivesSavingAndLoading) {
     const test::ScratchDirectory folder;
-    for (Trace trace : {test::sample_trace(), sample_with_blocks(70'000), Trace{}}) {
+    const Trace lone_warps{.devices = test::sample_trace().devices,
+                           .launches = {{.blocks = {{0, 5, 0, 1, Simd{0}}, {1, 9, 1, 1, Simd{3}}}}}};
+    for (Trace trace : {test::sample_trace_2(), sample_with_blocks(70'000), sample_with_warps(40'000),
+                        lone_warps, Trace{}}) {
         trace.unit = TimeUnit::cycles;
         save_trace(trace, folder / "t.smtrace");
         EXPECT_TRUE(load_trace(folder / "t.smtrace") == trace);
@@ -79,16 +116,26 @@ TEST(TraceFile, AVersion1FileStillOpens) {
     EXPECT_TRUE(load_trace("tests/data/versions/trace-1.0.smtrace") == test::sample_trace());
 }
 
+TEST(TraceFile, AVersion1ThreadTraceStillHoldsWarps) {
+    const Trace trace = load_trace("tests/data/versions/trace-1.0-warps.smtrace");
+    EXPECT_TRUE(records_are_warps(trace));
+    EXPECT_EQ(trace.launches.at(0).blocks.at(2), (Block{100, 2100, 2, 1, Simd{2}}));
+}
+
+TEST(TraceFile, AVersion2FileStillOpens) {
+    EXPECT_TRUE(load_trace("tests/data/versions/trace-2.0.smtrace") == test::sample_trace_2());
+}
+
 TEST(TraceFile, BytesMayArriveOneAtATime) {
     TraceDecoder decoder("a pipe");
-    for (const char byte : bytes_of(encoded_pieces(test::sample_trace()))) {
+    for (const char byte : bytes_of(encoded_pieces(test::sample_trace_2()))) {
         decoder.feed({&byte, 1});
     }
-    EXPECT_TRUE(decoder.finish() == test::sample_trace());
+    EXPECT_TRUE(decoder.finish() == test::sample_trace_2());
 }
 
 TEST(TraceFile, CutAtAnyByteItGivesItsWholeChunksAndAWarning) {
-    const auto pieces = encoded_pieces(test::sample_trace());
+    const auto pieces = encoded_pieces(test::sample_trace_2());
     const std::string bytes = bytes_of(pieces);
     for (size_t size = 0; size < bytes.size(); ++size) {
         ASSERT_NO_FATAL_FAILURE(
@@ -111,7 +158,7 @@ TEST(TraceFile, CutAmongItsBlocksItCountsThoseLost) {
 }
 
 TEST(TraceFile, ABitFlippedInAnyByteIsDetectedAndNeverReadAsData) {
-    const auto pieces = encoded_pieces(test::sample_trace());
+    const auto pieces = encoded_pieces(test::sample_trace_2());
     const std::string bytes = bytes_of(pieces);
     for (size_t at = 0; at < bytes.size(); ++at) {
         std::string damaged = bytes;
@@ -123,45 +170,107 @@ TEST(TraceFile, ABitFlippedInAnyByteIsDetectedAndNeverReadAsData) {
 }
 
 TEST(TraceFile, ANewerMajorVersionIsRefusedNamingBoth) {
-    EXPECT_THAT(test::error_message([] { decode_trace(header_of_version(2, 3), "t"); }),
-                test::mentions("version 2.3", "version 1", "Update smscope"));
+    EXPECT_THAT(test::error_message([] { decode_trace(header_of_version(3, 4), "t"); }),
+                test::mentions("version 3.4", "version 2", "Update smscope"));
 }
 
 TEST(TraceFile, ANewerMinorVersionOpensWithoutWhatItAdded) {
-    auto pieces = encoded_pieces(test::sample_trace());
-    pieces.front() = header_of_version(1, 9) + encode_chunk("NEWS", "anything");
-    pieces.back() =
-        encode_chunk(spans_tag, R"([{"kind": "novel", "name": "x", "colour": 3}])") + pieces.back();
-    Trace expected = test::sample_trace();
-    expected.spans.push_back({.name = "x"});
+    auto pieces = encoded_pieces(test::sample_trace_2());
+    pieces.front() = header_of_version(2, 9) + encode_chunk("NEWS", "anything");
+    // One span, with its columns in another order, one that is unknown, and a kind that is unknown.
+    const std::string table =
+        column_of(900, {3}) + column_of(8, {64}) + column_of(1, {17}) + column_of(0, {1});
+    pieces.back() = encode_chunk(spans_tag, table) + pieces.back();
+    Trace expected = test::sample_trace_2();
+    expected.spans.push_back({.bytes = 64});
     EXPECT_TRUE(decode_trace(bytes_of(pieces), "t") == expected);
 }
 
 TEST(TraceFile, ChunksMayBeAppended) {
-    LaunchTrace more{.blocks = {{3000, 4000, 1, 2}}};
-    std::string run;
-    encode_block_run(run, 1, more, 0, 1);
-    const Trace trace = decode_trace(bytes_of(encoded_pieces(test::sample_trace())) +
-                                         encode_chunk(blocks_tag, run) + encode_chunk(end_tag, ""),
-                                     "t");
+    const Trace trace =
+        decode_trace(bytes_of(encoded_pieces(test::sample_trace())) +
+                         chunk_of({.launch = 1, .blocks = {{3000, 4000, 1, 2}}}) + encode_chunk(end_tag, ""),
+                     "t");
     EXPECT_EQ(trace.launches[1].blocks.size(), 2U);
     EXPECT_EQ(trace.notes, test::sample_trace().notes);
 }
 
 TEST(TraceFile, ImpossibleContentUnderASoundChecksumIsDamage) {
-    const auto run_of = [](size_t launch, Block block) {
-        std::string run;
-        encode_block_run(run, launch, {.blocks = {block}}, 0, 1);
-        return encode_chunk(blocks_tag, run);
-    };
-    for (const std::string& chunk :
-         {run_of(0, {9, 5}), run_of(0, {0, 1, 0, 60000}), run_of(2, {0, 1}), encode_chunk(launches_tag, "[{"),
-          encode_chunk(launches_tag, R"([{"device": 5}])"),
-          encode_chunk(spans_tag, R"([{"start": "soon"}])")}) {
-        auto pieces = encoded_pieces(test::sample_trace());
+    const std::string one_row = column_of(rows_column, {1});
+    for (const std::string& chunk : {
+             chunk_of({.blocks = {{0, 1, 0, 60000}}}),
+             chunk_of({.launch = 2, .blocks = {{0, 1}}}),
+             chunk_of({.ranges = {{.label = 3}}}),
+             chunk_of({.blocks = {{0, 1}}, .clocks = {{}, {}}}),
+             encode_chunk(runs_tag,
+                          one_row + column_of(2, {1}) + column_of(7, {-4})), // Ends before it starts.
+             encode_chunk(runs_tag, one_row + column_of(2, {1}) + column_of(4, {70000})),
+             encode_chunk(runs_tag, one_row + column_of(2, {2}) + column_of(4, {1})),
+             encode_chunk(runs_tag, one_row + column_of(2, {1'000'000'000})),
+             encode_chunk(launches_tag, one_row + column_of(4, {5})),
+             encode_chunk(launches_tag, one_row + column_of(1, {999})),
+             encode_chunk(launches_tag, one_row + column_of(13, {0, 1, 1})),
+             encode_chunk(texts_tag, "\x09short"),
+             encode_chunk("LNCH", "[{"),
+             encode_chunk("LNCH", R"([{"device": 5}])"),
+             encode_chunk("SPAN", R"([{"start": "soon"}])"),
+         }) {
+        auto pieces = encoded_pieces(test::sample_trace_2());
         pieces.back() = chunk + pieces.back();
         expect_true_part(bytes_of(pieces), true, "damaged");
     }
+}
+
+TEST(TraceFile, WhatWouldNotOpenIsNotWritten) {
+    Trace trace = test::sample_trace();
+    trace.launches[1].blocks[0].end = max_ticks + 1;
+    EXPECT_THAT(test::error_message([&] { encoded_pieces(trace); }), test::mentions("no trace file holds"));
+}
+
+TEST(TraceFile, CutBeforeItsLaunchesItClaimsNoSource) {
+    const auto pieces = encoded_pieces(test::sample_trace());
+    EXPECT_EQ(source_of(decode_trace(pieces[0] + pieces[1], "t")), Source::unknown);
+}
+
+TEST(TraceFile, ItIsWholeOnlyWithItsLastByte) {
+    const std::string bytes = bytes_of(encoded_pieces(test::sample_trace()));
+    TraceDecoder decoder("a pipe");
+    for (const char byte : bytes) {
+        ASSERT_FALSE(decoder.is_whole());
+        decoder.feed({&byte, 1});
+    }
+    EXPECT_TRUE(decoder.is_whole());
+    decoder.feed("a stray line\n");
+    EXPECT_FALSE(decoder.is_whole());
+}
+
+TEST(TraceFile, ATextIsStoredOnceAndSharedWhenRead) {
+    Trace trace{.devices = test::sample_trace().devices};
+    for (int i = 0; i < 3000; ++i) {
+        trace.launches.push_back({.name = "a_kernel", .tags = {.range = fmt::format("step {}", i / 1000)}});
+    }
+    std::string texts;
+    const auto pieces = encoded_pieces(trace);
+    for (const std::string& piece : pieces) {
+        texts += piece.starts_with(texts_tag) ? decode_chunk(piece).value().content : "";
+    }
+    EXPECT_EQ(texts, "\10a_kernel\6step 0\6step 1\6step 2");
+    const Trace back = decode_trace(bytes_of(pieces), "t");
+    EXPECT_TRUE(back.launches == trace.launches);
+    EXPECT_EQ(&back.launches.front().name.str(), &back.launches.back().name.str());
+}
+
+TEST(TraceFile, CutAmongItsWarpsItKeepsNoneAndCountsTheLostRanges) {
+    auto pieces = encoded_pieces(sample_with_warps(40'000));
+    pieces.resize(
+        static_cast<size_t>(
+            std::ranges::find_if(pieces, [](const auto& piece) { return piece.starts_with(runs_tag); }) -
+            pieces.begin()) +
+        1);
+    const LaunchTrace launch = decode_trace(bytes_of(pieces), "t").launches.at(0);
+    EXPECT_EQ(launch.blocks.size(), 3U);
+    EXPECT_TRUE(launch.inside->empty());
+    EXPECT_EQ(launch.inside->dropped_ranges, 9 + 40'000);
 }
 
 TEST(TraceFile, ACancelledSaveLeavesTheOldFile) {

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/trace/trace.h"
+
+#include <functional>
+
+namespace smscope {
+
+using TextSink = std::function<void(std::string_view)>;
+
+/// Which blocks an export keeps: those that touch `time` on one of `sms`. Blocks are never cut.
+struct BlockFilter {
+    std::optional<TimeRange> time;
+    std::vector<int> sms; ///< Empty for all.
+
+    [[nodiscard]] bool keeps(TimeRange range) const;
+    [[nodiscard]] bool keeps(const Block& block) const;
+};
+
+/// Fails if the export would have to estimate more blocks than any reader could open.
+void check_export_size(const Trace& trace, const BlockFilter& filter);
+
+/// The launch's own blocks or, if it is laid out on demand, an estimate that is kept in `storage`.
+const std::vector<Block>& blocks_to_export(const Trace& trace, const LaunchTrace& launch,
+                                           std::vector<Block>& storage, const Progress& progress);
+
+} // namespace smscope

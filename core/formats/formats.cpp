@@ -1,0 +1,107 @@
+#include "core/formats/formats.h"
+
+#include "core/base/file.h"
+#include "core/base/text.h"
+#include "core/formats/chrome/chrome_reader.h"
+#include "core/formats/chrome/chrome_writer.h"
+#include "core/formats/csv/csv_reader.h"
+#include "core/formats/csv/csv_writer.h"
+#include "core/formats/examiner.h"
+#include "core/formats/input/errors.h"
+#include "core/formats/lookalikes.h"
+#include "core/formats/profile/nsys.h"
+#include "core/formats/rocprof.h"
+#include "core/trace/trace_file.h"
+
+#include <algorithm>
+#include <array>
+
+namespace smscope {
+namespace {
+
+bool is_smtrace(InputFile& file) {
+    return file.has_signature(trace_magic);
+}
+
+Imported read_smtrace(InputFile& file, const OpenOptions& /*options*/) {
+    return {.kind = Imported::Kind::smtrace,
+            .origin = file.origin(),
+            .trace = file.unread_path() ? load_trace(*file.unread_path(), file.progress())
+                                        : decode_trace(file.take_bytes(), file.origin())};
+}
+
+void write_smtrace(const Trace& trace, const TextSink& sink, const Progress& progress,
+                   const BlockFilter& /*filter*/) {
+    encode_trace(trace, sink, progress);
+}
+
+constexpr std::array format_table{
+    // Told by their first bytes.
+    Format{"a .smtrace", ".smtrace", is_smtrace, read_smtrace, write_smtrace},
+    Format{"an Nsight Systems SQLite export", ".sqlite", is_sqlite, read_nsys_export},
+    Format{.detect = is_nsys_report, .read = refuse_nsys_report},
+    Format{.detect = is_zip, .read = refuse_zip},
+
+    // JSON, told by its top-level keys.
+    Format{.name = "a PyTorch or Chrome trace",
+           .suffix = ".json",
+           .detect = is_chrome_trace,
+           .read = read_chrome_trace,
+           .write = write_chrome_trace,
+           .takes_filter = true},
+    Format{"a cuda_scheduling_examiner log", ".json", is_examiner_log, read_examiner_log},
+    Format{"rocprofv3's occupancy.json", ".json", is_rocprof_occupancy, read_rocprof_occupancy},
+    Format{.detect = is_json, .read = refuse_other_json},
+
+    // Other text.
+    Format{.detect = is_build_log, .read = refuse_build_log},
+    Format{.name = "a block CSV",
+           .suffix = ".csv",
+           .detect = is_block_csv,
+           .read = read_block_csv,
+           .write = write_block_csv,
+           .takes_filter = true},
+};
+
+} // namespace
+
+std::span<const Format> formats() {
+    return format_table;
+}
+
+const Format* format_to_write(const std::filesystem::path& path) {
+    const std::string name = to_lower(origin_of(path));
+    for (const Format& format : formats()) {
+        if (format.write != nullptr && name.ends_with(format.suffix)) {
+            return &format;
+        }
+    }
+    return nullptr;
+}
+
+void save_as(const std::filesystem::path& path, const Trace& trace, const BlockFilter& filter,
+             const Progress& progress) {
+    const Format* format = format_to_write(path);
+    if (format == nullptr) {
+        fail(ErrorKind::usage, "{} does not end in {}, so its format is unknown.", origin_of(path),
+             suffix_list(Access::write));
+    }
+    AtomicFile file(path);
+    format->write(trace, [&](std::string_view bytes) { file.write(bytes); }, progress, filter);
+    file.commit();
+}
+
+std::string suffix_list(Access access) {
+    std::vector<std::string> suffixes;
+    for (const Format& format : formats()) {
+        const bool offered = access == Access::read ? !format.suffix.empty() : format.write != nullptr;
+        if (offered && std::ranges::count(suffixes, format.suffix) == 0) {
+            suffixes.emplace_back(format.suffix);
+        }
+    }
+    const std::string last = suffixes.back();
+    suffixes.pop_back();
+    return join(suffixes, ", ") + " or " + last;
+}
+
+} // namespace smscope

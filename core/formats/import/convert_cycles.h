@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/trace/trace.h"
+
+namespace smscope {
+
+/// Turns a trace in cycles into one in nanoseconds, at a steady clock, and notes that.
+void convert_cycles(Trace& trace, double clock_mhz);
+
+} // namespace smscope

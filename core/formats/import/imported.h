@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/trace/trace.h"
+
+namespace smscope {
+
+/// One file as its reader left it: times as the file has them, and no SM count where it gives none.
+struct Imported {
+    enum class Kind { smtrace, blocks, profile, examiner, rocprof };
+
+    Kind kind = Kind::blocks;
+    std::string origin;
+    Trace trace;
+    /// Files can be parts of one run only if this is the same, and not empty.
+    std::string run;
+    /// Tells a file from the other parts of its run.
+    std::string part;
+};
+
+/// A device of which a file tells nothing.
+inline Device unknown_device() {
+    return {.name = "Unknown GPU"};
+}
+
+} // namespace smscope

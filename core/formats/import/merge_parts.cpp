@@ -1,0 +1,124 @@
+#include "core/formats/import/merge_parts.h"
+
+#include "core/base/error.h"
+
+#include <algorithm>
+
+namespace smscope {
+namespace {
+
+[[noreturn]] void fail_separate_runs(const Imported& a, const Imported& b, std::string_view why) {
+    fail(ErrorKind::bad_input, Remedy{Remedy::Action::compare_instead},
+         "{} and {} are not parts of one run: {}.", a.origin, b.origin, why);
+}
+
+void check_one_run(const std::vector<Imported>& parts) {
+    const Imported& first = parts.front();
+    std::map<std::string_view, const Imported*> seen;
+    for (const Imported& part : parts) {
+        const Imported& other = &part == &first ? parts[1] : part;
+        if (part.kind != first.kind) {
+            fail_separate_runs(first, part, "they are different kinds of file");
+        }
+        if (part.run.empty()) {
+            fail_separate_runs(first, other, "their times share no clock");
+        }
+        if (part.run != first.run) {
+            fail_separate_runs(first, part, "they record different things");
+        }
+        if (const auto [earlier, is_new] = seen.emplace(part.part, &part); !is_new) {
+            fail_separate_runs(*earlier->second, part, "they record the same task twice");
+        }
+    }
+    // An examiner's tasks may run one after another; anything else must meet in time.
+    if (first.kind == Imported::Kind::examiner) {
+        return;
+    }
+    std::vector<std::pair<TimeRange, const Imported*>> times;
+    times.reserve(parts.size());
+    for (const Imported& part : parts) {
+        times.emplace_back(time_of(part.trace), &part);
+    }
+    std::ranges::sort(times, {}, [](const auto& entry) { return entry.first.start; });
+    Ticks reached = times.front().first.end;
+    for (size_t i = 1; i < times.size(); ++i) {
+        if (times[i].first.start > reached) {
+            fail_separate_runs(*times[i - 1].second, *times[i].second, "one ends before the other starts");
+        }
+        reached = std::max(reached, times[i].first.end);
+    }
+}
+
+/// The index of `item` in `items`, to which it is added unless `may_share` and it is there already.
+template <typename T>
+int index_in_whole(std::vector<T>& items, const T& item, bool may_share) {
+    const auto index = (may_share ? std::ranges::find(items, item) : items.end()) - items.begin();
+    if (static_cast<size_t>(index) == items.size()) {
+        items.push_back(item);
+    }
+    return static_cast<int>(index);
+}
+
+void append_part(Trace& whole, Imported& part) {
+    // Each rank of a distributed job may call its own GPU number 0.
+    const bool shares_devices = part.kind != Imported::Kind::profile;
+    std::vector<int> devices;
+    for (Device& device : part.trace.devices) {
+        // Each part measures the clock for itself.
+        if (shares_devices && !whole.devices.empty()) {
+            device.clock_mhz = whole.devices.front().clock_mhz;
+        }
+        devices.push_back(index_in_whole(whole.devices, device, shares_devices));
+    }
+    if (part.trace.processes.empty()) {
+        part.trace.processes.push_back(part.origin);
+    }
+    std::vector<int> processes;
+    for (const std::string& process : part.trace.processes) {
+        processes.push_back(index_in_whole(whole.processes, process, shares_devices));
+    }
+    for (LaunchTrace& launch : part.trace.launches) {
+        launch.device = devices.at(static_cast<size_t>(launch.device));
+        launch.process = processes.at(static_cast<size_t>(launch.process));
+        whole.launches.push_back(std::move(launch));
+    }
+    for (Span& span : part.trace.spans) {
+        if (span.device) {
+            span.device = devices.at(static_cast<size_t>(*span.device));
+        }
+        span.process = processes.at(static_cast<size_t>(span.process));
+        whole.spans.push_back(std::move(span));
+    }
+    for (const Note& note : part.trace.notes) {
+        add_once(whole.notes, note);
+    }
+}
+
+} // namespace
+
+Imported merge_parts(std::vector<Imported> parts) {
+    if (parts.size() == 1) {
+        return std::move(parts.front());
+    }
+    check_one_run(parts);
+    Imported whole;
+    whole.kind = parts.front().kind;
+    whole.origin = fmt::format("{} and {} more", parts.front().origin, parts.size() - 1);
+    whole.trace.title = parts.front().trace.title;
+    for (size_t i = 0; i < parts.size(); ++i) {
+        if (whole.kind == Imported::Kind::examiner) {
+            for (LaunchTrace& launch : parts[i].trace.launches) {
+                launch.stream = static_cast<std::int64_t>(i);
+            }
+        }
+        append_part(whole.trace, parts[i]);
+    }
+    auto& launches = whole.trace.launches;
+    const bool all_issued =
+        std::ranges::all_of(launches, [](const auto& one) { return one.issued.has_value(); });
+    std::ranges::stable_sort(
+        launches, {}, [&](const LaunchTrace& one) { return all_issued ? *one.issued : one.time.start; });
+    return whole;
+}
+
+} // namespace smscope
