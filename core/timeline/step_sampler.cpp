@@ -15,11 +15,10 @@
 #include <cmath>
 
 namespace smscope {
-namespace {
 
 /// All ones or all zeros: `value & mask_if(c)` is `c ? value : 0` without a branch.
 template <typename Bits>
-Bits mask_if(bool condition) {
+static Bits mask_if(bool condition) {
     return condition ? ~Bits{0} : Bits{0};
 }
 
@@ -70,7 +69,7 @@ struct StepPen {
 };
 
 /// Also clears the cells, for the next series.
-void read_cells(ColumnCell* cell, std::span<Sample> samples) {
+static void read_cells(ColumnCell* cell, std::span<Sample> samples) {
     std::uint32_t mean = cell->last_mean;
     std::uint32_t low = cell->last_low;
     std::uint32_t owner = cell->last_owner;
@@ -88,8 +87,6 @@ void read_cells(ColumnCell* cell, std::span<Sample> samples) {
     }
     *cell = {};
 }
-
-} // namespace
 
 class StepSeries::Sampler {
 public:
