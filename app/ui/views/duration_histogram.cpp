@@ -8,11 +8,9 @@
 #include "app/ui/views/follower.h"
 #include "app/ui/views/timeline/hover_card.h"
 #include "app/ui/views/timeline/timeline_view.h"
-#include "core/base/units.h"
 #include "core/timeline/durations.h"
 
 #include <QAreaSeries>
-#include <QBoxLayout>
 #include <QCategoryAxis>
 #include <QChartView>
 #include <QGraphicsLayout>
@@ -43,17 +41,16 @@ Population populationOf(const Scene& scene) {
 
 Durations countDurations(const Population& population, const Progress& progress) {
     constexpr size_t maxBins = 48;
-    std::vector<size_t> launches;
-    for (size_t i = 0; population.timeline && i < population.timeline->launches().size(); ++i) {
-        const TimeRange time = population.timeline->launches()[i].time;
-        if (population.launch.value_or(i) == i && time.end >= population.starts.start &&
-            time.start < population.starts.end) {
-            launches.push_back(i);
-        }
+    if (!population.timeline) {
+        return {};
     }
-    return launches.empty()
-               ? Durations()
-               : durations_of(*population.timeline, launches, population.starts, maxBins, progress);
+    const Timeline& timeline = *population.timeline;
+    const TimeRange starts = population.starts;
+    const std::vector<size_t> launches =
+        population.launch
+            ? std::vector{*population.launch}
+            : timeline.launches_in(static_cast<double>(starts.start), static_cast<double>(starts.end));
+    return durations_of(timeline, launches, starts, maxBins, progress);
 }
 
 class HistogramChart : public QChartView {
@@ -89,15 +86,17 @@ public:
 
     void refresh() {
         const Population wanted = populationOf(m_view.scene());
-        if (wanted != std::exchange(m_wanted, wanted)) {
-            m_worker.supersede(
-                {{},
-                 [wanted](const Progress& progress) { return countDurations(wanted, progress); },
-                 [this, wanted](const Durations& durations) {
-                     m_shown = wanted;
-                     m_durations = durations;
-                     plot();
-                 }});
+        if (wanted != m_wanted) {
+            m_wanted = wanted;
+            const auto count = [wanted](const Progress& progress) {
+                return countDurations(wanted, progress);
+            };
+            const auto show = [this, wanted](Durations durations) {
+                m_shown = wanted;
+                m_durations = std::move(durations);
+                plot();
+            };
+            m_worker.supersede({{}, count, show});
         }
         plot();
     }
@@ -125,13 +124,17 @@ protected:
     }
 
     void keyPressEvent(QKeyEvent* event) override {
-        const int step = event->key() == Qt::Key_Right ? 1 : event->key() == Qt::Key_Left ? -1 : 0;
+        const int step = arrowStep(*event).x();
         if (step == 0) {
             event->ignore();
             return;
         }
         const size_t count = m_durations.bins.size();
-        size_t bin = selectedBin() ? *selectedBin() + step : step > 0 ? 0 : count - 1;
+        // Stepping left of the first wraps to a number past the last.
+        size_t bin = step > 0 ? 0 : count - 1;
+        if (const std::optional<size_t> selected = selectedBin()) {
+            bin = *selected + step;
+        }
         while (bin < count && m_durations.bins[bin].count == 0) {
             bin += step;
         }
@@ -149,12 +152,7 @@ protected:
         const Ink ink(painter, 12);
         if (!isReady()) {
             ink.fill(rect(), theme.background);
-            const bool ranged = m_view.selection().range.has_value();
-            ink.text(rect(), Qt::AlignHCenter,
-                     m_worker.busy() ? QString()
-                     : ranged        ? tr("Nothing starts in this range.")
-                                     : noBlocksMessage(m_view.scene()),
-                     theme.mutedText);
+            ink.text(rect(), Qt::AlignHCenter, whyEmpty(), theme.mutedText);
             return;
         }
         const TimeFormat format(shownScene());
@@ -164,12 +162,12 @@ protected:
         ink.text(line, Qt::AlignLeft, caption(), theme.text, Ink::strong, Qt::ElideMiddle);
         ink.text(line.translated(0, 16), Qt::AlignLeft,
                  tr("%1: least %2, median %3, most %4")
-                     .arg(plainText(format_count(m_durations.count, noun)), length(m_durations.shortest),
+                     .arg(countText(m_durations.count, noun), length(m_durations.shortest),
                           length(m_durations.median), length(m_durations.longest)),
                  theme.mutedText, Ink::small);
         if (const auto bin = m_hover ? binAt(*m_hover) : std::nullopt) {
             paintHoverCard(painter, theme,
-                           {plainText(format_count(m_durations.bins[*bin].count, noun)),
+                           {countText(m_durations.bins[*bin].count, noun),
                             {{tr("From"), length(m_durations.edge(*bin))},
                              {tr("Up to"), length(m_durations.edge(*bin + 1))}}},
                            *m_hover, rect());
@@ -178,6 +176,14 @@ protected:
 
 private:
     [[nodiscard]] bool isReady() const { return !m_durations.bins.empty(); }
+
+    [[nodiscard]] QString whyEmpty() const {
+        if (m_worker.busy()) {
+            return {};
+        }
+        return m_view.selection().range ? tr("Nothing starts in this range.")
+                                        : noBlocksMessage(m_view.scene());
+    }
 
     [[nodiscard]] Scene shownScene() const {
         return {.timeline = m_shown.timeline, .options = m_view.options()};
@@ -211,7 +217,7 @@ private:
     void choose(size_t bin) {
         if (const DurationBin its = m_durations.bins[bin];
             its.count > 0 && m_shown.timeline == m_view.scene().timeline) {
-            m_view.select({its.longest.launch, its.longest.position, {}});
+            m_view.select(Selection::of(its.longest));
             m_view.revealSelection();
         }
     }
@@ -229,56 +235,71 @@ private:
         axis->setGridLineColor(currentTheme().grid);
     }
 
-    /// The horizontal axis counts bins.
     void plot() {
-        const Theme& theme = currentTheme();
         viewport()->update();
         if (!isReady()) {
             return;
         }
-        const auto bins = static_cast<double>(m_durations.bins.size());
-        const auto most =
+        const auto mostInABin =
             static_cast<double>(std::ranges::max(m_durations.bins, {}, &DurationBin::count).count);
-        const QRectF area =
-            QRectF(rect()).adjusted(24 + 7.5 * std::floor(std::log10(most) + 1), 46, -24, -26);
-        chart()->setBackgroundBrush(theme.background);
+        const double digits = std::floor(std::log10(mostInABin) + 1);
+        const QRectF area = QRectF(rect()).adjusted(24 + 7.5 * digits, 46, -24, -26);
+        chart()->setBackgroundBrush(currentTheme().background);
         chart()->setPlotArea(area);
+        plotDurationAxis(area.width());
+        plotCountAxis(mostInABin, area.height());
+        // A lone outlier is what people look for, so no bar is lower than two pixels.
+        plotBars(2 * mostInABin / std::max(area.height(), 2.0));
+    }
 
-        const double margin = std::max(0.5, (12 - bins) / 2);
+    /// Its values count bins, and its labels are durations.
+    void plotDurationAxis(double pixels) {
+        const auto bins = static_cast<double>(m_durations.bins.size());
+        const double marginBins = std::max(0.5, (12 - bins) / 2);
         const auto first = static_cast<double>(m_durations.first);
         const auto binWidth = static_cast<double>(m_durations.bin_width);
-        const TimeWindow window{std::max(0.0, first - margin * binWidth), first + (bins + margin) * binWidth};
-        std::vector<Tick> ticks =
-            TimeFormat(shownScene()).ticks(window, window.length() * 76 / std::max(area.width(), 80.0));
-        std::ranges::for_each(ticks, [&](Tick& tick) { tick.time = (tick.time - first) / binWidth; });
-        setTicks(m_durationAxis, ticks, -margin, bins + margin);
+        const TimeWindow durations{std::max(0.0, first - marginBins * binWidth),
+                                   first + (bins + marginBins) * binWidth};
+        const double spacing = durations.length() * 76 / std::max(pixels, 80.0);
+        std::vector<Tick> ticks = TimeFormat(shownScene()).ticks(durations, spacing);
+        for (Tick& tick : ticks) {
+            tick.time = (tick.time - first) / binWidth;
+        }
+        setTicks(m_durationAxis, ticks, -marginBins, bins + marginBins);
+    }
 
+    void plotCountAxis(double most, double pixels) {
         const auto step =
-            static_cast<std::int64_t>(roundStep(std::max(1.0, most * 22 / std::max(area.height(), 44.0))));
-        ticks.clear();
+            static_cast<std::int64_t>(roundStep(std::max(1.0, most * 22 / std::max(pixels, 44.0))));
+        std::vector<Tick> ticks;
         for (std::int64_t count = 0; static_cast<double>(count) <= most; count += step) {
-            ticks.push_back({static_cast<double>(count), plainText(format_count(count))});
+            ticks.push_back({static_cast<double>(count), countText(count)});
         }
         setTicks(m_countAxis, ticks, 0, most);
+    }
 
-        // A lone outlier is what people look for, so no bar is too low to see.
-        const double least = 2 * most / std::max(area.height(), 2.0);
+    void plotBars(double leastHeight) {
         const auto outline = [&](size_t bin) {
             const auto x = static_cast<double>(bin);
             const auto count = static_cast<double>(m_durations.bins[bin].count);
-            const double height = count > 0 ? std::max(count, least) : 0;
+            const double height = count > 0 ? std::max(count, leastHeight) : 0;
             return QList<QPointF>{{x + 0.06, 0}, {x + 0.06, height}, {x + 0.94, height}, {x + 0.94, 0}};
         };
         QList<QPointF> points;
         for (size_t bin = 0; bin < m_durations.bins.size(); ++bin) {
             points += outline(bin);
         }
+        const Theme& theme = currentTheme();
+        QColor color = theme.accent;
+        if (m_shown.launch) {
+            color =
+                theme.seriesColor(static_cast<size_t>(m_shown.timeline->launches()[*m_shown.launch].kernel));
+        }
         m_bars->upperSeries()->replace(points);
-        m_bars->setColor(m_shown.launch ? theme.seriesColor(static_cast<size_t>(
-                                              m_shown.timeline->launches()[*m_shown.launch].kernel))
-                                        : theme.accent);
-        m_selectedBar->upperSeries()->replace(outline(selectedBin().value_or(0)));
-        m_selectedBar->setVisible(selectedBin().has_value());
+        m_bars->setColor(color);
+        const std::optional<size_t> selected = selectedBin();
+        m_selectedBar->upperSeries()->replace(outline(selected.value_or(0)));
+        m_selectedBar->setVisible(selected.has_value());
         m_selectedBar->setColor(theme.text);
     }
 
@@ -298,11 +319,7 @@ private:
 
 DurationHistogram::DurationHistogram(TimelineView* view, QWidget* parent) : QWidget(parent) {
     auto* chart = new HistogramChart(view, this);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(chart);
-    setFocusProxy(chart);
-    new ViewFollower(view, this, [chart] { chart->refresh(); });
+    fillWithFollower(this, chart, view, [chart] { chart->refresh(); });
 }
 
 } // namespace smscope

@@ -4,7 +4,8 @@
 #include "app/support/text.h"
 #include "app/ui/views/timeline/timeline_view.h"
 
-#include <QEvent>
+#include <QBoxLayout>
+#include <QKeyEvent>
 
 namespace smscope {
 
@@ -31,6 +32,33 @@ void ViewFollower::changed() {
     }
 }
 
+void fillWithFollower(QWidget* panel, QWidget* content, TimelineView* view, std::function<void()> refresh) {
+    auto* layout = new QVBoxLayout(panel);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(content);
+    panel->setFocusProxy(content);
+    new ViewFollower(view, panel, std::move(refresh));
+}
+
+bool ofOneTrace(const TimelinePtr& a, const TimelinePtr& b) {
+    return a && b && a->shared_trace() == b->shared_trace();
+}
+
+QPoint arrowStep(const QKeyEvent& event) {
+    switch (event.key()) {
+    case Qt::Key_Left:
+        return {-1, 0};
+    case Qt::Key_Right:
+        return {1, 0};
+    case Qt::Key_Up:
+        return {0, -1};
+    case Qt::Key_Down:
+        return {0, 1};
+    default:
+        return {};
+    }
+}
+
 std::optional<size_t> launchInFocus(const Scene& scene) {
     if (!scene.timeline || scene.selection.launch) {
         return scene.selection.launch;
@@ -38,8 +66,8 @@ std::optional<size_t> launchInFocus(const Scene& scene) {
     const std::vector<LaunchSummary>& launches = scene.timeline->launches();
     std::optional<size_t> longest;
     for (size_t i = 0; i < launches.size(); ++i) {
-        if (!scene.timeline->blocks(i).empty() &&
-            (!longest || launches[i].time.length() > launches[*longest].time.length())) {
+        const bool isLonger = !longest || launches[i].time.length() > launches[*longest].time.length();
+        if (isLonger && !scene.timeline->blocks(i).empty()) {
             longest = i;
         }
     }
@@ -48,8 +76,11 @@ std::optional<size_t> launchInFocus(const Scene& scene) {
 
 QString launchCaption(const Trace& trace, size_t launch) {
     const LaunchTrace& its = trace.launches[launch];
-    const QString source = its.source == Source::measured ? QString() : plainText(to_string(its.source));
-    return source.isEmpty() ? plainText(its.name) : plainText(its.name) + " (" + source + ')';
+    QString caption = plainText(its.name);
+    if (its.source != Source::measured) {
+        caption += " (" + toQt(to_string(its.source)) + ')';
+    }
+    return caption;
 }
 
 QString noBlocksMessage(const Scene& scene) {

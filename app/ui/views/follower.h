@@ -3,6 +3,9 @@
 #include "app/paint/scene/scene.h"
 
 #include <QObject>
+#include <QPoint>
+
+class QKeyEvent;
 
 namespace smscope {
 
@@ -24,6 +27,15 @@ private:
     std::function<void()> m_refresh;
     bool m_stale = true;
 };
+
+/// Fills `panel` with `content`, which gets its focus, and calls `refresh` as a ViewFollower does.
+void fillWithFollower(QWidget* panel, QWidget* content, TimelineView* view, std::function<void()> refresh);
+
+/// False if either is null.
+bool ofOneTrace(const TimelinePtr& a, const TimelinePtr& b);
+
+/// One step of the arrow keys; null for any other key.
+QPoint arrowStep(const QKeyEvent& event);
 
 /// The selected launch, or else the longest that has blocks.
 std::optional<size_t> launchInFocus(const Scene& scene);

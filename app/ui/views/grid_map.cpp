@@ -8,10 +8,8 @@
 #include "app/ui/views/follower.h"
 #include "app/ui/views/timeline/hover_card.h"
 #include "app/ui/views/timeline/timeline_view.h"
-#include "core/base/units.h"
 #include "core/timeline/grid_cells.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QKeyEvent>
 
@@ -41,17 +39,25 @@ struct MapPicture {
     Ticks most = INT64_MIN;
 };
 
+Ticks cellValue(const Block& block, CellColor color) {
+    switch (color) {
+    case CellColor::sm:
+        return block.sm;
+    case CellColor::start:
+        return block.start;
+    case CellColor::duration:
+        break;
+    }
+    return block.end - block.start;
+}
+
 MapPicture drawMap(const MapRequest& request) {
     MapPicture picture{request};
     if (!request.timeline || request.timeline->blocks(request.launch).empty()) {
         return picture;
     }
     const std::span<const Block> blocks = request.timeline->blocks(request.launch);
-    const auto valueOf = [&](const Block& block) {
-        return request.color == CellColor::sm      ? block.sm
-               : request.color == CellColor::start ? block.start
-                                                   : block.end - block.start;
-    };
+    const auto valueOf = [&](const Block& block) { return cellValue(block, request.color); };
     for (const Block& block : blocks) {
         picture.least = std::min(picture.least, valueOf(block));
         picture.most = std::max(picture.most, valueOf(block));
@@ -98,21 +104,22 @@ public:
     void refresh() {
         const Scene& scene = m_view.scene();
         const std::optional<size_t> launch = launchInFocus(scene);
-        const MapRequest wanted{launch ? scene.timeline : nullptr,
-                                launch.value_or(0),
-                                static_cast<CellColor>(m_color->currentIndex()),
-                                scene.selection.range,
-                                room().size().expandedTo({1, 1}),
-                                &currentTheme()};
-        if (wanted != std::exchange(m_wanted, wanted)) {
-            m_color->setItemText(
-                0, tr("By %1").arg(scene.timeline ? plainText(wordsOf(*scene.timeline).sm) : "SM"));
-            m_worker.supersede({{},
-                                [wanted](const Progress&) { return drawMap(wanted); },
-                                [this](const MapPicture& picture) {
-                                    m_picture = picture;
-                                    update();
-                                }});
+        const MapRequest wanted{.timeline = launch ? scene.timeline : nullptr,
+                                .launch = launch.value_or(0),
+                                .color = static_cast<CellColor>(m_color->currentIndex()),
+                                .range = scene.selection.range,
+                                .room = room().size().expandedTo({1, 1}),
+                                .theme = &currentTheme()};
+        if (wanted != m_wanted) {
+            m_wanted = wanted;
+            m_color->setItemText(0,
+                                 tr("By %1").arg(scene.timeline ? toQt(wordsOf(*scene.timeline).sm) : "SM"));
+            const auto draw = [wanted](const Progress&) { return drawMap(wanted); };
+            const auto show = [this](MapPicture picture) {
+                m_picture = std::move(picture);
+                update();
+            };
+            m_worker.supersede({{}, draw, show});
         }
         update();
     }
@@ -138,8 +145,8 @@ protected:
     void mousePressEvent(QMouseEvent* event) override { choose(cellAt(event->position())); }
 
     void keyPressEvent(QKeyEvent* event) override {
-        const int across = event->key() == Qt::Key_Right ? 1 : event->key() == Qt::Key_Left ? -1 : 0;
-        const int down = event->key() == Qt::Key_Down ? 1 : event->key() == Qt::Key_Up ? -1 : 0;
+        const int across = arrowStep(*event).x();
+        const int down = arrowStep(*event).y();
         if (across == 0 && down == 0) {
             event->ignore();
         } else if (const auto from = selectedCell(); !from) {
@@ -226,7 +233,7 @@ private:
     bool choose(GridCells::Cell cell) {
         const auto position = isCurrent() ? m_picture.cells.block_at(cell) : std::nullopt;
         if (position) {
-            m_view.select({m_picture.request.launch, position, {}});
+            m_view.select(Selection::of({m_picture.request.launch, *position}));
             m_view.revealSelection();
         }
         return position.has_value();
@@ -238,16 +245,16 @@ private:
         const Theme& theme = currentTheme();
         const LaunchTrace& launch = scene.timeline->trace().launches[m_picture.request.launch];
         const auto label = [&](Ticks value) {
-            return m_picture.request.color == CellColor::sm
-                       ? smLabel(*scene.timeline, launch.device, static_cast<int>(value))
-                       : TimeFormat(scene).instant(static_cast<double>(value),
-                                                   static_cast<double>(m_picture.most - m_picture.least) /
-                                                       100);
+            if (m_picture.request.color == CellColor::sm) {
+                return smLabel(*scene.timeline, launch.device, static_cast<int>(value));
+            }
+            const double resolution = static_cast<double>(m_picture.most - m_picture.least) / 100;
+            return TimeFormat(scene).instant(static_cast<double>(value), resolution);
         };
         QRectF line(10, height() - 21, width() - 20, 18);
         const auto write = [&](const QString& text) {
-            line.setLeft(std::round(line.left() +
-                                    ink.text(line, Qt::AlignLeft, text, theme.mutedText, Ink::small) + 5));
+            line = ink.lead(line, text, theme.mutedText, Ink::small);
+            line.setLeft(std::round(line.left() + 5));
         };
         write(label(m_picture.least));
         for (int x = 0; x < rampWidth; ++x) {
@@ -256,15 +263,21 @@ private:
         line.setLeft(line.left() + rampWidth + 5);
         write(label(m_picture.most));
 
+        ink.text(line.adjusted(8, 0, 0, 0), Qt::AlignRight, layoutText(launch), theme.mutedText, Ink::small);
+    }
+
+    [[nodiscard]] QString layoutText(const LaunchTrace& launch) const {
         const GridCells& cells = m_picture.cells;
-        QString layout = cells.wrap() > 0     ? tr("%1 a line").arg(plainText(format_count(cells.wrap())))
-                         : launch.grid->z > 1 ? tr("x across, y down, a tile per z")
-                                              : tr("x across, y down");
-        if (cells.blocks_per_cell() > 1) {
-            layout +=
-                tr("; each cell is the longest of %1").arg(plainText(format_count(cells.blocks_per_cell())));
+        QString text = tr("x across, y down");
+        if (cells.wrap() > 0) {
+            text = tr("%1 a line").arg(countText(cells.wrap()));
+        } else if (launch.grid->z > 1) {
+            text += tr(", a tile per z");
         }
-        ink.text(line.adjusted(8, 0, 0, 0), Qt::AlignRight, layout, theme.mutedText, Ink::small);
+        if (cells.blocks_per_cell() > 1) {
+            text += tr("; each cell is the longest of %1").arg(countText(cells.blocks_per_cell()));
+        }
+        return text;
     }
 
     TimelineView& m_view;
@@ -279,11 +292,7 @@ private:
 
 GridMap::GridMap(TimelineView* view, QWidget* parent) : QWidget(parent) {
     auto* canvas = new MapCanvas(view, this);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(canvas);
-    setFocusProxy(canvas);
-    new ViewFollower(view, this, [canvas] { canvas->refresh(); });
+    fillWithFollower(this, canvas, view, [canvas] { canvas->refresh(); });
 }
 
 } // namespace smscope

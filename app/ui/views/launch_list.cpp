@@ -9,143 +9,144 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
+#include <QScopedValueRollback>
 #include <QStandardItemModel>
 #include <QTableView>
 
 namespace smscope {
 
-struct LaunchList::Parts {
-    TimelineView* view = nullptr;
-    LaunchTable* model = nullptr;
-    QTableView* table = nullptr;
-    QComboBox* grouping = nullptr;
-    QLabel* summary = nullptr;
-    bool following = false; ///< The table's selection is being set from the view's.
-
-    void setUpTable() const {
-        table->setObjectName("launchTable");
-        table->setAccessibleName(tr("Launches"));
-        table->setModel(model);
-        table->setFrameShape(QFrame::NoFrame);
-        table->setShowGrid(false);
-        table->setWordWrap(false);
-        table->setTabKeyNavigation(false);
-        table->setIconSize({9, 9});
-        table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-        table->setSelectionBehavior(QAbstractItemView::SelectRows);
-        table->setSelectionMode(QAbstractItemView::SingleSelection);
-        table->verticalHeader()->hide();
-        table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
-        table->verticalHeader()->setMinimumSectionSize(20);
-        table->verticalHeader()->setDefaultSectionSize(20);
-        table->horizontalHeader()->setHighlightSections(false);
-        table->horizontalHeader()->setStretchLastSection(true);
-        table->sortByColumn(LaunchTable::number, Qt::AscendingOrder);
-        table->setSortingEnabled(true);
-        // Fixed, since fitting them to their contents would read every row.
-        constexpr std::array<int, LaunchTable::columns> widths{50,  210, 82, 74,  84,  62, 54,
-                                                               112, 64,  70, 112, 160, 160};
-        for (int column = 0; column < LaunchTable::columns; ++column) {
-            table->setColumnWidth(column, widths.at(column));
-        }
-    }
-
-    void showModel() {
-        for (int column = 0; column < LaunchTable::columns; ++column) {
-            table->setColumnHidden(column, !model->hasColumn(static_cast<LaunchTable::Column>(column)));
-        }
-        for (int i = 0; i < grouping->count(); ++i) {
-            static_cast<QStandardItemModel*>(grouping->model())
-                ->item(i)
-                ->setEnabled(model->canGroupBy(static_cast<LaunchTable::Grouping>(i)));
-        }
-        summary->setText(model->summary());
-        showSelection();
-    }
-
-    void showSelection() {
-        const std::optional<size_t> launch = view->selection().launch;
-        const int row = launch ? model->rowOf(*launch) : -1;
-        following = true;
-        if (row < 0) {
-            table->selectionModel()->clear();
-        } else if (!table->selectionModel()->isRowSelected(row)) {
-            table->setCurrentIndex(model->index(row, LaunchTable::name));
-        }
-        following = false;
-    }
-
-    void choose(int row) const {
-        view->select({model->launchAt(row), {}, {}});
-        view->revealSelection();
-    }
-};
-
-LaunchList::LaunchList(TimelineView* view, QWidget* parent) : QWidget(parent) {
+LaunchList::LaunchList(TimelineView* view, QWidget* parent)
+    : QWidget(parent), m_view(*view), m_model(new LaunchTable(this)), m_search(new QLineEdit(this)),
+      m_grouping(new QComboBox(this)), m_summary(new QLabel(this)), m_table(new QTableView(this)) {
     setFont(uiFont(12));
-    m_parts = std::make_unique<Parts>(
-        Parts{view, new LaunchTable(this), new QTableView(this), new QComboBox(this), new QLabel(this)});
-    Parts& parts = *m_parts;
-    parts.setUpTable();
-    auto* search = new QLineEdit(this);
-    search->setObjectName("launchSearch");
-    search->setPlaceholderText(tr("Search name, operator or range"));
-    search->setAccessibleName(tr("Search launches"));
-    search->setClearButtonEnabled(true);
-    search->setMaximumWidth(320);
-    parts.grouping->setObjectName("launchGrouping");
-    parts.grouping->setAccessibleName(tr("Group launches"));
-    parts.grouping->addItems({tr("Each launch"), tr("By kernel"), tr("By operator"), tr("By input shapes"),
-                              tr("By range"), tr("By stream")});
-    parts.summary->setForegroundRole(QPalette::PlaceholderText);
-    parts.summary->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    parts.summary->setMinimumWidth(1);
+    setUpTable();
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(0);
+    layout->addLayout(makeBar());
+    layout->addWidget(m_table);
+    setFocusProxy(m_search);
+
+    connect(m_search, &QLineEdit::textChanged, m_model, &LaunchTable::setSearch);
+    connect(m_search, &QLineEdit::returnPressed, this, &LaunchList::chooseFirstMatch);
+    connect(m_grouping, &QComboBox::currentIndexChanged, this, [this](int index) {
+        m_model->setGrouping(static_cast<LaunchGrouping>(index));
+        const LaunchQuery& query = m_model->query();
+        m_table->horizontalHeader()->setSortIndicator(
+            static_cast<int>(query.sortColumn), query.ascending ? Qt::AscendingOrder : Qt::DescendingOrder);
+    });
+    connect(m_model, &LaunchTable::modelReset, this, &LaunchList::showListing);
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this](const QItemSelection& selected) {
+                if (!m_following && !selected.isEmpty()) {
+                    choose(selected.front().top());
+                }
+            });
+    connect(m_table, &QTableView::activated, view, &TimelineView::fitSelection);
+    new ViewFollower(view, this, [this] {
+        m_model->setScene(m_view.scene());
+        showSelection();
+    });
+    showListing();
+}
+
+QLayout* LaunchList::makeBar() {
+    m_search->setObjectName("launchSearch");
+    m_search->setPlaceholderText(tr("Search name, operator or range"));
+    m_search->setAccessibleName(tr("Search launches"));
+    m_search->setClearButtonEnabled(true);
+    m_search->setMaximumWidth(320);
+    m_grouping->setObjectName("launchGrouping");
+    m_grouping->setAccessibleName(tr("Group launches"));
+    // By LaunchGrouping.
+    m_grouping->addItems({tr("Each launch"), tr("By kernel"), tr("By operator"), tr("By input shapes"),
+                          tr("By range"), tr("By stream")});
+    m_summary->setForegroundRole(QPalette::PlaceholderText);
+    m_summary->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_summary->setMinimumWidth(1);
 
     auto* bar = new QHBoxLayout;
     bar->setContentsMargins(8, 4, 8, 4);
     bar->setSpacing(6);
-    bar->addWidget(search, 2);
-    bar->addWidget(parts.grouping);
-    bar->addWidget(parts.summary, 1);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(0);
-    layout->addLayout(bar);
-    layout->addWidget(parts.table);
-    setFocusProxy(search);
-    setTabOrder(search, parts.grouping);
-    setTabOrder(parts.grouping, parts.table);
-
-    connect(search, &QLineEdit::textChanged, parts.model, &LaunchTable::setSearch);
-    connect(search, &QLineEdit::returnPressed, this, [&parts] {
-        if (parts.model->rowCount({}) > 0) {
-            parts.choose(0);
-            parts.table->setFocus();
-        }
-    });
-    connect(parts.grouping, &QComboBox::currentIndexChanged, this, [&parts](int index) {
-        parts.model->setGrouping(static_cast<LaunchTable::Grouping>(index));
-        parts.table->sortByColumn(index == 0 ? LaunchTable::number : LaunchTable::duration,
-                                  index == 0 ? Qt::AscendingOrder : Qt::DescendingOrder);
-    });
-    connect(parts.model, &LaunchTable::modelReset, this, [&parts] { parts.showModel(); });
-    connect(parts.table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            [&parts](const QItemSelection& selected) {
-                if (!parts.following && !selected.isEmpty()) {
-                    parts.choose(selected.front().top());
-                }
-            });
-    connect(parts.table, &QTableView::activated, view, &TimelineView::fitSelection);
-    new ViewFollower(view, this, [&parts] {
-        parts.model->setScene(parts.view->scene());
-        if (!parts.model->canGroupBy(static_cast<LaunchTable::Grouping>(parts.grouping->currentIndex()))) {
-            parts.grouping->setCurrentIndex(0);
-        }
-        parts.showSelection();
-    });
-    parts.showModel();
+    bar->addWidget(m_search, 2);
+    bar->addWidget(m_grouping);
+    bar->addWidget(m_summary, 1);
+    return bar;
 }
 
-LaunchList::~LaunchList() = default;
+void LaunchList::setUpTable() {
+    m_table->setObjectName("launchTable");
+    m_table->setAccessibleName(tr("Launches"));
+    m_table->setModel(m_model);
+    m_table->setFrameShape(QFrame::NoFrame);
+    m_table->setShowGrid(false);
+    m_table->setWordWrap(false);
+    m_table->setTabKeyNavigation(false);
+    m_table->setIconSize({9, 9});
+    m_table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
+    m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
+    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
+    m_table->verticalHeader()->hide();
+    m_table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    m_table->verticalHeader()->setMinimumSectionSize(20);
+    m_table->verticalHeader()->setDefaultSectionSize(20);
+    m_table->horizontalHeader()->setHighlightSections(false);
+    m_table->horizontalHeader()->setStretchLastSection(true);
+    m_table->sortByColumn(static_cast<int>(LaunchColumn::number), Qt::AscendingOrder);
+    m_table->setSortingEnabled(true);
+    for (int column = 0; column < m_model->columnCount({}); ++column) {
+        m_table->setColumnWidth(column, LaunchTable::widthOf(static_cast<LaunchColumn>(column)));
+    }
+}
+
+void LaunchList::showListing() {
+    const LaunchListing& listing = m_model->listing();
+    for (int column = 0; column < m_model->columnCount({}); ++column) {
+        m_table->setColumnHidden(column, !m_model->hasColumn(static_cast<LaunchColumn>(column)));
+    }
+    auto* groupings = static_cast<QStandardItemModel*>(m_grouping->model());
+    for (int i = 0; i < groupings->rowCount(); ++i) {
+        groupings->item(i)->setEnabled(listing.canGroupBy(static_cast<LaunchGrouping>(i)));
+    }
+    m_summary->setText(m_model->summary());
+    showSelection();
+    if (std::exchange(m_awaitsFirstMatch, false)) {
+        chooseFirstMatch();
+    }
+    if (listing.timeline() && !listing.canGroupBy(listing.grouping())) {
+        m_grouping->setCurrentIndex(0);
+    }
+}
+
+bool LaunchList::listsShownTrace() const {
+    return ofOneTrace(m_model->listing().timeline(), m_view.scene().timeline);
+}
+
+void LaunchList::showSelection() {
+    const std::optional<size_t> launch = m_view.selection().launch;
+    const int row = launch && listsShownTrace() ? m_model->listing().rowOf(*launch) : -1;
+    const QScopedValueRollback following(m_following, true);
+    if (row < 0) {
+        m_table->selectionModel()->clear();
+    } else if (!m_table->selectionModel()->isRowSelected(row)) {
+        m_table->setCurrentIndex(m_model->index(row, static_cast<int>(LaunchColumn::name)));
+    }
+}
+
+void LaunchList::choose(int row) {
+    if (listsShownTrace()) {
+        m_view.select({.launch = m_model->listing().rows()[row].launch});
+        m_view.revealSelection();
+    }
+}
+
+void LaunchList::chooseFirstMatch() {
+    if (m_model->isStale()) {
+        m_awaitsFirstMatch = true;
+    } else if (!m_model->listing().rows().empty()) {
+        choose(0);
+        m_table->setFocus();
+    }
+}
 
 } // namespace smscope

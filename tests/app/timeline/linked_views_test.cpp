@@ -22,10 +22,15 @@ protected:
         list.show();
         list.activateWindow();
         ASSERT_TRUE(QTest::qWaitForWindowActive(&list));
+        waitForRows();
     }
 
-    [[nodiscard]] QString cell(int row, LaunchTable::Column column, int role = Qt::DisplayRole) const {
-        return table.model()->index(row, column).data(role).toString();
+    void waitForRows() const {
+        ASSERT_TRUE(eventually([&] { return !static_cast<const LaunchTable*>(table.model())->isStale(); }));
+    }
+
+    [[nodiscard]] QString cell(int row, LaunchColumn column, int role = Qt::DisplayRole) const {
+        return table.model()->index(row, static_cast<int>(column)).data(role).toString();
     }
 
     LaunchList list{&view};
@@ -35,17 +40,18 @@ protected:
 TEST_F(LaunchListTest, SortsAHundredThousandLaunchesAndLeadsToEach) {
     showLaunches(profiledLaunches(100'000));
     ASSERT_EQ(table.model()->rowCount(), 100'000);
-    const QPoint heading(table.columnViewportPosition(LaunchTable::duration) + 30, 8);
+    const QPoint heading(table.columnViewportPosition(static_cast<int>(LaunchColumn::duration)) + 30, 8);
     QTest::mouseClick(table.horizontalHeader()->viewport(), Qt::LeftButton, {}, heading);
     QTest::mouseClick(table.horizontalHeader()->viewport(), Qt::LeftButton, {}, heading);
-    EXPECT_EQ(cell(0, LaunchTable::number), "7");
+    waitForRows();
+    EXPECT_EQ(cell(0, LaunchColumn::number), "7");
     QTest::mouseClick(table.viewport(), Qt::LeftButton, {}, {100, 8});
     EXPECT_EQ(view.selection().launch, 7U);
     EXPECT_LT(window().length(), 200'000);
     QTest::keyClick(&table, Qt::Key_Down);
     EXPECT_EQ(view.selection().launch, 0U);
     view.select({99'999, {}, {}});
-    EXPECT_EQ(cell(table.currentIndex().row(), LaunchTable::number), "99,999");
+    EXPECT_EQ(cell(table.currentIndex().row(), LaunchColumn::number), "99,999");
 }
 
 TEST_F(LaunchListTest, SearchesNamesAndTagsAndGroups) {
@@ -58,9 +64,41 @@ TEST_F(LaunchListTest, SearchesNamesAndTagsAndGroups) {
     search->clear();
     list.findChild<QComboBox*>()->setCurrentText("By operator");
     ASSERT_EQ(table.model()->rowCount(), 2);
-    EXPECT_EQ(cell(0, LaunchTable::name), "aten::conv2d");
-    EXPECT_EQ(cell(0, LaunchTable::count), "6");
-    EXPECT_EQ(cell(0, LaunchTable::duration).toStdString(), format_ticks(69'000, TimeUnit::nanoseconds));
+    EXPECT_EQ(cell(0, LaunchColumn::name), "aten::conv2d");
+    EXPECT_EQ(cell(0, LaunchColumn::count), "6");
+    EXPECT_EQ(cell(0, LaunchColumn::duration).toStdString(), format_ticks(69'000, TimeUnit::nanoseconds));
+}
+
+TEST_F(LaunchListTest, EnterWaitsForTheSearchOfALargeTrace) {
+    showLaunches(profiledLaunches(6000));
+    auto* search = list.findChild<QLineEdit*>();
+    QTest::keyClicks(search, "stream:1 conv");
+    QTest::keyClick(search, Qt::Key_Return);
+    waitForRows();
+    EXPECT_EQ(view.selection().launch, 5U);
+}
+
+TEST_F(LaunchListTest, ARowOfTheTraceBeforeSelectsNothingInTheNext) {
+    showLaunches(profiledLaunches(10));
+    view.setTimeline(make_timeline(profiledLaunches(6000)));
+    ASSERT_EQ(table.model()->rowCount(), 10);
+    table.selectRow(3);
+    EXPECT_EQ(view.selection(), Selection());
+    waitForRows();
+    EXPECT_EQ(table.model()->rowCount(), 6000);
+}
+
+TEST(LaunchListing, SortsNamesWhateverTheirCaseAndKeepsTiesInOrder) {
+    Trace trace = profiledLaunches(5);
+    trace.launches[2].name = "Max";
+    trace.launches[4].name = "GEMM";
+    const LaunchListing listing(make_timeline(trace), {.sortColumn = LaunchColumn::name, .ascending = false});
+    std::vector<size_t> order;
+    for (const LaunchListing::Entry& row : listing.rows()) {
+        EXPECT_EQ(listing.rowOf(row.launch), std::ssize(order));
+        order.push_back(row.launch);
+    }
+    EXPECT_THAT(order, testing::ElementsAre(1, 3, 2, 0, 4));
 }
 
 TEST_F(LaunchListTest, ANameStaysTextInItsTooltip) {
@@ -68,7 +106,7 @@ TEST_F(LaunchListTest, ANameStaysTextInItsTooltip) {
     const QString name = "<b>sum</b><img src=x> &amp; %1";
     trace.launches[0].name = name.toStdString();
     showLaunches(trace);
-    EXPECT_EQ(QTextDocumentFragment::fromHtml(cell(0, LaunchTable::name, Qt::ToolTipRole)).toPlainText(),
+    EXPECT_EQ(QTextDocumentFragment::fromHtml(cell(0, LaunchColumn::name, Qt::ToolTipRole)).toPlainText(),
               name);
 }
 

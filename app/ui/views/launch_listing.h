@@ -1,0 +1,84 @@
+#pragma once
+
+#include "core/timeline/timeline.h"
+
+#include <utility>
+
+namespace smscope {
+
+// Which rows the table of launches has, and in which order. This needs no window, and runs on any thread.
+
+enum class LaunchColumn {
+    number,
+    name,
+    start,
+    duration,
+    count,
+    grid,
+    block,
+    ceiling,
+    waves,
+    stream,
+    source,
+    op,
+    range,
+};
+/// The others hold numbers.
+bool holdsWords(LaunchColumn column);
+
+enum class LaunchGrouping { none, kernel, op, inputShapes, range, stream };
+
+struct LaunchQuery {
+    /// In lower case. A launch is kept if each is in its name, its tags, its source or "stream:N".
+    std::vector<std::string> words;
+    LaunchGrouping grouping = LaunchGrouping::none;
+    LaunchColumn sortColumn = LaunchColumn::number;
+    bool ascending = true;
+};
+
+class LaunchListing {
+public:
+    /// A launch, or a group of them.
+    struct Entry {
+        std::uint32_t launch = 0; ///< A group's longest.
+        std::uint32_t count = 0;
+        Ticks time = 0;
+    };
+
+    LaunchListing() = default;
+    /// Takes time in proportion to the launches, however long their names are, and a sort.
+    LaunchListing(TimelinePtr timeline, LaunchQuery query, const Progress& progress = {});
+
+    /// Null for the empty listing.
+    [[nodiscard]] const TimelinePtr& timeline() const { return m_timeline; }
+    /// Changes to another timeline of the same trace, so as not to keep the old one alive. Returns that.
+    TimelinePtr exchangeTimeline(TimelinePtr next) { return std::exchange(m_timeline, std::move(next)); }
+    [[nodiscard]] LaunchGrouping grouping() const { return m_query.grouping; }
+    [[nodiscard]] const std::vector<Entry>& rows() const { return m_rows; }
+    /// Of all rows together.
+    [[nodiscard]] const Entry& total() const { return m_total; }
+    /// Negative if the search leaves the launch out.
+    [[nodiscard]] int rowOf(size_t launch) const;
+    /// False if no launch has the tag.
+    [[nodiscard]] bool canGroupBy(LaunchGrouping grouping) const;
+
+    /// For a column of numbers. Empty where it is unknown.
+    [[nodiscard]] std::optional<double> valueOf(const Entry& entry, LaunchColumn column) const;
+    /// For a column of words.
+    [[nodiscard]] SharedText wordsOf(const Entry& entry, LaunchColumn column) const;
+
+private:
+    void findTags();
+    void collectRows(const Progress& progress);
+    [[nodiscard]] std::vector<double> sortKeys() const;
+    void sortRows(const Progress& progress);
+
+    TimelinePtr m_timeline;
+    LaunchQuery m_query;
+    std::vector<Entry> m_rows;
+    Entry m_total;
+    std::vector<int> m_rowOfLaunch;
+    std::vector<LaunchGrouping> m_absentTags;
+};
+
+} // namespace smscope
