@@ -19,6 +19,11 @@ public:
     [[nodiscard]] QRectF cell(const QRectF& panel, size_t point) const;
     [[nodiscard]] std::optional<size_t> pointAt(QPointF position) const;
 
+    /// For the panel's title.
+    static QRectF lineAbove(const QRectF& panel) {
+        return {panel.left(), panel.top() - 1.3 * line, panel.width(), line};
+    }
+
     static constexpr double margin = 16;
     static constexpr double line = 20;
 
