@@ -4,7 +4,6 @@
 #include "app/paint/figure/save.h"
 #include "app/support/settings.h"
 #include "app/support/text.h"
-#include "app/support/worker.h"
 #include "app/ui/dialogs/export/figure_form.h"
 
 #include <QBoxLayout>
@@ -17,7 +16,6 @@
 #include <QMimeData>
 #include <QPushButton>
 #include <QRegularExpression>
-#include <QTimer>
 
 namespace smscope {
 
@@ -66,190 +64,180 @@ QString suggestedFileName(const Figure& figure) {
 
 } // namespace
 
-struct ExportDialog::Parts {
-    FigureForm* form = nullptr;
-    FigurePreview* preview = nullptr;
-    QLabel* status = nullptr;
-    QPushButton* save = nullptr;
-    QPushButton* copy = nullptr;
-    QTimer previewTimer;
-    Worker previewing;
-    Worker saving;
-
-    void say(const QString& text, bool isError = false) const {
-        QPalette palette = status->palette();
-        palette.setColor(QPalette::WindowText, isError ? currentTheme().error : currentTheme().mutedText);
-        status->setPalette(palette);
-        status->setText(text);
-    }
-
-    void setUsable(bool usable) const {
-        preview->setEnabled(usable);
-        save->setEnabled(usable && !saving.busy());
-        copy->setEnabled(usable);
-    }
-
-    void refreshPreview() {
-        const auto refuse = [this](const Error& error) {
-            say(plainLines(error.what()), true);
-            setUsable(false);
-        };
-        try {
-            const Figure figure = form->figure();
-            const QSize room = (preview->size() - QSize(2, 2)) * preview->devicePixelRatio();
-            previewing.supersede(
-                {{},
-                 [figure, room](const Progress& progress) { return renderPreview(figure, room, progress); },
-                 [this, figure](const QImage& image) {
-                     preview->setImage(image);
-                     setUsable(true);
-                     if (!saving.busy()) {
-                         say(sizeText(figure));
-                     }
-                 },
-                 refuse});
-        } catch (const Error& error) {
-            previewing.cancelAll();
-            refuse(error);
-        }
-    }
-
-    void askForPath(ExportDialog* dialog, const QString& name) const {
-        const QStringList filters{tr("PNG image (*.png)"), tr("SVG image (*.svg)"), tr("PDF (*.pdf)"),
-                                  tr("Blocks as CSV (*.csv)"), tr("Chrome trace, for Perfetto (*.json)")};
-        const auto suffixOf = [](const QString& filter) { return filter.section("*.", 1).chopped(1); };
-        const QVariantMap settings = readSettings(SettingsSection::exportDialog);
-        auto* files = new QFileDialog(dialog, tr("Export"), settings.value("folder").toString());
-        files->setAttribute(Qt::WA_DeleteOnClose);
-        files->setAcceptMode(QFileDialog::AcceptSave);
-        files->setNameFilters(filters);
-        const QString filter =
-            filters.filter("*." + settings.value("format").toString() + ')').value(0, filters.front());
-        files->selectNameFilter(filter);
-        files->setDefaultSuffix(suffixOf(filter));
-        files->selectFile(name + '.' + suffixOf(filter));
-        connect(files, &QFileDialog::filterSelected, files,
-                [files, suffixOf](const QString& chosen) { files->setDefaultSuffix(suffixOf(chosen)); });
-        connect(files, &QFileDialog::fileSelected, dialog, &ExportDialog::saveTo);
-        files->open();
-    }
-};
-
 ExportDialog::ExportDialog(const Scene& view, QList<QStringList> table, QWidget* parent)
-    : QDialog(parent), m_parts(std::make_unique<Parts>()) {
+    : QDialog(parent), m_form(new FigureForm(view, std::move(table), this)),
+      m_preview(new FigurePreview(this, [this] { m_previewTimer.start(); })), m_status(new QLabel(this)) {
     setWindowTitle(tr("Export"));
-    Parts& parts = *m_parts;
-    parts.form = new FigureForm(view, std::move(table), this);
-    parts.form->setFixedWidth(330);
-    parts.preview = new FigurePreview(this, [&parts] { parts.previewTimer.start(); });
-    parts.status = new QLabel(this);
-    parts.status->setObjectName("status");
-    parts.status->setTextFormat(Qt::PlainText);
-    parts.status->setWordWrap(true);
-    parts.status->setMinimumHeight(2 * fontMetrics().lineSpacing());
-    auto* buttons = new QDialogButtonBox(this);
-    parts.copy = buttons->addButton(tr("&Copy"), QDialogButtonBox::ActionRole);
-    parts.copy->setObjectName("copy");
-    parts.save = buttons->addButton(tr("S&ave…"), QDialogButtonBox::AcceptRole);
-    parts.save->setObjectName("save");
-    parts.save->setDefault(true);
-    buttons->addButton(tr("Close"), QDialogButtonBox::RejectRole);
+    m_form->setFixedWidth(330);
+    m_status->setObjectName("status");
+    m_status->setTextFormat(Qt::PlainText);
+    m_status->setWordWrap(true);
+    m_status->setMinimumHeight(2 * fontMetrics().lineSpacing());
 
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins(14, 14, 14, 10);
     layout->setHorizontalSpacing(16);
-    layout->addWidget(parts.preview, 0, 0);
-    layout->addWidget(parts.form, 0, 1, Qt::AlignTop);
-    layout->addWidget(parts.status, 1, 0);
-    layout->addWidget(buttons, 1, 1);
+    layout->addWidget(m_preview, 0, 0);
+    layout->addWidget(m_form, 0, 1, Qt::AlignTop);
+    layout->addWidget(m_status, 1, 0);
+    layout->addWidget(makeButtons(), 1, 1);
     layout->setRowStretch(0, 1);
     layout->setColumnStretch(0, 1);
     resize(1180, 560);
 
-    parts.previewTimer.setSingleShot(true);
-    parts.previewTimer.setInterval(60);
-    connect(&parts.previewTimer, &QTimer::timeout, this, [&parts] { parts.refreshPreview(); });
-    connect(parts.form, &FigureForm::changed, this, [&parts] { parts.previewTimer.start(); });
-    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(this, &QDialog::finished, this, [&parts] { parts.saving.cancelAll(); });
-    // The buttons are disabled only once the preview finds a fault, so a click may still meet one.
-    const auto withFigure = [this](const std::function<void(const Figure&)>& use) {
-        return [this, use] {
-            try {
-                use(figure());
-            } catch (const Error& error) {
-                m_parts->say(QString::fromUtf8(error.what()), true);
-            }
-        };
-    };
-    connect(parts.save, &QPushButton::clicked, this, withFigure([this](const Figure& figure) {
-                m_parts->askForPath(this, suggestedFileName(figure));
-            }));
-    connect(parts.copy, &QPushButton::clicked, this, withFigure([this](const Figure& figure) {
-                m_parts->form->remember();
-                copyFigure(figure, this, [this](const QString& error) {
-                    m_parts->say(error.isEmpty() ? tr("Copied to the clipboard.") : error, !error.isEmpty());
-                });
-            }));
+    m_previewTimer.setSingleShot(true);
+    m_previewTimer.setInterval(60);
+    connect(&m_previewTimer, &QTimer::timeout, this, &ExportDialog::refreshPreview);
+    connect(m_form, &FigureForm::changed, this, [this] { m_previewTimer.start(); });
+    connect(this, &QDialog::finished, this, [this] { m_saving.cancelAll(); });
 }
 
-ExportDialog::~ExportDialog() = default;
+QWidget* ExportDialog::makeButtons() {
+    auto* buttons = new QDialogButtonBox(this);
+    m_copy = buttons->addButton(tr("&Copy"), QDialogButtonBox::ActionRole);
+    m_copy->setObjectName("copy");
+    m_save = buttons->addButton(tr("S&ave…"), QDialogButtonBox::AcceptRole);
+    m_save->setObjectName("save");
+    m_save->setDefault(true);
+    buttons->addButton(tr("Close"), QDialogButtonBox::RejectRole);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    connect(m_save, &QPushButton::clicked, this,
+            [this] { withFigure([this](const Figure& figure) { askForPath(figure); }); });
+    connect(m_copy, &QPushButton::clicked, this,
+            [this] { withFigure([this](const Figure& figure) { copy(figure); }); });
+    return buttons;
+}
 
 Figure ExportDialog::figure() const {
-    return m_parts->form->figure();
+    return m_form->figure();
 }
 
-void ExportDialog::saveTo(const QString& path) {
-    const auto failed = [this](const Error& error) {
-        m_parts->say(plainLines(error.what()), true);
-        m_parts->save->setEnabled(true);
-    };
+void ExportDialog::withFigure(const std::function<void(const Figure&)>& use) {
     try {
-        m_parts->saving.supersede(
-            {{},
-             [figure = figure(), path](const Progress& progress) {
-                 saveExport(figure, path, progress);
-                 return QFileInfo(path);
-             },
-             [this, path](const QFileInfo& file) {
-                 m_parts->form->remember();
-                 writeSettings(SettingsSection::exportDialog,
-                               {{"folder", file.absolutePath()}, {"format", file.suffix().toLower()}});
-                 Q_EMIT saved(path);
-                 accept();
-             },
-             failed});
-        m_parts->save->setEnabled(false);
-        m_parts->say(tr("Writing %1… Close cancels it.").arg(QDir::toNativeSeparators(path)));
+        use(figure());
     } catch (const Error& error) {
-        failed(error);
+        m_previewing.cancelAll();
+        showError(error);
+        setUsable(false);
     }
 }
 
+void ExportDialog::refreshPreview() {
+    withFigure([this](const Figure& figure) {
+        const QSize room = (m_preview->size() - QSize(2, 2)) * m_preview->devicePixelRatio();
+        const auto render = [figure, room](const Progress& progress) {
+            return renderPreview(figure, room, progress);
+        };
+        const auto done = [this, size = sizeText(figure)](const QImage& image) {
+            m_preview->setImage(image);
+            setUsable(true);
+            if (!m_saving.busy()) {
+                showStatus(size);
+            }
+        };
+        const auto failed = [this](const Error& error) {
+            showError(error);
+            setUsable(false);
+        };
+        m_previewing.supersede({{}, render, done, failed});
+    });
+}
+
+void ExportDialog::askForPath(const Figure& figure) {
+    const QStringList filters{tr("PNG image (*.png)"), tr("SVG image (*.svg)"), tr("PDF (*.pdf)"),
+                              tr("Blocks as CSV (*.csv)"), tr("Chrome trace, for Perfetto (*.json)")};
+    const auto suffixOf = [](const QString& filter) { return filter.section("*.", 1).chopped(1); };
+    const QVariantMap settings = readSettings(SettingsSection::exportDialog);
+    const QString lastFormat = "*." + settings.value("format").toString() + ')';
+    const QString filter = filters.filter(lastFormat).value(0, filters.front());
+
+    auto* files = new QFileDialog(this, tr("Export"), settings.value("folder").toString());
+    files->setAttribute(Qt::WA_DeleteOnClose);
+    files->setAcceptMode(QFileDialog::AcceptSave);
+    files->setNameFilters(filters);
+    files->selectNameFilter(filter);
+    files->setDefaultSuffix(suffixOf(filter));
+    files->selectFile(suggestedFileName(figure) + '.' + suffixOf(filter));
+    connect(files, &QFileDialog::filterSelected, files,
+            [files, suffixOf](const QString& chosen) { files->setDefaultSuffix(suffixOf(chosen)); });
+    connect(files, &QFileDialog::fileSelected, this, &ExportDialog::saveTo);
+    files->open();
+}
+
+void ExportDialog::saveTo(const QString& path) {
+    withFigure([&](const Figure& figure) {
+        const auto save = [figure, path](const Progress& progress) { saveExport(figure, path, progress); };
+        const auto done = [this, path] {
+            const QFileInfo file(path);
+            m_form->remember();
+            writeSettings(SettingsSection::exportDialog,
+                          {{"folder", file.absolutePath()}, {"format", file.suffix().toLower()}});
+            Q_EMIT saved(path);
+            accept();
+        };
+        const auto failed = [this](const Error& error) {
+            showError(error);
+            m_save->setEnabled(true);
+        };
+        m_saving.supersede({{}, save, done, failed});
+        m_save->setEnabled(false);
+        showStatus(tr("Writing %1… Close cancels it.").arg(QDir::toNativeSeparators(path)));
+    });
+}
+
+void ExportDialog::copy(const Figure& figure) {
+    m_form->remember();
+    copyFigure(figure, this, [this](const QString& error) {
+        if (error.isEmpty()) {
+            showStatus(tr("Copied to the clipboard."));
+        } else {
+            showStatus(error, currentTheme().error);
+        }
+    });
+}
+
+void ExportDialog::setUsable(bool usable) {
+    m_preview->setEnabled(usable);
+    m_save->setEnabled(usable && !m_saving.busy());
+    m_copy->setEnabled(usable);
+}
+
+void ExportDialog::showStatus(const QString& text, const QColor& color) {
+    QPalette colors = m_status->palette();
+    colors.setColor(QPalette::WindowText, color);
+    m_status->setPalette(colors);
+    m_status->setText(text);
+}
+
+void ExportDialog::showError(const Error& error) {
+    showStatus(plainLines(worded(error, Voice::plain)), currentTheme().error);
+}
+
 void copyFigure(const Figure& figure, QObject* context, std::function<void(const QString& error)> done) {
-    struct Copying : QObject {
-        using QObject::QObject;
-        Worker job;
+    struct Copies {
+        QImage image;
+        QByteArray svg;
     };
-    auto* copying = new Copying(context);
-    const auto finish = [copying, done = std::move(done)](const QString& error) {
-        copying->deleteLater();
+    auto* worker = new Worker;
+    worker->setParent(context);
+    const auto finish = [worker, done = std::move(done)](const QString& error) {
+        worker->deleteLater();
         if (done) {
             done(error);
         }
     };
-    copying->job.supersede({{},
-                            [figure](const Progress& progress) {
-                                return std::pair(renderFigure(figure, progress), figureSvg(figure, progress));
-                            },
-                            [finish](const std::pair<QImage, QByteArray>& pictures) {
-                                auto* data = new QMimeData;
-                                data->setImageData(pictures.first);
-                                data->setData("image/svg+xml", pictures.second);
-                                QGuiApplication::clipboard()->setMimeData(data);
-                                finish({});
-                            },
-                            [finish](const Error& error) { finish(plainLines(error.what())); }});
+    const auto render = [figure](const Progress& progress) {
+        return Copies{renderFigure(figure, progress), figureSvg(figure, progress)};
+    };
+    const auto putOnClipboard = [finish](const Copies& copies) {
+        auto* data = new QMimeData;
+        data->setImageData(copies.image);
+        data->setData("image/svg+xml", copies.svg);
+        QGuiApplication::clipboard()->setMimeData(data);
+        finish({});
+    };
+    const auto failed = [finish](const Error& error) { finish(plainLines(worded(error, Voice::plain))); };
+    worker->enqueue({{}, render, putOnClipboard, failed});
 }
 
 } // namespace smscope

@@ -1,10 +1,18 @@
 #pragma once
 
 #include "app/paint/figure/figure.h"
+#include "app/support/worker.h"
 
 #include <QDialog>
+#include <QTimer>
+
+class QLabel;
+class QPushButton;
 
 namespace smscope {
+
+class FigureForm;
+class FigurePreview;
 
 /// Sets up a figure beside its preview, then saves or copies it, or saves the trace as CSV or Chrome JSON.
 /// It renders in the background, shows its own errors, and remembers its settings.
@@ -14,7 +22,6 @@ class ExportDialog : public QDialog {
 public:
     /// `view` is TimelineView::scene(), with a timeline; `table` is Figure::table, for a comparison.
     explicit ExportDialog(const Scene& view, QList<QStringList> table = {}, QWidget* parent = nullptr);
-    ~ExportDialog() override;
 
     /// Throws Error while a field cannot be read.
     [[nodiscard]] Figure figure() const;
@@ -25,8 +32,24 @@ Q_SIGNALS:
     void saved(const QString& path);
 
 private:
-    struct Parts;
-    std::unique_ptr<Parts> m_parts;
+    QWidget* makeButtons();
+    /// Shows the error instead while a field cannot be read.
+    void withFigure(const std::function<void(const Figure&)>& use);
+    void refreshPreview();
+    void askForPath(const Figure& figure);
+    void copy(const Figure& figure);
+    void setUsable(bool usable);
+    void showStatus(const QString& text, const QColor& color = currentTheme().mutedText);
+    void showError(const Error& error);
+
+    FigureForm* m_form;
+    FigurePreview* m_preview;
+    QLabel* m_status;
+    QPushButton* m_save = nullptr;
+    QPushButton* m_copy = nullptr;
+    QTimer m_previewTimer;
+    Worker m_previewing;
+    Worker m_saving;
 };
 
 /// Renders in the background, then puts the figure on the clipboard as an image and as SVG. `done` gets
