@@ -1,6 +1,7 @@
 #include "app/paint/bands/band_list.h"
 #include "app/paint/figure/figure.h"
 #include "app/paint/picture/painting.h"
+#include "app/ui/views/launch_listing.h"
 #include "tests/bench/measure.h"
 
 #include <QPainter>
@@ -107,6 +108,63 @@ void paint(benchmark::State& state) {
 BENCHMARK(paint)
     ->ArgNames({"blocks", "all_rows"})
     ->ArgsProduct({{10'000, 1'000'000, 10'000'000}, {0, 1}})
+    ->Iterations(1)
+    ->UseManualTime()
+    ->Unit(benchmark::kMillisecond);
+
+/// As from a profiler: launches of 100 kernels, known by their spans, which the GPUs take in turn.
+std::shared_ptr<const Trace> profile_of(std::int64_t launches, int gpus, size_t name_bytes) {
+    std::vector<SharedText> names;
+    for (int kernel = 0; kernel < 100; ++kernel) {
+        names.emplace_back(std::string(name_bytes, 'k') + std::to_string(kernel));
+    }
+    Trace trace{.devices = std::vector(gpus, device_of(default_scenario()))};
+    trace.launches.reserve(launches);
+    for (std::int64_t i = 0; i < launches; ++i) {
+        const Ticks start = 50'000 * (i / gpus);
+        trace.launches.push_back({.name = names[i * 37 % 100],
+                                  .source = Source::estimated,
+                                  .device = static_cast<int>(i % gpus),
+                                  .time = {start, start + 30'000 + i * 7919 % 15'000},
+                                  .grid = Dim3{1000},
+                                  .shape = BlockShape{},
+                                  .detail = BlockDetail::on_demand});
+    }
+    return std::make_shared<const Trace>(std::move(trace));
+}
+
+/// What the window does with a profile. Only the frames are on its own thread.
+void paint_profile(benchmark::State& state) {
+    const auto trace = profile_of(state.range(0), static_cast<int>(state.range(1)), state.range(2));
+    Screen screen;
+    screen.frame_ms({.timeline = uneven_timeline(10'000)}); // Loads the fonts.
+    for ([[maybe_unused]] auto iteration : state) {
+        reset_peak_memory();
+        const double before = process_bytes("VmRSS:");
+        Scene scene{.minimap = true};
+        const double indexing =
+            milliseconds_for([&] { scene.timeline = std::make_shared<const Timeline>(trace); });
+        state.SetIterationTime(indexing / 1000);
+        state.counters["index_MB"] = (process_bytes("VmHWM:") - before) / 1e6;
+
+        const TimeWindow whole = scene.window = scene.wholeWindow();
+        state.counters["first_ms"] = screen.frame_ms(scene);
+        state.counters["whole_ms"] = screen.frame_ms(scene);
+        scene.window = {whole.end / 2, whole.end / 2 + 1e6};
+        state.counters["zoomed_ms"] = screen.frame_ms(scene);
+        scene.rowHeight = fitAllRows;
+        state.counters["all_rows_ms"] = screen.frame_ms(scene);
+        const LaunchQuery query{.words = {"k"}, .sortColumn = LaunchColumn::name};
+        state.counters["table_ms"] =
+            milliseconds_for([&] { benchmark::DoNotOptimize(LaunchListing(scene.timeline, query)); });
+    }
+}
+BENCHMARK(paint_profile)
+    ->ArgNames({"launches", "gpus", "name_bytes"})
+    ->Args({100'000, 1, 40})
+    ->Args({1'000'000, 1, 40})
+    ->Args({100'000, 160, 40})
+    ->Args({100'000, 1, 100'000})
     ->Iterations(1)
     ->UseManualTime()
     ->Unit(benchmark::kMillisecond);

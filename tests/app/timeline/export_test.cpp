@@ -1,3 +1,4 @@
+#include "app/paint/canvas/missing_font.h"
 #include "app/paint/figure/figure_settings.h"
 #include "app/paint/figure/save.h"
 #include "app/ui/dialogs/export/export_dialog.h"
@@ -65,6 +66,47 @@ TEST(Figure, KernelNamesStayTextInSvg) {
     trace.launches[0].name = "<script>f<a&b>(\"%1\")</script>\x01]]>";
     EXPECT_THAT(textOfSvg(figureSvg(figureOf(make_timeline(trace)))),
                 mentions("<script>f<a&b>(\"%1\")</script> ]]>"));
+}
+
+TEST(Figure, SaysSoWhenNoFontHasANamesCharacters) {
+    Trace trace = nineOnFive();
+    EXPECT_FALSE(missingFontNote(*make_timeline(trace)));
+    trace.launches[0].name = "k\U0010fffd";
+    const TimelinePtr timeline = make_timeline(trace);
+    const Note note = missingFontNote(*timeline).value();
+    EXPECT_THAT(worded(note, Voice::plain), mentions("No installed font", "\\U0010fffd"));
+    // An SVG is drawn with its viewer's fonts.
+    const std::string svg = textOfSvg(figureSvg(figureOf(timeline)));
+    EXPECT_THAT(svg, mentions("k\U0010fffd"));
+    EXPECT_THAT(svg, testing::Not(mentions("No installed font")));
+
+    trace.launches[0].name = "k\\U0010fffd";
+    trace.notes = {note};
+    EXPECT_EQ(renderFigure(figureOf(timeline)), renderFigure(figureOf(make_timeline(trace))));
+}
+
+TEST(Figure, CanBeCancelledWhileItIsPaintedAndWhileItIsEncoded) {
+    const ScratchDirectory scratch;
+    const QString path = QString::fromStdString(scratch / "figure.png");
+    const Figure figure = figureOf(make_timeline(nineOnFive()));
+    int checks = 0;
+    int cancelAt = INT_MAX;
+    const Progress progress{[&] { return ++checks >= cancelAt; }, {}};
+    renderFigure(figure, progress);
+    const int whilePainting = std::exchange(checks, 0);
+    saveFigure(figure, path, progress);
+    const int inAll = checks;
+    std::filesystem::remove(scratch / "figure.png");
+    EXPECT_GT(whilePainting, 132); // Each line of the strip.
+    EXPECT_GT(inAll, whilePainting + 10);
+
+    for (const int moment : {whilePainting / 2, (whilePainting + inAll) / 2}) {
+        checks = 0;
+        cancelAt = moment;
+        EXPECT_THAT(error_message([&] { saveFigure(figure, path, progress); }), mentions("Cancelled"));
+        EXPECT_LE(checks, moment + 1);
+        EXPECT_TRUE(std::filesystem::is_empty(scratch.path()));
+    }
 }
 
 TEST(Figure, TheSvgIsSmallAndLooksLikeThePng) {

@@ -2,6 +2,8 @@
 
 #include "app/paint/bands/band_list.h"
 #include "app/paint/bands/rows_band.h"
+#include "app/paint/bands/strip_band.h"
+#include "app/paint/canvas/missing_font.h"
 #include "tests/app/timeline/sample_scenes.h"
 
 #include <gtest/gtest.h>
@@ -119,6 +121,57 @@ TEST(TimelinePaint, ABaselineSharesTheAxisAndTheRowsOfTheTrace) {
         EXPECT_TRUE(painted.isBlue(end - 3, y));
         EXPECT_FALSE(painted.isBlue(end + 2, y));
     }
+}
+
+TEST(TimelinePaint, TheStripOfManyGpusShowsWhenEachOneRan) {
+    constexpr int gpus = 20;
+    Scene scene{.timeline = make_timeline(manyRanks(gpus))};
+    scene.window = scene.wholeWindow();
+    const Painted painted(scene);
+    const QRectF strip = painted.picture.band<StripBand>()->ownStrip().plot;
+    for (int gpu = 0; gpu < gpus; ++gpu) {
+        const int y = qRound(strip.top() + (gpu + 0.5) * strip.height() / gpus);
+        for (int launch = 0; launch < gpus; ++launch) {
+            const int x = qRound(painted.picture.scale().xOf(20'000.0 * launch + 5000));
+            EXPECT_EQ(painted.image.pixelColor(x, y) != scene.theme.background, launch == gpu) << gpu;
+        }
+    }
+}
+
+TEST(TimelinePaint, TheCardOfManyGpusGivesTheirMean) {
+    Scene scene{.timeline = make_timeline(manyRanks(16))};
+    scene.window = scene.wholeWindow();
+    const Picture picture(scene, QRect(0, 0, 900, 600), bandKinds());
+    const Hit hit =
+        picture.hitTest({picture.scale().xOf(5000.0), picture.timePlots().back().rect.top() + 1.0});
+    const Description card = hit.band->describe(hit);
+    ASSERT_EQ(card.rows.size(), 1);
+    EXPECT_EQ(card.rows[0].first, "Estimated, 16 GPUs");
+    // Two blocks on each SM of one GPU.
+    const double warps = 2.0 * scene.timeline->launches()[0].weight / 16;
+    EXPECT_TRUE(card.rows[0].second.startsWith(QString::number(warps) + " warps per SM"));
+}
+
+QImage imageOfText(const QString& text, Qt::TextElideMode elision = Qt::ElideRight) {
+    QImage image(200, 20, QImage::Format_RGB32);
+    image.fill(Qt::white);
+    QPainter painter(&image);
+    Ink(painter, 12).text(image.rect(), Qt::AlignLeft, text, Qt::black, Ink::normal, elision);
+    painter.end();
+    return image;
+}
+
+TEST(Ink, AVeryLongNameIsElidedAsIfAllOfItWereRead) {
+    const auto nameOf = [](int letters) { return "first_" + QString(letters, 'i') + "_last"; };
+    for (const Qt::TextElideMode elision : {Qt::ElideRight, Qt::ElideMiddle}) {
+        EXPECT_EQ(imageOfText(nameOf(5000), elision), imageOfText(nameOf(100), elision));
+    }
+}
+
+TEST(Ink, ACharacterThatNoFontHasIsDrawnAsItsCode) {
+    // One for private use, which no font has wherever this runs.
+    EXPECT_EQ(imageOfText(QString::fromUtf8("k\U0010fffd")), imageOfText("k\\U0010fffd"));
+    EXPECT_EQ(withMissingGlyphsSpelt("2 × 5 µs…"), "2 × 5 µs…");
 }
 
 } // namespace

@@ -32,4 +32,14 @@ inline Trace profiledLaunches(int count) {
     return trace;
 }
 
+/// One launch on each of `count` GPUs, one after another, as from the ranks of a large job.
+inline Trace manyRanks(int count) {
+    Trace trace = profiledLaunches(count);
+    trace.devices.resize(count, trace.devices.front());
+    for (int rank = 0; rank < count; ++rank) {
+        trace.launches[rank].device = rank;
+    }
+    return trace;
+}
+
 } // namespace smscope::test

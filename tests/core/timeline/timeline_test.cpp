@@ -107,6 +107,43 @@ TEST(Timeline, NestedRangesGoToDeeperTracks) {
     EXPECT_EQ(trace.spans[tracks[2].items.at(0).index].name, "inner");
 }
 
+TEST(Timeline, FindsTheLaunchesOfAStretchWhateverTheirOrder) {
+    Trace trace = spans_only(std::vector<std::uint32_t>(1000, 8));
+    std::swap(trace.launches[3].time, trace.launches[900].time);
+    trace.launches[600].time.start = 0;
+    const TimelinePtr timeline = make_timeline(trace);
+    for (Ticks from = -150'000; from < 101'000'000; from += 250'000) {
+        const Ticks to = from + 350'000;
+        std::vector<size_t> touching;
+        for (size_t i = 0; i < trace.launches.size(); ++i) {
+            if (trace.launches[i].time.end >= from && trace.launches[i].time.start < to) {
+                touching.push_back(i);
+            }
+        }
+        ASSERT_EQ(timeline->launches_in(static_cast<double>(from), static_cast<double>(to)), touching)
+            << from;
+    }
+}
+
+TEST(Timeline, AKernelsLaunchesEachWeighByTheirOwnShape) {
+    Trace trace = spans_only({8, 8, 8});
+    for (const auto& [launch, threads] : {std::pair{0, 64U}, {1, 64U}, {2, 256U}}) {
+        trace.launches[launch].shape->threads = {threads};
+    }
+    const TimelinePtr timeline = make_timeline(trace);
+    EXPECT_EQ(timeline->launches()[1].weight, 2);
+    EXPECT_EQ(timeline->launches()[2].weight, 8);
+}
+
+TEST(Timeline, ADevicesResidencyIsTheMeanOfItsSmsOrElseUnknown) {
+    Trace trace = toy_trace_of({{0, 100, 0, 0}, {0, 50, 1, 1}});
+    trace.launches.push_back({.name = "unknown", .time = {200, 300}, .detail = BlockDetail::unrecorded});
+    const std::vector<Sample> samples = device_residency(*make_timeline(trace), 0, {0, 100, 3});
+    EXPECT_FLOAT_EQ(samples[0].mean, 1.5F * 4 / 4); // Blocks of 4 warps, on 4 SMs.
+    EXPECT_EQ(samples[1].mean, 0);
+    EXPECT_EQ(samples[2].mean, -1);
+}
+
 TEST(TimelineLayouts, OnlyLaunchesWideEnoughToSeeAreLaidOut) {
     const TimelinePtr bare = make_timeline(spans_only({64, 64, 64}));
     EXPECT_THAT(launches_to_lay_out(*bare, {0, 1e5, 3}), testing::IsEmpty());
