@@ -6,7 +6,7 @@
 #include "app/cli/knob_options.h"
 #include "app/cli/output.h"
 #include "app/cli/terminal.h"
-#include "app/paint/figure/save.h"
+#include "app/ui/dialogs/export/save_export.h"
 #include "core/run/replay.h"
 
 namespace smscope {

@@ -1,7 +1,7 @@
 #include "app/cli/output.h"
 
 #include "app/cli/gui.h"
-#include "app/paint/figure/save.h"
+#include "app/ui/dialogs/export/save_export.h"
 #include "core/base/file.h"
 #include "core/base/rescue.h"
 #include "core/trace/trace_file.h"

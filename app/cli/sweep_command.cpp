@@ -3,7 +3,7 @@
 #include "app/cli/gui.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/terminal.h"
-#include "app/paint/sweep/sweep_painter.h"
+#include "app/ui/dialogs/export/save_export.h"
 #include "core/base/file.h"
 #include "core/base/rescue.h"
 #include "core/client/gpu_runner.h"

@@ -3,6 +3,7 @@
 #include "app/support/text.h"
 #include "app/support/theme/theme.h"
 #include "core/base/note_codes.h"
+#include "core/timeline/text_numbers.h"
 
 #include <QFontMetrics>
 
@@ -54,17 +55,20 @@ QString withMissingGlyphsSpelt(const QString& text) {
 
 std::optional<Note> missingFontNote(const Timeline& timeline) {
     const Trace& trace = timeline.trace();
-    std::optional<char32_t> missing = firstMissingIn(trace.title);
-    for (size_t i = 0; !missing && i < timeline.kernels().size(); ++i) {
-        missing = firstMissingIn(trace.launches[timeline.kernels()[i]].name);
+    TextNumbers names;
+    names.number_of(trace.title);
+    for (const size_t launch : timeline.kernels()) {
+        names.number_of(trace.launches[launch].name);
     }
-    for (size_t i = 0; !missing && i < trace.spans.size(); ++i) {
-        missing = firstMissingIn(trace.spans[i].name);
+    for (const Span& span : trace.spans) {
+        names.number_of(span.name);
     }
-    if (!missing) {
-        return std::nullopt;
+    for (const SharedText& name : names.texts()) {
+        if (const std::optional<char32_t> missing = firstMissingIn(name)) {
+            return Note{NoteCode::missing_font, {spelling(*missing).toStdString()}};
+        }
     }
-    return Note{NoteCode::missing_font, {spelling(*missing).toStdString()}};
+    return std::nullopt;
 }
 
 } // namespace smscope

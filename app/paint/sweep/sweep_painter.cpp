@@ -3,7 +3,6 @@
 #include "app/paint/figure/drawing.h"
 #include "app/paint/sweep/sweep_panels.h"
 #include "app/support/text.h"
-#include "core/base/file.h"
 
 namespace smscope {
 namespace {
@@ -88,24 +87,15 @@ void paintSweep(QPainter& painter, const Sweep& sweep, QSizeF size, const Theme&
     }
 }
 
-void checkSweepPath(const QString& path) {
-    if (!isFigurePath(path) && !path.endsWith(".csv", Qt::CaseInsensitive)) {
-        fail(ErrorKind::usage, "A sweep is written as .csv, .png, .svg or .pdf, which '{}' does not end in.",
-             path.toStdString());
-    }
-}
-
-void saveSweep(const Sweep& sweep, const QString& path, const Theme& theme) {
-    checkSweepPath(path);
-    if (!isFigurePath(path)) {
-        write_file(path.toStdU16String(), sweep_csv(sweep));
-        return;
-    }
+void saveSweepFigure(const Sweep& sweep, const QString& path, const Theme& theme) {
     constexpr QSizeF size(1120, 630);
     constexpr QSize pixels(1600, 900);
-    saveDrawing({QString::fromStdString(sweep.subject), size, pixels, QSizeF(pixels) * 25.4 / 96,
-                 [&](QPainter& painter) { paintSweep(painter, sweep, size, theme); }},
-                path);
+    const Drawing drawing{.title = plainText(sweep.subject),
+                          .size = size,
+                          .pixels = pixels,
+                          .millimetres = QSizeF(pixels) * 25.4 / 96,
+                          .paint = [&](QPainter& painter) { paintSweep(painter, sweep, size, theme); }};
+    saveDrawing(drawing, path);
 }
 
 } // namespace smscope

@@ -1,5 +1,6 @@
 #include "app/ui/inspector/inspector.h"
 
+#include "app/paint/canvas/missing_font.h"
 #include "app/support/text.h"
 #include "app/support/widgets/labels.h"
 #include "app/support/widgets/layouts.h"
@@ -103,6 +104,10 @@ void Inspector::showSummary() {
     Summary summary = m_workspace.analysis.summary();
     if (!m_workspace.documents.canComplete()) {
         summary.fixes.removeAll(Fix::completeFile);
+    }
+    const TimelinePtr& picture = m_workspace.session.picture();
+    if (const auto note = picture ? missingFontNote(*picture) : std::nullopt) {
+        summary.notes << toQt(worded(*note, Voice::plain));
     }
     m_summary->setSummary(summary);
 }

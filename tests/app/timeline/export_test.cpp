@@ -1,7 +1,7 @@
 #include "app/paint/canvas/missing_font.h"
 #include "app/paint/figure/figure_settings.h"
-#include "app/paint/figure/save.h"
 #include "app/ui/dialogs/export/export_dialog.h"
+#include "app/ui/dialogs/export/save_export.h"
 #include "core/base/file.h"
 #include "core/formats/open.h"
 #include "core/trace/trace_file.h"

@@ -1,10 +1,10 @@
 #include "app/ui/dialogs/export/export_dialog.h"
 
 #include "app/paint/canvas/ink.h"
-#include "app/paint/figure/save.h"
 #include "app/support/settings.h"
 #include "app/support/text.h"
 #include "app/ui/dialogs/export/figure_form.h"
+#include "app/ui/dialogs/export/save_export.h"
 
 #include <QBoxLayout>
 #include <QClipboard>

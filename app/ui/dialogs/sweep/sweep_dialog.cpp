@@ -1,8 +1,8 @@
 #include "app/ui/dialogs/sweep/sweep_dialog.h"
 
-#include "app/paint/sweep/sweep_painter.h"
 #include "app/support/text.h"
 #include "app/support/widgets/labels.h"
+#include "app/ui/dialogs/export/save_export.h"
 #include "app/ui/dialogs/sweep/sweep_view.h"
 #include "core/run/sweep/meters.h"
 #include "core/scenario/knob_scale.h"

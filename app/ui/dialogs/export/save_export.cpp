@@ -1,5 +1,7 @@
-#include "app/paint/figure/save.h"
+#include "app/ui/dialogs/export/save_export.h"
 
+#include "app/paint/sweep/sweep_painter.h"
+#include "core/base/file.h"
 #include "core/formats/formats.h"
 
 #include <QFileInfo>
@@ -39,6 +41,22 @@ void saveExport(const Figure& figure, const QString& path, const Progress& progr
         saveData(figure.scene.timeline->trace(), path, blockFilterOf(figure.scene), progress);
     } else {
         saveFigure(figure, path, progress);
+    }
+}
+
+void checkSweepPath(const QString& path) {
+    if (!isFigurePath(path) && !path.endsWith(".csv", Qt::CaseInsensitive)) {
+        fail(ErrorKind::usage, "A sweep is written as .csv, .png, .svg or .pdf, which '{}' does not end in.",
+             path.toStdString());
+    }
+}
+
+void saveSweep(const Sweep& sweep, const QString& path, const Theme& theme) {
+    checkSweepPath(path);
+    if (isFigurePath(path)) {
+        saveSweepFigure(sweep, path, theme);
+    } else {
+        write_file(path.toStdU16String(), sweep_csv(sweep));
     }
 }
 

@@ -2,8 +2,11 @@
 
 #include "app/paint/figure/figure.h"
 #include "core/formats/blocks/block_export.h"
+#include "core/run/sweep/sweep.h"
 
 namespace smscope {
+
+// An output's extension chooses between a figure and data, in the window and on the command line alike.
 
 /// Whether the path ends in .smtrace, .csv or .json.
 bool isDataPath(const QString& path);
@@ -19,5 +22,10 @@ void saveData(const Trace& trace, const QString& path, const BlockFilter& filter
 void checkExportPath(const QString& path);
 /// The figure, or the blocks that it shows, as the extension says.
 void saveExport(const Figure& figure, const QString& path, const Progress& progress = {});
+
+/// Fails with a usage error unless the path ends in .csv, .png, .svg or .pdf.
+void checkSweepPath(const QString& path);
+/// The sweep's chart or its table, as the extension says.
+void saveSweep(const Sweep& sweep, const QString& path, const Theme& theme);
 
 } // namespace smscope
