@@ -210,7 +210,7 @@ void ExportDialog::showStatus(const QString& text, const QColor& color) {
 }
 
 void ExportDialog::showError(const Error& error) {
-    showStatus(plainLines(worded(error, Voice::plain)), currentTheme().error);
+    showStatus(messageOf(error), currentTheme().error);
 }
 
 void copyFigure(const Figure& figure, QObject* context, std::function<void(const QString& error)> done) {
@@ -236,7 +236,7 @@ void copyFigure(const Figure& figure, QObject* context, std::function<void(const
         QGuiApplication::clipboard()->setMimeData(data);
         finish({});
     };
-    const auto failed = [finish](const Error& error) { finish(plainLines(worded(error, Voice::plain))); };
+    const auto failed = [finish](const Error& error) { finish(messageOf(error)); };
     worker->enqueue({{}, render, putOnClipboard, failed});
 }
 
