@@ -26,67 +26,82 @@ std::int64_t ns_before(std::int64_t time_ns, Stamp stamp) {
            unknown_bits;
 }
 
-/// Pairs a warp's inner stamps into intervals, and counts its turns.
-void read_intervals(std::span<const std::byte> record, std::uint32_t budget, WarpTimes& warp,
-                    LaunchRecords& out) {
-    std::optional<std::size_t> open_turn;
-    std::optional<std::size_t> open_wait;
-    std::int64_t now_ns = warp.start_ns;
-    std::uint32_t kept_turns = 0;
-    const auto close = [&](std::optional<std::size_t>& open) {
-        if (open) {
-            out.intervals[*open].end_ns = now_ns;
-            open.reset();
-        }
-    };
-    const auto begin = [&](IntervalKind kind, Stamp stamp) {
-        out.intervals.push_back({.block = warp.block,
-                                 .warp = static_cast<std::uint16_t>(warp.warp),
-                                 .site = static_cast<std::uint16_t>(stamp.detail() % most_sites),
-                                 .kind = kind,
-                                 .start_ns = now_ns,
-                                 .end_ns = warp.end_ns});
-        return out.intervals.size() - 1;
-    };
+/// Pairs one warp's inner stamps into intervals.
+class IntervalReader {
+public:
+    IntervalReader(const WarpTimes& warp, std::vector<Interval>& out)
+        : warp_(warp), out_(out), now_ns_(warp.start_ns), boundary_ns_(warp.start_ns) {}
 
-    const auto counts = read_slot<StampCounts>(record, counts_slot);
-    for (std::uint32_t i = 0; i < std::min(counts.stamps, budget); ++i) {
-        const auto stamp = read_slot<Stamp>(record, first_inner_slot + i);
+    void read(Stamp stamp) {
         // Lanes that have diverged share the slots, so a later slot can hold an earlier time.
-        now_ns =
-            warp.end_ns - std::clamp<std::int64_t>(ns_before(warp.end_ns, stamp), 0, warp.end_ns - now_ns);
-        switch (static_cast<Event>(stamp.detail() >> event_shift)) {
-        case Event::turn_begins:
-            close(open_turn);
-            open_turn = begin(IntervalKind::turn, stamp);
-            ++kept_turns;
-            break;
-        case Event::loop_ends:
-            close(open_turn);
-            break;
-        case Event::wait_begins:
-            close(open_wait);
-            open_wait = begin(IntervalKind::dependency_wait, stamp);
-            break;
-        case Event::wait_ends:
-            close(open_wait);
-            break;
-        }
-    }
-
-    warp.turns = std::max(kept_turns, counts.turns);
-    if (counts.stamps > budget) {
-        // The budget ran out, so the ends of those still open were lost.
-        if (open_wait && open_turn && *open_wait < *open_turn) {
-            std::swap(open_wait, open_turn);
-        }
-        for (const std::optional<std::size_t>& open : {open_wait, open_turn}) {
-            if (open) {
-                kept_turns -= out.intervals[*open].kind == IntervalKind::turn ? 1 : 0;
-                out.intervals.erase(out.intervals.begin() + *open);
+        now_ns_ = warp_.end_ns -
+                  std::clamp<std::int64_t>(ns_before(warp_.end_ns, stamp), 0, warp_.end_ns - now_ns_);
+        const auto event = static_cast<Event>(stamp.detail() >> event_shift);
+        if (event == Event::wait_begins) {
+            wait_ = begun(IntervalKind::dependency_wait, stamp, now_ns_);
+        } else if (event == Event::wait_ends) {
+            close(wait_);
+        } else if (event == Event::turn_ends) {
+            close(turn_);
+            turn_ = begun(IntervalKind::turn, stamp, boundary_ns_);
+            close(turn_);
+        } else {
+            close(turn_);
+            boundary_ns_ = now_ns_;
+            if (event == Event::turn_begins) {
+                turn_ = begun(IntervalKind::turn, stamp, now_ns_);
             }
         }
     }
+
+    /// For a warp all of whose stamps were read: its last turn may have ended only with the warp.
+    void read_end() {
+        now_ns_ = warp_.end_ns;
+        close(turn_);
+    }
+
+private:
+    [[nodiscard]] Interval begun(IntervalKind kind, Stamp stamp, std::int64_t start_ns) const {
+        return {.block = warp_.block,
+                .warp = static_cast<std::uint16_t>(warp_.warp),
+                .site = static_cast<std::uint16_t>(stamp.detail() % most_sites),
+                .kind = kind,
+                .start_ns = start_ns};
+    }
+
+    void close(std::optional<Interval>& open) {
+        if (open) {
+            open->end_ns = now_ns_;
+            boundary_ns_ = open->kind == IntervalKind::turn ? now_ns_ : boundary_ns_;
+            out_.push_back(*open);
+            open.reset();
+        }
+    }
+
+    const WarpTimes& warp_;
+    std::vector<Interval>& out_;
+    std::int64_t now_ns_;
+    std::int64_t boundary_ns_; ///< Where a turn began, if only its end is stamped.
+    std::optional<Interval> turn_;
+    std::optional<Interval> wait_;
+};
+
+void read_turns(std::span<const std::byte> record, std::uint32_t budget, WarpTimes& warp,
+                LaunchRecords& out) {
+    const auto counts = read_slot<StampCounts>(record, counts_slot);
+    const std::size_t first = out.intervals.size();
+    IntervalReader reader(warp, out.intervals);
+    for (std::uint32_t i = 0; i < std::min(counts.stamps, budget); ++i) {
+        reader.read(read_slot<Stamp>(record, first_inner_slot + i));
+    }
+    if (counts.stamps <= budget) {
+        reader.read_end();
+    }
+
+    const std::span<Interval> added = std::span(out.intervals).subspan(first);
+    std::ranges::stable_sort(added, {}, &Interval::start_ns);
+    const std::uint32_t kept_turns = std::ranges::count(added, IntervalKind::turn, &Interval::kind);
+    warp.turns = std::max(kept_turns, counts.turns);
     out.turns_past_budget += warp.turns - kept_turns;
 }
 
@@ -147,7 +162,7 @@ LaunchRecords decode(const RecordLayout& layout, std::span<const std::byte> byte
             block.start_ns = std::min(block.start_ns, warp.start_ns);
             block.end_ns = std::max(block.end_ns, warp.end_ns);
             if (layout.stamp_budget > 0) {
-                read_intervals(record, layout.stamp_budget, warp, out);
+                read_turns(record, layout.stamp_budget, warp, out);
             }
             if (layout.depth != Depth::blocks) {
                 out.warps.push_back(warp);

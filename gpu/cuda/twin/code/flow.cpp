@@ -14,6 +14,7 @@ namespace {
 struct Successors {
     std::vector<Position> targets;
     bool falls_through = true;
+    bool leaves = false; ///< The kernel, or the function.
 };
 
 Successors successors_of(const Architecture& architecture, const Code& code, Position at,
@@ -37,6 +38,7 @@ Successors successors_of(const Architecture& architecture, const Code& code, Pos
         }
         next.falls_through = !instruction.is_unconditional();
     } else if (operation == op::exit || operation == op::ret) {
+        next.leaves = true;
         next.falls_through = !instruction.is_unconditional();
     }
     return next;
@@ -44,10 +46,13 @@ Successors successors_of(const Architecture& architecture, const Code& code, Pos
 
 constexpr std::size_t unreachable = std::numeric_limits<std::size_t>::max();
 
+using Nodes = std::vector<std::size_t>;
+
 struct FlowNode {
     Run run;
-    std::vector<std::size_t> next;
-    std::vector<std::size_t> previous; ///< Only those that can be reached.
+    bool leaves = false;
+    Nodes next;
+    Nodes previous; ///< Only those that can be reached.
     std::size_t component = unreachable;
 };
 using FlowGraph = std::vector<FlowNode>;
@@ -57,7 +62,7 @@ FlowGraph build_graph(const Architecture& architecture, const Code& code, const 
     for (Position at = 0; at < code.size(); ++at) {
         const Successors next = successors_of(architecture, code, at, hints);
         starts.insert(next.targets.begin(), next.targets.end());
-        if (!next.targets.empty() || !next.falls_through) {
+        if (!next.targets.empty() || !next.falls_through || next.leaves) {
             starts.insert(at + 1);
         }
     }
@@ -67,6 +72,7 @@ FlowGraph build_graph(const Architecture& architecture, const Code& code, const 
     for (std::size_t node = 0; node < graph.size(); ++node) {
         graph[node].run = {edges[node], edges[node + 1]};
         const Successors next = successors_of(architecture, code, edges[node + 1] - 1, hints);
+        graph[node].leaves = next.leaves;
         for (const Position target : next.targets) {
             graph[node].next.push_back(std::ranges::lower_bound(edges, target) - edges.begin());
         }
@@ -78,12 +84,12 @@ FlowGraph build_graph(const Architecture& architecture, const Code& code, const 
 }
 
 /// Kosaraju's algorithm, on what the entry reaches. Returns the nodes of each component.
-std::vector<std::vector<std::size_t>> find_components(FlowGraph& graph) {
-    std::vector<std::size_t> finished;
+std::vector<Nodes> find_components(FlowGraph& graph) {
+    Nodes finished;
     std::vector<std::size_t> edges_followed(graph.size());
     std::vector<bool> seen(graph.size());
     seen[0] = true;
-    for (std::vector<std::size_t> path{0}; !path.empty();) {
+    for (Nodes path{0}; !path.empty();) {
         const std::size_t node = path.back();
         if (edges_followed[node] == graph[node].next.size()) {
             finished.push_back(node);
@@ -98,12 +104,12 @@ std::vector<std::vector<std::size_t>> find_components(FlowGraph& graph) {
         }
     }
 
-    std::vector<std::vector<std::size_t>> components;
+    std::vector<Nodes> components;
     for (auto root = finished.rbegin(); root != finished.rend(); ++root) {
         if (graph[*root].component != unreachable) {
             continue;
         }
-        std::vector<std::size_t> members{*root};
+        Nodes members{*root};
         graph[*root].component = components.size();
         for (std::size_t done = 0; done < members.size(); ++done) {
             for (const std::size_t previous : graph[members[done]].previous) {
@@ -119,47 +125,98 @@ std::vector<std::vector<std::size_t>> find_components(FlowGraph& graph) {
     return components;
 }
 
-bool leads_to(const FlowNode& from, std::size_t to) {
-    return std::ranges::find(from.next, to) != from.next.end();
-}
+class LoopFinder {
+public:
+    explicit LoopFinder(FlowGraph graph) : graph_(std::move(graph)), components_(find_components(graph_)) {}
+
+    [[nodiscard]] std::vector<Loop> loops() const {
+        std::vector<Loop> found;
+        for (const Nodes& members : components_) {
+            if (in_a_loop(members.front())) {
+                found.push_back(describe_loop(members));
+            }
+        }
+        std::ranges::sort(found, {}, [](const Loop& loop) { return loop.body.front().begin; });
+        return found;
+    }
+
+private:
+    [[nodiscard]] bool in_a_loop(std::size_t node) const {
+        return components_[graph_[node].component].size() > 1 ||
+               std::ranges::count(graph_[node].next, node) > 0;
+    }
+
+    /// Whether a path leads from `start` back to it, without passing any of `avoided`.
+    [[nodiscard]] bool comes_back(std::size_t start, std::set<std::size_t> avoided) const {
+        for (Nodes open{start}; !open.empty();) {
+            const std::size_t node = open.back();
+            open.pop_back();
+            for (const std::size_t next : graph_[node].next) {
+                if (next == start) {
+                    return true;
+                }
+                if (graph_[next].component == graph_[start].component && avoided.insert(next).second) {
+                    open.push_back(next);
+                }
+            }
+        }
+        return false;
+    }
+
+    [[nodiscard]] std::optional<Run> test_of_every_turn(const std::set<std::size_t>& tests) const {
+        constexpr std::size_t most_tests = 16; // The search takes their square.
+        for (const std::size_t test : tests) {
+            const auto bypasses = [&](std::size_t other) {
+                return other != test && comes_back(other, {test});
+            };
+            if (tests.size() <= most_tests && std::ranges::none_of(tests, bypasses)) {
+                return graph_[test].run;
+            }
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] Loop describe_loop(const Nodes& members) const {
+        Loop loop;
+        std::set<std::size_t> entries;
+        std::set<std::size_t> tests;
+        const auto look_outside = [&](std::size_t node, const Nodes& neighbours, std::vector<Run>& runs) {
+            bool any = false;
+            for (const std::size_t other : neighbours) {
+                any |= graph_[other].component != graph_[node].component;
+                if (!in_a_loop(other)) {
+                    runs.push_back(graph_[other].run);
+                }
+            }
+            return any;
+        };
+        for (const std::size_t node : members) {
+            loop.body.push_back(graph_[node].run);
+            if (look_outside(node, graph_[node].previous, loop.before) || node == 0) {
+                entries.insert(node);
+            }
+            if (look_outside(node, graph_[node].next, loop.after) || graph_[node].leaves) {
+                tests.insert(node);
+            }
+        }
+
+        const std::size_t entry = *entries.begin();
+        if (entries.size() == 1 && (tests.empty() || tests.contains(entry) || !comes_back(entry, tests))) {
+            loop.head = graph_[entry].run;
+        }
+        loop.test = test_of_every_turn(tests);
+        return loop;
+    }
+
+    FlowGraph graph_;
+    std::vector<Nodes> components_;
+};
 
 } // namespace
 
 std::vector<Loop> outermost_loops(const Architecture& architecture, const Code& code,
                                   const FlowHints& hints) {
-    FlowGraph graph = build_graph(architecture, code, hints);
-    const std::vector<std::vector<std::size_t>> components = find_components(graph);
-    const auto in_a_loop = [&](std::size_t node) {
-        return components[graph[node].component].size() > 1 || leads_to(graph[node], node);
-    };
-
-    std::vector<Loop> loops;
-    for (const std::vector<std::size_t>& members : components) {
-        if (!in_a_loop(members.front())) {
-            continue;
-        }
-        const auto outside = [&](std::size_t node) {
-            return graph[node].component != graph[members[0]].component;
-        };
-        Loop& loop = loops.emplace_back();
-        std::set<std::size_t> after;
-        for (const std::size_t node : members) {
-            loop.body.push_back(graph[node].run);
-            if (node == 0 || std::ranges::any_of(graph[node].previous, outside)) {
-                // A turn may open with an inner loop, such as a wait, whose passes are no turns.
-                const bool spins = leads_to(graph[node], node) && node + 1 < graph.size() &&
-                                   leads_to(graph[node], node + 1) && !outside(node + 1);
-                loop.heads.push_back(graph[spins ? node + 1 : node].run);
-            }
-            for (const std::size_t next : graph[node].next) {
-                if (!in_a_loop(next) && after.insert(next).second) {
-                    loop.after.push_back(graph[next].run);
-                }
-            }
-        }
-    }
-    std::ranges::sort(loops, {}, [](const Loop& loop) { return loop.heads.front().begin; });
-    return loops;
+    return LoopFinder(build_graph(architecture, code, hints)).loops();
 }
 
 } // namespace smscope::twin

@@ -5,6 +5,7 @@
 #include "gpu/cuda/twin/code/architecture.h"
 
 #include <map>
+#include <optional>
 #include <set>
 
 namespace smscope::twin {
@@ -21,10 +22,16 @@ struct Run {
     Position end = 0;
 };
 
+/// A test is a run that can leave its loop. A turn is a pass from one test to the next.
 struct Loop {
     std::vector<Run> body;
-    std::vector<Run> heads; ///< Where a turn begins. It has several if it can be entered in several places.
-    std::vector<Run> after; ///< Where it is left for, less what lies in another loop.
+    /// Where every turn begins, unless the loop has several entries or shares its entry with an inner loop.
+    std::optional<Run> head;
+    /// A test that every turn passes once, if there is one.
+    std::optional<Run> test;
+    // What it is entered from and left for, less what lies in another loop.
+    std::vector<Run> before;
+    std::vector<Run> after;
 };
 
 /// In the order of their code. Loops inside functions that the kernel calls are not among them.

@@ -25,68 +25,91 @@ bool does_work(const Code& code, const Loop& loop) {
     return length >= shortest_working_loop;
 }
 
-/// The first instruction of a run that can move into a stub.
-std::optional<Position> first_movable(const Architecture& architecture, const Code& code, Run run,
-                                      const std::set<Position>& pinned) {
-    std::optional<Position> found;
-    for (Position at = run.begin; at < run.end; ++at) {
-        if (operation_of(code[at]) == op::end_collective) {
-            return std::nullopt; // Lanes of several paths run this together, so nothing may branch.
+class SitePlanner {
+public:
+    SitePlanner(const Architecture& architecture, const Code& code, const std::set<Position>& pinned)
+        : architecture_(architecture), code_(code), pinned_(pinned) {}
+
+    /// Where one of its boundaries has no stamp, a turn reaches to the stamp next to it, or the warp's end.
+    void add_loop(const Loop& loop) {
+        const std::vector<Position> head = movable(loop.head);
+        const std::vector<Position> test = movable(loop.test);
+        if ((head.empty() && test.empty()) || plan_.sites.size() == most_sites) {
+            ++plan_.left_out;
+            return;
         }
-        const Kind kind = kind_of(architecture, code[at]);
-        const bool movable =
-            kind == Kind::arithmetic || kind == Kind::uniform || kind == Kind::load || kind == Kind::store;
-        if (!found && movable && !pinned.contains(at)) {
-            found = at;
+        const std::uint32_t site = add_site(IntervalKind::turn, loop.body);
+        if (!head.empty()) {
+            plan_.detours[head.front()].before = {Event::turn_begins, site};
+        } else {
+            plan_.detours[test.back()].before = {Event::turn_ends, site};
+        }
+        for (const Run& run : head.empty() ? loop.before : loop.after) {
+            if (const std::vector<Position> places = movable(run); !places.empty()) {
+                plan_.detours[head.empty() ? places.back() : places.front()].before = {Event::between_loops,
+                                                                                       site};
+            }
         }
     }
-    return found;
-}
+
+    void add_wait(Position at) {
+        if (pinned_.contains(at) || plan_.sites.size() == most_sites) {
+            ++plan_.left_out;
+            return;
+        }
+        const std::uint32_t site = add_site(IntervalKind::dependency_wait, {{at, at + 1}});
+        plan_.detours[at] = {.before = InnerStamp{Event::wait_begins, site},
+                             .after = InnerStamp{Event::wait_ends, site}};
+    }
+
+    SitePlan finish() { return std::move(plan_); }
+
+private:
+    std::uint32_t add_site(IntervalKind kind, const std::vector<Run>& runs) {
+        plan_.sites.push_back({.kind = kind, .code_offset = runs.front().begin * instruction_bytes});
+        plan_.site_code.push_back(runs);
+        return plan_.sites.size() - 1;
+    }
+
+    /// The instructions of a run that can move into a stub.
+    [[nodiscard]] std::vector<Position> movable(std::optional<Run> run) const {
+        std::vector<Position> found;
+        for (Position at = run.value_or(Run{}).begin; at < run.value_or(Run{}).end; ++at) {
+            if (operation_of(code_[at]) == op::end_collective) {
+                return {}; // Lanes of several paths run this together, so nothing may branch.
+            }
+            const Kind kind = kind_of(architecture_, code_[at]);
+            const bool plain = kind == Kind::arithmetic || kind == Kind::uniform || kind == Kind::load ||
+                               kind == Kind::store;
+            if (plain && !pinned_.contains(at)) {
+                found.push_back(at);
+            }
+        }
+        return found;
+    }
+
+    const Architecture& architecture_;
+    const Code& code_;
+    const std::set<Position>& pinned_;
+    SitePlan plan_;
+};
 
 } // namespace
 
 SitePlan plan_sites(const Architecture& architecture, const Code& code, const FlowHints& hints,
                     const std::set<Position>& pinned) {
-    SitePlan plan;
-    const auto add_site = [&](IntervalKind kind, Position at, std::vector<Run> runs) {
-        plan.sites.push_back({.kind = kind, .code_offset = at * instruction_bytes});
-        plan.site_code.push_back(std::move(runs));
-        return static_cast<std::uint32_t>(plan.sites.size() - 1);
-    };
-
-    for (Loop& loop : outermost_loops(architecture, code, hints)) {
-        if (!does_work(code, loop)) {
-            continue;
-        }
-        const std::optional<Position> head = first_movable(architecture, code, loop.heads.front(), pinned);
-        if (!head || loop.heads.size() > 1 || plan.sites.size() == most_sites) {
-            ++plan.left_out;
-            continue;
-        }
-        const std::uint32_t site =
-            add_site(IntervalKind::turn, loop.heads.front().begin, std::move(loop.body));
-        plan.detours[*head].before = {Event::turn_begins, site};
-        // Where this stamp is missing, the last turn lasts until the next loop or the warp's end.
-        for (const Run& run : loop.after) {
-            if (const std::optional<Position> end = first_movable(architecture, code, run, pinned)) {
-                plan.detours[*end].before = {Event::loop_ends, site};
-            }
+    SitePlanner planner(architecture, code, pinned);
+    for (const Loop& loop : outermost_loops(architecture, code, hints)) {
+        if (does_work(code, loop)) {
+            planner.add_loop(loop);
         }
     }
-
     for (Position at = 0; at < code.size(); ++at) {
-        if (operation_of(code[at]) != op::wait_for_dependency) {
-            continue;
+        if (operation_of(code[at]) == op::wait_for_dependency) {
+            planner.add_wait(at);
         }
-        if (pinned.contains(at) || plan.sites.size() == most_sites) {
-            ++plan.left_out;
-            continue;
-        }
-        const std::uint32_t site = add_site(IntervalKind::dependency_wait, at, {{at, at + 1}});
-        plan.detours[at] = {.before = InnerStamp{Event::wait_begins, site},
-                            .after = InnerStamp{Event::wait_ends, site}};
     }
-    return plan;
+    return planner.finish();
 }
 
 } // namespace smscope::twin

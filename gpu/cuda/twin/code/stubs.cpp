@@ -213,7 +213,7 @@ void write_inner_stub(Assembler& out, const StubPlan& plan, Event event, std::ui
     const Register turns = scratch.value.high();
     out.load_global(scratch.value, scratch.record, offset_of(counts_slot));
     out.add_value(stamps, stamps, 1);
-    if (event == Event::turn_begins) {
+    if (event == Event::turn_begins || event == Event::turn_ends) {
         out.add_value(turns, turns, 1);
     }
     out.store_global(scratch.record, offset_of(counts_slot), scratch.value);
