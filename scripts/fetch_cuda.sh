@@ -2,12 +2,14 @@
 # Completes a CUDA Toolkit, or stands in for one, with NVIDIA's own Python packages in build/cuda.
 # cmake/Cuda.cmake finds them there.
 
-# A header that shows a part is present, then its package for CUDA 13 and for CUDA 12.
+# A file that shows a part is present, as seen from the headers' folder, then its package for CUDA 13 and
+# for CUDA 12. Only the tests use nvdisasm.
 cuda_parts='
 cupti.h             nvidia-cuda-cupti==13.0.85          nvidia-cuda-cupti-cu12==12.4.127
 nvrtc.h             nvidia-cuda-nvrtc==13.0.88          nvidia-cuda-nvrtc-cu12==12.4.127
 sanitizer.h         nvidia-cuda-sanitizer-api==13.0.85  nvidia-cuda-sanitizer-api-cu12==12.9.79
-nvtx3/nvToolsExt.h  nvidia-nvtx==13.0.85                nvidia-nvtx-cu12==12.4.127'
+nvtx3/nvToolsExt.h  nvidia-nvtx==13.0.85                nvidia-nvtx-cu12==12.4.127
+../bin/nvdisasm     nvidia-cuda-nvdisasm==13.2.86       nvidia-cuda-nvdisasm==13.2.86'
 cuda_compiler='nvidia-cuda-nvcc==13.0.88 nvidia-nvvm==13.0.88 nvidia-cuda-crt==13.0.88
                nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85'
 

@@ -12,3 +12,11 @@ set(agent_parsers kernel_file/element_type kernel_file/host_code kernel_file/npy
 list(TRANSFORM agent_parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/gpu/cuda/\\0.cpp")
 target_sources(fuzz_kernel_files PRIVATE ${agent_parsers})
 set_target_properties(fuzz_kernel_files PROPERTIES UNITY_BUILD ON)
+
+if(NOT TARGET smscope_twin)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/gpu/cuda/twin twin)
+endif()
+add_executable(fuzz_cubin cubin_fuzz.cpp)
+smscope_options(fuzz_cubin)
+target_link_libraries(fuzz_cubin PRIVATE smscope_twin)
+target_link_options(fuzz_cubin PRIVATE -fsanitize=fuzzer)

@@ -1,20 +1,20 @@
 #!/usr/bin/env bash
 # Builds the libFuzzer targets with clang under ASan and UBSan, and runs each for a while.
-# Usage: tests/fuzz/run.sh [SECONDS [RUN...]]    RUN is csv, json, nsys, smtrace, settings or kernels.
+# Usage: tests/fuzz/run.sh [SECONDS [RUN...]]    RUN is csv, json, nsys, smtrace, settings, kernels or cubin.
 # An input that fails is left in build/fuzz/failures/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 seconds=${1:-300}
 runs=("${@:2}")
-((${#runs[@]} > 0)) || runs=(csv json nsys smtrace settings kernels)
+((${#runs[@]} > 0)) || runs=(csv json nsys smtrace settings kernels cubin)
 build=build/fuzz
 samples=tests/data/imports
 
 cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Fuzz -DCMAKE_CXX_COMPILER="${CXX:-clang++-19}" \
     -DCMAKE_CXX_FLAGS_FUZZ="-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" \
     -DSMSCOPE_FUZZ=ON -DSMSCOPE_APP=OFF -DSMSCOPE_AGENT=OFF >/dev/null
-cmake --build "$build" --parallel 2 --target fuzz_imports fuzz_kernel_files fuzz_settings fuzz_trace_file
+cmake --build "$build" --parallel 2 --target fuzz_cubin fuzz_imports fuzz_kernel_files fuzz_settings fuzz_trace_file
 mkdir -p "$build/failures"
 
 status=0
@@ -44,6 +44,18 @@ for run in "${runs[@]}"; do
     kernels)
         target=fuzz_kernel_files
         cp tests/fuzz/seeds/*.{npy,ptx} tests/data/kernels/*.cu "$corpus"
+        ;;
+    cubin)
+        target=fuzz_cubin
+        if ! type -P nvcc >/dev/null; then
+            echo "$run: skipped, for its seeds need nvcc"
+            continue
+        fi
+        for sm in 80 90; do
+            nvcc -arch=sm_$sm -cubin -lineinfo -o "$corpus/whole$sm" tests/fuzz/seeds/twin.cu
+            nvcc -arch=sm_$sm -cubin -dc -o "$build/unlinked.cubin" tests/fuzz/seeds/twin.cu
+            nvcc -arch=sm_$sm -cubin -dlink --cudadevrt=none -o "$corpus/linked$sm" "$build/unlinked.cubin"
+        done
         ;;
     *)
         echo "There is no run '$run'." >&2

@@ -1,4 +1,7 @@
+add_subdirectory(twin)
+
 smscope_subfolders(folders)
+list(FILTER folders EXCLUDE REGEX "^twin")
 if(NOT SMSCOPE_HAVE_CUDA)
   list(REMOVE_ITEM folders launch)
 endif()

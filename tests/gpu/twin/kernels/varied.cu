@@ -1,0 +1,4 @@
+#include "asynchronous.cuh"
+#include "cost.cuh"
+#include "data.cuh"
+#include "flow.cuh"
