@@ -7,6 +7,7 @@
 #include "app/cli/output.h"
 #include "app/cli/terminal.h"
 #include "app/ui/dialogs/export/save_export.h"
+#include "core/formats/formats.h"
 #include "core/run/replay.h"
 
 namespace smscope {
@@ -20,40 +21,50 @@ struct ExportArguments {
     FigureOptions figure;
 };
 
-int runExport(const ExportArguments& arguments) {
-    const QString output = QString::fromStdString(arguments.output);
+void checkExportArguments(const ExportArguments& arguments) {
     checkOutputPath(arguments.output);
     arguments.figure.check();
-    if (arguments.figure.filters() && output.endsWith(".smtrace", Qt::CaseInsensitive)) {
+    const Format* data = format_to_write(arguments.output);
+    if (data != nullptr && !data->takes_filter && arguments.figure.filters()) {
         fail(ErrorKind::usage,
-             "A .smtrace always holds the whole trace: leave out --range and --sms, or write .csv or .json.");
+             "A {} always holds the whole trace: leave out --range and --sms, or write .csv or .json.",
+             data->suffix);
     }
-    if (arguments.prediction && isDataPath(output)) {
+    if (data != nullptr && arguments.prediction) {
         fail(ErrorKind::usage, "--prediction is drawn, so it needs a .png, .svg or .pdf.");
     }
+}
+
+void overlayPrediction(Scene& scene, const Progress& progress) {
+    Prediction prediction = predict(scene.timeline->trace(), progress);
+    scene.reference = {make_timeline(std::move(prediction.trace), scene.timeline->metric(), progress),
+                       Reference::Role::prediction, prediction.error};
+    scene.window = scene.wholeWindow();
+}
+
+int runExport(const ExportArguments& arguments) {
+    checkExportArguments(arguments);
     Trace trace = openTraceArgument(arguments.files, arguments.knobs.openOptions());
-    const Progress progress = terminalProgress();
     printNotes(trace);
-    if (isDataPath(output) && !arguments.figure.filters()) {
-        saveData(trace, output, {}, progress);
+    const Progress progress = terminalProgress();
+    const bool draws = format_to_write(arguments.output) == nullptr;
+    if (!draws && !arguments.figure.filters()) {
+        save_as(arguments.output, trace, {}, progress);
         return 0;
     }
 
-    const auto findings = isFigurePath(output) ? arguments.figure.findingKinds() : std::vector<FindingKind>();
+    // A part of the data is what the figure with the same options would show.
+    const auto findings = draws ? arguments.figure.findingKinds() : std::vector<FindingKind>();
     Figure figure = figureOfTrace(std::make_shared<const Trace>(std::move(trace)), arguments.figure.metric(),
                                   findings, progress);
-    Scene& scene = figure.scene;
     if (arguments.prediction) {
-        Prediction prediction = predict(scene.timeline->trace(), progress);
-        scene.reference = {make_timeline(std::move(prediction.trace), scene.timeline->metric(), progress),
-                           Reference::Role::prediction, prediction.error};
-        scene.window = scene.wholeWindow();
+        overlayPrediction(figure.scene, progress);
     }
     arguments.figure.applyTo(figure);
-    if (isFigurePath(output)) {
+    if (draws) {
         ensureGui();
     }
-    saveExport(figure, output, progress);
+    saveExport(figure, QString::fromStdString(arguments.output), progress);
     return 0;
 }
 

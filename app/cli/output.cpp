@@ -4,19 +4,20 @@
 #include "app/ui/dialogs/export/save_export.h"
 #include "core/base/file.h"
 #include "core/base/rescue.h"
+#include "core/formats/formats.h"
 #include "core/trace/trace_file.h"
 
 namespace smscope {
 namespace {
 
 void saveAs(const std::shared_ptr<const Trace>& trace, const std::string& path, const Progress& progress) {
-    const QString file = QString::fromStdString(path);
-    if (isDataPath(file)) {
-        saveData(*trace, file, {}, progress);
+    if (format_to_write(path) != nullptr) {
+        save_as(path, *trace, {}, progress);
         return;
     }
     ensureGui();
-    saveFigure(figureOfTrace(trace, Metric::warps, std::nullopt, progress), file, progress);
+    saveFigure(figureOfTrace(trace, Metric::warps, std::nullopt, progress), QString::fromStdString(path),
+               progress);
 }
 
 } // namespace

@@ -13,8 +13,8 @@ struct ScenarioSweep {
     RunOptions options;
     int repeats = default_sweep_repeats;
     std::filesystem::path keep_folder; ///< Gets each point's trace, unless it is empty.
-    std::optional<Device>
-        device; ///< What the runner will use, if that is known and not just what `base` names.
+    /// What the runner will use, if that is known and not just what `base` names.
+    std::optional<Device> device;
 };
 
 struct ProgramSweep {

@@ -23,10 +23,6 @@ BlockFilter blockFilterOf(const Scene& scene) {
     return filter;
 }
 
-void saveData(const Trace& trace, const QString& path, const BlockFilter& filter, const Progress& progress) {
-    save_as(path.toStdU16String(), trace, filter, progress);
-}
-
 void checkExportPath(const QString& path) {
     if (!isDataPath(path) && !isFigurePath(path)) {
         fail(ErrorKind::usage,
@@ -38,7 +34,7 @@ void checkExportPath(const QString& path) {
 void saveExport(const Figure& figure, const QString& path, const Progress& progress) {
     checkExportPath(path);
     if (isDataPath(path)) {
-        saveData(figure.scene.timeline->trace(), path, blockFilterOf(figure.scene), progress);
+        save_as(path.toStdU16String(), figure.scene.timeline->trace(), blockFilterOf(figure.scene), progress);
     } else {
         saveFigure(figure, path, progress);
     }

@@ -14,10 +14,6 @@ bool isDataPath(const QString& path);
 /// The blocks that a figure's range and SMs leave.
 BlockFilter blockFilterOf(const Scene& scene);
 
-/// Writes the format that the extension picks, whole or not at all. A .smtrace is never filtered.
-void saveData(const Trace& trace, const QString& path, const BlockFilter& filter = {},
-              const Progress& progress = {});
-
 /// Throws a usage Error unless the extension names a format.
 void checkExportPath(const QString& path);
 /// The figure, or the blocks that it shows, as the extension says.
