@@ -125,7 +125,7 @@ TEST(WhatIf, OnAnotherDeviceLaunchesKeepTheirStreamsTagsAndOrder) {
 }
 
 TEST(WhatIf, LeavesTheOtherKernelsOfARealRecordingTheirFigures) {
-    const Trace measured = open_trace({"tests/data/h200/pytorch_attention.smtrace"}, {});
+    const Trace measured = open_trace({"tests/data/h200/pytorch_matmul.smtrace"}, {});
     const size_t turned = measured.launches.size() - 1;
     const Trace result = with_knob(measured, turned, "grid", "7");
     ASSERT_GT(turned, 0U);

@@ -88,7 +88,7 @@ TEST(ScenarioFile, AnErrorNamesTheKeyAndItsLine) {
 
 TEST(ScenarioFile, AMalformedWholeIsRefusedWithTheCause) {
     const std::pair<const char*, const char*> cases[] = {
-        {"", "line 1"},
+        {"", "is empty"},
         {"[]", "expected an object"},
         {R"({"launchs": []})", "Did you mean 'launches'?"},
         {R"({"launches": []})", "at least one launch"},
