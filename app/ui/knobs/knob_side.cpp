@@ -28,15 +28,20 @@ BlockShape resolvedBlock(const Scenario& scenario, size_t launch, const Device& 
     }
 }
 
+QString replayNoteFor(const Launch& launch) {
+    const QString start = "These knobs replay the measured block times. ";
+    if (has_code(launch.workload)) {
+        return start + "Another variant, or a change in the blocks' own speed, needs a GPU as the target.";
+    }
+    return start + "A recording holds no code, so measuring a change needs a GPU and the program itself.";
+}
+
 } // namespace
 
 KnobSide::KnobSide(Session& session)
     : QSplitter(Qt::Vertical), m_session(session), m_launches(new LaunchEditor), m_knobs(new KnobPanel),
-      m_replayNote(makeParagraph("These knobs replay the measured block times. Another variant, or a change "
-                                 "in the blocks' own speed, needs a GPU as the target.",
-                                 Tone::footnote)),
-      m_noKnobs(new QWidget), m_whyNoKnobs(makeParagraph({}, Tone::muted)),
-      m_occupancy(new OccupancyReadout) {
+      m_replayNote(makeParagraph({}, Tone::footnote)), m_noKnobs(new QWidget),
+      m_whyNoKnobs(makeParagraph({}, Tone::muted)), m_occupancy(new OccupancyReadout) {
     QPushButton* editKernel = makeLink("Kernel, arguments and knobs…");
     editKernel->setObjectName("editKernel");
     m_kernelLink = editKernel;
@@ -164,6 +169,7 @@ void KnobSide::refresh() {
     }
     const Scenario& scenario = m_session.scenario();
     const size_t launch = m_session.currentLaunch();
+    m_replayNote->setText(replayNoteFor(scenario.launches[launch]));
     const RunMethod method = m_session.way().method();
     Device device = m_session.device();
     m_launches->setLaunches(m_session.setup().scenario, launch, m_session.way().can_edit_launches());

@@ -282,6 +282,8 @@ void runScript(MainWindow& window, const QString& script, const QString& origin,
             const QStringList words = QProcess::splitCommand(line);
             if (!words.isEmpty() && !words[0].startsWith('#')) {
                 runner.run(words);
+                // So that what a line printed comes before a later line's error.
+                out.flush();
             }
         }
         place = "at its end";
