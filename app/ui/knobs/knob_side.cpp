@@ -19,6 +19,14 @@
 namespace smscope {
 namespace {
 
+QString replayNote(const Launch& launch) {
+    const QString wayOut =
+        has_code(launch.workload)
+            ? "Another variant, or a change in the blocks' own speed, needs a GPU as the target."
+            : "To see a change in the blocks' own speed, record the program again.";
+    return "These knobs replay the measured block times. " + wayOut;
+}
+
 BlockShape resolvedBlock(const Scenario& scenario, size_t launch, const Device& device) {
     try {
         return resolve_launch(scenario, launch, device).block;
@@ -172,6 +180,7 @@ void KnobSide::refresh() {
     m_replayNote->setText(replayNoteFor(scenario.launches[launch]));
     const RunMethod method = m_session.way().method();
     Device device = m_session.device();
+    m_replayNote->setText(replayNote(scenario.launches[launch]));
     m_launches->setLaunches(m_session.setup().scenario, launch, m_session.way().can_edit_launches());
 
     std::vector<Knob> knobs = knobs_of(scenario, launch, device, method);
