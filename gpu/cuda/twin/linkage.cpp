@@ -68,8 +68,10 @@ private:
             refuse(Reason::unusual_instruction, "opcode " + hex(instruction.get(field::opcode)));
         }
         if (operation_of(instruction) == op::exit) {
-            constexpr Field modifiers{64, field::condition.first - 64};
-            if (text != kernel_ || instruction.get(modifiers) != 0) {
+            // Only a plain one, and only the kernel's own, leads to the exit stub.
+            instruction.set(field::guard, 0).set(field::condition, 0).set(field::schedule, 0);
+            if (text != kernel_ ||
+                instruction != Instruction{.low = op::exit | immediate_form << field::form.first}) {
                 refuse(Reason::unusual_instruction, "an EXIT in " + std::string(module_.section(text).name));
             }
         }

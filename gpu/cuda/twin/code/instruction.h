@@ -32,6 +32,7 @@ inline constexpr Field constant_bank{54, 5};
 inline constexpr Field branch_mode{32, 2};
 inline constexpr Field condition{87, 4}; ///< A second predicate, on a branch or an EXIT.
 inline constexpr Field uniform_operand{91, 1};
+inline constexpr Field schedule{105, 21}; ///< All of those below.
 inline constexpr Field stall{105, 4};
 inline constexpr Field keep_issuing{109, 1};
 inline constexpr Field write_scoreboard{110, 3};

@@ -131,12 +131,18 @@ private:
             jump.idle(2);
         } else if (predicates.empty()) {
             jump.branch(exit_stub_);
-        } else if (plan_.architecture->branches_on_any_lane) {
+        } else if (plan_.architecture->branches_on_any_lane && exit.get(field::guard) != always) {
             jump.branch(woven_.code.size(), Lanes::any, predicates.front());
         } else {
             jump.branch(woven_.code.size());
         }
         woven_.code[at] = jump.finish().front();
+        // The lanes that stay rely on the EXIT's stall, which may be what waits for an earlier result.
+        if (exit.get(field::stall) > woven_.code[at].get(field::stall)) {
+            woven_.code[at]
+                .set(field::stall, exit.get(field::stall))
+                .set(field::keep_issuing, exit.get(field::keep_issuing));
+        }
 
         Assembler test = new_stub();
         for (std::size_t i = 0; i < predicates.size(); ++i) {

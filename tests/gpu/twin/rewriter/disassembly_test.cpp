@@ -146,7 +146,7 @@ void expect_same_reading(const Listing& listing, const Architecture& architectur
 /// The kernel's instructions all stay in place, but for each EXIT and each that has moved into a stub.
 void expect_kernel_kept(const Listing& listing) {
     const Position shift = shift_of(listing.original, listing.code);
-    const auto unscheduled = [](Instruction one) { return one.set(Field{field::stall.first, 21}, 0); };
+    const auto unscheduled = [](Instruction one) { return one.set(field::schedule, 0); };
     for (Position at = 0; at < listing.original.size(); ++at) {
         const Instruction before = listing.original[at];
         const bool is_last =

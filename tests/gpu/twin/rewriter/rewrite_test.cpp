@@ -181,6 +181,28 @@ TEST_P(TwinRewriter, ABranchToTheFirstInstructionDoesNotStampTheStartAgain) {
     EXPECT_EQ(branch_target(architecture, twin[at + shift], at + shift), shift);
 }
 
+TEST_P(TwinRewriter, NoInstructionStallsOrWaitsLessThanItDid) {
+    for (const char* kernel : {"early_exits", "exit_on_two_predicates_crowded", "add_one"}) {
+        Bytes image = TestCubin("varied", GetParam()).bytes();
+        Code code = code_of(image, kernel);
+        code.resize(code.rend() - std::ranges::find(code.rbegin(), code.rend(), op::exit, operation_of));
+        for (Position at = 0; at < code.size(); ++at) {
+            if (operation_of(code[at]) == op::exit) {
+                code[at].set(field::stall, 10).set(field::wait, 0x21);
+                write_at(image, text_of(Module(image), kernel).header.sh_offset + at * instruction_bytes,
+                         code[at]);
+            }
+        }
+        const Code twin =
+            code_of(std::get<Twin>(std::get<Cubin>(Cubin::read(image)).make_twin(kernel, {})).image, kernel);
+        for (Position at = 0; at < code.size(); ++at) {
+            const Instruction after = twin.at(at + shift_of(code, twin));
+            EXPECT_GE(after.get(field::stall), code[at].get(field::stall)) << kernel << " " << at;
+            EXPECT_EQ(after.get(field::wait), code[at].get(field::wait)) << kernel << " " << at;
+        }
+    }
+}
+
 TEST_P(TwinRewriter, RefusesWhatItDoesNotKnow) {
     const Bytes image = TestCubin("varied", GetParam()).bytes();
     const Module module(image);
