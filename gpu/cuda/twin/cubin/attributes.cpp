@@ -79,6 +79,9 @@ constexpr KnownAttribute known_attributes[] = {
     {0x54},                         // REG_RECONFIG
     {0x55, Holds::notes_for_tools}, // ANNOTATIONS
     {0x5f},                         // MERCURY_ISA_VERSION
+    {0x66},                         // LANGUAGE
+    {0x6b},                         // NVSAL_SW_WAR
+    {0x6d},                         // PREEXIT_USED
 };
 
 const KnownAttribute* find_known(AttributeId id) {
