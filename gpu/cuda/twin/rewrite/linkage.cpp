@@ -1,4 +1,4 @@
-#include "gpu/cuda/twin/linkage.h"
+#include "gpu/cuda/twin/rewrite/linkage.h"
 
 #include "gpu/cuda/twin/code/operations.h"
 

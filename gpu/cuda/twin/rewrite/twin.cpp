@@ -1,6 +1,6 @@
 #include "gpu/cuda/twin/twin.h"
 
-#include "gpu/cuda/twin/rewrite.h"
+#include "gpu/cuda/twin/rewrite/rewrite.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Each parameter has an attribute: a word of zeros, its ordinal and offset, then its size. The size lies in
 // one of two ways, and the compiler turns to the second for all of a kernel's parameters when they are large.
 
-#include "gpu/cuda/twin/parameters.h"
+#include "gpu/cuda/twin/rewrite/parameters.h"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
-#include "gpu/cuda/twin/rewrite.h"
+#include "gpu/cuda/twin/rewrite/rewrite.h"
 
 #include "gpu/cuda/twin/code/operations.h"
 #include "gpu/cuda/twin/code/weave.h"
 #include "gpu/cuda/twin/cubin/lines.h"
-#include "gpu/cuda/twin/linkage.h"
-#include "gpu/cuda/twin/parameters.h"
+#include "gpu/cuda/twin/rewrite/linkage.h"
+#include "gpu/cuda/twin/rewrite/parameters.h"
 
 #include <algorithm>
 
