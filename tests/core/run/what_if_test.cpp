@@ -127,7 +127,7 @@ TEST(WhatIf, OnAnotherDeviceLaunchesKeepTheirStreamsTagsAndOrder) {
 TEST(WhatIf, LeavesTheOtherKernelsOfARealRecordingTheirFigures) {
     const Trace measured = open_trace({"tests/data/h200/pytorch_matmul.smtrace"}, {});
     const size_t turned = measured.launches.size() - 1;
-    const Trace result = with_knob(measured, turned, "grid", "7");
+    const Trace result = with_knob(measured, turned, "grid", "8");
     ASSERT_GT(turned, 0U);
     for (size_t index = 0; index < turned; ++index) {
         EXPECT_TRUE(result.launches[index] == measured.launches[index]) << index;
