@@ -4,7 +4,9 @@
 #include "core/base/version.h"
 #include "gpu/agent/supervisor.h"
 #include "gpu/agent/worker.h"
-#include "gpu/record/agent_files.h"
+#include "gpu/cuda/record/agent_files.h"
+#include "gpu/cuda/record/cuda_recording.h"
+#include "gpu/cuda/self_test/test_program.h"
 #include "gpu/record/record_request.h"
 
 #include <cstdio>
@@ -21,16 +23,27 @@ constexpr const char* usage =
 )";
 
 int run_agent(const std::vector<std::string>& args) {
+    const smscope::CudaRecording recording;
     if (args.empty()) {
-        return smscope::supervise();
+        return smscope::supervise(recording);
     }
     if (args[0] == smscope::worker_flag) {
         return smscope::work();
     }
     if (args[0] == "record") {
         smscope::handle_requests_to_end();
-        return smscope::record_main({args.begin() + 1, args.end()});
+        return smscope::record_main({args.begin() + 1, args.end()}, recording);
     }
+#if SMSCOPE_HAVE_CUDA
+    if (args[0] == smscope::list_gpus_flag) {
+        fmt::print("{}\n", smscope::dump_json(smscope::list_gpus()));
+        return 0;
+    }
+    if (args[0] == smscope::self_test_flag && args.size() == 2) {
+        fmt::print("{}\n", smscope::dump_json(smscope::run_test_kernels(std::stoi(args[1]))));
+        return 0;
+    }
+#endif
     if (args[0] == "--files") {
         smscope::print_agent_files();
         return 0;

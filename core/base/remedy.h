@@ -52,7 +52,6 @@ struct Remedy {
         record_kernel_times,
         record_starts,
         compare_with_less_detail,
-        mark_every_end,
         raise_block_limit,
         raise_buffer,
         drop_profiler_range,

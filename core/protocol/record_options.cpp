@@ -12,13 +12,19 @@ namespace smscope {
 namespace {
 
 constexpr std::array<std::string_view, 4> detail_names{"auto", "blocks", "starts", "kernels"};
+constexpr std::array<std::string_view, 2> recorder_names{"twin", "hooks"};
 
-constexpr std::array<RecordFlag, 12> flags_of_record{{
+constexpr std::array<RecordFlag, 15> flags_of_record{{
     {"--detail", "LEVEL",
-     "auto: ends where they are cheap (default); blocks: every start and end; starts: ends inferred; "
-     "kernels: kernel times and copies only"},
+     "auto: every start, and every end where that is cheap (default); blocks: every start and end; starts: "
+     "ends may be inferred; kernels: kernel times and copies only"},
+    {"--recorder", "NAME",
+     "twin: run a copy of each kernel that measures itself; hooks: patch kernels through NVIDIA's Sanitizer "
+     "API (default: the best that is known to work on the GPU)"},
+    {"--copies", "", "Record memory copies beside the blocks; needs twins, and slows graphs"},
+    {"--host-calls", "", "Record the calls in which the host waits, copies, allocates or loads code"},
     {"--baseline", "",
-     "Run the program a second time, unpatched, to measure what recording cost each kernel"},
+     "Run the program a second time, untouched, to measure what recording cost each kernel"},
     {"--kernel", "REGEX", "Record only kernels whose full name contains a match"},
     {"--skip", "N", "Leave out each process's first N matching launches"},
     {"--count", "N", "Record at most N launches in each process"},
@@ -58,6 +64,10 @@ std::string_view to_string(RecordDetail detail) {
     return detail_names[static_cast<size_t>(detail)];
 }
 
+std::string_view to_string(RecorderChoice recorder) {
+    return recorder_names[static_cast<size_t>(recorder)];
+}
+
 std::span<const RecordFlag> record_flags() {
     return flags_of_record;
 }
@@ -71,6 +81,16 @@ void set_record_flag(RecordOptions& options, std::string_view name, std::string_
             fail(ErrorKind::usage, "--detail is auto, blocks, starts or kernels, not '{}'.", value);
         }
         options.detail = static_cast<RecordDetail>(found - detail_names.begin());
+    } else if (name == "--recorder") {
+        const auto* found = std::ranges::find(recorder_names, value);
+        if (found == recorder_names.end()) {
+            fail(ErrorKind::usage, "--recorder is twin or hooks, not '{}'.", value);
+        }
+        options.recorder = static_cast<RecorderChoice>(found - recorder_names.begin());
+    } else if (name == "--copies") {
+        options.copies = true;
+    } else if (name == "--host-calls") {
+        options.host_calls = true;
     } else if (name == "--baseline") {
         options.baseline = true;
     } else if (name == "--kernel") {
@@ -112,6 +132,10 @@ std::vector<std::string> record_arguments(const RecordOptions& options) {
         }
     };
     add(options.detail != defaults.detail, "--detail", to_string(options.detail));
+    add(options.recorder.has_value(), "--recorder",
+        to_string(options.recorder.value_or(RecorderChoice::twin)));
+    add(options.copies, "--copies", "");
+    add(options.host_calls, "--host-calls", "");
     add(options.baseline, "--baseline", "");
     add(!options.kernel.empty(), "--kernel", options.kernel);
     add(options.skip != 0, "--skip", options.skip);

@@ -12,6 +12,10 @@ namespace smscope {
 enum class RecordDetail { automatic, blocks, starts, kernels };
 std::string_view to_string(RecordDetail detail);
 
+/// Overrides the agent's choice of how blocks are recorded.
+enum class RecorderChoice { twin, hooks };
+std::string_view to_string(RecorderChoice recorder);
+
 /// What to record. docs/recording.md describes each.
 struct RecordOptions {
     std::vector<std::string> command;
@@ -20,6 +24,9 @@ struct RecordOptions {
     std::optional<int> gpu;
 
     RecordDetail detail = RecordDetail::automatic;
+    std::optional<RecorderChoice> recorder;
+    bool copies = false;
+    bool host_calls = false;
     bool baseline = false;
 
     std::string kernel;

@@ -64,6 +64,8 @@ private:
 
 class Supervisor {
 public:
+    explicit Supervisor(const RecordingVendor& recording) : recording_(recording) {}
+
     void serve() {
         client_.send_json(FrameType::hello, {{"protocol", protocol_version}, {"version", version()}});
         while (!client_.closed()) {
@@ -108,7 +110,7 @@ private:
         if (request.value("op", "") == "record") {
             // The worker's context would count as another process on the GPU, and holds memory.
             worker_.reset();
-            serve_record(request, client_);
+            serve_record(request, client_, recording_);
             return;
         }
         if (request.value("files_sent", false)) {
@@ -173,6 +175,7 @@ private:
         fail(ErrorKind::timeout, "The agent's GPU worker stopped answering. The next run starts a new one.");
     }
 
+    const RecordingVendor& recording_;
     Channel client_{STDIN_FILENO, STDOUT_FILENO};
     std::deque<Frame> backlog_;
     SentFiles files_;
@@ -181,7 +184,7 @@ private:
 
 } // namespace
 
-int supervise() {
+int supervise(const RecordingVendor& recording) {
     if (isatty(STDIN_FILENO) != 0) {
         fail(ErrorKind::usage, "This program talks to smscope over a pipe, not a terminal. With --via, leave "
                                "out -t. See --help.");
@@ -191,7 +194,7 @@ int supervise() {
     for (const int signal : {SIGPIPE, SIGXFSZ, SIGINT}) {
         std::signal(signal, [](int) {});
     }
-    Supervisor().serve();
+    Supervisor(recording).serve();
     return 0;
 }
 

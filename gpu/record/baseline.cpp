@@ -1,10 +1,6 @@
 #include "gpu/record/baseline.h"
 
 #include "core/base/note_codes.h"
-#include "core/base/units.h"
-#include "gpu/record/spool/hook_cost.h"
-
-#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -45,20 +41,15 @@ Ticks median_of(const KernelTimes& times) {
 
 } // namespace
 
-void flag_if_distorted(LaunchTrace& launch) {
-    if (launch.grid && launch.shape &&
-        spool::exit_hook_distorts(spool::warps_in(launch.grid->count(), launch.shape->threads.count()),
-                                  launch.time.length())) {
-        launch.measurements.edit().distorted = true;
-        launch.notes.push_back({NoteCode::probably_distorted});
-    }
+bool counts_as_distorted(Ticks recorded_ns, Ticks untraced_ns) {
+    constexpr double tolerated_ratio = 1.25;
+    // Two ways to time a launch agree no better than this.
+    constexpr Ticks tolerated_ns = 2'000;
+    return double(recorded_ns) > tolerated_ratio * double(untraced_ns) &&
+           recorded_ns - untraced_ns > tolerated_ns;
 }
 
 void apply_baseline(Trace& recorded, const Trace& baseline) {
-    constexpr double tolerated_ratio = 1.25;
-    // The two runs time a launch by different means, which agree no better than this.
-    constexpr Ticks tolerated_ns = 2'000;
-
     const auto probed = times_by_kernel(recorded);
     const auto unprobed = times_by_kernel(baseline);
     std::int64_t unmatched = 0;
@@ -75,11 +66,12 @@ void apply_baseline(Trace& recorded, const Trace& baseline) {
         measured.probed_ns = median_of(probed.at(*key));
         launch.shape->smem_config = found->second.smem_config;
 
-        // `auto` may have hooked a kernel's first launches more heavily than the rest.
-        const Ticks took = measured.distorted ? launch.time.length() : *measured.probed_ns;
+        const Ticks took = *measured.probed_ns;
         const double ratio = double(took) / double(std::max<Ticks>(usual, 1));
-        std::erase(launch.notes, Note{NoteCode::probably_distorted});
-        measured.distorted = ratio > tolerated_ratio && took - usual > tolerated_ns;
+        std::erase_if(launch.notes, [](const Note& note) {
+            return note.code == NoteCode::probably_distorted || note.code == NoteCode::stubs_may_distort;
+        });
+        measured.distorted = counts_as_distorted(took, usual);
         if (measured.distorted) {
             launch.notes.push_back({NoteCode::distorted, {ratio, usual}});
         }

@@ -4,8 +4,8 @@
 
 namespace smscope {
 
-/// For a launch that ran with the exit hook: flags it if that probably held it up.
-void flag_if_distorted(LaunchTrace& launch);
+/// Whether recording has slowed a launch so much that its time misleads.
+bool counts_as_distorted(Ticks recorded_ns, Ticks untraced_ns);
 
 /// Gives each launch of `recorded` the median times of its kernel and shape in both runs, and decides
 /// from those, in place of any guess, whether it was distorted.

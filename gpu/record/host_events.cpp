@@ -1,25 +1,86 @@
 #include "gpu/record/host_events.h"
 
+#include "core/trace/nvtx_text.h"
 #include "gpu/record/spool/launch_filter.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <utility>
 
 namespace smscope {
 namespace {
 
 std::int64_t issue_time(const ProcessLog& log, const spool::Launch& launch) {
-    const spool::Call* call = call_of(log, launch);
+    const spool::Call* call = log.call_of(launch);
     return call != nullptr ? call->host_ns : launch.start_ns;
 }
 
-} // namespace
+/// Follows which ranges are open, as time goes on.
+class OpenRanges {
+public:
+    explicit OpenRanges(const ProcessLog& log) {
+        for (const LoggedRange& range : log.ranges) {
+            waiting_.push_back({&range, NvtxText(range.name)});
+        }
+        std::ranges::stable_sort(waiting_, {}, [](const Range& range) { return range.logged->host_ns; });
+    }
 
-const spool::Call* call_of(const ProcessLog& log, const spool::Launch& launch) {
-    const auto found = log.calls.find(launch.call);
-    return found != log.calls.end() ? &found->second : nullptr;
-}
+    /// Calls must come in order of time.
+    Tags tags_at(const spool::Call& call) {
+        for (; next_ < waiting_.size() && waiting_[next_].logged->host_ns <= call.host_ns; ++next_) {
+            open_.push_back(&waiting_[next_]);
+        }
+        std::erase_if(open_, [&](const Range* range) {
+            return range->logged->end_ns.value_or(INT64_MAX) < call.host_ns;
+        });
+
+        Tags tags;
+        std::vector<std::string_view> names;
+        const std::int64_t naming_thread = thread_that_names(call.thread);
+        for (const Range* range : open_) {
+            if (range->text.is_operator && range->logged->thread == call.thread) {
+                tags.op = texts_.shared(range->text.name);
+                tags.input_shapes = texts_.shared(range->text.sizes);
+            } else if (!range->text.is_operator && range->logged->thread == naming_thread) {
+                names.push_back(range->text.name);
+            }
+        }
+        if (!names.empty()) {
+            tags.range = texts_.shared(names.back());
+            tags.outer_ranges =
+                texts_.shared(fmt::format("{}", fmt::join(names.begin(), names.end() - 1, " > ")));
+        }
+        return tags;
+    }
+
+private:
+    struct Range {
+        const LoggedRange* logged = nullptr;
+        NvtxText text;
+    };
+
+    /// `caller` if it has a range open, and otherwise the thread that opened the latest.
+    [[nodiscard]] std::int64_t thread_that_names(std::int64_t caller) const {
+        std::int64_t thread = caller;
+        for (const Range* range : open_) {
+            if (!range->text.is_operator) {
+                thread = range->logged->thread;
+                if (thread == caller) {
+                    break;
+                }
+            }
+        }
+        return thread;
+    }
+
+    std::vector<Range> waiting_;
+    size_t next_ = 0;
+    std::vector<const Range*> open_; ///< By start.
+    TextPool texts_;
+};
+
+} // namespace
 
 void filter_launches(ProcessLog& log, const spool::Settings& settings) {
     std::ranges::stable_sort(log.launches, {}, [&](const spool::Launch& launch) {
@@ -27,8 +88,8 @@ void filter_launches(ProcessLog& log, const spool::Settings& settings) {
     });
     std::ranges::stable_sort(log.profiling, {}, &spool::Profiling::host_ns);
     spool::LaunchFilter filter(settings);
-    std::unordered_map<std::uint32_t, bool> matches;
-    for (const auto& [id, symbol] : log.symbols) {
+    std::unordered_map<spool::TextId, bool> matches;
+    for (const auto& [id, symbol] : log.texts) {
         matches[id] = filter.matches(symbol.c_str());
     }
     std::vector<spool::Launch> kept;
@@ -37,82 +98,75 @@ void filter_launches(ProcessLog& log, const spool::Settings& settings) {
         for (; change != log.profiling.end() && change->host_ns <= issue_time(log, launch); ++change) {
             filter.set_profiling(change->on);
         }
-        if (matches[launch.name] && filter.take()) {
+        if (matches[launch.symbol] && filter.take()) {
             kept.push_back(launch);
         }
     }
     log.launches = std::move(kept);
 }
 
-std::vector<const LoggedRange*> ranges_of_launches(const ProcessLog& log) {
-    std::vector<const LoggedRange*> ranges;
-    ranges.reserve(log.ranges.size());
-    for (const LoggedRange& range : log.ranges) {
-        ranges.push_back(&range);
-    }
-    std::ranges::stable_sort(ranges, {}, [](const LoggedRange* range) { return range->host_ns; });
-    std::vector<size_t> order(log.launches.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](size_t at) { return issue_time(log, log.launches[at]); });
-
-    // Launches come in order of time, so a range that has ended is never needed again.
-    using Stack = std::vector<const LoggedRange*>;
-    const auto innermost = [](Stack& stack, std::int64_t time) {
-        while (!stack.empty() && stack.back()->end_ns.value_or(INT64_MAX) < time) {
-            stack.pop_back();
-        }
-        return stack.empty() ? nullptr : stack.back();
-    };
-    std::map<std::int64_t, Stack> by_thread;
-    Stack of_all_threads;
-    std::vector<const LoggedRange*> found(log.launches.size());
-    auto next = ranges.begin();
-    for (const size_t at : order) {
-        const spool::Call* call = call_of(log, log.launches[at]);
-        if (call == nullptr) {
-            continue;
-        }
-        for (; next != ranges.end() && (*next)->host_ns <= call->host_ns; ++next) {
-            by_thread[(*next)->thread].push_back(*next);
-            of_all_threads.push_back(*next);
-        }
-        const LoggedRange* own = innermost(by_thread[call->thread], call->host_ns);
-        found[at] = own != nullptr ? own : innermost(of_all_threads, call->host_ns);
-    }
-    return found;
-}
-
-GpuToHost::GpuToHost(std::span<const spool::Clock> readings) {
-    if (readings.empty()) {
+void tag_with_ranges(const ProcessLog& log, std::span<LaunchTrace> launches) {
+    if (log.ranges.empty()) {
         return;
     }
-    origin_ = readings.front();
-    const auto elapsed = [&](const spool::Clock& clock) { return double(clock.gpu_ns - origin_.gpu_ns); };
-    const auto gained = [&](const spool::Clock& clock) {
-        return double(clock.host_ns - origin_.host_ns) - elapsed(clock);
-    };
-    const auto count = double(readings.size());
-    double mean_elapsed = 0;
-    double mean_gained = 0;
-    for (const spool::Clock& clock : readings) {
-        mean_elapsed += elapsed(clock) / count;
-        mean_gained += gained(clock) / count;
+    std::vector<std::pair<const spool::Call*, LaunchTrace*>> issued;
+    for (size_t at = 0; at < launches.size(); ++at) {
+        if (const spool::Call* call = log.call_of(log.launches[at])) {
+            issued.emplace_back(call, &launches[at]);
+        }
     }
-    double spread = 0;
-    double covariance = 0;
-    for (const spool::Clock& clock : readings) {
-        spread += std::pow(elapsed(clock) - mean_elapsed, 2);
-        covariance += (elapsed(clock) - mean_elapsed) * (gained(clock) - mean_gained);
+    std::ranges::stable_sort(issued, {}, [](const auto& one) { return one.first->host_ns; });
+
+    OpenRanges open(log);
+    const spool::Call* last_call = nullptr;
+    Tags tags;
+    for (const auto& [call, launch] : issued) {
+        if (std::exchange(last_call, call) != call) {
+            tags = open.tags_at(*call);
+        }
+        tags.full_name = launch->tags.full_name;
+        launch->tags = tags;
     }
-    // Readings a few microseconds off say nothing of the drift unless they are far apart.
-    constexpr double least_deviation_ns = 50e6;
-    drift_ = std::sqrt(spread / count) > least_deviation_ns ? covariance / spread : 0;
-    offset_ = mean_gained - drift_ * mean_elapsed;
 }
 
-std::int64_t GpuToHost::offset_at(std::int64_t gpu_ns) const {
-    return origin_.host_ns - origin_.gpu_ns +
-           std::llround(offset_ + drift_ * double(gpu_ns - origin_.gpu_ns));
+std::vector<Span> host_spans(const ProcessLog& log, std::int64_t end_ns) {
+    std::vector<Span> spans;
+    TextPool names;
+    for (const LoggedRange& range : log.ranges) {
+        // Operators are far too many to draw, and their launches are tagged with them.
+        if (const NvtxText text(range.name); !text.is_operator) {
+            spans.push_back({.kind = Span::Kind::range,
+                             .name = names.shared(text.name),
+                             .time = {range.host_ns, range.end_ns.value_or(std::max(end_ns, range.host_ns))},
+                             .track = range.thread});
+        }
+    }
+    for (const auto& wait : log.host_waits) {
+        spans.push_back({.kind = Span::Kind::host_wait,
+                         .name = names.shared(wait.name),
+                         .time = {wait.start_ns, wait.end_ns},
+                         .track = wait.thread});
+    }
+    return spans;
+}
+
+std::vector<TimeRange> pauses_in(const std::vector<ProcessLog>& logs) {
+    std::vector<TimeRange> all;
+    for (const ProcessLog& log : logs) {
+        for (const spool::Pause& pause : log.pauses) {
+            all.push_back({pause.start_ns, pause.end_ns});
+        }
+    }
+    std::ranges::sort(all, {}, &TimeRange::start);
+    std::vector<TimeRange> joined;
+    for (const TimeRange pause : all) {
+        if (!joined.empty() && pause.start <= joined.back().end) {
+            joined.back().end = std::max(joined.back().end, pause.end);
+        } else {
+            joined.push_back(pause);
+        }
+    }
+    return joined;
 }
 
 } // namespace smscope

@@ -1,16 +1,16 @@
 #include "gpu/record/launch_blocks.h"
 
+#include "core/base/math.h"
+#include "core/base/note_codes.h"
 #include "core/occupancy/smem_config.h"
-#include "gpu/record/baseline.h"
-#include "gpu/record/block_decoding.h"
-#include "gpu/record/host_events.h"
 #include "gpu/record/inferred_ends.h"
 #include "gpu/record/launch_ends.h"
-#include "gpu/record/spool/hook_cost.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <fstream>
 #include <future>
 #include <thread>
 
@@ -44,7 +44,7 @@ void for_each_index(size_t count, std::string_view stage, const Progress& progre
 
 /// The GPU's first reading since the launch was issued, or else its last; null if it has none.
 const spool::Clock* clock_near(const ProcessLog& log, const spool::Launch& launch) {
-    const spool::Call* call = call_of(log, launch);
+    const spool::Call* call = log.call_of(launch);
     const auto later =
         std::ranges::lower_bound(log.clocks, call != nullptr ? call->host_ns : 0, {}, &spool::Clock::host_ns);
     if (const auto next = std::ranges::find(later, log.clocks.end(), launch.gpu, &spool::Clock::gpu);
@@ -56,74 +56,76 @@ const spool::Clock* clock_near(const ProcessLog& log, const spool::Launch& launc
     return last != log.clocks.rend() ? &*last : nullptr;
 }
 
-DecodedBlocks read_blocks(const ProcessLog& log, const spool::Launch& launch) {
-    const auto drained = log.drained.find(launch.id);
-    const spool::Clock* clock = clock_near(log, launch);
-    if (drained == log.drained.end() || clock == nullptr || launch.hooks == spool::Hooks::none) {
-        return {};
+/// A process's .blocks file. Thread-safe.
+class RecordsFile {
+public:
+    explicit RecordsFile(const std::filesystem::path& path)
+        : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {}
+    ~RecordsFile() { close(file_); }
+    RecordsFile(const RecordsFile&) = delete;
+    RecordsFile& operator=(const RecordsFile&) = delete;
+
+    /// Shorter than asked for where the file is.
+    [[nodiscard]] std::string read(std::uint64_t offset, std::uint64_t size) const {
+        std::string bytes(size, '\0');
+        size_t done = 0;
+        while (done < size) {
+            const ssize_t count =
+                pread(file_, bytes.data() + done, size - done, static_cast<off_t>(offset + done));
+            if (count <= 0) {
+                break;
+            }
+            done += count;
+        }
+        bytes.resize(done);
+        return bytes;
     }
-    const std::int64_t count = launch.hooks == spool::Hooks::first_block ? 1 : launch.grid.count();
-    std::string records(spool::RecordView::bytes_for(count, launch.record_words), '\0');
-    std::ifstream file(log.blocks_file, std::ios::binary);
-    file.seekg(static_cast<std::streamoff>(drained->second.offset));
-    file.read(records.data(), std::ssize(records));
-    return decode_blocks({records, launch.record_words}, *clock);
-}
+
+private:
+    int file_;
+};
 
 void set_time_from_blocks(LaunchTrace& launch) {
     launch.time = {std::ranges::min(launch.blocks, {}, &Block::start).start,
                    std::ranges::max(launch.blocks, {}, &Block::end).end};
 }
 
-EndClues clues_for(const BlockShape& shape, const Device& device, std::optional<Ticks> launch_end) {
-    return {.blocks_per_sm = device.arch.known() ? predicted_occupancy(device.arch, shape).blocks_per_sm : 0,
-            .warps_per_block = spool::warps_in(1, shape.threads.count()),
-            .refill_ns = device.scheduling.refill_ns,
-            .launch_end = launch_end};
+void take_blocks(LaunchTrace& launch, DecodedBlocks decoded, const spool::Fetched& fetched) {
+    launch.blocks = std::move(decoded.blocks);
+    launch.detail = decoded.has_ends ? BlockDetail::complete : BlockDetail::ends_inferred;
+    launch.source = decoded.has_ends ? Source::measured : Source::estimated;
+    set_time_from_blocks(launch);
+    const std::int64_t cancelled = fetched.had_ended ? decoded.unstarted : 0;
+    launch.dropped_blocks = launch.grid->count() - std::ssize(launch.blocks) - cancelled;
+    if (cancelled > 0) {
+        launch.notes.push_back({NoteCode::blocks_cancelled, {cancelled}});
+    }
 }
 
-} // namespace
+void complete_from_starts(LaunchTrace& launch, const spool::Launch& logged, const Device& device,
+                          std::optional<Ticks> launch_end) {
+    const BlockShape& shape = *launch.shape;
+    const bool is_known = device.arch.known();
+    infer_ends(launch.blocks,
+               {.blocks_per_sm = is_known ? predicted_occupancy(device.arch, shape).blocks_per_sm : 0,
+                .warps_per_block =
+                    ceil_div<std::int64_t>(shape.threads.count(), is_known ? device.arch.warp_size : 32),
+                .refill_ns = device.scheduling.refill_ns,
+                .launch_end = launch_end});
+    set_time_from_blocks(launch);
+    for (Block& block : launch.blocks) {
+        block.simd.reset();
+    }
+    if (logged.records.depth == spool::Depth::first_block) {
+        launch.blocks.clear();
+        launch.detail = BlockDetail::on_demand;
+        launch.dropped_blocks = logged.grid.count();
+    }
+}
 
-void load_launch_blocks(const ProcessLog& log, std::span<LaunchTrace> launches, std::vector<Device>& devices,
-                        const Progress& progress) {
-    std::vector<double> clock_mhz(launches.size());
-    for_each_index(launches.size(), "Reading blocks", progress, [&](size_t at) {
-        LaunchTrace& launch = launches[at];
-        DecodedBlocks decoded = read_blocks(log, log.launches[at]);
-        if (!decoded.blocks.empty()) {
-            launch.blocks = std::move(decoded.blocks);
-            launch.detail = decoded.has_ends ? BlockDetail::complete : BlockDetail::ends_inferred;
-            launch.source = decoded.has_ends ? Source::measured : Source::estimated;
-            clock_mhz[at] = decoded.clock_mhz;
-            set_time_from_blocks(launch);
-        }
-    });
-
-    const auto ends = infer_launch_ends(log, launches);
-    for_each_index(launches.size(), "Inferring ends", progress, [&](size_t at) {
-        LaunchTrace& launch = launches[at];
-        const spool::Launch& logged = log.launches[at];
-        if (launch.blocks.empty()) {
-            return;
-        }
-        if (launch.detail == BlockDetail::ends_inferred) {
-            infer_ends(launch.blocks, clues_for(*launch.shape, devices[launch.device], ends[at]));
-            set_time_from_blocks(launch);
-        }
-        for (Block& block : launch.blocks) {
-            block.simd.reset();
-        }
-        if (logged.hooks == spool::Hooks::first_block) {
-            launch.blocks.clear();
-            launch.detail = BlockDetail::on_demand;
-        }
-        launch.dropped_blocks = logged.grid.count() - std::ssize(launch.blocks);
-        if (logged.exit_hooked) {
-            flag_if_distorted(launch);
-        }
-    });
-
-    // The longest launch tells the rate best.
+/// The longest launch tells the rate best.
+void set_clock_rates(std::span<const LaunchTrace> launches, std::span<const double> clock_mhz,
+                     std::vector<Device>& devices) {
     std::vector<Ticks> longest(devices.size());
     for (size_t at = 0; at < launches.size(); ++at) {
         const LaunchTrace& launch = launches[at];
@@ -132,6 +134,46 @@ void load_launch_blocks(const ProcessLog& log, std::span<LaunchTrace> launches, 
             devices[launch.device].clock_mhz = clock_mhz[at];
         }
     }
+}
+
+} // namespace
+
+std::vector<char> load_launch_blocks(const ProcessLog& log, spool::Method method,
+                                     const RecordingVendor& vendor, std::span<LaunchTrace> launches,
+                                     std::vector<Device>& devices, const Progress& progress) {
+    const RecordsFile file(log.blocks_file);
+    std::vector<double> clock_mhz(launches.size());
+    std::vector<char> did_not_run(launches.size());
+    for_each_index(launches.size(), "Reading blocks", progress, [&](size_t at) {
+        const spool::Launch& logged = log.launches[at];
+        const spool::Fetched* fetched = log.fetched_for(logged);
+        const spool::Clock* clock = clock_near(log, logged);
+        if (fetched == nullptr || clock == nullptr || logged.records.depth == spool::Depth::none) {
+            return;
+        }
+        const std::string records = file.read(fetched->offset + logged.records.offset, logged.records.bytes);
+        if (records.size() < logged.records.bytes) {
+            return;
+        }
+        DecodedBlocks decoded = vendor.decode(method, logged, records, *clock);
+        clock_mhz[at] = decoded.clock_mhz;
+        did_not_run[at] =
+            logged.in_graph && fetched->had_ended && decoded.unstarted == logged.grid.count() ? 1 : 0;
+        if (!decoded.blocks.empty()) {
+            take_blocks(launches[at], std::move(decoded), *fetched);
+        }
+    });
+
+    if (std::ranges::count(launches, BlockDetail::ends_inferred, &LaunchTrace::detail) > 0) {
+        const auto ends = infer_launch_ends(log, launches);
+        for_each_index(launches.size(), "Inferring ends", progress, [&](size_t at) {
+            if (LaunchTrace& launch = launches[at]; launch.detail == BlockDetail::ends_inferred) {
+                complete_from_starts(launch, log.launches[at], devices[launch.device], ends[at]);
+            }
+        });
+    }
+    set_clock_rates(launches, clock_mhz, devices);
+    return did_not_run;
 }
 
 } // namespace smscope

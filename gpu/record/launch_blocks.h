@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/base/progress.h"
-#include "core/trace/trace.h"
 #include "gpu/record/process_log.h"
+#include "gpu/record/vendor.h"
 
 #include <span>
 
@@ -11,7 +10,10 @@ namespace smscope {
 /// Fills in the blocks, times, detail and source of `launches`, which are parallel to the log's and have
 /// their shapes. Times are the GPU's. A launch whose records never arrived is left as it is. Also sets
 /// the devices' clock rates.
-void load_launch_blocks(const ProcessLog& log, std::span<LaunchTrace> launches, std::vector<Device>& devices,
-                        const Progress& progress);
+///
+/// Returns, for each launch, whether it is a graph's node that did not run in that replay.
+std::vector<char> load_launch_blocks(const ProcessLog& log, spool::Method method,
+                                     const RecordingVendor& vendor, std::span<LaunchTrace> launches,
+                                     std::vector<Device>& devices, const Progress& progress);
 
 } // namespace smscope

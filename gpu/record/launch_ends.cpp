@@ -5,7 +5,7 @@
 namespace smscope {
 namespace {
 
-/// The first starts of a process's launches, by what orders them: their graph's call, or else their stream.
+/// The first starts of a process's launches, by what orders them: their stream, and a graph's branch.
 class LaunchStarts {
 public:
     LaunchStarts(const ProcessLog& log, std::span<const LaunchTrace> launches) {
@@ -28,10 +28,10 @@ public:
     }
 
 private:
-    using Queue = std::pair<std::int64_t, std::uint64_t>;
+    using Queue = std::tuple<std::int64_t, std::uint64_t, std::int32_t>;
 
     static Queue queue_of(const spool::Launch& launch) {
-        return {launch.stream, launch.in_graph ? launch.call : 0};
+        return {launch.stream.id, launch.in_graph ? launch.call : 0, launch.place.branch};
     }
 
     std::vector<std::pair<Queue, Ticks>> starts_;
@@ -42,28 +42,18 @@ private:
 std::vector<std::optional<Ticks>> infer_launch_ends(const ProcessLog& log,
                                                     std::span<const LaunchTrace> launches) {
     const LaunchStarts starts(log, launches);
-    // From the last block's start to the marker, in the latest marked launch of each kernel and grid.
-    std::map<std::pair<std::uint32_t, std::int64_t>, Ticks> drains;
     std::vector<std::optional<Ticks>> ends(launches.size());
     for (size_t at = 0; at < launches.size(); ++at) {
         if (launches[at].detail != BlockDetail::ends_inferred) {
             continue;
         }
+        // A graph has one marker, at its end.
         const spool::Launch& logged = log.launches[at];
-        const Ticks last_start = launches[at].time.end;
-        const Ticks marker = log.drained.at(logged.id).marker_ns;
-        const auto bound = starts.end_before_next(logged, last_start);
-        const std::pair kernel(logged.name, logged.grid.count());
-        if (logged.in_graph && bound) {
-            // A graph has one marker, at its end.
-            ends[at] = bound;
-        } else if (marker != 0) {
+        if (logged.in_graph) {
+            ends[at] = starts.end_before_next(logged, launches[at].time.end);
+        }
+        if (const Ticks marker = log.fetched_for(logged)->end_marker_ns; !ends[at] && marker != 0) {
             ends[at] = marker;
-            if (!logged.in_graph && logged.hooks == spool::Hooks::starts) {
-                drains[kernel] = marker - last_start;
-            }
-        } else if (const auto drain = drains.find(kernel); drain != drains.end()) {
-            ends[at] = std::min(last_start + drain->second, bound.value_or(INT64_MAX));
         }
     }
     return ends;

@@ -9,55 +9,111 @@
 namespace smscope {
 namespace {
 
-/// Calls `use` with the entry and its text, if `bytes` hold one of that kind.
-template <typename Entry, typename Use>
-void if_entry(spool::Kind kind, std::string_view bytes, const Use& use) {
-    if (kind == Entry::kind && bytes.size() >= sizeof(Entry)) {
-        Entry entry;
-        std::memcpy(&entry, bytes.data(), sizeof entry);
-        use(Named<Entry>{entry, std::string(bytes.substr(sizeof entry))});
+class LogReader {
+public:
+    void read(spool::Kind kind, std::string_view bytes) {
+        using namespace spool;
+        read_any_of<Process, Gpu, Text, spool::Launch, GraphNode, Replay, Fetched, spool::Clock, Call,
+                    HostWait, Pause, Copy, StreamAlias, RangeStart, RangeEnd, Profiling, NoteEntry>(kind,
+                                                                                                    bytes);
     }
-}
+
+    ProcessLog finish() && {
+        std::ranges::stable_sort(log_.clocks, {}, &spool::Clock::host_ns);
+        for (spool::Launch& launch : log_.launches) {
+            if (const auto alias = stream_aliases_.find(launch.stream.id); alias != stream_aliases_.end()) {
+                launch.stream.id = alias->second;
+            }
+        }
+        return std::move(log_);
+    }
+
+private:
+    template <typename... Entries>
+    void read_any_of(spool::Kind kind, std::string_view bytes) {
+        (read_if<Entries>(kind, bytes), ...);
+    }
+
+    template <typename Entry>
+    void read_if(spool::Kind kind, std::string_view bytes) {
+        if (kind == Entry::kind && bytes.size() >= sizeof(Entry)) {
+            Entry entry;
+            std::memcpy(&entry, bytes.data(), sizeof entry);
+            add(Named<Entry>{entry, std::string(bytes.substr(sizeof entry))});
+        }
+    }
+
+    void add(const Named<spool::Process>& process) { log_.process = process; }
+    void add(const Named<spool::Gpu>& gpu) { log_.gpus[gpu.ordinal] = gpu; }
+    void add(const Named<spool::Text>& text) { log_.texts[text.id] = text.name; }
+    void add(const spool::Launch& launch) { log_.launches.push_back(launch); }
+    void add(const spool::GraphNode& node) { plans_[node.plan].push_back(node.launch); }
+    void add(const spool::Fetched& fetched) { log_.fetched[fetched.claim] = fetched; }
+    void add(const spool::Clock& clock) { log_.clocks.push_back(clock); }
+    void add(const spool::Call& call) { log_.calls[call.id] = call; }
+    void add(const Named<spool::HostWait>& wait) { log_.host_waits.push_back(wait); }
+    void add(const spool::Pause& pause) { log_.pauses.push_back(pause); }
+    void add(const Named<spool::Copy>& copy) { log_.copies.push_back(copy); }
+    void add(const spool::StreamAlias& alias) { stream_aliases_[alias.id] = alias.profilers_id; }
+    void add(const spool::Profiling& profiling) { log_.profiling.push_back(profiling); }
+
+    void add(const spool::Replay& replay) {
+        for (spool::Launch launch : plans_[replay.plan]) {
+            launch.claim = replay.claim;
+            launch.call = replay.call;
+            launch.stream.id = replay.stream;
+            log_.launches.push_back(launch);
+        }
+    }
+
+    void add(const Named<spool::RangeStart>& start) {
+        open_ranges_[start.id] = log_.ranges.size();
+        log_.ranges.push_back({start, std::nullopt});
+    }
+
+    void add(const spool::RangeEnd& end) {
+        if (const auto open = open_ranges_.extract(end.id)) {
+            log_.ranges[open.mapped()].end_ns = end.host_ns;
+        }
+    }
+
+    void add(const Named<spool::NoteEntry>& entry) {
+        Note& note = log_.notes.emplace_back(Note{entry.code});
+        if (!entry.name.empty()) {
+            note.values.emplace_back(entry.name);
+        }
+    }
+
+    ProcessLog log_;
+    std::unordered_map<std::uint64_t, std::vector<spool::Launch>> plans_;
+    std::unordered_map<std::int64_t, std::int64_t> stream_aliases_;
+    std::unordered_map<std::uint64_t, size_t> open_ranges_;
+};
 
 } // namespace
 
+const spool::Call* ProcessLog::call_of(const spool::Launch& launch) const {
+    const auto found = calls.find(launch.call);
+    return found != calls.end() ? &found->second : nullptr;
+}
+
+const spool::Fetched* ProcessLog::fetched_for(const spool::Launch& launch) const {
+    const auto found = fetched.find(launch.claim);
+    return found != fetched.end() ? &found->second : nullptr;
+}
+
 ProcessLog parse_process_log(std::string_view bytes) {
-    using namespace spool;
-    ProcessLog log;
-    std::unordered_map<std::uint64_t, size_t> open_ranges;
-    for (EntryHeader header; bytes.size() >= sizeof header;) {
+    LogReader reader;
+    for (spool::EntryHeader header; bytes.size() >= sizeof header;) {
         std::memcpy(&header, bytes.data(), sizeof header);
         bytes.remove_prefix(sizeof header);
-        if (header.kind == Kind::none || header.bytes > bytes.size()) {
+        if (header.kind == spool::Kind::none || header.bytes > bytes.size()) {
             break;
         }
-        const Kind kind = header.kind;
-        const std::string_view entry = bytes.substr(0, header.bytes);
+        reader.read(header.kind, bytes.substr(0, header.bytes));
         bytes.remove_prefix(std::min(bytes.size(), round_up<size_t>(header.bytes, 8)));
-
-        if_entry<Process>(kind, entry, [&](const auto& process) { log.process = process; });
-        if_entry<Gpu>(kind, entry, [&](const auto& gpu) { log.gpus[gpu.ordinal] = gpu; });
-        if_entry<Name>(kind, entry, [&](const auto& name) { log.symbols[name.id] = name.name; });
-        if_entry<spool::Launch>(kind, entry, [&](const auto& launch) { log.launches.push_back(launch); });
-        if_entry<Drained>(kind, entry, [&](const auto& drained) { log.drained[drained.launch] = drained; });
-        if_entry<Clock>(kind, entry, [&](const auto& clock) { log.clocks.push_back(clock); });
-        if_entry<Call>(kind, entry, [&](const auto& call) { log.calls[call.id] = call; });
-        if_entry<Copy>(kind, entry, [&](const auto& copy) { log.copies.push_back(copy); });
-        if_entry<Profiling>(kind, entry, [&](const auto& profiling) { log.profiling.push_back(profiling); });
-        if_entry<NoteEntry>(kind, entry,
-                            [&](const auto& note) { log.notes.push_back({note.code, {note.name}}); });
-        if_entry<RangeStart>(kind, entry, [&](const auto& start) {
-            open_ranges[start.id] = log.ranges.size();
-            log.ranges.push_back({start, std::nullopt});
-        });
-        if_entry<RangeEnd>(kind, entry, [&](const auto& end) {
-            if (const auto open = open_ranges.extract(end.id)) {
-                log.ranges[open.mapped()].end_ns = end.host_ns;
-            }
-        });
     }
-    std::ranges::stable_sort(log.clocks, {}, &Clock::host_ns);
-    return log;
+    return std::move(reader).finish();
 }
 
 std::vector<ProcessLog> read_spool(const std::filesystem::path& folder) {

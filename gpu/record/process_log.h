@@ -26,15 +26,22 @@ struct ProcessLog {
     Named<spool::Process> process;
     std::filesystem::path blocks_file;
     std::map<std::int32_t, Named<spool::Gpu>> gpus;
-    std::unordered_map<std::uint32_t, std::string> symbols;
-    std::vector<spool::Launch> launches;
-    std::unordered_map<std::uint64_t, spool::Drained> drained;
+    std::unordered_map<spool::TextId, std::string> texts;
+    std::vector<spool::Launch> launches; ///< A graph's replay has one for each of its kernels, side by side.
+    std::unordered_map<std::uint64_t, spool::Fetched> fetched;
     std::unordered_map<std::uint64_t, spool::Call> calls;
     std::vector<spool::Clock> clocks; ///< By host time.
     std::vector<Named<spool::Copy>> copies;
+    std::vector<Named<spool::HostWait>> host_waits;
+    std::vector<spool::Pause> pauses;
     std::vector<LoggedRange> ranges;
     std::vector<spool::Profiling> profiling;
     std::vector<Note> notes;
+
+    /// Null for a launch whose call was not seen.
+    [[nodiscard]] const spool::Call* call_of(const spool::Launch& launch) const;
+    /// Null for a launch that was not seen to end.
+    [[nodiscard]] const spool::Fetched* fetched_for(const spool::Launch& launch) const;
 };
 
 /// Reads every whole entry, so the log of a process that was killed opens too.

@@ -105,16 +105,17 @@ void print_record_help() {
 
 } // namespace
 
-void serve_record(const Json& request, Channel& channel) {
+void serve_record(const Json& request, Channel& channel, const RecordingVendor& vendor) {
     const RecordOptions options =
         parse_record_arguments(request.at("arguments").get<std::vector<std::string>>());
     // A dropped link must stop the program in good order, not kill us with its trace unsaved.
     std::signal(SIGHUP, [](int) {});
     RemoteUser user(channel);
     const RecordedRun run = record_program(
-        options, {[&](const ProgramSpec& spec, bool is_baseline) { return user.run(spec, is_baseline); },
-                  [&](const Note& note) { channel.send_json(FrameType::note, note); },
-                  {{}, [&](double fraction, std::string_view stage) { user.report(fraction, stage); }}});
+        options, vendor,
+        {[&](const ProgramSpec& spec, bool is_baseline) { return user.run(spec, is_baseline); },
+         [&](const Note& note) { channel.send_json(FrameType::note, note); },
+         {{}, [&](double fraction, std::string_view stage) { user.report(fraction, stage); }}});
     user.report(-1, "Sending the trace");
     channel.send_trace(run.trace);
     channel.send_json(FrameType::result, {{"exit_status", run.end.exit_status}});
@@ -123,7 +124,7 @@ void serve_record(const Json& request, Channel& channel) {
     }
 }
 
-int record_main(const std::vector<std::string>& args) {
+int record_main(const std::vector<std::string>& args, const RecordingVendor& vendor) {
     if (!args.empty() && (args.front() == "--help" || args.front() == "-h")) {
         print_record_help();
         return 0;
@@ -149,7 +150,7 @@ int record_main(const std::vector<std::string>& args) {
         std::signal(SIGINT, SIG_IGN);
         return run_on_terminal(spec, is_baseline);
     };
-    const RecordedRun run = record_program(options, {run_program, tell, {}});
+    const RecordedRun run = record_program(options, vendor, {run_program, tell, {}});
     if (!run.trace.launches.empty()) {
         const auto save_as = [&](const std::filesystem::path& path) { save_trace(run.trace, path); };
         save_or_rescue([&] { save_as(output); }, "recording.smtrace", save_as);

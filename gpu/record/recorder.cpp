@@ -6,7 +6,7 @@
 #include "core/protocol/command_words.h"
 #include "gpu/record/assemble.h"
 #include "gpu/record/baseline.h"
-#include "gpu/record/injection.h"
+#include "gpu/record/spool_folder.h"
 #include "gpu/system/other_processes.h"
 
 #include <algorithm>
@@ -45,7 +45,7 @@ std::vector<Note> sharing_warnings(const std::vector<ProcessLog>& logs, Warnings
 }
 
 NoteCode why_nothing(const RecordOptions& options, const std::vector<ProcessLog>& logs) {
-    if (std::ranges::all_of(logs, [](const ProcessLog& log) { return log.symbols.empty(); })) {
+    if (std::ranges::all_of(logs, [](const ProcessLog& log) { return log.texts.empty(); })) {
         return NoteCode::no_kernel_launched;
     }
     if (options.profiler_range &&
@@ -61,22 +61,22 @@ std::string with_home_expanded(const std::string& path) {
     return home != nullptr && (path == "~" || path.starts_with("~/")) ? home + path.substr(1) : path;
 }
 
-RecordedRun record_once(const RecordOptions& options, const RecordingHost& host, bool is_baseline) {
-    Injection injection = plan_injection(options);
+RecordedRun record_once(const RecordOptions& options, const RecordingVendor& vendor,
+                        const RecordingHost& host, bool is_baseline) {
+    const Injection injection = vendor.plan(options, settings_for(options), host.progress);
     std::ranges::for_each(injection.warnings, host.tell);
-    const SpoolFolder folder(injection.settings);
-    injection.environment.push_back(fmt::format("{}={}", spool::folder_variable, folder.path().string()));
+    const SpoolFolder folder(injection);
 
     WarningsByBusId before = gpus_in_use_by_others();
     host.progress.step(-1, is_baseline ? "Running the baseline" : "Running the program");
-    const ProgramEnd end = host.run(
-        {options.command, with_home_expanded(options.directory), injection.environment}, is_baseline);
+    const ProgramEnd end =
+        host.run({options.command, with_home_expanded(options.directory), folder.environment()}, is_baseline);
 
     host.progress.step(-1, "Reading the recording");
-    std::vector<ProcessLog> logs = read_spool(folder.path());
+    std::vector<ProcessLog> logs = folder.read();
     std::vector<Note> notes = sharing_warnings(logs, std::move(before));
     const NoteCode reason = why_nothing(options, logs);
-    Trace trace = assemble_trace(std::move(logs), injection.settings, host.progress);
+    Trace trace = assemble_trace(std::move(logs), injection, vendor, host.progress);
     if (trace.launches.empty() && trace.notes.empty()) {
         notes.push_back({reason});
     }
@@ -85,15 +85,17 @@ RecordedRun record_once(const RecordOptions& options, const RecordingHost& host,
     return {std::move(trace), end};
 }
 
-void add_baseline(RecordedRun& run, RecordOptions options, const RecordingHost& host) {
+void add_baseline(RecordedRun& run, RecordOptions options, const RecordingVendor& vendor,
+                  const RecordingHost& host) {
     if (run.end.exit_status != 0 || run.end.interrupted) {
         run.trace.notes.push_back({NoteCode::baseline_skipped});
         return;
     }
     host.tell({NoteCode::baseline_running});
     options.detail = RecordDetail::kernels;
+    options.recorder.reset();
     try {
-        const RecordedRun baseline = record_once(options, host, true);
+        const RecordedRun baseline = record_once(options, vendor, host, true);
         for (const Note& note : baseline.trace.notes) {
             run.trace.notes.push_back({NoteCode::in_baseline, {worded(note, Voice::plain)}});
         }
@@ -108,15 +110,16 @@ void add_baseline(RecordedRun& run, RecordOptions options, const RecordingHost& 
 
 } // namespace
 
-RecordedRun record_program(const RecordOptions& options, const RecordingHost& host) {
+RecordedRun record_program(const RecordOptions& options, const RecordingVendor& vendor,
+                           const RecordingHost& host) {
     if (options.baseline && options.detail == RecordDetail::kernels) {
         fail(ErrorKind::usage, "--baseline compares with --detail kernels, so it needs another detail.");
     }
-    RecordedRun run = record_once(options, host, false);
+    RecordedRun run = record_once(options, vendor, host, false);
     Trace& trace = run.trace;
     trace.title = options.title.empty() ? quote_command(options.command) : options.title;
     if (options.baseline && !trace.launches.empty()) {
-        add_baseline(run, options, host);
+        add_baseline(run, options, vendor, host);
     }
     const auto distorted = std::ranges::count_if(
         trace.launches, [](const LaunchTrace& launch) { return launch.measurements->distorted; });

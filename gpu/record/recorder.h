@@ -1,9 +1,7 @@
 #pragma once
 
-#include "core/base/progress.h"
-#include "core/protocol/record_options.h"
-#include "core/trace/trace.h"
 #include "gpu/record/program.h"
+#include "gpu/record/vendor.h"
 
 namespace smscope {
 
@@ -21,6 +19,7 @@ struct RecordingHost {
 };
 
 /// Runs the program and makes a trace of whatever it recorded, however it ended.
-RecordedRun record_program(const RecordOptions& options, const RecordingHost& host);
+RecordedRun record_program(const RecordOptions& options, const RecordingVendor& vendor,
+                           const RecordingHost& host);
 
 } // namespace smscope

@@ -5,8 +5,8 @@
 #include "gpu/cuda/driver/activity.h"
 #include "gpu/cuda/driver/gpu_info.h"
 #include "gpu/cuda/kernel_file/signatures.h"
+#include "gpu/cuda/record/agent_files.h"
 #include "gpu/measure/measure.h"
-#include "gpu/record/agent_files.h"
 #include "gpu/system/other_processes.h"
 
 #include <chrono>

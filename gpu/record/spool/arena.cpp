@@ -1,13 +1,12 @@
 #include "gpu/record/spool/arena.h"
 
 #include "core/base/math.h"
-#include "gpu/record/spool/hook_records.h"
 
 #include <algorithm>
 
 namespace smscope::spool {
 
-Arena::Arena(std::uint64_t bytes) : bytes_(round_down<std::uint64_t>(bytes, address_unit)) {
+Arena::Arena(std::uint64_t bytes) : bytes_(round_down<std::uint64_t>(bytes, region_alignment)) {
     if (bytes_ > 0) {
         free_[0] = bytes_;
     }
@@ -17,16 +16,18 @@ std::optional<Region> Arena::take(std::uint64_t bytes) {
     if (bytes == 0 || bytes > bytes_) {
         return std::nullopt;
     }
-    bytes = round_up<std::uint64_t>(bytes, address_unit);
+    bytes = round_up<std::uint64_t>(bytes, region_alignment);
     const auto piece = std::ranges::find_if(free_, [&](const auto& free) { return free.second >= bytes; });
     if (piece == free_.end()) {
         return std::nullopt;
     }
     const Region region{piece->first, bytes};
-    if (piece->second > bytes) {
-        free_[region.end()] = piece->second - bytes;
+    // The map's node is used again, since this is on the path of every launch.
+    if (auto rest = free_.extract(piece); rest.mapped() > bytes) {
+        rest.key() += bytes;
+        rest.mapped() -= bytes;
+        free_.insert(std::move(rest));
     }
-    free_.erase(piece);
     return region;
 }
 

@@ -6,6 +6,8 @@
 
 namespace smscope::spool {
 
+inline constexpr std::uint64_t region_alignment = 256;
+
 struct Region {
     std::uint64_t offset = 0;
     std::uint64_t bytes = 0;
@@ -20,7 +22,7 @@ class Arena {
 public:
     explicit Arena(std::uint64_t bytes = 0);
 
-    /// The size is rounded up to address_unit.
+    /// The size is rounded up to region_alignment.
     std::optional<Region> take(std::uint64_t bytes);
     void give_back(Region region);
 

@@ -2,6 +2,8 @@
 
 #include "core/trace/kernel_name.h"
 
+#include <algorithm>
+
 namespace smscope::spool {
 
 LaunchFilter::LaunchFilter(const Settings& settings)
@@ -12,7 +14,7 @@ LaunchFilter::LaunchFilter(const Settings& settings)
     const int status = regcomp(&pattern_, settings.kernel_pattern.data(), REG_EXTENDED | REG_NOSUB);
     has_pattern_ = status == 0;
     if (!has_pattern_) {
-        Text message{};
+        FixedText message{};
         regerror(status, &pattern_, message.data(), message.size());
         problem_ = message.data();
     }
@@ -28,16 +30,15 @@ bool LaunchFilter::matches(const char* symbol) const {
     return !has_pattern_ || regexec(&pattern_, demangled_name(symbol).c_str(), 0, nullptr, 0) == 0;
 }
 
-bool LaunchFilter::take() {
+std::pair<std::int64_t, std::int64_t> LaunchFilter::take_run(std::int64_t launches) {
     if (!is_open()) {
-        return false;
+        return {0, 0};
     }
-    if (to_skip_ > 0) {
-        --to_skip_;
-        return false;
-    }
-    --left_;
-    return true;
+    const std::int64_t skipped = std::min(to_skip_, launches);
+    const std::int64_t taken = std::min(left_, launches - skipped);
+    to_skip_ -= skipped;
+    left_ -= taken;
+    return {skipped, skipped + taken};
 }
 
 } // namespace smscope::spool

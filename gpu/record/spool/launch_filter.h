@@ -5,6 +5,7 @@
 #include <regex.h>
 
 #include <string>
+#include <utility>
 
 namespace smscope::spool {
 
@@ -23,8 +24,12 @@ public:
     void set_profiling(bool on) { profiling_ = on; }
     /// Whether a launch could be taken now.
     [[nodiscard]] bool is_open() const { return (profiling_ || !needs_profiling_) && left_ > 0; }
+    /// Whether it has taken all the launches that it ever will.
+    [[nodiscard]] bool is_spent() const { return left_ == 0; }
     /// Counts one launch whose name matches, and says whether to record it.
-    bool take();
+    bool take() { return take_run(1) == std::pair<std::int64_t, std::int64_t>(0, 1); }
+    /// Counts so many in a row. Returns where those to record begin and end among them.
+    std::pair<std::int64_t, std::int64_t> take_run(std::int64_t launches);
 
 private:
     regex_t pattern_{};

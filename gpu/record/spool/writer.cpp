@@ -40,8 +40,10 @@ Writer::Writer(const std::string& folder) {
 }
 
 Writer::~Writer() {
-    if (page_ != nullptr) {
-        munmap(page_, page_bytes);
+    for (char* page : {page_, next_page_}) {
+        if (page != nullptr) {
+            munmap(page, page_bytes);
+        }
     }
     close(events_);
     close(blocks_);
@@ -82,7 +84,7 @@ void Writer::append(Kind kind, std::string_view entry, std::string_view text) {
     text = text.substr(0, longest_text);
     const std::lock_guard lock(mutex_);
     const bool fits = page_ != nullptr && used_ + entry.size() + text.size() + page_reserve <= page_bytes;
-    if (!full_ && (fits || map_next_page())) {
+    if (!full_ && (fits || turn_page())) {
         put(kind, entry, text);
     }
 }
@@ -96,13 +98,41 @@ void Writer::put(Kind kind, std::string_view entry, std::string_view text) {
     used_ += sizeof(EntryHeader) + round_up<size_t>(header->bytes, 8);
 }
 
-bool Writer::map_next_page() {
+char* Writer::map_page(std::int64_t number) const {
     // Allocated first, since storing into a hole on a full disk would kill the program.
-    const off_t offset = pages_ * static_cast<off_t>(page_bytes);
-    void* next = posix_fallocate(events_, offset, page_bytes) == 0
-                     ? mmap(nullptr, page_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, events_, offset)
-                     : MAP_FAILED;
-    if (next == MAP_FAILED) {
+    const off_t offset = number * static_cast<off_t>(page_bytes);
+    if (posix_fallocate(events_, offset, page_bytes) != 0) {
+        return nullptr;
+    }
+    void* page = mmap(nullptr, page_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, events_, offset);
+    if (page == MAP_FAILED) {
+        return nullptr;
+    }
+    // Kernels before Linux 5.14 refuse this, and fault the page in bit by bit as it is written.
+    constexpr int populate_for_writing = 23;
+    madvise(page, page_bytes, populate_for_writing);
+    return static_cast<char*>(page);
+}
+
+void Writer::prepare_next_page() {
+    std::unique_lock lock(mutex_);
+    const std::int64_t number = pages_;
+    if (next_page_ != nullptr || full_ || used_ < page_bytes / 2) {
+        return;
+    }
+    lock.unlock();
+    char* page = map_page(number);
+    lock.lock();
+    if (pages_ == number && next_page_ == nullptr) {
+        next_page_ = page;
+    } else if (page != nullptr) {
+        munmap(page, page_bytes);
+    }
+}
+
+bool Writer::turn_page() {
+    char* next = next_page_ != nullptr ? std::exchange(next_page_, nullptr) : map_page(pages_);
+    if (next == nullptr) {
         full_ = true;
         if (page_ != nullptr) {
             const NoteEntry news{NoteCode::disk_full};
@@ -116,7 +146,7 @@ bool Writer::map_next_page() {
         std::memcpy(page_ + used_, &padding, sizeof padding);
         munmap(page_, page_bytes);
     }
-    page_ = static_cast<char*>(next);
+    page_ = next;
     used_ = 0;
     ++pages_;
     return true;

@@ -28,6 +28,9 @@ public:
     /// Says each note once.
     void note(NoteCode code, const std::string& value = {});
 
+    /// Faults in the next page of the log, so that the program's threads need not. For a thread with time.
+    void prepare_next_page();
+
     /// Makes room in the .blocks file, and returns where.
     std::uint64_t reserve_blocks(std::uint64_t bytes);
     [[nodiscard]] bool write_blocks(std::uint64_t offset, std::string_view bytes);
@@ -35,12 +38,14 @@ public:
 private:
     void append(Kind kind, std::string_view entry, std::string_view text);
     void put(Kind kind, std::string_view entry, std::string_view text);
-    bool map_next_page();
+    [[nodiscard]] char* map_page(std::int64_t number) const;
+    bool turn_page();
 
     std::mutex mutex_;
     int events_ = -1;
     int blocks_ = -1;
     char* page_ = nullptr;
+    char* next_page_ = nullptr;
     size_t used_ = 0;
     std::int64_t pages_ = 0;
     bool full_ = false;

@@ -11,6 +11,9 @@ TEST(RecordOptions, SurviveTheTripToTheAgent) {
                                 .environment = {"A=1=2", "B="},
                                 .gpu = 0,
                                 .detail = RecordDetail::starts,
+                                .recorder = RecorderChoice::hooks,
+                                .copies = true,
+                                .host_calls = true,
                                 .baseline = true,
                                 .kernel = "--gemm|conv",
                                 .skip = 3,
@@ -28,6 +31,7 @@ TEST(RecordOptions, NameWhatIsWrong) {
     };
     EXPECT_THAT(message("--detial=auto -- a"), mentions("Did you mean '--detail'"));
     EXPECT_THAT(message("--detail all a"), mentions("auto, blocks, starts or kernels", "'all'"));
+    EXPECT_THAT(message("--recorder twins a"), mentions("twin or hooks", "'twins'"));
     EXPECT_THAT(message("--count 0 a"), mentions("--count", "from 1"));
     EXPECT_THAT(message("--buffer 4K a"), mentions("at least 1M"));
     EXPECT_THAT(message("--skip"), mentions("needs a value"));

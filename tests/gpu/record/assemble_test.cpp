@@ -1,37 +1,12 @@
 #include "core/base/file.h"
 #include "core/trace/launch_stats.h"
-#include "gpu/record/assemble.h"
 #include "gpu/record/baseline.h"
-#include "tests/support/error_message.h"
-#include "tests/support/fake_process.h"
-#include "tests/support/scratch_directory.h"
+#include "tests/gpu/record/assembly.h"
 
 namespace smscope::test {
 namespace {
 
-using testing::Contains;
 using testing::ElementsAre;
-
-class Assembly : public testing::Test {
-protected:
-    Assembly() { process.use_gpu(0, 'a'); }
-
-    Trace assemble(const spool::Settings& settings = {}) {
-        return assemble_trace(read_spool(folder.path()), settings);
-    }
-
-    /// A launch as CUPTI reports it, issued 1 µs before it starts.
-    void time_kernel(const std::string& symbol, std::uint32_t blocks, std::int64_t start,
-                     std::int64_t length) {
-        spool::Launch launch = process.issue(symbol, blocks, start - 1'000);
-        launch.start_ns = start;
-        launch.end_ns = start + length;
-        process.writer.write(launch);
-    }
-
-    ScratchDirectory folder;
-    FakeProcess process{folder.path().string()};
-};
 
 TEST_F(Assembly, PlacesMeasuredBlocksAndNamesTheirLaunch) {
     process.writer.write(spool::RangeStart{1, 1, 500}, "forward");
@@ -77,20 +52,27 @@ TEST_F(Assembly, NeverInfersMoreResidentBlocksThanFit) {
     EXPECT_GT(trace.launches[0].blocks.at(8).end - trace.launches[0].blocks.at(8).start, 2'000);
 }
 
-TEST_F(Assembly, GivesAnUnmarkedLaunchTheDrainOfItsSiblingButNoOverlapWithTheNext) {
-    process.run(starts_only(process.issue("k", 1, 0)), {{3'200}}, 13'200);
-    process.run(starts_only(process.issue("k", 1, 1)), {{32'000}});
-    process.run(starts_only(process.issue("k", 1, 2)), {{64'000}});
-    process.run(process.issue("other", 1, 3), {{70'400, 80'000}});
+TEST_F(Assembly, EndsAGraphsNodeWhereTheNextOnItsOwnBranchStarts) {
+    const spool::Launch graph = starts_only(process.issue("k", 1, 0));
+    const auto run_node = [&](std::uint64_t claim, int branch, std::int64_t start) {
+        spool::Launch node = graph;
+        node.claim = claim;
+        node.in_graph = true;
+        node.place.branch = branch;
+        process.run(node, {{start}}, 203'200);
+    };
+    run_node(100, 1, 3'200);
+    run_node(101, 0, 3'328);
+    run_node(102, 0, 9'600);
     const Trace trace = assemble();
-    EXPECT_EQ(trace.launches.at(1).time.length(), 10'000);
-    EXPECT_NEAR(trace.launches.at(2).time.length(), 5'400, 32);
-    EXPECT_THAT(test::sentences(trace.notes), Contains(mentions("2 of the launches repeat")));
+    EXPECT_EQ(trace.launches.at(0).time.length(), 200'000);
+    EXPECT_EQ(trace.launches.at(1).time.end, 5'400);
+    EXPECT_NE(trace.launches[0].stream, trace.launches[1].stream);
 }
 
 TEST_F(Assembly, ShowsWhatItCouldNotRecord) {
     spool::Launch too_large = starts_only(process.issue("large", 900, 0));
-    too_large.hooks = spool::Hooks::first_block;
+    too_large.records.depth = spool::Depth::first_block;
     process.run(too_large, {{3'200}}, 50'000);
     process.writer.write(process.issue("never_fetched", 7, 1'000));
     const Trace trace = assemble();
@@ -120,13 +102,37 @@ TEST_F(Assembly, PutsProcessesAndGpusOnOneTimeAxis) {
     EXPECT_NEAR(trace.launches.at(2).time.start, 92'800, 32);
 }
 
+TEST_F(Assembly, TagsALaunchWithEveryRangeAroundItAndWithItsOperator) {
+    std::uint64_t id = 0;
+    const auto open = [&](const char* name, std::int64_t thread, TimeRange time) {
+        process.writer.write(spool::RangeStart{++id, thread, time.start}, name);
+        process.writer.write(spool::RangeEnd{id, time.end});
+    };
+    open("epoch", 1, {100, 9'000});
+    open("over before", 1, {150, 300});
+    open("step 3", 1, {200, 8'000});
+    open("forward, op_id = 4", 1, {400, 2'000});
+    open("aten::mm, seq = 5, op_id = 9, sizes = [[4, 8], [8, 2]], input_op_ids = [(0,-1)]", 1, {900, 1'100});
+    open("MmBackward0, seq = 5, op_id = 12", 2, {2'900, 3'100});
+    process.run(process.issue("mm", 1, 1'000), {{3'200, 6'400}});
+    process.run(process.issue("by_a_worker", 1, 3'000, 2), {{9'600, 12'800}});
+    const Trace trace = assemble();
+    EXPECT_EQ(trace.launches.at(0).tags, (Tags{.op = "aten::mm",
+                                               .input_shapes = "[[4, 8], [8, 2]]",
+                                               .range = "forward",
+                                               .outer_ranges = "epoch > step 3"}));
+    EXPECT_EQ(trace.launches.at(1).tags,
+              (Tags{.op = "MmBackward0", .range = "step 3", .outer_ranges = "epoch"}));
+    EXPECT_EQ(trace.spans.size(), 4U);
+}
+
 TEST_F(Assembly, FiltersKernelTimesByNameRangeSkipAndCount) {
     process.writer.write(spool::Profiling{true, 25'000});
     for (std::uint32_t step = 1; step <= 8; ++step) {
         time_kernel("_Z4gemmv", step, 10'000 * step, 2'000);
         time_kernel("_Z4reluv", step, 10'000 * step + 5'000, 2'000);
     }
-    const Trace trace = assemble({.mode = spool::Mode::kernels,
+    const Trace trace = assemble({.method = spool::Method::kernel_times,
                                   .wait_for_profiler_start = true,
                                   .skip = 1,
                                   .count = 2,

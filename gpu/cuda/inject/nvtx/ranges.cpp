@@ -1,19 +1,14 @@
-// Takes NVTX ranges straight from the program, so that they need neither CUPTI nor the Sanitizer API.
+#include "gpu/cuda/inject/nvtx/ranges.h"
 
-#include "gpu/cuda/inject/session.h"
+#include "gpu/cuda/inject/nvtx/payloads.h"
+#include "gpu/cuda/inject/session/session.h"
 
-#define NVTX_NO_IMPL
-#include <nvtx3/nvToolsExt.h>
-
-#include <atomic>
 #include <bit>
 #include <map>
 #include <vector>
 
 namespace smscope::inject {
 namespace {
-
-std::atomic<nvtxRangeId_t> last_range = 0;
 
 std::string utf8_of(const wchar_t* wide) {
     std::string text;
@@ -41,7 +36,7 @@ std::string utf8_of(const nvtxEventAttributes_t* event) {
     case NVTX_MESSAGE_TYPE_REGISTERED:
         return utf8_of(reinterpret_cast<const char*>(event->message.registered));
     default:
-        return {};
+        return event != nullptr ? name_in_payloads(*event) : std::string();
     }
 }
 
@@ -61,14 +56,7 @@ const char* register_string(const char* /*domain*/, Text text) {
 
 template <typename Text>
 nvtxRangeId_t start_in(const char* domain, Text text) {
-    const nvtxRangeId_t id = ++last_range;
-    writer().write(spool::RangeStart{.id = id, .thread = thread_id(), .host_ns = spool::host_now_ns()},
-                   domain != nullptr ? domain + (": " + utf8_of(text)) : utf8_of(text));
-    return id;
-}
-
-void end_in(const char* /*domain*/, nvtxRangeId_t id) {
-    writer().write(spool::RangeEnd{.id = id, .host_ns = spool::host_now_ns()});
+    return start_range(domain, utf8_of(text));
 }
 
 /// Each domain has its own stack on each thread. Ranges may be popped while the thread's other
@@ -80,19 +68,7 @@ std::vector<nvtxRangeId_t>& stack_of(const char* domain) {
 
 template <typename Text>
 int push_in(const char* domain, Text text) {
-    auto& stack = stack_of(domain);
-    stack.push_back(start_in(domain, text));
-    return static_cast<int>(stack.size()) - 1;
-}
-
-int pop_in(const char* domain) {
-    auto& stack = stack_of(domain);
-    if (stack.empty()) {
-        return -1;
-    }
-    end_in(domain, stack.back());
-    stack.pop_back();
-    return static_cast<int>(stack.size());
+    return push_range(domain, utf8_of(text));
 }
 
 template <typename Text>
@@ -134,17 +110,18 @@ void take_ranges(const NvtxExportTableCallbacks& callbacks) {
     core.set(NVTX_CBID_CORE_RangeStartEx, &start<Event>);
     core.set(NVTX_CBID_CORE_RangeStartA, &start<Narrow>);
     core.set(NVTX_CBID_CORE_RangeStartW, &start<Wide>);
-    core.set(NVTX_CBID_CORE_RangeEnd, +[](nvtxRangeId_t id) { end_in(nullptr, id); });
+    core.set(NVTX_CBID_CORE_RangeEnd, +[](nvtxRangeId_t id) { end_range(id); });
     core.set(NVTX_CBID_CORE_RangePushEx, &push<Event>);
     core.set(NVTX_CBID_CORE_RangePushA, &push<Narrow>);
     core.set(NVTX_CBID_CORE_RangePushW, &push<Wide>);
-    core.set(NVTX_CBID_CORE_RangePop, +[] { return pop_in(nullptr); });
+    core.set(NVTX_CBID_CORE_RangePop, +[] { return pop_range(nullptr); });
 
     const FunctionTable domains(callbacks, NVTX_CB_MODULE_CORE2);
     domains.set(NVTX_CBID_CORE2_DomainRangeStartEx, &start_in<Event>);
-    domains.set(NVTX_CBID_CORE2_DomainRangeEnd, &end_in);
+    domains.set(
+        NVTX_CBID_CORE2_DomainRangeEnd, +[](const char* /*domain*/, nvtxRangeId_t id) { end_range(id); });
     domains.set(NVTX_CBID_CORE2_DomainRangePushEx, &push_in<Event>);
-    domains.set(NVTX_CBID_CORE2_DomainRangePop, &pop_in);
+    domains.set(NVTX_CBID_CORE2_DomainRangePop, &pop_range);
     domains.set(NVTX_CBID_CORE2_DomainRegisterStringA, &register_string<Narrow>);
     domains.set(NVTX_CBID_CORE2_DomainRegisterStringW, &register_string<Wide>);
     domains.set(NVTX_CBID_CORE2_DomainCreateA, &intern<Narrow>);
@@ -152,13 +129,41 @@ void take_ranges(const NvtxExportTableCallbacks& callbacks) {
 }
 
 } // namespace
+
+nvtxRangeId_t start_range(const char* domain, const std::string& name) {
+    const nvtxRangeId_t id = new_id();
+    writer().write(spool::RangeStart{.id = id, .thread = thread_id(), .host_ns = spool::host_now_ns()},
+                   domain != nullptr ? domain + (": " + name) : name);
+    return id;
+}
+
+void end_range(nvtxRangeId_t id) {
+    writer().write(spool::RangeEnd{.id = id, .host_ns = spool::host_now_ns()});
+}
+
+int push_range(const char* domain, const std::string& name) {
+    auto& stack = stack_of(domain);
+    stack.push_back(start_range(domain, name));
+    return static_cast<int>(stack.size()) - 1;
+}
+
+int pop_range(const char* domain) {
+    auto& stack = stack_of(domain);
+    if (stack.empty()) {
+        return -1;
+    }
+    end_range(stack.back());
+    stack.pop_back();
+    return static_cast<int>(stack.size());
+}
+
 } // namespace smscope::inject
 
 /// Each copy of NVTX in the program calls this, in the library that NVTX_INJECTION64_PATH names.
 extern "C" __attribute__((visibility("default"))) int
 InitializeInjectionNvtx2(NvtxGetExportTableFunc_t table) {
     const auto* callbacks = static_cast<const NvtxExportTableCallbacks*>(table(NVTX_ETID_CALLBACKS));
-    if (callbacks == nullptr || smscope::inject::settings() == nullptr) {
+    if (callbacks == nullptr || !smscope::inject::is_being_recorded()) {
         return 0;
     }
     smscope::inject::take_ranges(*callbacks);

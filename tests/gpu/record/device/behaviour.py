@@ -1,144 +1,166 @@
-"""Checks of what is recorded. They share the GPU, so none depends on exact times."""
+"""Checks of what is recorded, on small CUDA programs. They share the GPU, so none depends on exact times."""
 
 import signal
 import sys
-from collections.abc import Callable
 from functools import partial
 
-from harness import Bench, Result, expect, is_whole, pytorch
-
-DETAILS = ("auto", "blocks", "starts", "kernels")
+from harness import TWINS, WAYS, is_whole
 
 
-def record_unchanged(bench: Bench, program: str, detail: str, count: int) -> Result:
-    plain = bench.start("plain", bench.program(program), None).finish()
-    result = bench.record(f"{program}-{detail}", bench.program(program), "--detail", detail)
-    expect((result.status, result.stdout) == (0, plain.stdout), result, "the results changed")
-    expect(len(result.launches) == count, result, f"{len(result.launches)} launches, not {count}")
-    missing = [index for index, launch in enumerate(result.launches) if not is_whole(launch)]
-    expect(detail == "kernels" or not missing, result, f"{len(missing)} launches lack blocks: {missing[:9]}")
+def unchanged(bench, program, way, *flags, count=None, untouched=0, option=""):
+    """The program prints what it does untraced, and all but `untouched` of its launches have all their blocks."""
+    result = bench.record(program, way, *flags, option=option)
+    plain = bench.untraced(program).stdout
+    result.expect((result.status, result.stdout) == (0, plain), f"the results changed from {plain[-300:]!r}")
+    result.expect(count in (None, len(result.launches)), f"{len(result.launches)} launches, not {count}")
+    result.expect(all(launch["detail"] != "unrecorded" for launch in result.launches), "some are unrecorded")
+    lacking = [launch for launch in result.launches if not is_whole(launch)]
+    result.expect(way == "kernels" or len(lacking) <= untouched, f"{len(lacking)} launches lack blocks")
+    result.expect(way == "kernels" or all(launch["notes"] for launch in lacking), "no reason is given")
     return result
 
 
-def graph_replays(bench: Bench, detail: str) -> None:
-    result = record_unchanged(bench, "graph", detail, 10 * 601)
-    expect(sum(launch["smem"] == 1000 for launch in result.launches) == 10, result, "dynamic shared memory")
+def threads(bench, way):
+    result = unchanged(bench, "basics threads", way, count=400)
+    result.expect(len({launch["stream"] for launch in result.launches}) == 4, "a stream for each thread")
 
 
-def threads(bench: Bench, detail: str) -> None:
-    result = record_unchanged(bench, "threads", detail, 400)
-    expect(len({launch["stream"] for launch in result.launches}) == 4, result, "a stream for each thread")
+def filters(bench, way):
+    flags = ["--kernel", "^tick", "--profiler-range", "--skip", "1", "--count", "5"]
+    result = unchanged(bench, "basics phases", way, *flags)
+    seen = [(launch["grid"], launch["tags"].get("range"), launch["tags"].get("outer_ranges")) for launch in result.launches]
+    result.expect(seen == [(205, "step 5", "all"), (206, "step 6", "all")], str(seen))
+    steps = [span for span in result.spans if span["name"] in ("step 5", "step 6")]
+    for launch, span in zip(result.launches, steps, strict=True):
+        result.expect(span["start"] < launch["start"] < launch["end"] < span["end"] + 20_000, f"outside {span}")
 
 
-def device_reset(bench: Bench, detail: str) -> None:
-    record_unchanged(bench, "reset", detail, 10)
+def child_processes(bench, way):
+    child = " ".join(map(str, bench.command("basics spin")))
+    result = bench.record(["sh", "-c", f"{child} & {child}; wait"], way)
+    result.expect(sorted(launch["process"] for launch in result.launches) == [0, 0, 0, 1, 1, 1], "two processes")
 
 
-def auto_drops_the_exit_hook(bench: Bench) -> None:
-    result = record_unchanged(bench, "small-then-large", "auto", 6)
-    small, *large = result.launches
-    expect(small["detail"] == "complete" and large[-1]["detail"] == "ends_inferred", result, "details")
-
-
-def filters(bench: Bench, detail: str) -> None:
-    flags = ["--detail", detail, "--kernel", "^tick", "--profiler-range", "--skip", "1", "--count", "5"]
-    result = bench.record(f"filters-{detail}", bench.program("phases"), *flags)
-    seen = [(launch["grid"], launch["tags"].get("range")) for launch in result.launches]
-    expect(seen == [(205, "step 5"), (206, "step 6")], result, str(seen))
-    for launch, span in zip(result.launches, result.spans, strict=True):
-        expect(span["start"] < launch["start"] < launch["end"] < span["end"] + 20_000, result, f"outside {span}")
-
-
-def child_processes(bench: Bench, detail: str) -> None:
-    child = " ".join(bench.program("spin"))
-    result = bench.record(f"children-{detail}", ["sh", "-c", f"{child} & {child}; wait"], "--detail", detail)
-    expect(sorted(launch["process"] for launch in result.launches) == [0, 0, 0, 1, 1, 1], result, "two processes")
-
-
-def small_buffer(bench: Bench) -> None:
-    result = bench.record("flood", bench.program("flood"), "--detail", "starts", "--buffer", "1M")
+def small_buffer(bench, way):
+    result = bench.record("basics flood", way, "--buffer", "2M")
     *fitting, too_large = result.launches
-    expect(sum(map(is_whole, fitting)) == 200, result, f"{sum(map(is_whole, fitting))} of 200 are whole")
-    expect(too_large["dropped"] == 200_000 and too_large["detail"] == "on_demand", result, str(too_large))
+    result.expect(sum(map(is_whole, fitting)) == 200, f"{sum(map(is_whole, fitting))} of 200 are whole")
+    result.expect(too_large["dropped"] == 500_000 and too_large["detail"] == "on_demand", str(too_large))
 
 
-def unmarked_repeats(bench: Bench) -> None:
-    """The program is killed while idle, so its last launches are fetched with no marker behind them."""
-    result = bench.record("repeats", bench.program("repeats"))
-    expect(sum(map(is_whole, result.launches)) == 1000, result, "launches were lost")
-    expect("repeat earlier ones" in result.stderr, result, "every launch was marked")
+def killed_while_idle(bench, way):
+    result = bench.record("basics repeats", way)
+    result.expect(sum(map(is_whole, result.launches)) == 1000, "launches were lost")
 
 
-def interrupted(bench: Bench) -> None:
+def exit_without_waiting(bench, way):
+    result = bench.record("basics no-wait", way)
+    result.expect(result.status == 7 and [is_whole(launch) for launch in result.launches] == [True], "the last launch")
+
+
+def crash(bench, way, program, status):
+    result = bench.record(program, way)
+    recorded = [launch for launch in result.launches if launch["detail"] != "unrecorded"]
+    result.expect(result.status == status and len(recorded) >= 20, "the launches before the crash")
+    result.expect(way == "kernels" or len(result.launches) == 21, "the launch that was lost")
+
+
+def copies(bench, way):
+    result = unchanged(bench, "basics copies", way, count=6)
+    spins = [launch for launch in result.launches if launch["name"] == "spin"]
+    ins, outs = ([span for span in result.spans if span["bytes"] == size and "cpy" in span["name"]] for size in (1 << 22, 1 << 21))
+    for before, launch, after in zip(ins, spins, outs, strict=True):
+        in_order = before["end"] - 20_000 < launch["start"] < launch["end"] < after["start"] + 20_000
+        result.expect(in_order and before["track"] == launch["stream"], f"{before} {launch} {after}")
+    seen = [(span["name"], span["bytes"]) for span in result.spans if span["bytes"]]
+    result.expect(len(seen) == 8, f"the recorder's own copies are shown: {seen}")
+    result.expect(sum(span["name"] == "cuStreamSynchronize" for span in result.spans) == 3, "the host's waits")
+
+
+def limits(bench, way):
+    result = unchanged(bench, "features limits", way, count=2, untouched=1)
+    result.expect(is_whole(result.launches[1]), "the launch with much shared memory")
+
+
+def together(bench, way):
+    result = unchanged(bench, "features together", way, count=4)
+    result.expect([launch["cluster"] for launch in result.launches] == [1, 4, 1, 4], "clusters")
+
+
+def green_context(bench, way):
+    result = unchanged(bench, "features green", way, count=5, untouched=2)
+    result.expect([result.launches[at]["sms"] for at in (0, 2)] == [16, 16], "the SMs allowed")
+    return f"{result.totals}"
+
+
+def handshake(bench, way):
+    result = unchanged(bench, "features handshake", way, count=3, untouched=1)
+    result.expect("saw the flag: 1" in result.stdout and is_whole(result.launches[2]), "the later launch")
+
+
+def graph_grids(bench, way, program, grids, flags=()):
+    result = unchanged(bench, program, way, *flags)
+    result.expect(result.grids() == grids, str(result.grids()))
+
+
+def interrupted(bench, way):
     script = "import torch; x = torch.ones(999, device='cuda'); print(x.sum(), flush=True)\nwhile True: x += 1"
-    run = bench.start("interrupted", [sys.executable, "-c", script], [])
+    run = bench.start([sys.executable, "-c", script], WAYS[way])
     run.next_line()
     run.process.send_signal(signal.SIGINT)
     result = run.finish()
-    expect(result.status == 130 and result.launches and all(map(is_whole, result.launches)), result, "Ctrl+C")
+    result.expect(result.status == 130 and result.launches and all(map(is_whole, result.launches)), "Ctrl+C")
 
 
-def exit_without_waiting(bench: Bench) -> None:
-    result = bench.record("no-wait", bench.program("no-wait"))
-    expect(result.status == 7 and [is_whole(launch) for launch in result.launches] == [True], result, "last launch")
-
-
-def crash(bench: Bench, program: str, status: int, detail: str) -> None:
-    result = bench.record(f"{program}-{detail}", bench.program(program), "--detail", detail)
-    recorded = [launch for launch in result.launches if launch["detail"] != "unrecorded"]
-    expect(result.status == status and len(recorded) >= 20, result, "the launches before the crash")
-    expect(detail == "kernels" or len(result.launches) == 21, result, "the launch that was lost")
-
-
-def another_profiler(bench: Bench, detail: str) -> None:
+def another_profiler(bench, way):
     script = """if True:
         import ctypes, torch
         callback = ctypes.CFUNCTYPE(None)(lambda: None)
         ctypes.CDLL("libcupti.so.13").cuptiSubscribe(ctypes.byref(ctypes.c_void_p()), callback, None)
         print(torch.ones(9, device="cuda").sum().item())"""
-    result = bench.record(f"profiler-{detail}", [sys.executable, "-c", script], "--detail", detail)
-    expect(result.stdout == "9.0\n", result, "the results changed")
-    expect(result.launches or "another profiler" in result.stderr, result, "neither recorded nor explained")
+    result = bench.record([sys.executable, "-c", script], way)
+    result.expect(result.stdout == "9.0\n", "the results changed")
+    result.expect(result.launches or "another profiler" in result.stderr, "neither recorded nor explained")
 
 
-def unmodified_pytorch(bench: Bench) -> None:
-    runs = {detail: bench.start(f"pytorch-{detail}", pytorch("checksums"), ["--detail", detail]) for detail in DETAILS}
-    sums = bench.start("plain", pytorch("checksums"), None).finish().printed()
-    for detail, run in runs.items():
-        result = run.finish()
-        expect(result.status == 0 and result.printed() == sums, result, f"{detail}: the results changed")
-        expect(all(map(result.named, sums)), result, f"{detail}: an operation has no launch")
-        missing = [launch for launch in result.launches if not is_whole(launch)]
-        expect(detail == "kernels" or not missing, result, f"{detail}: {len(missing)} lack blocks: {missing[:2]}")
-        first, second = (launch for launch in result.named("streams") if "spin" in launch["name"])
-        expect(second["start"] < first["end"], result, f"{detail}: the streams were serialised")
-        if detail == "auto":
-            for name in sums:
-                print(
-                    f"  {name}:", ", ".join(sorted({f"{k['name'][:48]} ({k['detail']})" for k in result.named(name)}))
-                )
-            for name in ("matmul bf16", "matmul fp32", "attention"):
-                costliest = max(result.named(name), key=lambda launch: launch["end"] - launch["start"])
-                expect(costliest["detail"] == "complete", result, f"{name} has no measured ends")
+def checks():
+    def same(program, **expected):
+        return lambda bench, way: f"{unchanged(bench, program, way, **expected).totals}"
 
-
-def checks() -> dict[str, Callable[[Bench], None]]:
-    found: dict[str, Callable[[Bench], None]] = {
-        check.__name__: check
-        for check in (
-            unmodified_pytorch,
-            interrupted,
-            auto_drops_the_exit_hook,
-            small_buffer,
-            unmarked_repeats,
-            exit_without_waiting,
-        )
+    with_blocks = (*TWINS, "hooks", "starts")
+    by_hand = [1, 2, 3, 1, 4000, 3, 4000, 3, 5, 6, 7, 5, 6, 10]
+    table = {
+        "threads": (threads, WAYS),
+        "filters": (filters, WAYS),
+        "device reset": (same("basics reset", count=10), WAYS),
+        "child processes": (child_processes, ("twins", "starts", "kernels")),
+        "small buffer": (small_buffer, ("twins", "starts")),
+        "killed while idle": (killed_while_idle, ("twins", "starts")),
+        "exit without waiting": (exit_without_waiting, with_blocks),
+        "killed": (partial(crash, program="basics killed", status=137), ("twins", "kernels")),
+        "fault": (partial(crash, program="basics fault", status=3), ("twins", "starts", "kernels")),
+        "copies": (copies, ("twins+cupti",)),
+        "variables": (same("features variables", count=9), (*TWINS, "starts")),
+        "constants": (same("features constants", count=400), TWINS),
+        "constants in a graph": (same("features constants-in-graph", count=9, untouched=3), TWINS),
+        "pointers": (same("pointers pointers", count=4, untouched=4), TWINS),
+        "limits": (limits, TWINS),
+        "together": (together, (*TWINS, "starts")),
+        "green context": (green_context, TWINS),
+        "handshake": (handshake, TWINS),
+        "same names": (same("modules same-names", count=12), with_blocks),
+        "reloaded": (same("modules reloaded", count=16), with_blocks),
+        "forked graph": (same("graphs forked", count=6010), WAYS),
+        "graph by hand": (partial(graph_grids, program="graphs by-hand", grids=by_hand), TWINS),
+        "nested graph": (partial(graph_grids, program="graphs nested", grids=[1, 2, 3, 1, 4, 5, 1, 4, 5]), TWINS),
+        "shared graph": (partial(graph_grids, program="graphs shared", grids=[100, 200] * 41), TWINS),
+        "graph in range": (
+            partial(graph_grids, program="graphs in-range", grids=[2, 1, 2, 1, 2, 1], flags=("--profiler-range", "--skip", "1", "--count", "6")),
+            (*TWINS, "starts"),
+        ),
+        "beside a capture": (same("graphs beside-capture", count=41), with_blocks),
+        "allocating graph": (same("graphs allocating", count=4), TWINS),
+        "interrupted": (interrupted, ("twins",)),
+        "another profiler": (another_profiler, ("twins", "kernels")),
     }
-    for check in (graph_replays, threads, device_reset, filters, child_processes):
-        for detail in ("auto", "starts", "kernels"):
-            found[f"{check.__name__} {detail}"] = partial(check, detail=detail)
-    for detail in ("auto", "kernels"):
-        found[f"killed {detail}"] = partial(crash, program="killed", status=137, detail=detail)
-        found[f"fault {detail}"] = partial(crash, program="fault", status=3, detail=detail)
-        found[f"another_profiler {detail}"] = partial(another_profiler, detail=detail)
-    return found
+    return {f"{name} ({way})": partial(check, way=way) for name, (check, ways) in table.items() for way in ways}

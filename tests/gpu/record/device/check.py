@@ -4,76 +4,86 @@
     cmake --build --preset agent --target smscope-agent smscope-summarize
     python3 tests/gpu/record/device/check.py build/agent/bin [--keep DIR] [PART...]
 
-Needs nvcc, PyTorch, torchvision and Triton. It takes about two minutes.
+Needs a Hopper GPU or later, nvcc, PyTorch, torchvision, Triton, JAX, CuPy and numba-cuda.
 """
 
 import argparse
+import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import behaviour
 import figures
-from harness import HERE, Bench, Run
+import results
+import table
+from harness import PROGRAMS, ROOT, WAYS, Bench
 
-PARTS = ("behaviour", "small", "kernel-times", "training", "examples")
+PARTS = ("behaviour", "frameworks", "libraries", "times", "table")
+EXTRA_PARTS = ("examples",)
 
 
-def passes(name: str, check: Callable[[], None]) -> bool:
+def passes(name, check):
     start = time.perf_counter()
     try:
-        check()
+        finding = check()
     except Exception as error:
         print(f"FAILED {name}: {type(error).__name__} {error}", flush=True)
         return False
-    print(f"ok {name} ({time.perf_counter() - start:.0f} s)", flush=True)
+    print(f"ok {name}, {time.perf_counter() - start:.0f} s{f': {finding}' if finding else ''}", flush=True)
     return True
 
 
-def start_timed_runs(bench: Bench, parts: list[str]) -> list[tuple[Callable[[dict[str, Run]], None], dict[str, Run]]]:
-    timed: list[tuple[Callable[[dict[str, Run]], None], dict[str, Run]]] = []
-    if "kernel-times" in parts:
-        timed.append((figures.kernel_times, figures.warm_up(bench, "kernel-times", ["auto", "starts", "blocks"])))
-    if "training" in parts:
-        timed.append((figures.training, figures.warm_up_training(bench)))
-    return timed
+def self_test(bench, way):
+    """It runs once for each way, and measures the cost, so it has the GPU to itself."""
+    result = bench.record("basics spin", way)
+    costs = [note for note in result.notes if "recording costs" in note]
+    result.expect(result.status == 0 and costs, "the self-test failed")
+    return costs[0]
 
 
-def run_parts(bench: Bench, parts: list[str]) -> bool:
-    timed = start_timed_runs(bench, parts)
-    sources = [HERE / "programs.cu", HERE / "probed.cu", HERE.parents[3] / "gpu/include/example/saxpy.cu"]
-    with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda source: bench.compile(source.stem, source), sources))
-        checks = behaviour.checks() if "behaviour" in parts else {}
-        outcomes = list(pool.map(lambda name: passes(name, partial(checks[name], bench)), checks))
-    for _, runs in timed:
-        for run in runs.values():
-            run.next_line()
-    outcomes += [passes(measure.__name__, partial(measure, runs)) for measure, runs in timed]
-    if "small" in parts:
-        small = (figures.spin_and_streams, figures.inferred_ends, figures.exit_hook_cost, figures.probe_header)
-        outcomes += [passes(measure.__name__, partial(measure, bench)) for measure in small]
-    if "examples" in parts:
-        outcomes.append(passes("examples", partial(figures.examples, bench)))
+def run_parts(bench, parts, arguments):
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(bench.compile, [*PROGRAMS.glob("*.cu"), ROOT / "gpu/include/example/saxpy.cu"]))
+    outcomes = [passes(f"self-test ({way})", partial(self_test, bench, way)) for way in WAYS if way != "kernels"]
+    if not outcomes[0]:
+        return False
+
+    shared = {
+        **({"libraries": results.libraries} if "libraries" in parts else {}),
+        **(results.framework_checks() if "frameworks" in parts else {}),
+        **(behaviour.checks() if "behaviour" in parts else {}),
+    }
+    alone = [*(figures.CHECKS if "times" in parts else ()), *((figures.examples,) if "examples" in parts else ())]
+    with ThreadPoolExecutor(12) as pool:
+        wanted = [name for name in shared if re.search(arguments.only, name)]
+        outcomes += pool.map(lambda name: passes(name, partial(shared[name], bench)), wanted)
+    for check in alone:
+        if re.search(arguments.only, check.__name__):
+            outcomes.append(passes(check.__name__, partial(check, bench)))
+    if "table" in parts:
+        outcomes.append(passes("table", partial(table.measure, table.warm_up(bench, arguments.beside))))
+    print(f"{sum(outcomes)} of {len(outcomes)} passed")
     return all(outcomes)
 
 
-def main() -> int:
+def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binaries", type=Path)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (the default), or examples")
     parser.add_argument("--keep", type=Path, help="leave the traces in this folder")
+    parser.add_argument("--only", default="", metavar="REGEX", help="run only the checks whose names match")
+    parser.add_argument("--beside", action="append", default=[], choices=WAYS, help="another column for the table")
     arguments = parser.parse_intermixed_args()
-    if unknown := set(arguments.parts) - set(PARTS):
+    if unknown := set(arguments.parts) - {*PARTS, *EXTRA_PARTS}:
         parser.error(f"no such part: {', '.join(unknown)}")
     with tempfile.TemporaryDirectory() as scratch:
         work = (arguments.keep or Path(scratch)).resolve()
         work.mkdir(exist_ok=True)
-        return 0 if run_parts(Bench(arguments.binaries.resolve(), work), arguments.parts or list(PARTS)) else 1
+        return 0 if run_parts(Bench(arguments.binaries.resolve(), work), arguments.parts or PARTS, arguments) else 1
 
 
 if __name__ == "__main__":

@@ -1,16 +1,28 @@
 """Starts programs under `smscope-agent record`, and reads their traces."""
 
+import itertools
 import json
 import os
-import signal
 import subprocess
 import sys
-from dataclasses import dataclass
+import tempfile
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Any
 
-HERE = Path(__file__).resolve().parent
-TIMEOUT_S = 60
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+ROOT = PROGRAMS.parents[4]
+TIMEOUT_S = int(os.environ.get("SMSCOPE_CHECK_TIMEOUT", "150"))
+
+# The ways to record. Twins hear of the program's calls from CUPTI when copies are wanted.
+WAYS = {
+    "twins": ["--recorder", "twin"],
+    "twins+cupti": ["--recorder", "twin", "--copies", "--host-calls"],
+    "hooks": ["--recorder", "hooks", "--detail", "blocks"],
+    "starts": ["--recorder", "hooks"],
+    "kernels": ["--detail", "kernels"],
+}
+TWINS = ("twins", "twins+cupti")
 
 
 @dataclass
@@ -18,91 +30,99 @@ class Result:
     status: int
     stdout: str
     stderr: str
-    launches: list[dict[str, Any]]
-    spans: list[dict[str, Any]]
-    notes: list[str]
+    launches: list = field(default_factory=list)
+    totals: dict = field(default_factory=dict)
+    spans: list = field(default_factory=list)
+    notes: list = field(default_factory=list)
 
-    def printed(self) -> Any:
+    def printed(self):
+        self.expect(self.status == 0, "the program failed")
         return json.loads(self.stdout.splitlines()[-1])
 
-    def named(self, tag: str) -> list[dict[str, Any]]:
-        return [launch for launch in self.launches if launch["tags"].get("range") == tag]
+    def grids(self):
+        return [launch["grid"] for launch in self.launches]
 
-    def brief(self) -> str:
-        return f"status {self.status}, {self.stderr[-700:]!r}, first launches {str(self.launches[:2])[:500]}"
+    def expect(self, condition, what):
+        if not condition:
+            raise AssertionError(
+                f"{what}\n    status {self.status}, out {self.stdout[-300:]!r}\n    err {self.stderr[-700:]!r}"
+                f"\n    totals {str(self.totals)[:500]}"
+            )
 
 
 class Bench:
-    def __init__(self, binaries: Path, work: Path) -> None:
+    def __init__(self, binaries, work):
         self.binaries = binaries
         self.work = work
+        self.environment = {**os.environ, "TMPDIR": str(work), "XDG_CACHE_HOME": str(work / "cache")}
+        self.numbers = itertools.count()
 
-    def compile(self, name: str, source: Path) -> None:
-        include = HERE.parents[3] / "gpu/include"
-        flags = ["-std=c++17", "-O2", "-arch=native", f"-I{include}"]
-        subprocess.run(["nvcc", *flags, "-o", self.work / name, source], check=True)
+    def compile(self, source):
+        flags = ["-std=c++20", "-O2", "-arch=native", f"-I{ROOT / 'gpu/include'}", "-lcuda"]
+        subprocess.run(["nvcc", *flags, "-o", self.work / source.stem, source], check=True)
 
-    def program(self, name: str) -> list[str]:
-        return [str(self.work / "programs"), name]
+    def command(self, program):
+        """`program` is a file in programs/ without its suffix, and its arguments."""
+        file, *arguments = program.split()
+        script = PROGRAMS / f"{file}.py"
+        return [*([sys.executable, script] if script.exists() else [self.work / file]), *arguments]
 
-    def start(self, name: str, command: list[str], flags: list[str] | None) -> "Run":
-        """With no `flags` at all, the program runs untraced."""
-        return Run(self, self.work / f"{name}.smtrace" if flags is not None else None, command, flags or [])
+    def start(self, program, flags=None, name=None):
+        """`program` may be a command too. With no `flags` at all, it runs untraced."""
+        command = self.command(program) if isinstance(program, str) else program
+        if flags is None:
+            return Run(self, command, None)
+        trace = self.work / f"{name or next(self.numbers)}.smtrace"
+        return Run(self, [self.binaries / "smscope-agent", "record", "-o", trace, *flags, "--", *command], trace)
 
-    def record(self, name: str, command: list[str], *flags: str, blocks: bool = False) -> Result:
-        return self.start(name, command, list(flags)).finish(blocks)
+    def record(self, program, way, *flags, option=""):
+        return self.start(program, [*WAYS[way], *flags]).finish(option)
 
-    def summarize(self, trace: Path, blocks: bool) -> Any:
-        command = [str(self.binaries / "smscope-summarize"), str(trace), *(["--blocks"] if blocks else [])]
+    @cache  # noqa: B019 (there is one bench)
+    def untraced(self, program):
+        result = self.start(program).finish()
+        result.expect(result.status == 0, "the untraced program failed")
+        return result
+
+    def summarize(self, trace, option):
+        command = [self.binaries / "smscope-summarize", trace, option]
         return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
 class Run:
-    def __init__(self, bench: Bench, trace: Path | None, command: list[str], flags: list[str]) -> None:
+    def __init__(self, bench, command, trace):
         self.bench = bench
         self.trace = trace
-        if trace:
-            command = [str(bench.binaries / "smscope-agent"), "record", "-o", str(trace), *flags, "--", *command]
-        pipe = subprocess.PIPE
-        limited = ["timeout", "--foreground", "--kill-after=5", str(2 * TIMEOUT_S), *command]
-        environment = {**os.environ, "TMPDIR": str(bench.work)}
+        self.errors = tempfile.TemporaryFile("w+", dir=bench.work)
         self.process = subprocess.Popen(
-            limited, stdin=pipe, stdout=pipe, stderr=pipe, text=True, env=environment, start_new_session=True
+            ["timeout", "--kill-after=5", str(TIMEOUT_S), *command],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.errors,
+            text=True,
+            env=bench.environment,
         )
-        self.output: tuple[str, str] | None = None
 
-    def next_line(self) -> str:
-        assert self.process.stdout
-        return str(self.process.stdout.readline())
+    def next_line(self):
+        line = self.process.stdout.readline()
+        if not line:
+            self.finish().expect(False, "the program ended early")
+        return line
 
-    def resume(self) -> None:
-        assert self.process.stdin
-        print(file=self.process.stdin, flush=True)
+    def ask(self, line):
+        print(line, file=self.process.stdin, flush=True)
+        return self.next_line()
 
-    def abandon(self) -> None:
-        os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
-
-    def run_to_end(self) -> tuple[str, str]:
-        self.output = self.output or self.process.communicate(timeout=TIMEOUT_S)
-        return self.output
-
-    def finish(self, blocks: bool = False) -> Result:
-        stdout, stderr = self.run_to_end()
-        summary = {"launches": [], "spans": [], "notes": []}  # type: dict[str, Any]
-        if self.trace and self.trace.exists():
-            summary = self.bench.summarize(self.trace, blocks)
-        return Result(self.process.returncode, stdout, stderr, **summary)
+    def finish(self, option=""):
+        stdout, _ = self.process.communicate()
+        self.errors.seek(0)
+        summary = self.bench.summarize(self.trace, option) if self.trace and self.trace.exists() else {}
+        return Result(self.process.returncode, stdout, self.errors.read(), **summary)
 
 
-def pytorch(name: str) -> list[str]:
-    return [sys.executable, str(HERE / "pytorch.py"), name]
+def is_whole(launch):
+    return launch["blocks"] == launch["grid"] and launch["dropped"] == 0
 
 
-def expect(condition: object, result: Result, what: str) -> None:
-    if not condition:
-        raise AssertionError(f"{what}: {result.brief()}")
-
-
-def is_whole(launch: dict[str, Any]) -> bool:
-    return bool(launch["blocks"] == launch["grid"] and launch["dropped"] == 0)
+def length(launch):
+    return launch["end"] - launch["start"]

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "core/base/dim3.h"
+#include "gpu/cuda/inject/calls/listener.h"
+
+#include <optional>
+
+// The driver's several ways to launch a kernel or a graph, read as one.
+namespace smscope::inject {
+
+/// A kernel and its parameters, which come either one by one or packed, as cuLaunchKernel describes.
+struct KernelAndArguments {
+    CUfunction function = nullptr; ///< May be a CUkernel.
+    void** parameters = nullptr;
+    void** extra = nullptr;
+};
+
+struct LaunchShape {
+    Dim3 grid;
+    Dim3 block;
+    unsigned dynamic_smem = 0;
+    // These replace the kernel's or the stream's own.
+    std::optional<Dim3> cluster;
+    std::optional<int> priority;
+    std::optional<int> carveout;
+};
+
+struct KernelLaunch {
+    KernelAndArguments kernel;
+    LaunchShape shape;
+    CUstream stream = nullptr;
+    /// A programmatic dependent launch, which may start while the kernel before it still runs.
+    bool is_dependent = false;
+};
+
+struct GraphLaunch {
+    CUgraphExec graph = nullptr;
+    CUstream stream = nullptr;
+};
+
+void on_kernel_launch_calls(Listener::Handler handler);
+void on_graph_launch_calls(Listener::Handler handler);
+/// Each of these takes the new executable graph first and its template second.
+void on_instantiate_calls(Listener::Handler handler);
+
+/// Nothing if the call has no configuration, and so will fail.
+std::optional<KernelLaunch> kernel_launch_in(const DriverCall& call);
+GraphLaunch graph_launch_in(const DriverCall& call);
+
+/// On entry, makes the call launch this instead.
+void replace_kernel(const DriverCall& call, const KernelAndArguments& kernel);
+/// Makes the same call again, as the program made it.
+CUresult launch_again(const DriverCall& call, const KernelLaunch& launch);
+
+/// What a launch attribute says of the shape, if anything.
+void apply_attribute(LaunchShape& shape, CUlaunchAttributeID id, const CUlaunchAttributeValue& value);
+
+/// The shape in a launch's arguments, its configuration or a graph node's parameters.
+template <typename Launch>
+LaunchShape shape_in(const Launch& launch) {
+    return {.grid = {launch.gridDimX, launch.gridDimY, launch.gridDimZ},
+            .block = {launch.blockDimX, launch.blockDimY, launch.blockDimZ},
+            .dynamic_smem = launch.sharedMemBytes};
+}
+
+} // namespace smscope::inject

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "gpu/cuda/inject/collect/collector.h"
+
+// The process's collectors, one for each context that launches anything.
+namespace smscope::inject {
+
+/// Has every collector emptied before its context or the process ends. Each will keep the last
+/// `reserved_bytes` of its buffer out of its arena.
+void watch_contexts(std::uint64_t reserved_bytes);
+
+/// Makes it on first use, which calls the driver. Null if that failed, and a note says why.
+Collector* collector_of(CUcontext context);
+
+} // namespace smscope::inject

@@ -1,0 +1,102 @@
+#include "gpu/cuda/inject/collect/gpu_clock.h"
+
+#include "gpu/cuda/inject/session/driver.h"
+#include "gpu/cuda/inject/session/session.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace smscope::inject {
+namespace {
+
+// Spins for 200 µs, waits for the timer to step twice, and stores both readings. The PTX is old enough
+// for any driver.
+constexpr const char* timer_kernel = R"(
+.version 6.0
+.target sm_50
+.address_size 64
+.entry smscope_read_timer(.param .u64 readings) {
+    .reg .u64 %first, %second, %third, %address;
+    .reg .pred %again;
+    ld.param.u64 %address, [readings];
+    mov.u64 %third, %globaltimer;
+    add.u64 %third, %third, 200000;
+spin:
+    mov.u64 %first, %globaltimer;
+    setp.lt.u64 %again, %first, %third;
+    @%again bra spin;
+first_step:
+    mov.u64 %second, %globaltimer;
+    setp.eq.u64 %again, %first, %second;
+    @%again bra first_step;
+second_step:
+    mov.u64 %third, %globaltimer;
+    setp.eq.u64 %again, %second, %third;
+    @%again bra second_step;
+    st.v2.u64 [%address], {%second, %third};
+    ret;
+})";
+
+constexpr const char* reading_clock = "reading the GPU's clock";
+
+} // namespace
+
+GpuClock::GpuClock(CUdevice device, CUstream stream) : device_(device), stream_(stream) {
+    const Driver& cuda = driver();
+    const FlagScope own_code(is_loading_own_code);
+    CUmodule module = nullptr;
+    CUfunction kernel = nullptr;
+    CUdeviceptr on_gpu = 0;
+    std::array<std::int64_t, 2> readings{};
+    check(cuda.cuModuleLoadData(&module, timer_kernel), reading_clock);
+    check(cuda.cuModuleGetFunction(&kernel, module, "smscope_read_timer"), reading_clock);
+    check(cuda.cuMemAlloc(&on_gpu, sizeof readings), reading_clock);
+    check(cuda.cuEventCreate(&reference_, CU_EVENT_DEFAULT), reading_clock);
+    check(cuda.cuEventCreate(&spare_, CU_EVENT_DEFAULT), reading_clock);
+
+    // The event is taken to happen when the kernel ended, which cancels the delay of every later marker.
+    // The first round pays for whatever the driver sets up on first use.
+    void* argument = &on_gpu;
+    for (int round = 0; round < 2; ++round) {
+        check(cuda.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, &argument, nullptr), reading_clock);
+        check(cuda.cuEventRecord(reference_, stream), reading_clock);
+        check(cuda.cuEventSynchronize(reference_), reading_clock);
+    }
+    last_reading_ns_ = spool::host_now_ns();
+    check(cuda.cuMemcpyDtoHAsync(readings.data(), on_gpu, sizeof readings, stream), reading_clock);
+    check(cuda.cuStreamSynchronize(stream), reading_clock);
+    reference_ns_ = readings[1];
+    timer_step_ns_ = static_cast<std::int32_t>(readings[1] - readings[0]);
+    writer().write(spool::Clock{device_, timer_step_ns_, last_reading_ns_, reference_ns_});
+}
+
+std::int64_t GpuClock::time_of(CUevent event) const {
+    float ms = 0;
+    return driver().elapsed_ms(&ms, reference_, event) == CUDA_SUCCESS
+               ? reference_ns_ + std::llround(double{ms} * 1e6)
+               : 0;
+}
+
+void GpuClock::keep_up() {
+    constexpr std::int64_t period_ns = 200'000'000;
+    constexpr std::int64_t patience_ns = 100'000;
+    const std::int64_t asked = spool::host_now_ns();
+    if (asked - last_reading_ns_ < period_ns || driver().cuEventRecord(spare_, stream_) != CUDA_SUCCESS) {
+        return;
+    }
+    // A late answer says little about when the event happened. The next call tries again.
+    bool happened = false;
+    std::int64_t seen = asked;
+    while (!happened && seen - asked < patience_ns) {
+        happened = driver().cuEventQuery(spare_) == CUDA_SUCCESS;
+        seen = spool::host_now_ns();
+    }
+    if (const std::int64_t gpu_ns = happened && seen - asked < patience_ns ? time_of(spare_) : 0) {
+        std::swap(reference_, spare_);
+        reference_ns_ = gpu_ns;
+        last_reading_ns_ = seen;
+        writer().write(spool::Clock{device_, timer_step_ns_, seen, gpu_ns});
+    }
+}
+
+} // namespace smscope::inject

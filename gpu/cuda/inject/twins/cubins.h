@@ -1,0 +1,63 @@
+#pragma once
+
+#include "gpu/cuda/inject/calls/listener.h"
+#include "gpu/cuda/twin/twin.h"
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string_view>
+
+namespace smscope::inject {
+
+/// The machine code of one of the program's modules, in one context.
+class ModuleCode {
+public:
+    explicit ModuleCode(std::span<const std::byte> bytes) : bytes_(bytes.begin(), bytes.end()) {}
+
+    /// Reads the code on first use, since most modules are never asked.
+    const std::variant<twin::Cubin, twin::Refusal>& cubin();
+    bool has_kernel(std::string_view name);
+
+    std::atomic<bool> is_unloaded = false;
+
+private:
+    std::vector<std::byte> bytes_;
+    std::once_flag reading_;
+    std::optional<std::variant<twin::Cubin, twin::Refusal>> cubin_;
+};
+
+/// Finds the code that a kernel came from. Compilers reuse names, so a name never decides between two
+/// modules. Thread-safe, and calls no CUDA function.
+class Cubins {
+public:
+    void add(const ModuleNews& module);
+    void identify(std::uint64_t id, CUmodule handle);
+    void remove(std::uint64_t id);
+
+    struct Found {
+        std::shared_ptr<ModuleCode> code;
+        const char* why_not = nullptr;
+    };
+    Found find(CUcontext context, CUmodule module, std::string_view kernel);
+
+    /// Changes whenever a module is unloaded, after which its handles may come to mean other things.
+    [[nodiscard]] std::uint64_t unloads() const { return unloads_; }
+
+private:
+    struct Entry {
+        CUcontext context = nullptr;
+        CUmodule handle = nullptr;
+        std::shared_ptr<ModuleCode> code;
+    };
+
+    void erase(std::uint64_t id);
+
+    std::mutex mutex_;
+    std::map<std::uint64_t, Entry> entries_;
+    std::map<CUmodule, std::uint64_t> id_by_handle_;
+    std::atomic<std::uint64_t> unloads_ = 0;
+};
+
+} // namespace smscope::inject

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "gpu/cuda/inject/graphs/graph_contents.h"
+#include "gpu/cuda/inject/twins/arguments.h"
+#include "gpu/cuda/inject/twins/twin_context.h"
+
+#include <functional>
+
+namespace smscope::inject {
+
+/// A kernel node of an executable graph, which runs either its own kernel or that kernel's twin. Its
+/// context's lock must be held.
+class TwinNode {
+public:
+    using SetParameters = std::function<CUresult(CUgraphNode, const CUDA_KERNEL_NODE_PARAMS&)>;
+
+    TwinNode(TwinContext& context, const GraphKernel& kernel);
+
+    /// The program has given the node these parameters, and so its own kernel.
+    void take_parameters(const CUDA_KERNEL_NODE_PARAMS& parameters);
+
+    // Neither changes a frozen node.
+    void run_twin(const SetParameters& set);
+    void run_original(const SetParameters& set);
+
+    /// The node's handle is gone, or its parameters may no longer be those that we know. Setting them could
+    /// change a result, so it stays as it is from now on.
+    void freeze();
+
+    [[nodiscard]] bool is_frozen() const { return handle_ == nullptr; }
+    [[nodiscard]] bool has_handle(CUgraphNode handle) const { return handle_ == handle; }
+    [[nodiscard]] bool matches_filter() const { return kernel_ && kernel_->matches_filter; }
+    [[nodiscard]] std::int64_t blocks() const { return shape_.grid.count(); }
+    /// Whether run_twin() is worth another try.
+    [[nodiscard]] bool awaits_twin() const { return awaits_twin_; }
+    /// Where its twin writes. Null while it runs its own kernel.
+    [[nodiscard]] const std::shared_ptr<const spool::Region>& slot() const { return slot_; }
+    /// All but its place in the graph and in the replay's records.
+    [[nodiscard]] spool::Launch launch_entry() const;
+
+    /// The child graph nodes that it lies in, if they are known.
+    std::optional<std::vector<CUgraphNode>> enclosing;
+    OrderedKernel order;
+    bool is_enabled = true;
+    bool is_recorded = false; ///< In the latest replay.
+
+private:
+    [[nodiscard]] CUDA_KERNEL_NODE_PARAMS parameters_for(const KernelAndArguments& kernel) const;
+    [[nodiscard]] const char* obstacle_to_twin(const CUDA_KERNEL_NODE_PARAMS& parameters);
+
+    TwinContext& context_;
+    CUgraphNode handle_;
+    bool is_device_updatable_;
+    LaunchShape shape_;
+    std::shared_ptr<ProgramKernel> kernel_;
+    Arguments arguments_;
+    const char* obstacle_ = nullptr; ///< To any twin, with these parameters.
+
+    std::shared_ptr<const spool::Region> slot_;
+    spool::Records records_;
+    spool::TextId untouched_because_ = 0;
+    bool awaits_twin_ = false;
+};
+
+} // namespace smscope::inject

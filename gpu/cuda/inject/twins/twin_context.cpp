@@ -1,0 +1,66 @@
+#include "gpu/cuda/inject/twins/twin_context.h"
+
+#include "core/base/math.h"
+#include "gpu/cuda/inject/collect/collectors.h"
+#include "gpu/cuda/inject/session/driver.h"
+#include "gpu/cuda/inject/session/session.h"
+
+namespace smscope::inject {
+namespace {
+
+struct TwinContexts {
+    std::mutex mutex; ///< Never held while calling CUDA.
+    std::unordered_map<CUcontext, TwinContext*> by_handle;
+};
+
+bool has_passed_self_test(CUdevice device) {
+    const std::string tested = std::string("\n") + cuda_settings().tested_gpus.data();
+    return tested.find("\n" + describe_gpu(device) + "\n") != std::string::npos;
+}
+
+} // namespace
+
+std::uint64_t GraphSlots::reserved_bytes() {
+    return round_down<std::uint64_t>(settings().buffer_bytes / 4, spool::region_alignment);
+}
+
+std::shared_ptr<const spool::Region> GraphSlots::take(std::uint64_t bytes) {
+    std::unique_lock lock(mutex_);
+    const std::optional<spool::Region> region = arena_.take(bytes);
+    lock.unlock();
+    if (!region) {
+        return nullptr;
+    }
+    const auto give_back = [this](const spool::Region* slot) {
+        const std::lock_guard giving_back(mutex_);
+        arena_.give_back(*slot);
+        delete slot;
+    };
+    return {new spool::Region(*region), give_back};
+}
+
+TwinContext::TwinContext(CUcontext context, Collector& context_collector)
+    : handle(context), collector(context_collector), kernels(context),
+      loader(context, kernels, has_passed_self_test(collector.device())) {}
+
+TwinContext* twin_context_of(CUcontext context) {
+    auto& contexts = immortal<TwinContexts>();
+    std::unique_lock lock(contexts.mutex);
+    if (const auto found = contexts.by_handle.find(context); found != contexts.by_handle.end()) {
+        return found->second;
+    }
+    lock.unlock();
+    Collector* collector = context != nullptr ? collector_of(context) : nullptr;
+    auto made = collector != nullptr ? std::make_unique<TwinContext>(context, *collector) : nullptr;
+    lock.lock();
+    const auto [entry, is_first] = contexts.by_handle.try_emplace(context, made.get());
+    return is_first ? made.release() : entry->second;
+}
+
+void forget_twin_context(CUcontext context) {
+    auto& contexts = immortal<TwinContexts>();
+    const std::lock_guard lock(contexts.mutex);
+    contexts.by_handle.erase(context);
+}
+
+} // namespace smscope::inject

@@ -1,0 +1,124 @@
+#include "gpu/cuda/inject/twins/twin_graph.h"
+
+#include "gpu/cuda/inject/session/driver.h"
+#include "gpu/cuda/inject/session/selection.h"
+
+#include <algorithm>
+
+namespace smscope::inject {
+
+TwinGraph::TwinGraph(TwinContext& context, CUgraphExec graph, const GraphContents& contents)
+    : context_(context), graph_(graph) {
+    for (const GraphKernel& kernel : contents.kernels) {
+        nodes_.push_back(std::make_unique<TwinNode>(context, kernel));
+    }
+}
+
+TwinNode* TwinGraph::node_with(CUgraphNode handle) {
+    const auto found =
+        std::ranges::find_if(nodes_, [&](const auto& node) { return node->has_handle(handle); });
+    return found != nodes_.end() ? found->get() : nullptr;
+}
+
+void TwinGraph::on_kernel_set(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& parameters) {
+    plan_.reset();
+    if (TwinNode* known = node_with(node)) {
+        known->take_parameters(parameters);
+        return;
+    }
+    // It replaces some frozen node, whose records will stay empty. Its handle is one of the template's,
+    // unless we have lost track of those.
+    GraphKernel kernel = read_kernel_node(node);
+    kernel.parameters = parameters;
+    nodes_.push_back(std::make_unique<TwinNode>(context_, kernel));
+    nodes_.back()->enclosing.reset();
+    if (is_frozen_) {
+        nodes_.back()->freeze();
+    }
+}
+
+void TwinGraph::on_child_graph_set(CUgraphNode node, CUgraph child) {
+    plan_.reset();
+    std::vector<std::unique_ptr<TwinNode>*> replaced;
+    for (auto& ours : nodes_) {
+        const bool is_inside = ours->enclosing && std::ranges::count(*ours->enclosing, node) > 0;
+        if (is_inside) {
+            replaced.push_back(&ours);
+        }
+        if (is_inside || !ours->enclosing) {
+            ours->freeze();
+        }
+    }
+    Nodes added = twin_and_apply(child, [&](CUgraph twinned) {
+        return driver().cuGraphExecChildGraphNodeSetParams(graph_, node, twinned);
+    });
+    // The driver accepts only a graph of the same form, so each kernel takes over the place of another.
+    const bool takes_places = added.size() == replaced.size();
+    for (size_t at = 0; at < added.size(); ++at) {
+        if (takes_places) {
+            added[at]->order = (*replaced[at])->order;
+            added[at]->enclosing = (*replaced[at])->enclosing;
+            *replaced[at] = std::move(added[at]);
+        } else {
+            added[at]->order = {};
+            added[at]->enclosing = {node};
+            nodes_.push_back(std::move(added[at]));
+        }
+    }
+}
+
+void TwinGraph::on_graph_set(CUgraph graph) {
+    plan_.reset();
+    nodes_.clear();
+    nodes_ = twin_and_apply(graph, [&](CUgraph twinned) {
+        CUgraphExecUpdateResultInfo outcome{};
+        return driver().cuGraphExecUpdate(graph_, twinned, &outcome);
+    });
+}
+
+// Which of our nodes each of the source's went to is the driver's secret, so they cannot be set one by one.
+// The update is repeated instead, from a copy of the source with twins in it, and the twins then stay.
+TwinGraph::Nodes TwinGraph::twin_and_apply(CUgraph source, const std::function<CUresult(CUgraph)>& apply) {
+    const auto frozen_nodes_of = [&](CUgraph graph, bool with_twins) {
+        Nodes nodes;
+        for (const GraphKernel& kernel : read_graph(graph).kernels) {
+            TwinNode& node = *nodes.emplace_back(std::make_unique<TwinNode>(context_, kernel));
+            if (with_twins && node.matches_filter()) {
+                node.run_twin([](CUgraphNode handle, const CUDA_KERNEL_NODE_PARAMS& parameters) {
+                    return driver().cuGraphKernelNodeSetParams(handle, &parameters);
+                });
+            }
+            node.freeze();
+            node.enclosing.reset();
+        }
+        return nodes;
+    };
+    CUgraph copy = nullptr;
+    const bool wants_twins = has_room_for_blocks_ && !immortal<Selection>().is_spent();
+    if (wants_twins && driver().cuGraphClone(&copy, source) == CUDA_SUCCESS) {
+        const std::unique_ptr<CUgraph_st, CUresult (*)(CUgraph)> owner(copy, driver().cuGraphDestroy);
+        Nodes nodes = frozen_nodes_of(copy, true);
+        if (apply(copy) == CUDA_SUCCESS) {
+            return nodes;
+        }
+        // In case the driver got halfway.
+        check(apply(source), "updating a graph");
+    }
+    return frozen_nodes_of(source, false);
+}
+
+void TwinGraph::on_node_enabled(CUgraphNode node, bool is_enabled) {
+    if (TwinNode* known = node_with(node)) {
+        known->is_enabled = is_enabled;
+        plan_.reset();
+    }
+}
+
+void TwinGraph::freeze() {
+    is_frozen_ = true;
+    for (const auto& node : nodes_) {
+        node->freeze();
+    }
+}
+
+} // namespace smscope::inject

@@ -1,0 +1,180 @@
+#include "gpu/cuda/inject/twins/twin_loader.h"
+
+#include "gpu/cuda/inject/session/driver.h"
+#include "gpu/cuda/inject/session/session.h"
+#include "gpu/cuda/inject/twins/reasons.h"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+namespace smscope::inject {
+namespace {
+
+constexpr std::chrono::seconds patience_for_idle{1};
+constexpr size_t most_twins_with_constants = 64;
+
+TwinChoice no_twin(const std::string& why_not) {
+    return {.why_not = text_id(why_not)};
+}
+
+std::string with_detail(std::string_view sentence, const std::string& detail) {
+    return std::string(sentence) + (detail.empty() ? "" : " (" + detail + ")");
+}
+
+TwinChoice refuse_for_good(ProgramKernel& kernel, std::string_view sentence, const std::string& detail) {
+    kernel.refusal = text_id(with_detail(sentence, detail));
+    return {.why_not = kernel.refusal};
+}
+
+/// Of those that serve, the one that costs least.
+LoadedTwin* loaded_twin_for(ProgramKernel& kernel, twin::Ranks ranks, std::optional<std::int64_t> stream) {
+    LoadedTwin* best = nullptr;
+    for (LoadedTwin& twin : kernel.twins) {
+        if (twin.ranks.serves(ranks) && (twin.constants == 0 || twin.stream == stream) &&
+            (best == nullptr || twin.ranks < best->ranks)) {
+            best = &twin;
+        }
+    }
+    return best;
+}
+
+std::variant<twin::Twin, twin::Refusal> rewrite(ProgramKernel& kernel, twin::Ranks ranks) {
+    const auto& cubin = kernel.code->cubin();
+    if (const auto* refusal = std::get_if<twin::Refusal>(&cubin)) {
+        return *refusal;
+    }
+    const auto address_of = [&](const std::string& name) -> std::optional<std::uint64_t> {
+        CUdeviceptr address = 0;
+        size_t bytes = 0;
+        if (driver().cuModuleGetGlobal(&address, &bytes, kernel.module, name.c_str()) != CUDA_SUCCESS) {
+            return std::nullopt;
+        }
+        return address;
+    };
+    return std::get<twin::Cubin>(cubin).make_twin(
+        kernel.name, {.ranks = ranks, .address_of = address_of, .copies_constants = true});
+}
+
+CUresult hand_to_driver(LoadedTwin& twin, const std::string& name) {
+    const FlagScope own_code(is_loading_own_code);
+    const std::vector<std::byte> image = std::exchange(twin.made.image, {});
+    CUresult result = driver().cuModuleLoadData(&twin.module, image.data());
+    if (result != CUDA_SUCCESS) {
+        return result;
+    }
+    result = driver().cuModuleGetFunction(&twin.function, twin.module, name.c_str());
+    if (size_t bytes = 0; result == CUDA_SUCCESS && twin.made.constants) {
+        result = driver().cuModuleGetGlobal(&twin.constants, &bytes, twin.module, twin::constants_symbol);
+    }
+    if (result != CUDA_SUCCESS) {
+        driver().cuModuleUnload(twin.module);
+    }
+    return result;
+}
+
+/// The rewriter adds registers only where it reckons that this holds. A kernel whose blocks wait for each
+/// other could hang if it did not, so the driver has the last word.
+bool keeps_occupancy(const ProgramKernel& kernel, const LoadedTwin& twin, const LaunchShape& shape) {
+    if (twin.made.registers == twin.made.original_registers) {
+        return true;
+    }
+    const auto blocks_per_sm = [&](CUfunction function) {
+        int blocks = 0;
+        driver().cuOccupancyMaxActiveBlocksPerMultiprocessor(
+            &blocks, function, static_cast<int>(shape.block.count()), shape.dynamic_smem);
+        return blocks;
+    };
+    return blocks_per_sm(twin.function) >= blocks_per_sm(kernel.function);
+}
+
+} // namespace
+
+TwinChoice TwinLoader::twin_for(ProgramKernel& kernel, const LaunchShape& shape,
+                                std::optional<std::int64_t> copying_stream) {
+    if (!gpu_is_tested_) {
+        return no_twin(untouched::gpu_untested);
+    }
+    if (kernel.refusal != 0) {
+        return {.why_not = kernel.refusal};
+    }
+    TwinChoice choice{.twin = loaded_twin_for(kernel, ranks_of(shape), copying_stream)};
+    if (choice.twin == nullptr) {
+        choice = load(kernel, ranks_of(shape), copying_stream);
+    }
+    if (choice.twin == nullptr) {
+        return choice;
+    }
+
+    LoadedTwin& twin = *choice.twin;
+    if (twin.attributes != kernel.attributes) {
+        twin.attributes.reset();
+        twin.shapes_that_fit.clear();
+        if (!kernel.attributes.give_to(twin.function)) {
+            return no_twin(untouched::driver_refused);
+        }
+        twin.attributes = kernel.attributes;
+    }
+    if (const std::pair use(shape.block.count(), shape.dynamic_smem); !twin.shapes_that_fit.contains(use)) {
+        const InContext inside(context_);
+        if (!keeps_occupancy(kernel, twin, shape)) {
+            return no_twin(untouched::occupancy_lower);
+        }
+        twin.shapes_that_fit.insert(use);
+    }
+    return choice;
+}
+
+TwinChoice TwinLoader::load(ProgramKernel& kernel, twin::Ranks ranks,
+                            std::optional<std::int64_t> copying_stream) {
+    if (kernel.reads_constants && !copying_stream) {
+        return no_twin(untouched::constants_uncopied);
+    }
+    if (kernel.reads_constants && kernel.twins.size() >= most_twins_with_constants) {
+        return no_twin(untouched::constants_in_many_streams);
+    }
+    const PauseScope pause;
+    const InContext inside(context_);
+    if (!wait_until_idle()) {
+        return {.why_not = text_id(untouched::gpu_busy), .may_come_later = true};
+    }
+    for (CUmodule orphan : kernels_.take_orphans()) {
+        driver().cuModuleUnload(orphan);
+    }
+
+    auto made = rewrite(kernel, ranks);
+    if (const auto* refusal = std::get_if<twin::Refusal>(&made)) {
+        return refuse_for_good(kernel, twin::describe(refusal->reason), refusal->detail);
+    }
+    LoadedTwin twin{.made = std::get<twin::Twin>(std::move(made)), .ranks = ranks};
+    kernel.reads_constants = twin.made.constants.has_value();
+    if (kernel.reads_constants && !copying_stream) {
+        return no_twin(untouched::constants_uncopied);
+    }
+    twin.stream = copying_stream.value_or(0);
+    if (const CUresult result = hand_to_driver(twin, kernel.name); result != CUDA_SUCCESS) {
+        return refuse_for_good(kernel, untouched::driver_refused, name_of(result));
+    }
+    return {.twin = &kernel.twins.emplace_back(std::move(twin))};
+}
+
+bool TwinLoader::wait_until_idle() {
+    // What outlasted our patience before is not waited for again.
+    if (fence_.is_standing() && !fence_.has_passed()) {
+        return false;
+    }
+    const auto deadline = std::chrono::steady_clock::now() + patience_for_idle;
+    const auto wait_for = [&](const auto& condition) {
+        while (!condition()) {
+            if (std::chrono::steady_clock::now() > deadline) {
+                return false;
+            }
+            std::this_thread::yield();
+        }
+        return true;
+    };
+    return wait_for([&] { return launches_under_way_ == 0; }) && fence_.place() &&
+           wait_for([&] { return fence_.has_passed(); });
+}
+
+} // namespace smscope::inject

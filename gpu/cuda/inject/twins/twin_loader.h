@@ -1,0 +1,43 @@
+#pragma once
+
+#include "gpu/cuda/inject/collect/fence.h"
+#include "gpu/cuda/inject/twins/kernels.h"
+
+// The driver loads a module only once every kernel of the context has ended, and blocks all launches until
+// then. If a running kernel waits for a later launch, that is a deadlock. So a twin is loaded only when the
+// context is seen to be idle, and the loader waits just so long for that.
+namespace smscope::inject {
+
+struct TwinChoice {
+    LoadedTwin* twin = nullptr;
+    spool::TextId why_not = 0;
+    bool may_come_later = false; ///< Though there is none now.
+};
+
+/// Makes and loads one context's twins. Not thread-safe, but for launch_returned().
+class TwinLoader {
+public:
+    TwinLoader(CUcontext context, KernelTable& kernels, bool gpu_is_tested)
+        : context_(context), kernels_(kernels), gpu_is_tested_(gpu_is_tested), fence_(context) {}
+
+    /// A twin that is ready for this launch, but for its constants. `copying_stream` is the id of the stream
+    /// in which the caller will copy those first, or nothing if it cannot.
+    TwinChoice twin_for(ProgramKernel& kernel, const LaunchShape& shape,
+                        std::optional<std::int64_t> copying_stream);
+
+    // A launch that has been let through counts as work, though the driver may not have it yet.
+    void launch_entered() { ++launches_under_way_; }
+    void launch_returned() { --launches_under_way_; }
+
+private:
+    TwinChoice load(ProgramKernel& kernel, twin::Ranks ranks, std::optional<std::int64_t> copying_stream);
+    bool wait_until_idle();
+
+    CUcontext context_;
+    KernelTable& kernels_;
+    bool gpu_is_tested_;
+    Fence fence_;
+    std::atomic<int> launches_under_way_ = 0;
+};
+
+} // namespace smscope::inject

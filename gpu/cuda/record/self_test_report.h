@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/base/json.h"
+
+#include <array>
+
+// The agent asks about the GPUs, and tests a recorder, by starting itself with one of these flags. Each
+// prints JSON.
+namespace smscope {
+
+/// Prints a list with each GPU's name, compute capability and CUDA version.
+inline constexpr const char* list_gpus_flag = "--list-gpus";
+/// Takes the GPU's number, runs some kernels on it, and prints a SelfTestReport.
+inline constexpr const char* self_test_flag = "--self-test";
+
+/// The kernel that has the PTX probe in it. It is launched once.
+inline constexpr const char* probed_test_kernel = "smscope_test_uneven";
+
+/// What one run of the self-test's kernels saw. It does not know whether it is being recorded.
+struct SelfTestReport {
+    std::vector<std::uint64_t> checksums;
+    /// The SM, start and end of each block of the probed kernel, by the probe.
+    std::vector<std::array<std::int64_t, 3>> probed_blocks;
+    std::int64_t timer_step_ns = 0;
+
+    // The least times seen: the host's to launch a kernel, and the GPU's for a node of a graph of empty
+    // kernels and for a block of a kernel that does next to nothing.
+    double launch_ns = 0;
+    double node_ns = 0;
+    double block_ns = 0;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SelfTestReport, checksums, probed_blocks, timer_step_ns, launch_ns,
+                                   node_ns, block_ns)
+
+} // namespace smscope

@@ -1,0 +1,65 @@
+// The kernels on which a recorder is tested before it goes into anyone's program.
+
+__device__ unsigned smscope_test_blocks_run;
+__constant__ unsigned smscope_test_factors[4];
+
+__device__ unsigned stirred(unsigned value) {
+    value *= 2654435761U;
+    return value ^ value >> 15;
+}
+
+/// Uses every dimension. Some lanes leave before a barrier while the others keep live values, and each exit
+/// comes right behind a store.
+extern "C" __global__ void smscope_test_mix(uint4* out, unsigned seed) {
+    __shared__ unsigned shared[256];
+    const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+    const unsigned block = blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z);
+    const unsigned threads = blockDim.x * blockDim.y * blockDim.z;
+    uint4& mine = out[block * threads + thread];
+    const uint4 before = mine;
+    const unsigned value = stirred(before.x + seed + block * threads + thread);
+    shared[thread] = value;
+    if (thread % 3 == 1) {
+        mine = {value, before.y + 1, before.w, before.z ^ value};
+        return;
+    }
+    __syncthreads();
+    if (thread == 0) {
+        atomicAdd(&smscope_test_blocks_run, 1U);
+    }
+    unsigned sum = before.y;
+    for (unsigned other = 0; other < threads; other += 3) {
+        sum = stirred(sum + shared[other]);
+    }
+    mine = {sum, value, before.z + sum, before.w ^ seed};
+}
+
+extern "C" __global__ void smscope_test_constants(unsigned* out) {
+    const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
+    out[index] = out[index] * smscope_test_factors[index % 4] + 1;
+}
+
+/// Blocks last from 10 to 40 µs or so, and any of their warps may be the last.
+extern "C" __global__ void smscope_test_uneven() {
+    const long long cycles = 20'000 + stirred(blockIdx.x * 32 + threadIdx.x / 32 + 1) % 60'000;
+    for (const long long start = clock64(); clock64() - start < cycles;) {
+        __nanosleep(200);
+    }
+}
+
+extern "C" __global__ void smscope_test_timer_step(long long* step_ns) {
+    long long readings[3];
+    for (int at = 0; at < 3; ++at) {
+        do {
+            asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(readings[at]));
+        } while (at > 0 && readings[at] == readings[at - 1]);
+    }
+    *step_ns = readings[2] - readings[1];
+}
+
+extern "C" __global__ void smscope_test_nothing() {}
+
+extern "C" __global__ void smscope_test_add_one(const float* in, float* out) {
+    const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
+    out[index] = in[index] + 1;
+}

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/protocol/record_options.h"
+#include "core/trace/trace.h"
+#include "gpu/record/spool/format.h"
+
+namespace smscope {
+
+/// How a program will be made to record itself.
+struct Injection {
+    spool::Settings settings;
+    std::string vendor_settings;          ///< The bytes of spool::vendor_settings_file.
+    std::vector<std::string> environment; ///< NAME=VALUE, for the program.
+    std::vector<Note> warnings;
+    std::optional<RecorderCost> cost; ///< As calibrated on this machine's GPU.
+};
+
+struct DecodedBlocks {
+    /// In the GPU's time. Those without ends have their first warp's hardware slot as their `simd`.
+    std::vector<Block> blocks;
+    bool has_ends = false; ///< For every one of them.
+    /// Blocks that are known never to have started. In a launch that has ended, they were cancelled.
+    std::int64_t unstarted = 0;
+    double clock_mhz = 0;
+};
+
+/// What recording needs from one maker of GPUs. The rest of gpu/record serves them all.
+class RecordingVendor {
+public:
+    virtual ~RecordingVendor() = default;
+
+    /// Chooses the method and finds what it needs, so that a long run does not end in an empty trace.
+    /// `settings` has all that follows from the options alone.
+    [[nodiscard]] virtual Injection plan(const RecordOptions& options, const spool::Settings& settings,
+                                         const Progress& progress) const = 0;
+
+    /// Reads one launch's records. `clock` is a recent reading from the same GPU. Thread-safe.
+    [[nodiscard]] virtual DecodedBlocks decode(spool::Method method, const spool::Launch& launch,
+                                               std::string_view records, const spool::Clock& clock) const = 0;
+
+    /// A note for a launch that recording has probably slowed.
+    [[nodiscard]] virtual std::optional<Note> distortion_of(const LaunchTrace& launch,
+                                                            const Injection& injection) const = 0;
+};
+
+} // namespace smscope

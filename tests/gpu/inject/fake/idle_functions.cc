@@ -1,0 +1,41 @@
+// Functions that the injected library must find, and that need do nothing here. None of NVIDIA's headers
+// is included, so their parameters can be left out.
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name
+#define SUCCEEDS(name)                                                                                       \
+    extern "C" int name() {                                                                                  \
+        return 0;                                                                                            \
+    }
+
+SUCCEEDS(cuCtxGetDevice)
+SUCCEEDS(cuCtxPopCurrent_v2)
+SUCCEEDS(cuCtxPushCurrent_v2)
+SUCCEEDS(cuDeviceGetCount)
+SUCCEEDS(cuDeviceGetPCIBusId)
+SUCCEEDS(cuDeviceGetUuid_v2)
+SUCCEEDS(cuDevicePrimaryCtxGetState)
+SUCCEEDS(cuEventSynchronize)
+SUCCEEDS(cuFuncSetCacheConfig)
+SUCCEEDS(cuGetErrorName)
+SUCCEEDS(cuGraphChildGraphNodeGetGraph)
+SUCCEEDS(cuGraphExecChildGraphNodeSetParams)
+SUCCEEDS(cuGraphExecGetFlags)
+SUCCEEDS(cuGraphKernelNodeGetAttribute)
+SUCCEEDS(cuKernelGetFunction)
+SUCCEEDS(cuLaunchCooperativeKernel)
+SUCCEEDS(cuLaunchKernelEx)
+SUCCEEDS(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+SUCCEEDS(cuStreamCreateWithPriority)
+SUCCEEDS(cuStreamGetPriority)
+SUCCEEDS(cuStreamIsCapturing)
+SUCCEEDS(cuStreamSynchronize)
+SUCCEEDS(cuStreamWaitEvent)
+SUCCEEDS(cuThreadExchangeStreamCaptureMode)
+SUCCEEDS(cuptiActivityEnable)
+SUCCEEDS(cuptiActivityFlushAll)
+SUCCEEDS(cuptiActivityGetNextRecord)
+SUCCEEDS(cuptiActivityGetNumDroppedRecords)
+SUCCEEDS(cuptiActivityRegisterCallbacks)
+SUCCEEDS(cuptiActivityRegisterTimestampCallback)
+SUCCEEDS(cuptiGetResultString)
+SUCCEEDS(cuptiGetStreamIdEx)
