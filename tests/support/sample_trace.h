@@ -54,7 +54,8 @@ inline Trace sample_trace() {
             .launches = {first, second},
             .spans = {{Span::Kind::copy, "HtoD", {-2000, -100}, 0, 1, 7, 4096},
                       {Span::Kind::range, "step", {0, 10}}},
-            .scenario = Scenario{.launches = {{.name = "a", .grid = Dim3{2, 2}}, {.name = "b", .stream = 1}}},
+            .scenario = Scenario{.device = "h200",
+                                 .launches = {{.name = "a", .grid = Dim3{2, 2}}, {.name = "b", .stream = 1}}},
             .notes = {{NoteCode::saved_text, {"A note on the trace."}}}};
 }
 
