@@ -17,7 +17,7 @@ std::optional<size_t> Durations::bin_of(Ticks duration) const {
 Durations durations_of(const Timeline& timeline, std::span<const size_t> launches, TimeRange starts,
                        size_t max_bins, const Progress& progress) {
     const auto for_each_duration = [&](auto visit) {
-        for (const size_t launch : launches) {
+        for (const LaunchIndex launch : launches) {
             progress.check();
             const std::span<const Block> blocks = timeline.blocks(launch);
             for (size_t i = 0; i < blocks.size(); ++i) {

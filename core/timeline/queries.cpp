@@ -122,7 +122,7 @@ std::optional<BlockRef> next_on_sm(const Timeline& timeline, BlockRef ref, int d
     return next;
 }
 
-std::optional<BlockRef> find_block(const Timeline& timeline, size_t launch, std::int64_t index) {
+std::optional<BlockRef> find_block(const Timeline& timeline, LaunchIndex launch, std::int64_t index) {
     const std::span<const Block> blocks = timeline.blocks(launch);
     if (index >= 0 && index < std::ssize(blocks) && blocks[index].index == index) {
         return BlockRef{launch, static_cast<size_t>(index)};
@@ -134,7 +134,7 @@ std::optional<BlockRef> find_block(const Timeline& timeline, size_t launch, std:
     return BlockRef{launch, static_cast<size_t>(found - blocks.begin())};
 }
 
-std::int64_t wave_of(const Timeline& timeline, size_t launch, const Block& block) {
+std::int64_t wave_of(const Timeline& timeline, LaunchIndex launch, const Block& block) {
     const BlockSummary& blocks = timeline.block_summary(launch);
     if (block.start < blocks.first_end) {
         return 0;

@@ -19,9 +19,9 @@ std::optional<BlockRef> block_near(const Timeline& timeline, const Slot& slot, d
 /// The block that starts next (direction 1) or last before (-1) on the same SM.
 std::optional<BlockRef> next_on_sm(const Timeline& timeline, BlockRef ref, int direction);
 /// By linear index. Constant time when the launch's blocks are in that order, else linear.
-std::optional<BlockRef> find_block(const Timeline& timeline, size_t launch, std::int64_t index);
+std::optional<BlockRef> find_block(const Timeline& timeline, LaunchIndex launch, std::int64_t index);
 /// From 0: how many full waves of the launch had started before the block did.
-std::int64_t wave_of(const Timeline& timeline, size_t launch, const Block& block);
+std::int64_t wave_of(const Timeline& timeline, LaunchIndex launch, const Block& block);
 
 /// SMs that an average over the device divides by.
 double sm_count_of(const Timeline& timeline, size_t device);

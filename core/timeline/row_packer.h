@@ -30,7 +30,7 @@ public:
     void split_by_simd(const Timeline& timeline, const std::vector<RowBlock>& warps, Row& row);
 
     /// The highest slot given to the launch in any row so far, plus one.
-    [[nodiscard]] int slots_used(size_t launch) const { return launches_[launch].slots_used; }
+    [[nodiscard]] int slots_used(LaunchIndex launch) const { return launches_[launch].slots_used; }
 
 private:
     struct LaunchState {

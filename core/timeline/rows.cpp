@@ -28,7 +28,7 @@ std::vector<std::vector<BlockId>> blocks_by_row(const Timeline& timeline) {
     }
     const auto for_each_block = [&](auto visit) {
         BlockId id = 0;
-        for (size_t launch = 0; launch < timeline.launches().size(); ++launch) {
+        for (LaunchIndex launch = 0; launch < timeline.launches().size(); ++launch) {
             const std::uint32_t* row_of = row_of_sm[timeline.launches()[launch].device].data();
             for (const Block& block : timeline.blocks(launch)) {
                 visit(row_of[block.sm], id++);
@@ -65,7 +65,7 @@ size_t threads_to_pack(size_t blocks) {
 
 void Timeline::make_rows() {
     std::vector<std::vector<char>> sms_seen(devices_.size());
-    for (size_t launch = 0; launch < launches_.size(); ++launch) {
+    for (LaunchIndex launch = 0; launch < launches_.size(); ++launch) {
         std::vector<char>& seen = sms_seen[launches_[launch].device];
         for (const Block& block : blocks(launch)) {
             if (block.sm >= seen.size()) {

@@ -67,7 +67,7 @@ Timeline::Timeline(std::shared_ptr<const Trace> trace, Metric metric, const Prog
 
 std::vector<size_t> Timeline::launches_in(double from, double to) const {
     std::vector<size_t> found;
-    launches_by_time_.for_each_near(from, to, [&](size_t launch) {
+    launches_by_time_.for_each_near(from, to, [&](LaunchIndex launch) {
         const TimeRange time = launches_[launch].time;
         if (static_cast<double>(time.end) >= from && static_cast<double>(time.start) < to) {
             found.push_back(launch);

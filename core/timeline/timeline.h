@@ -15,7 +15,7 @@ enum class Metric { warps, blocks, registers, shared_memory };
 
 /// A block, as Timeline::blocks(launch)[position].
 struct BlockRef {
-    size_t launch = 0;
+    LaunchIndex launch = 0;
     size_t position = 0;
 
     bool operator==(const BlockRef&) const = default;
@@ -119,11 +119,13 @@ public:
     [[nodiscard]] const std::vector<size_t>& streams() const { return streams_; }
 
     /// All zero for a launch with no blocks.
-    [[nodiscard]] const BlockSummary& block_summary(size_t launch) const {
+    [[nodiscard]] const BlockSummary& block_summary(LaunchIndex launch) const {
         return block_summaries_[launches_[launch].block_summary];
     }
     /// The launch's own blocks, or its estimated layout.
-    [[nodiscard]] std::span<const Block> blocks(size_t launch) const { return block_summary(launch).blocks; }
+    [[nodiscard]] std::span<const Block> blocks(LaunchIndex launch) const {
+        return block_summary(launch).blocks;
+    }
     [[nodiscard]] const Block& block(BlockRef ref) const { return blocks(ref.launch)[ref.position]; }
     [[nodiscard]] size_t block_count() const { return first_ids_.back(); }
     [[nodiscard]] BlockId id_of(BlockRef ref) const {
@@ -132,7 +134,7 @@ public:
     /// Constant time if the block belongs to `likely_launch`.
     [[nodiscard]] BlockRef ref_of(BlockId id, size_t likely_launch = 0) const {
         const bool likely = id >= first_ids_[likely_launch] && id < first_ids_[likely_launch + 1];
-        const size_t launch = likely ? likely_launch : launch_of(id);
+        const LaunchIndex launch = likely ? likely_launch : launch_of(id);
         return {launch, id - first_ids_[launch]};
     }
 

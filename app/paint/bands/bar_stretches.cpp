@@ -23,7 +23,7 @@ auto withLaunchesInView(const Picture& picture, const Pane& pane, Use use) {
     return use(picture.launchesInView());
 }
 
-bool isWideEnough(const Timeline& timeline, size_t launch, double ticksPerPixel, size_t launchesInView) {
+bool isWideEnough(const Timeline& timeline, LaunchIndex launch, double ticksPerPixel, size_t launchesInView) {
     // Among many launches, one that is a mere sliver stays residency: a patchwork of the two is hard to read.
     constexpr double minLaunchWidth = 40;
     const auto length = static_cast<double>(timeline.launches()[launch].time.length());
@@ -61,7 +61,7 @@ std::vector<int> markGroups(std::vector<int>& columns, const TimeScale& scale,
 bool hasWideBlocks(const Picture& picture, const Pane& pane) {
     const double ticksPerPixel = picture.scale().ticksPerPixel();
     return withLaunchesInView(picture, pane, [&](const std::vector<size_t>& inView) {
-        return std::ranges::any_of(inView, [&](size_t launch) {
+        return std::ranges::any_of(inView, [&](LaunchIndex launch) {
             return isWideEnough(*pane.timeline, launch, ticksPerPixel, inView.size());
         });
     });

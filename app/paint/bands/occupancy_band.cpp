@@ -37,7 +37,9 @@ Curves curvesOf(const Timeline& timeline, size_t first, size_t last, const Colum
                 const Coloring* coloring) {
     const size_t colors = std::max<size_t>({1, timeline.kernels().size(), timeline.streams().size()});
     const size_t layers = coloring != nullptr ? std::min(coloring->layers(), colors) : 1;
-    const auto layerOf = [&](size_t launch) { return coloring != nullptr ? coloring->layerOf(launch) : 0; };
+    const auto layerOf = [&](LaunchIndex launch) {
+        return coloring != nullptr ? coloring->layerOf(launch) : 0;
+    };
     const bool share = showsShare(timeline);
     last = std::min(last, timeline.devices().size());
 

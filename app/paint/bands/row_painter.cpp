@@ -57,7 +57,7 @@ private:
     };
     struct LaunchBlock {
         Block block;
-        size_t launch = 0;
+        LaunchIndex launch = 0;
     };
     using Batch = std::array<LaunchBlock, 16>;
 

@@ -214,7 +214,7 @@ void StreamsBand::paintPrediction(const Ink& ink, const Bar& bar) const {
 }
 
 void StreamsBand::paintSelection(const Ink& ink) const {
-    const std::optional<size_t> launch = m_scene.selection.launch;
+    const std::optional<LaunchIndex> launch = m_scene.selection.launch;
     if (!launch) {
         return;
     }

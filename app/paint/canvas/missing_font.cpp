@@ -57,7 +57,7 @@ std::optional<Note> missingFontNote(const Timeline& timeline) {
     const Trace& trace = timeline.trace();
     TextNumbers names;
     names.number_of(trace.title);
-    for (const size_t launch : timeline.kernels()) {
+    for (const LaunchIndex launch : timeline.kernels()) {
         names.number_of(trace.launches[launch].name);
     }
     for (const Span& span : trace.spans) {

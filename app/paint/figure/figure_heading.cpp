@@ -99,7 +99,7 @@ QString titleFromKernels(const Timeline& timeline) {
         return title;
     }
     QStringList names;
-    for (const size_t launch : timeline.kernels()) {
+    for (const LaunchIndex launch : timeline.kernels()) {
         names << plainText(timeline.trace().launches[launch].name);
     }
     return title + " of " + names.join(", ");

@@ -25,7 +25,7 @@ struct Hit {
     bool onReference = false; ///< What follows is of the scene's reference, not of its timeline.
     std::optional<size_t> row;
     std::optional<BlockRef> block;
-    std::optional<size_t> launch;
+    std::optional<LaunchIndex> launch;
     std::optional<size_t> span;
 };
 

@@ -28,12 +28,12 @@ Coloring::DurationScale durationScaleOf(const Scene& scene, std::span<const size
             longest = std::max(longest, static_cast<double>(blocks.longest));
         }
     };
-    for (const size_t launch : launchesInView) {
+    for (const LaunchIndex launch : launchesInView) {
         include(scene.timeline->block_summary(launch));
     }
     if (scene.hasBaseline()) {
         const Timeline& baseline = *scene.reference.timeline;
-        for (size_t launch = 0; launch < baseline.launches().size(); ++launch) {
+        for (LaunchIndex launch = 0; launch < baseline.launches().size(); ++launch) {
             include(baseline.block_summary(launch));
         }
     }
@@ -73,7 +73,7 @@ Coloring::Coloring(const Scene& scene, const Timeline& timeline, std::span<const
     }
 }
 
-size_t Coloring::layerOf(size_t launch) const {
+size_t Coloring::layerOf(LaunchIndex launch) const {
     const LaunchSummary& summary = m_timeline.launches()[launch];
     const int number = m_colorBy == ColorBy::stream ? summary.stream : summary.kernel;
     return static_cast<unsigned>(number) % static_cast<unsigned>(m_shades.size());
@@ -84,7 +84,7 @@ QRgb Coloring::onRamp(double fraction) const {
     return m_ramp[static_cast<size_t>(std::clamp(fraction, 0.0, 1.0) * last)];
 }
 
-QRgb Coloring::blockColor(size_t launch, const Block& block) const {
+QRgb Coloring::blockColor(LaunchIndex launch, const Block& block) const {
     switch (m_colorBy) {
     case ColorBy::launch:
     case ColorBy::stream:
@@ -105,7 +105,7 @@ QRgb Coloring::blockColor(size_t launch, const Block& block) const {
     return inFirstWave && palesFirstWave(launch) ? faint(launch) : solid(launch);
 }
 
-bool Coloring::palesFirstWave(size_t launch) const {
+bool Coloring::palesFirstWave(LaunchIndex launch) const {
     const BlockSummary& blocks = m_timeline.block_summary(launch);
     return m_palesFirstWave && blocks.last_start >= blocks.first_end;
 }

@@ -25,22 +25,22 @@ public:
     Coloring(const Scene& scene, const Timeline& timeline, std::span<const size_t> launchesInView);
 
     /// Launches of one layer share a colour, in residency and in the stack of occupancy.
-    [[nodiscard]] size_t layerOf(size_t launch) const;
+    [[nodiscard]] size_t layerOf(LaunchIndex launch) const;
     [[nodiscard]] size_t layers() const { return m_shades.size(); }
     /// From the background, through the palest that can be seen at 1, to the full colour at `shades`.
     [[nodiscard]] QRgb shade(size_t layer, int level = shades) const { return m_shades[layer][level]; }
-    [[nodiscard]] QRgb solid(size_t launch) const { return shade(layerOf(launch)); }
-    [[nodiscard]] QRgb faint(size_t launch) const { return shade(layerOf(launch), m_faintShade); }
+    [[nodiscard]] QRgb solid(LaunchIndex launch) const { return shade(layerOf(launch)); }
+    [[nodiscard]] QRgb faint(LaunchIndex launch) const { return shade(layerOf(launch), m_faintShade); }
     /// For a launch of which nothing is known but that it ran.
     [[nodiscard]] QRgb unknown() const { return m_unknown; }
-    [[nodiscard]] QRgb blockColor(size_t launch, const Block& block) const;
+    [[nodiscard]] QRgb blockColor(LaunchIndex launch, const Block& block) const;
     /// For text on `fill`.
     [[nodiscard]] static QRgb inkOn(QRgb fill) {
         return 3 * qRed(fill) + 6 * qGreen(fill) + qBlue(fill) > 1280 ? 0xff161616U : 0xffffffffU;
     }
 
     /// Whether the launch's first wave is drawn faint, which needs a second.
-    [[nodiscard]] bool palesFirstWave(size_t launch) const;
+    [[nodiscard]] bool palesFirstWave(LaunchIndex launch) const;
     [[nodiscard]] const Ramp& ramp() const { return m_ramp; }
     [[nodiscard]] const DurationScale& durations() const { return m_durations; }
 

@@ -42,7 +42,7 @@ struct Reference {
 };
 
 struct Selection {
-    std::optional<size_t> launch;
+    std::optional<LaunchIndex> launch;
     std::optional<size_t> position; ///< Of a block, in Timeline::blocks(*launch).
     std::optional<TimeRange> range;
 

@@ -25,7 +25,7 @@ namespace {
 /// Which blocks a histogram counts.
 struct Population {
     TimelinePtr timeline;
-    std::optional<size_t> launch; ///< Empty for all.
+    std::optional<LaunchIndex> launch; ///< Empty for all.
     TimeRange starts{INT64_MIN, INT64_MAX};
 
     bool operator==(const Population&) const = default;
@@ -35,7 +35,7 @@ Population populationOf(const Scene& scene) {
     if (scene.selection.range) {
         return {scene.timeline, {}, *scene.selection.range};
     }
-    const std::optional<size_t> launch = launchInFocus(scene);
+    const std::optional<LaunchIndex> launch = launchInFocus(scene);
     return launch ? Population{scene.timeline, launch} : Population();
 }
 
@@ -46,7 +46,7 @@ Durations countDurations(const Population& population, const Progress& progress)
     }
     const Timeline& timeline = *population.timeline;
     const TimeRange starts = population.starts;
-    const std::vector<size_t> launches =
+    const std::vector<LaunchIndex> launches =
         population.launch
             ? std::vector{*population.launch}
             : timeline.launches_in(static_cast<double>(starts.start), static_cast<double>(starts.end));

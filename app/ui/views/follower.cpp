@@ -74,7 +74,7 @@ std::optional<size_t> launchInFocus(const Scene& scene) {
     return longest;
 }
 
-QString launchCaption(const Trace& trace, size_t launch) {
+QString launchCaption(const Trace& trace, LaunchIndex launch) {
     const LaunchTrace& its = trace.launches[launch];
     QString caption = plainText(its.name);
     if (its.source != Source::measured) {

@@ -40,7 +40,7 @@ QPoint arrowStep(const QKeyEvent& event);
 /// The selected launch, or else the longest that has blocks.
 std::optional<size_t> launchInFocus(const Scene& scene);
 /// The launch's name, with its source unless that is plain measurement.
-QString launchCaption(const Trace& trace, size_t launch);
+QString launchCaption(const Trace& trace, LaunchIndex launch);
 /// Why a view of the blocks of launchInFocus() is empty.
 QString noBlocksMessage(const Scene& scene);
 

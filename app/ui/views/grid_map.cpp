@@ -22,7 +22,7 @@ enum class CellColor { sm, start, duration };
 
 struct MapRequest {
     TimelinePtr timeline;
-    size_t launch = 0;
+    LaunchIndex launch = 0;
     CellColor color = CellColor::sm;
     std::optional<TimeRange> range; ///< Blocks not resident in it are paled.
     QSize room;
@@ -103,7 +103,7 @@ public:
 
     void refresh() {
         const Scene& scene = m_view.scene();
-        const std::optional<size_t> launch = launchInFocus(scene);
+        const std::optional<LaunchIndex> launch = launchInFocus(scene);
         const MapRequest wanted{.timeline = launch ? scene.timeline : nullptr,
                                 .launch = launch.value_or(0),
                                 .color = static_cast<CellColor>(m_color->currentIndex()),

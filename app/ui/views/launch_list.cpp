@@ -123,7 +123,7 @@ bool LaunchList::listsShownTrace() const {
 }
 
 void LaunchList::showSelection() {
-    const std::optional<size_t> launch = m_view.selection().launch;
+    const std::optional<LaunchIndex> launch = m_view.selection().launch;
     const int row = launch && listsShownTrace() ? m_model->listing().rowOf(*launch) : -1;
     const QScopedValueRollback following(m_following, true);
     if (row < 0) {

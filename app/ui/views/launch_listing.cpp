@@ -194,7 +194,7 @@ void LaunchListing::sortRows(const Progress& progress) {
     }
 }
 
-int LaunchListing::rowOf(size_t launch) const {
+int LaunchListing::rowOf(LaunchIndex launch) const {
     return launch < m_rowOfLaunch.size() ? m_rowOfLaunch[launch] : -1;
 }
 

@@ -58,7 +58,7 @@ public:
     /// Of all rows together.
     [[nodiscard]] const Entry& total() const { return m_total; }
     /// Negative if the search leaves the launch out.
-    [[nodiscard]] int rowOf(size_t launch) const;
+    [[nodiscard]] int rowOf(LaunchIndex launch) const;
     /// False if no launch has the tag.
     [[nodiscard]] bool canGroupBy(LaunchGrouping grouping) const;
 

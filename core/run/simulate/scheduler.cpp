@@ -51,17 +51,17 @@ public:
     Scheduler(const Device& device, std::vector<LaunchTrace>& launches, const BlockDuration& duration)
         : timing_(device.scheduling), launches_(launches), duration_(duration), pool_(device),
           states_(launches.size()) {
-        std::unordered_map<std::int64_t, int> last_in_stream;
-        for (int index = 0; index < std::ssize(launches); ++index) {
-            LaunchTrace& launch = launch_at(index);
+        std::unordered_map<std::int64_t, LaunchIndex> last_in_stream;
+        for (LaunchIndex index = 0; index < launches.size(); ++index) {
+            LaunchTrace& launch = launches_[index];
             demands_.push_back(
                 demand_of(device.arch, *launch.shape, static_cast<int>(launch.cluster.count())));
-            state_of(index).block_count = static_cast<size_t>(launch.grid->count());
+            states_[index].block_count = static_cast<size_t>(launch.grid->count());
             const auto [last, is_first] = last_in_stream.try_emplace(launch.stream, index);
             if (is_first) {
                 arrivals_.emplace(static_cast<double>(launch.issued.value_or(0)), index);
             } else {
-                state_of(last->second).next_in_stream = index;
+                states_[last->second].next_in_stream = index;
                 last->second = index;
             }
         }
@@ -85,9 +85,11 @@ public:
     }
 
 private:
+    static constexpr LaunchIndex no_head = SIZE_MAX;
+
     struct State {
         size_t block_count = 0;
-        std::optional<int> next_in_stream;
+        std::optional<LaunchIndex> next_in_stream;
         double end = 0;           ///< Of the blocks that have started so far.
         double waiting_since = 0; ///< When it arrived, or last lost the head of the queue.
     };
@@ -95,26 +97,23 @@ private:
     struct Release {
         double time;
         Seat seat;
-        int launch;
+        LaunchIndex launch;
     };
 
-    using Arrival = std::pair<double, int>; ///< A time and a launch; ties go to the first issued.
+    using Arrival = std::pair<double, LaunchIndex>; ///< A time and a launch; ties go to the first issued.
 
     struct Ready {
         int priority;
         double arrival;
-        int launch;
+        LaunchIndex launch;
 
         auto operator<=>(const Ready&) const = default;
     };
 
-    LaunchTrace& launch_at(int index) { return launches_[static_cast<size_t>(index)]; }
-    State& state_of(int index) { return states_[static_cast<size_t>(index)]; }
-
     /// A wait that continues the last one for the same reason extends it.
-    void note_wait(int index, WaitReason reason, double from, double to, int behind) {
+    void note_wait(LaunchIndex index, WaitReason reason, double from, double to, LaunchIndex behind) {
         const TimeRange time{to_ticks(from), to_ticks(to)};
-        auto& waits = launch_at(index).waits;
+        auto& waits = launches_[index].waits;
         if (!waits.empty() && waits.back().reason == reason && waits.back().time.end == time.start) {
             waits.back().time.end = time.end;
             waits.back().behind = behind;
@@ -129,8 +128,8 @@ private:
         }
         for (; !arrivals_.empty() && arrivals_.top().first <= now_; arrivals_.pop()) {
             const auto [time, index] = arrivals_.top();
-            ready_.insert({.priority = launch_at(index).priority, .arrival = time, .launch = index});
-            state_of(index).waiting_since = time;
+            ready_.insert({.priority = launches_[index].priority, .arrival = time, .launch = index});
+            states_[index].waiting_since = time;
         }
         if (!ready_.empty() && ready_.begin()->launch != head_) {
             change_head(ready_.begin()->launch);
@@ -138,15 +137,15 @@ private:
     }
 
     /// Only the head of the queue starts blocks, even where another launch's would fit.
-    void change_head(int index) {
-        if (head_ >= 0) {
-            state_of(head_).waiting_since = now_;
-            const bool outranked = launch_at(head_).priority < launch_at(index).priority;
+    void change_head(LaunchIndex index) {
+        if (head_ != no_head) {
+            states_[head_].waiting_since = now_;
+            const bool outranked = launches_[head_].priority < launches_[index].priority;
             note_wait(index, outranked ? WaitReason::higher_priority : WaitReason::earlier_launch,
-                      state_of(index).waiting_since, now_, head_);
+                      states_[index].waiting_since, now_, head_);
         }
         head_ = index;
-        launch_at(index).blocks.reserve(state_of(index).block_count);
+        launches_[index].blocks.reserve(states_[index].block_count);
         pool_.select(demands_, index);
     }
 
@@ -155,14 +154,14 @@ private:
         if (!pool_.place(placed_)) {
             return false;
         }
-        LaunchTrace& launch = launch_at(head_);
-        State& state = state_of(head_);
+        LaunchTrace& launch = launches_[head_];
+        State& state = states_[head_];
         const bool clustered = placed_.size() > 1;
         for (const Seat& seat : placed_) {
             const auto sequence = static_cast<std::uint32_t>(launch.blocks.size());
             const std::uint32_t index =
                 clustered ? clustered_block_index(*launch.grid, launch.cluster, sequence) : sequence;
-            const double end = now_ + duration_(static_cast<size_t>(head_), index);
+            const double end = now_ + duration_(head_, index);
             check_schedule_length(end);
             launch.blocks.push_back(
                 {to_ticks(now_), to_ticks(end), index, static_cast<std::uint16_t>(seat.sm)});
@@ -182,8 +181,8 @@ private:
 
     void queue_next_in_stream(const State& finished) {
         if (finished.next_in_stream) {
-            const int next = *finished.next_in_stream;
-            const auto issued = static_cast<double>(launch_at(next).issued.value_or(0));
+            const LaunchIndex next = *finished.next_in_stream;
+            const auto issued = static_cast<double>(launches_[next].issued.value_or(0));
             note_wait(next, WaitReason::stream_order, issued, finished.end, head_);
             arrivals_.emplace(std::max({issued, finished.end + timing_.stream_gap_ns, now_}), next);
         }
@@ -194,11 +193,11 @@ private:
         if (!ready_.empty()) {
             if (releases_.empty()) {
                 fail(ErrorKind::does_not_fit, "Launch '{}' does not fit, even on an idle GPU.",
-                     launch_at(head_).name);
+                     launches_[head_].name);
             }
             next = std::min(next, releases_.top().time);
             // Once its first block runs, a launch that waits for room is simply running.
-            if (launch_at(head_).blocks.empty()) {
+            if (launches_[head_].blocks.empty()) {
                 note_wait(head_,
                           pool_.locked_out_by_config() ? WaitReason::smem_config : WaitReason::resources,
                           now_, next, releases_.top().launch);
@@ -217,7 +216,7 @@ private:
     std::priority_queue<Arrival, std::vector<Arrival>, std::greater<>> arrivals_;
     std::set<Ready> ready_;
     std::vector<Seat> placed_; ///< Of the block or cluster being started; kept to spare an allocation.
-    int head_ = -1;
+    LaunchIndex head_ = no_head;
     double now_ = 0;
     size_t started_ = 0;
 };

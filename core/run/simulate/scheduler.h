@@ -8,7 +8,7 @@
 namespace smscope {
 
 /// How long a block of a launch lasts, in ns.
-using BlockDuration = std::function<double(size_t launch, std::uint32_t block)>;
+using BlockDuration = std::function<double(LaunchIndex launch, std::uint32_t block)>;
 
 /// The block scheduler's model; docs/model.md states its rules. Fills in each launch's blocks and waits
 /// from its grid, shape, cluster, stream, priority and issue time. Every launch must fit the device.

@@ -91,9 +91,9 @@ SmPool::SmPool(const Device& device) : partitions_(partitions_of(device.arch)), 
     words_ = ceil_div<size_t>(sms_.size(), 64);
 }
 
-void SmPool::select(const std::vector<Demand>& demands, int launch) {
+void SmPool::select(const std::vector<Demand>& demands, LaunchIndex launch) {
     demands_ = &demands;
-    demand_ = &demands[static_cast<size_t>(launch)];
+    demand_ = &demands[launch];
     launch_ = launch;
     ranks_by_room_.assign(words_ * static_cast<size_t>(demand_->max_blocks + 1), 0);
     most_room_ = 0;
@@ -274,10 +274,10 @@ bool SmPool::place_cluster(std::vector<Seat>& seats) {
     return true;
 }
 
-void SmPool::release(Seat seat, int launch) {
+void SmPool::release(Seat seat, LaunchIndex launch) {
     const size_t rank = rank_of_id_[static_cast<size_t>(seat.sm)];
     Sm& sm = sms_[rank];
-    hold(sm, seat, (*demands_)[static_cast<size_t>(launch)], -1);
+    hold(sm, seat, (*demands_)[launch], -1);
     sm.own_blocks -= launch == launch_ ? 1 : 0;
     const auto resident = std::ranges::find(sm.residents, launch);
     *resident = sm.residents.back();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/occupancy/occupancy.h"
+#include "core/trace/trace.h"
 
 #include <cstdint>
 #include <vector>
@@ -42,11 +43,11 @@ public:
     explicit SmPool(const Device& device);
 
     /// O(SMs + resident blocks). `demands` must outlive the pool; `launch` indexes it.
-    void select(const std::vector<Demand>& demands, int launch);
+    void select(const std::vector<Demand>& demands, LaunchIndex launch);
 
     /// Takes room for the next block, or cluster of blocks, and lists its SMs; false if there is none.
     bool place(std::vector<Seat>& seats);
-    void release(Seat seat, int launch);
+    void release(Seat seat, LaunchIndex launch);
 
     /// Whether some SM would have room if only its shared memory configuration were larger.
     [[nodiscard]] bool locked_out_by_config() const;
@@ -68,7 +69,7 @@ private:
         int config = 0; ///< Shared memory. The first block on an idle SM sets it, until the SM is idle again.
         int own_blocks = 0; ///< Of the selected launch.
         int room = 0;
-        std::vector<int> residents; ///< Their launches.
+        std::vector<LaunchIndex> residents; ///< Their launches.
     };
 
     /// What a cluster takes at a time: one SM, or a pair.
@@ -97,7 +98,7 @@ private:
 
     const std::vector<Demand>* demands_ = nullptr;
     const Demand* demand_ = nullptr;
-    int launch_ = -1;
+    LaunchIndex launch_ = 0;
 
     /// A bit set of ranks for each amount of room, so that the roomiest SM is found in constant time.
     std::vector<std::uint64_t> ranks_by_room_;

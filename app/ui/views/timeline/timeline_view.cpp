@@ -207,7 +207,7 @@ void TimelineView::setWindow(TimeWindow window) {
 
 bool TimelineView::findBlock(const QString& text) {
     const TimelinePtr timeline = scene().timeline;
-    const auto findIn = [&](size_t launch) -> std::optional<BlockRef> {
+    const auto findIn = [&](LaunchIndex launch) -> std::optional<BlockRef> {
         if (timeline->blocks(launch).empty()) {
             return std::nullopt;
         }
@@ -215,7 +215,7 @@ bool TimelineView::findBlock(const QString& text) {
         return index ? find_block(*timeline, launch, *index) : std::nullopt;
     };
     std::optional<BlockRef> found = selection().launch ? findIn(*selection().launch) : std::nullopt;
-    for (size_t launch = 0; timeline && !found && launch < timeline->launches().size(); ++launch) {
+    for (LaunchIndex launch = 0; timeline && !found && launch < timeline->launches().size(); ++launch) {
         found = findIn(launch);
     }
     if (found) {
