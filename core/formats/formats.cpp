@@ -4,11 +4,13 @@
 #include "core/base/text.h"
 #include "core/formats/chrome/chrome_reader.h"
 #include "core/formats/chrome/chrome_writer.h"
+#include "core/formats/compiler_output.h"
 #include "core/formats/csv/csv_reader.h"
 #include "core/formats/csv/csv_writer.h"
 #include "core/formats/examiner.h"
 #include "core/formats/input/errors.h"
-#include "core/formats/lookalikes.h"
+#include "core/formats/input/json_reader.h"
+#include "core/formats/input/limits.h"
 #include "core/formats/profile/nsys.h"
 #include "core/formats/rocprof.h"
 #include "core/trace/trace_file.h"
@@ -33,6 +35,50 @@ Imported read_smtrace(InputFile& file, const OpenOptions& /*options*/) {
 void write_smtrace(const Trace& trace, const TextSink& sink, const Progress& progress,
                    const BlockFilter& /*filter*/) {
     encode_trace(trace, sink, progress);
+}
+
+// Files that people try to open as traces. Each is refused with the step that it needs.
+
+bool is_nsys_report(InputFile& file) {
+    return file.has_signature("NVIDIA Tegra Profiler Report");
+}
+
+Imported refuse_nsys_report(InputFile& file, const OpenOptions& /*options*/) {
+    fail(ErrorKind::bad_input, Remedy{Remedy::Action::export_nsys_report, file.origin()},
+         "{} is an Nsight Systems report.", file.origin());
+}
+
+bool is_zip(InputFile& file) {
+    return file.has_signature("PK\x03\x04");
+}
+
+Imported refuse_zip(InputFile& file, const OpenOptions& /*options*/) {
+    fail(ErrorKind::bad_input, "{} is a zip file or a workbook. Unpack it, or save the sheet as CSV.",
+         file.origin());
+}
+
+bool is_json(InputFile& file) {
+    return file.json() != nullptr;
+}
+
+Imported refuse_other_json(InputFile& file, const OpenOptions& /*options*/) {
+    if (file.json()->has_top_member("launches")) {
+        fail(ErrorKind::bad_input, Remedy{Remedy::Action::run_as_scenario, file.origin()},
+             "{} is a scenario or a report, not a trace.", file.origin());
+    }
+    fail(ErrorKind::bad_input,
+         "{} is JSON of no kind that smscope reads. It has no \"traceEvents\" (PyTorch, Chrome), \"times\" "
+         "(cuda_scheduling_examiner) or \"dispatches\" (rocprofv3's occupancy.json).",
+         file.origin());
+}
+
+bool is_build_log(InputFile& file) {
+    return looks_like_compiler_output(std::string_view(file.text()).substr(0, sniffed_bytes));
+}
+
+Imported refuse_build_log(InputFile& file, const OpenOptions& /*options*/) {
+    fail(ErrorKind::bad_input, Remedy{Remedy::Action::read_as_build_log, file.origin()},
+         "{} is compiler output, which has no times.", file.origin());
 }
 
 constexpr std::array format_table{
