@@ -1,9 +1,9 @@
 #include "core/analysis/finding_rules.h"
 #include "core/scenario/knob_keys.h"
+#include "core/scenario/knob_table.h"
 #include "core/trace/launch_stats.h"
 
 #include <algorithm>
-#include <map>
 
 namespace smscope {
 namespace {
@@ -34,12 +34,13 @@ int blocks_by_other_resources(const Occupancy& theory, Resource limiter) {
 
 /// How much the block has now of the gain's resource; empty unless that is shared memory or registers.
 std::optional<int> amount_now(const Gain& gain, const BlockShape& shape) {
-    const std::map<std::string_view, int> amounts{{knob_key::smem, shape.smem_bytes},
-                                                  {knob_key::regs, shape.regs},
-                                                  {knob_key::sgprs, shape.sgprs},
-                                                  {knob_key::agprs, shape.agprs}};
-    const auto found = amounts.find(gain.knob);
-    return found != amounts.end() ? std::optional(found->second) : std::nullopt;
+    const OccupancyAxis& axis = find_knob(gain.knob)->occupancy.value();
+    const bool counts_registers =
+        axis.takes == Resource::registers || axis.takes == Resource::scalar_registers;
+    if (!counts_bytes(gain) && !counts_registers) {
+        return {};
+    }
+    return axis.get(shape);
 }
 
 bool is_nearby(const Gain& gain, const BlockShape& shape) {

@@ -1,5 +1,7 @@
 #include "core/client/validate.h"
 
+#include "core/base/math.h"
+
 #include <algorithm>
 
 namespace smscope {
@@ -15,8 +17,7 @@ std::vector<ValidatedCase> Validation::misses() const {
 double Validation::median_error() const {
     std::vector<double> errors;
     std::ranges::transform(cases, std::back_inserter(errors), &ValidatedCase::error);
-    std::ranges::sort(errors, std::greater{});
-    return errors.at(errors.size() / 2);
+    return median(std::move(errors), Middle::lower);
 }
 
 Validation validate_simulator(GpuRunner& runner, const ValidationOptions& options, const Progress& progress) {

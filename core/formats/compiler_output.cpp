@@ -3,6 +3,7 @@
 #include "core/base/units.h"
 #include "core/formats/input/errors.h"
 #include "core/formats/input/reading.h"
+#include "core/scenario/knob_keys.h"
 
 #include <algorithm>
 
@@ -50,10 +51,11 @@ CompiledKernel pick_kernel(const std::vector<CompiledKernel>& kernels, std::stri
 }
 
 std::vector<std::pair<std::string, std::string>> knob_values(const CompiledKernel& kernel) {
-    std::vector<std::pair<std::string, std::string>> values{{"regs", std::to_string(kernel.regs)},
-                                                            {"smem", std::to_string(kernel.smem_bytes)}};
-    for (const auto& [key, value] : {std::pair("barriers", kernel.barriers), std::pair("sgprs", kernel.sgprs),
-                                     std::pair("agprs", kernel.agprs)}) {
+    std::vector<std::pair<std::string, std::string>> values{
+        {knob_key::regs, std::to_string(kernel.regs)}, {knob_key::smem, std::to_string(kernel.smem_bytes)}};
+    for (const auto& [key, value] :
+         {std::pair(knob_key::barriers, kernel.barriers), std::pair(knob_key::sgprs, kernel.sgprs),
+          std::pair(knob_key::agprs, kernel.agprs)}) {
         if (value) {
             values.emplace_back(key, std::to_string(*value));
         }

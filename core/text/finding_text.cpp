@@ -274,7 +274,7 @@ private:
 
 /// "gemm, worst of 12 launches"
 std::string subject_of(const Finding& finding, const Trace& trace) {
-    const std::string name = brief_name(trace.launches.at(finding.launch.value()));
+    std::string name = brief_name(trace.launches.at(finding.launch.value()));
     if (finding.repeats == 1) {
         return name;
     }

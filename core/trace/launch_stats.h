@@ -6,7 +6,7 @@
 
 namespace smscope {
 
-/// Each figure is empty where the input cannot tell. docs/commands.md defines them.
+/// Each figure is empty where the input cannot tell. docs/report-json.md defines them.
 struct LaunchStats {
     std::optional<std::int64_t> blocks;
     std::optional<int> sms_used;

@@ -1,6 +1,7 @@
 #include "app/ui/window/latencies.h"
 
 #include "core/base/error.h"
+#include "core/base/math.h"
 #include "core/base/units.h"
 
 #include <algorithm>
@@ -19,7 +20,7 @@ std::vector<double> sortedMs(const std::vector<Latency>& latencies, double Laten
 }
 
 double medianMs(const std::vector<Latency>& latencies, double Latency::* part) {
-    return sortedMs(latencies, part)[latencies.size() / 2];
+    return median(sortedMs(latencies, part), Middle::upper);
 }
 
 } // namespace
