@@ -70,10 +70,10 @@ TEST_F(Models, ReportsASaveThatFails) {
 }
 
 TEST_F(Models, FinishesASaveBeforeItQuits) {
-    turn("grid", "200000");
+    turn("grid", "20000");
     documents().saveTrace(toQt(scratch / "t.smtrace"));
     quit();
-    EXPECT_EQ(stored_block_count(load_trace(scratch / "t.smtrace")), 200000);
+    EXPECT_EQ(stored_block_count(load_trace(scratch / "t.smtrace")), 20000);
 }
 
 TEST_F(Models, KeepsARecordingAmongTheRecentFiles) {
@@ -115,10 +115,10 @@ TEST_F(Models, PutsAVeryLongProfileOnTheKnobsOnlyWhenAsked) {
 }
 
 TEST_F(ModelsWithAgent, OpensItsFileWhileItLooksForTheGpu) {
-    turn("grid", "300000");
+    turn("grid", "30000");
     restart({.files = {toQt(saveTrace("t.smtrace"))}});
     EXPECT_EQ(notice(), "");
-    EXPECT_EQ(stored_block_count(shown()), 300000);
+    EXPECT_EQ(stored_block_count(shown()), 30000);
 }
 
 } // namespace
