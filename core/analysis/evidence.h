@@ -66,6 +66,7 @@ struct IdleGpu {
     std::int64_t gaps = 0;
     Ticks late = 0; ///< Of all gaps, until the host had issued the next launch.
     Ticks copying = 0;
+    Ticks recorders = 0; ///< Idle time that recording may have caused. No other figure counts it.
     Cause main_cause = Cause::unknown;
     Cause longest_gap_cause = Cause::unknown;
     Span longest_gap_span; ///< The copy or the host call.

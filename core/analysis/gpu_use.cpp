@@ -7,6 +7,7 @@
 #include "core/analysis/gpu_use.h"
 
 #include "core/analysis/estimated_stats.h"
+#include "core/analysis/recorder_share.h"
 
 #include <algorithm>
 #include <cmath>
@@ -154,6 +155,9 @@ GpuUse gpu_use(const Trace& trace, const Progress& progress) {
                                  [&](LaunchIndex index) { return trace.launches[index].time.start; });
         use.devices[device].stretches = stretches_of(trace, use, launches);
         add_losses(trace, device, use);
+        if (trace.recorder_cost) {
+            mark_recorder_share(trace, *trace.recorder_cost, use.devices[device]);
+        }
     }
     return use;
 }

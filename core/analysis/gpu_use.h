@@ -28,6 +28,7 @@ struct Stretch {
     int unknown = 0;      ///< Of those running, how many have no known blocks.
     std::int64_t sms = 0; ///< Reached, summed over those running.
     double busy_sms = 0;  ///< Their mean counts of busy SMs, summed.
+    Ticks recorders = 0;  ///< If none is running: how much of it recording may have caused.
 };
 
 /// What the findings, the time split and the ranking all start from. Never lays out blocks.

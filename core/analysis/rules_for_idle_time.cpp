@@ -74,6 +74,7 @@ struct IdleTotals {
     Ticks copying = 0;
     Ticks late = 0;
     Ticks late_in_calls = 0;
+    Ticks recorders = 0;
     IdleGap longest;
 
     void add(const IdleGap& gap) {
@@ -96,11 +97,14 @@ IdleTotals add_up_gaps(const Trace& trace, const GpuUse::OneDevice& use, int dev
     const auto start_of = [&](LaunchIndex index) { return trace.launches[index].time.start; };
     IdleTotals totals;
     for (const Stretch& stretch : use.stretches) {
-        if (stretch.running > 0) {
+        totals.recorders += stretch.recorders;
+        if (stretch.running > 0 || stretch.recorders == stretch.time.length()) {
             continue;
         }
+        // The program answers only for the rest.
+        const TimeRange time{stretch.time.start + stretch.recorders, stretch.time.end};
         const LaunchIndex next = *std::ranges::lower_bound(use.launches, stretch.time.end, {}, start_of);
-        IdleGap gap{stretch.time, next, copies.of(stretch.time), calls.of(stretch.time)};
+        IdleGap gap{time, next, copies.of(time), calls.of(time)};
         const Ticks issued = trace.launches[next].issued.value_or(gap.time.start);
         gap.late = std::clamp<Ticks>(issued - gap.time.start, 0, gap.time.length() - gap.copies.covered);
         totals.add(gap);
@@ -149,6 +153,7 @@ std::optional<Finding> idle_time_of(const Trace& trace, const GpuUse& use, size_
                            .gaps = totals.gaps,
                            .late = totals.late,
                            .copying = totals.copying,
+                           .recorders = totals.recorders,
                            .main_cause = main_cause_of(totals, trace)};
     explain_longest_gap(totals.longest, idle);
     return Finding{.kind = FindingKind::gpu_idle,

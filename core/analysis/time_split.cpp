@@ -57,6 +57,7 @@ TimeSplit split_of_device(const Trace& trace, const GpuUse& use, size_t device) 
             split.elapsed += stretch->time.length();
             if (stretch->running == 0) {
                 split.idle_gpu += length;
+                split.idle_by_recorder += stretch->recorders;
             } else if (stretch->unknown > 0) {
                 split.unknown += length;
             } else {

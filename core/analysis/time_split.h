@@ -12,8 +12,9 @@ struct TimeSplit {
     double idle_gpu = 0;  ///< No kernel ran.
     double empty_sms = 0; ///< A kernel ran, but these SMs held no block.
     double busy_sms = 0;
-    double unknown = 0;     ///< A kernel ran of whose blocks nothing is known.
-    bool estimated = false; ///< The split between empty and busy SMs rests on inferred blocks.
+    double unknown = 0;         ///< A kernel ran of whose blocks nothing is known.
+    Ticks idle_by_recorder = 0; ///< Of `idle_gpu`, what recording may have caused.
+    bool estimated = false;     ///< The split between empty and busy SMs rests on inferred blocks.
 };
 
 /// One entry for each device that ran a launch. Never lays out blocks.

@@ -154,6 +154,9 @@ public:
             }
             say("The longest gap is {}, {}.", time(out_.where.length()), longest_gap_text(idle));
         }
+        if (idle.recorders > 0) {
+            say("That leaves out {} which may be the recorder's.", time(idle.recorders));
+        }
         using Cause = evidence::IdleGpu::Cause;
         if (idle.main_cause == Cause::host_call) {
             say("Most of it went in host calls that wait, allocate or load: warm up first, and synchronise "

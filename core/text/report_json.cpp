@@ -106,6 +106,7 @@ Json split_report(const Trace& trace, const TimeSplit& split) {
     json["estimated"] = split.estimated;
     put_ticks(json, trace, "elapsed", split.elapsed);
     put_ticks(json, trace, "idle_gpu", std::llround(split.idle_gpu));
+    put_ticks(json, trace, "idle_by_recorder", split.idle_by_recorder);
     put_ticks(json, trace, "empty_sms", std::llround(split.empty_sms));
     put_ticks(json, trace, "busy_sms", std::llround(split.busy_sms));
     put_ticks(json, trace, "unknown", std::llround(split.unknown));

@@ -66,7 +66,10 @@ private:
                                 std::move(meaning)});
             };
             const char* caveat = split.estimated ? " (estimated)" : "";
-            add("Idle GPU", split.idle_gpu, "no kernel ran");
+            const auto recorders = static_cast<double>(split.idle_by_recorder);
+            add("Idle GPU", split.idle_gpu,
+                recorders > 0 ? fmt::format("no kernel ran; {} may be the recorder's", time(recorders))
+                              : "no kernel ran");
             if (split.busy_sms > 0 || split.unknown == 0) {
                 add(fmt::format("Empty {}s", words_.sm), split.empty_sms,
                     fmt::format("a kernel ran, but these held no {}{}", words_.block, caveat));

@@ -1,8 +1,10 @@
 #include "gpu/record/baseline.h"
 
+#include "core/base/math.h"
 #include "core/base/note_codes.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace smscope {
 namespace {
@@ -18,6 +20,7 @@ std::optional<KernelAndShape> kernel_and_shape(const LaunchTrace& launch) {
 
 struct KernelTimes {
     std::vector<Ticks> durations;
+    Ticks median_ns = 0;
     std::optional<int> smem_config;
 };
 
@@ -30,13 +33,9 @@ std::map<KernelAndShape, KernelTimes> times_by_kernel(const Trace& trace) {
         }
     }
     for (auto& [key, times] : kernels) {
-        std::ranges::sort(times.durations);
+        times.median_ns = std::llround(median(times.durations, Middle::lower));
     }
     return kernels;
-}
-
-Ticks median_of(const KernelTimes& times) {
-    return times.durations[(times.durations.size() - 1) / 2];
 }
 
 } // namespace
@@ -61,9 +60,9 @@ void apply_baseline(Trace& recorded, const Trace& baseline) {
             continue;
         }
         Measurements& measured = launch.measurements.edit();
-        const Ticks usual = median_of(found->second);
+        const Ticks usual = found->second.median_ns;
         measured.unprobed_ns = usual;
-        measured.probed_ns = median_of(probed.at(*key));
+        measured.probed_ns = probed.at(*key).median_ns;
         launch.shape->smem_config = found->second.smem_config;
 
         const Ticks took = *measured.probed_ns;

@@ -1,5 +1,7 @@
 #include "gpu/record/inferred_ends.h"
 
+#include "core/base/math.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -70,9 +72,7 @@ void infer_ends(std::span<Block> blocks, const EndClues& clues) {
     Block* last = *std::ranges::max_element(last_wave, {}, &Block::start);
     std::optional<Ticks> typical;
     if (!durations.empty()) {
-        const auto middle = durations.begin() + std::ssize(durations) / 2;
-        std::ranges::nth_element(durations, middle);
-        typical = *middle;
+        typical = std::llround(median(std::move(durations), Middle::upper));
     }
     const Ticks launch_end =
         std::max(last->start + 1, clues.launch_end.value_or(last->start + typical.value_or(1)));

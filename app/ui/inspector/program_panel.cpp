@@ -35,7 +35,15 @@ public:
             add("Blocks unknown", split.unknown, &Theme::mutedText, {});
         }
         setObjectName("timeSplit");
-        setToolTip(split.estimated ? "Figures with ≈ rest on estimated blocks." : "");
+        QStringList caveats;
+        if (split.estimated) {
+            caveats << "Figures with ≈ rest on estimated blocks.";
+        }
+        if (split.idle_by_recorder > 0) {
+            const QString recorders = toQt(format_ticks(double(split.idle_by_recorder), unit));
+            caveats << QString("Of the idle time, %1 may be the recorder's.").arg(recorders);
+        }
+        setToolTip(caveats.join('\n'));
         setFixedHeight(lineHeight * (1 + static_cast<int>(m_parts.size())));
     }
 

@@ -222,6 +222,22 @@ TEST(Findings, IdleTimeNamesTheCopyOrTheLateLaunch) {
     EXPECT_TRUE(worded_findings(after_trying(idle, late)).empty());
 }
 
+TEST(Findings, IdleTimeLeavesOutWhatMayBeTheRecorders) {
+    Trace trace =
+        simulated_from(R"({"launches": [{"grid": 132}, {"grid": 132}, {"grid": 132, "at_us": 300}]})");
+    const Ticks idle = first_of(Kind::gpu_idle, trace).value().lost.value();
+
+    trace.recorder_cost =
+        RecorderCost{.host_ns_per_launch = 4'000, .gpu_ns_per_launch = 300, .pauses = {{10'000, 30'000}}};
+    trace.launches[1].issued = 1;
+    const WordedFinding rest = first_of(Kind::gpu_idle, trace).value();
+    EXPECT_EQ(rest.lost, idle - 3 * 4'000 - 2 * 300 - 20'000);
+    EXPECT_THAT(rest.text, mentions("32.6 µs which may be the recorder's"));
+
+    trace.recorder_cost->pauses = {{100'000, 290'000}};
+    EXPECT_FALSE(first_of(Kind::gpu_idle, trace));
+}
+
 TEST(Findings, RepeatsOfAKernelAreOneFindingWithTheirSum) {
     const WordedFinding small = first_of(Kind::small_grid, test::imported_sample("kineto.json")).value();
     EXPECT_EQ(small.repeats, 2);
