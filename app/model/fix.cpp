@@ -22,7 +22,6 @@ Fix fixFor(const Remedy& remedy) {
         return Fix::installAgent;
     case record_kernel_times:
     case record_starts:
-    case mark_every_end:
     case raise_block_limit:
     case raise_buffer:
     case drop_profiler_range:
