@@ -185,11 +185,9 @@ void Assembler::copy(Instruction instruction) {
 }
 
 void Assembler::pad_to(unsigned unit) {
-    settle();
-    Instruction nop = unscheduled(encoding::nop);
-    set_stall(nop, 1);
-    const auto waits = [](Instruction instruction) { return instruction.get(field::wait) != 0; };
-    code_.insert(std::ranges::find_if(code_, waits), (unit - code_.size() % unit) % unit, nop);
+    while (position() % unit != 0) {
+        idle(1);
+    }
 }
 
 Code Assembler::finish() {

@@ -61,8 +61,7 @@ public:
     void exit();
     /// One of the kernel's own instructions, with its own schedule.
     void copy(Instruction instruction);
-    /// Adds as few NOPs as make the length a multiple of `unit`, where the stub would wait anyway. It must
-    /// have no branches.
+    /// Adds NOPs until the position is a multiple of `unit`.
     void pad_to(unsigned unit);
 
     /// Lets the arithmetic finish, and returns the stub.

@@ -134,7 +134,7 @@ void find_record_in_borrowed(Assembler& out, const StubPlan& plan) {
 
 } // namespace
 
-void write_entry_stub(Assembler& out, const StubPlan& plan) {
+void write_entry_stub(Assembler& out, const StubPlan& plan, Position body) {
     const Scratch& scratch = plan.scratch;
     const Pair record = scratch.borrowed ? Pair{entry_registers} : scratch.record;
     const Pair stamp = scratch.borrowed ? Pair{entry_registers + 2} : scratch.value;
@@ -148,27 +148,33 @@ void write_entry_stub(Assembler& out, const StubPlan& plan) {
         return taken;
     };
 
+    // A block's start is its first thread's.
+    const bool by_block = plan.layout.depth == Depth::blocks;
+    std::array<Register, 3> thread{zero_register, zero_register, zero_register};
+    for (unsigned axis = 0; by_block && axis < plan.ranks.block; ++axis) {
+        thread[axis] = take_unused();
+        out.read_special(thread[axis], Special::thread_x, axis);
+    }
+    const auto is_other_thread = [&] { return out.any_set(thread[0], thread[1], thread[2]); };
     out.read_timer(stamp);
+    std::optional<Predicate> other_thread;
+    if (by_block && scratch.borrowed) {
+        // Its other warps could not keep the record's address, so they have nothing to do here.
+        other_thread = is_other_thread();
+        out.branch(body, Lanes::all, *other_thread);
+    }
+
     const Register sm = take_unused();
     const Register tag = take_unused();
     out.read_special(sm, Special::sm);
     out.load_constant(tag, plan.parameter_offset + offsetof(AddedParameter, tag_bits));
-    std::array<Register, 3> thread{zero_register, zero_register, zero_register};
-    if (plan.layout.depth == Depth::blocks) {
-        for (unsigned axis = 0; axis < plan.ranks.block; ++axis) {
-            thread[axis] = take_unused();
-            out.read_special(thread[axis], Special::thread_x, axis);
-        }
-    }
     find_record(out, plan, record, unused);
-
-    Predicate writer = always;
-    if (plan.layout.depth == Depth::blocks) {
-        writer = out.any_set(thread[0], thread[1], thread[2]) | negated;
+    if (by_block && !other_thread) {
+        other_thread = is_other_thread();
     }
     out.add(tag, tag, sm);
     out.scale_add(stamp.high(), stamp.high(), 1U << stamp_time_shift, tag);
-    out.store_global(record, offset_of(start_slot), stamp, writer);
+    out.store_global(record, offset_of(start_slot), stamp, other_thread ? *other_thread | negated : always);
     if (plan.layout.depth == Depth::loops) {
         // An inner stamp that an earlier launch left here could pass for an end.
         out.store_global(record, offset_of(end_slot), Pair{});

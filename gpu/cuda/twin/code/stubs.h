@@ -22,8 +22,8 @@ struct StubPlan {
 /// An inner stub keeps borrowed registers in so many bytes below the stack pointer.
 inline constexpr std::uint32_t stub_stack_bytes = 16;
 
-/// Runs before the kernel's first instruction.
-void write_entry_stub(Assembler& out, const StubPlan& plan);
+/// Runs before the kernel's first instruction, which lies at `body`.
+void write_entry_stub(Assembler& out, const StubPlan& plan, Position body);
 /// Runs when all of a warp's active lanes leave, and ends with the EXIT.
 void write_exit_stub(Assembler& out, const StubPlan& plan);
 /// Runs anywhere, and leaves every register and predicate as it was.

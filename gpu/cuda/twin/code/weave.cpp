@@ -39,28 +39,32 @@ Position without_padding(const Architecture& architecture, const Code& code, con
     return falls_in || jumped_to ? code.size() : end;
 }
 
+/// The predicates that must both hold for a lane to leave.
+std::vector<Predicate> predicates_of(Instruction exit) {
+    std::vector<Predicate> predicates{static_cast<Predicate>(exit.get(field::guard)),
+                                      static_cast<Predicate>(exit.get(field::condition))};
+    std::erase(predicates, always);
+    return predicates;
+}
+
 class Weaver {
 public:
     Weaver(const Code& kernel, const StubPlan& plan, const FlowHints& hints) : plan_(plan) {
-        Assembler entry = plan.assembler(0);
-        write_entry_stub(entry, plan);
-        entry.pad_to(line_instructions);
-        woven_.code = entry.finish();
-        woven_.shift = woven_.code.size();
+        const std::span<const Instruction> body(kernel.data(),
+                                                without_padding(*plan.architecture, kernel, hints));
+        // Its branches depend on its length, but its length not on them.
+        woven_.shift = write_front(body).size();
+        woven_.code = write_front(body);
+        woven_.code.insert(woven_.code.end(), body.begin(), body.end());
 
-        const Position length = without_padding(*plan.architecture, kernel, hints);
-        woven_.code.insert(woven_.code.end(), kernel.begin(), kernel.begin() + length);
-        exit_stub_ = woven_.code.size();
-        Assembler exit = new_stub();
-        write_exit_stub(exit, plan);
-        append_stub(exit);
-    }
-
-    void divert_exits() {
-        for (Position at = woven_.shift; at < exit_stub_; ++at) {
-            if (operation_of(woven_.code[at]) == op::exit) {
-                divert_exit(at);
-            }
+        for (const auto& [at, target] : exit_targets_) {
+            divert_exit(at + woven_.shift, target);
+        }
+        if (is_final_exit(body, body.size() - 1)) {
+            divert_exit(woven_.code.size() - 1, std::nullopt);
+            Assembler exit = new_stub();
+            write_exit_stub(exit, plan);
+            append_stub(exit);
         }
     }
 
@@ -87,9 +91,10 @@ public:
     WovenCode finish() {
         Assembler end = new_stub();
         end.branch(end.position());
-        for (unsigned nops = 0; nops < line_instructions || end.position() % line_instructions != 0; ++nops) {
+        for (unsigned nops = 0; nops < line_instructions; ++nops) {
             end.idle(1);
         }
+        end.pad_to(line_instructions);
         append_stub(end);
         for (Position at = 0; at < woven_.code.size(); ++at) {
             if (operation_of(woven_.code[at]) == op::exit) {
@@ -118,46 +123,64 @@ private:
         }
     }
 
-    void divert_exit(Position at) {
+    static bool is_final_exit(std::span<const Instruction> body, Position at) {
+        return at + 1 == body.size() && operation_of(body[at]) == op::exit && body[at].is_unconditional();
+    }
+
+    /// What lies before the kernel's code. Here it is fetched with the entry, where at the far end each
+    /// block's exit could wait for memory.
+    Code write_front(std::span<const Instruction> body) {
+        Assembler out = plan_.assembler(0);
+        write_entry_stub(out, plan_, woven_.shift);
+        std::optional<Position> exit_stub;
+        for (Position at = 0; at < body.size(); ++at) {
+            if (operation_of(body[at]) != op::exit || is_final_exit(body, at)) {
+                continue;
+            }
+            if (!exit_stub) {
+                out.branch(woven_.shift);
+                exit_stub = out.position();
+                write_exit_stub(out, plan_);
+            }
+            const std::vector<Predicate> predicates = predicates_of(body[at]);
+            exit_targets_[at] = predicates.empty() ? *exit_stub : out.position();
+            for (std::size_t i = 0; i < predicates.size(); ++i) {
+                constexpr Position test_length = 3;
+                out.branch(i + 1 == predicates.size() ? *exit_stub : out.position() + test_length, Lanes::all,
+                           predicates[i]);
+                out.copy(body[at]);
+                out.branch(woven_.shift + at + 1);
+            }
+        }
+        out.pad_to(line_instructions);
+        return out.finish();
+    }
+
+    /// With no target, it falls through.
+    void divert_exit(Position at, std::optional<Position> target) {
         stop_reuse_up_to(at);
         const Instruction exit = woven_.code[at];
-        std::vector<Predicate> predicates{static_cast<Predicate>(exit.get(field::guard)),
-                                          static_cast<Predicate>(exit.get(field::condition))};
-        std::erase(predicates, always);
-
         Assembler jump = plan_.assembler(at);
         jump.wait_for(exit.get(field::wait));
-        if (predicates.empty() && at + 1 == exit_stub_) {
+        if (!target) {
             jump.idle(2);
-        } else if (predicates.empty()) {
-            jump.branch(exit_stub_);
         } else if (plan_.architecture->branches_on_any_lane && exit.get(field::guard) != always) {
-            jump.branch(woven_.code.size(), Lanes::any, predicates.front());
+            jump.branch(*target, Lanes::any, exit.get(field::guard));
         } else {
-            jump.branch(woven_.code.size());
+            jump.branch(*target);
         }
-        woven_.code[at] = jump.finish().front();
+        Instruction& replacement = woven_.code[at] = jump.finish().front();
         // The lanes that stay rely on the EXIT's stall, which may be what waits for an earlier result.
-        if (exit.get(field::stall) > woven_.code[at].get(field::stall)) {
-            woven_.code[at]
-                .set(field::stall, exit.get(field::stall))
-                .set(field::keep_issuing, exit.get(field::keep_issuing));
+        if (exit.get(field::stall) > replacement.get(field::stall)) {
+            replacement.set(field::stall, exit.get(field::stall));
+            replacement.set(field::keep_issuing, exit.get(field::keep_issuing));
         }
-
-        Assembler test = new_stub();
-        for (std::size_t i = 0; i < predicates.size(); ++i) {
-            constexpr Position test_length = 3;
-            const Position if_all = i + 1 == predicates.size() ? exit_stub_ : test.position() + test_length;
-            test.branch(if_all, Lanes::all, predicates[i]);
-            test.copy(exit);
-            test.branch(at + 1);
-        }
-        append_stub(test);
     }
 
     const StubPlan& plan_;
     WovenCode woven_;
-    Position exit_stub_ = 0;
+    std::map<Position, Position>
+        exit_targets_; ///< From an EXIT of the kernel to its test, or to the exit stub.
 };
 
 } // namespace
@@ -165,7 +188,6 @@ private:
 WovenCode weave(const Code& kernel, const StubPlan& plan, const FlowHints& hints,
                 const std::map<Position, Detour>& detours) {
     Weaver weaver(kernel, plan, hints);
-    weaver.divert_exits();
     for (const auto& [at, detour] : detours) {
         weaver.add_detour(at, detour);
     }

@@ -170,7 +170,7 @@ void expect_kernel_kept(const Listing& listing) {
 void expect_safe_borrowing(const Listing& listing) {
     const Position shift = shift_of(listing.original, listing.code);
     const auto end_store =
-        std::find_if(listing.lines.begin() + shift, listing.lines.end(), [&](const std::string& line) {
+        std::find_if(listing.lines.begin(), listing.lines.end(), [&](const std::string& line) {
             return line.starts_with("STG.E.64") && line.find("+0x8], R") != std::string::npos &&
                    *(&line + 1) == "EXIT" && listing.is_added(&line - listing.lines.data());
         });
@@ -184,7 +184,7 @@ void expect_safe_borrowing(const Listing& listing) {
 
     static const std::regex queued(
         R"((@!?P\d )?(LD[GSLC.]|LD |ST|ATOM|RED|SHFL|MUFU|S2R|.GMMA|USETMAXREG).*)");
-    for (Position at = shift; at < end_store - listing.lines.begin(); ++at) {
+    for (Position at = shift; at < listing.code.size(); ++at) {
         const std::string& line = listing.lines[at];
         if (listing.is_added(at) || !std::regex_match(line, queued)) {
             continue;
