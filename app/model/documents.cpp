@@ -115,15 +115,18 @@ void Documents::compare(const QString& baseline, const QString& current) {
 }
 
 void Documents::showRecording(const std::shared_ptr<Trace>& trace) {
+    // This is the only copy, so saving it does not wait for its picture, which can be cancelled or fail.
+    const QDir folder(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation));
+    folder.mkpath(".");
+    const QString path = folder.filePath("last-recording.smtrace");
+    save(path, [path, trace](const Progress& progress) { save_trace(*trace, toPath(path), progress); });
+
     const auto work = [trace, metric = m_session.metric()](const Progress& progress) {
-        return setupOf(make_timeline(std::move(*trace), metric, progress));
+        return setupOf(std::make_shared<const Timeline>(trace, metric, progress));
     };
     const auto done = [this](Setup setup) {
         m_session.show(std::move(setup));
         Q_EMIT opened(plainText(m_session.picture()->trace().title), {});
-        const QDir folder(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation));
-        folder.mkpath(".");
-        saveTrace(folder.filePath("last-recording.smtrace"));
     };
     // Queued, so that opening something else meanwhile cannot drop it.
     m_reader.enqueue({"Opening the recording", work, done, m_notices.reporter()});

@@ -25,6 +25,12 @@ LastScenario::LastScenario(Session& session, Preferences& preferences, Notices& 
     m_afterEdit.setInterval(1000);
     connect(&m_afterEdit, &QTimer::timeout, this, &LastScenario::write);
     connect(&session, &Session::edited, this, &LastScenario::keep);
+    connect(&session, &Session::editsUndone, this, [this] {
+        // Any other subject began as a file or an example, which is nobody's work.
+        if (m_reopenedSubject == m_session.subject()) {
+            keep();
+        }
+    });
     connect(&session, &Session::setupChanged, this, &LastScenario::remindOnceLeft);
 }
 
@@ -45,6 +51,10 @@ void LastScenario::keep() {
     if (!m_preferences.settings().resume) {
         m_preferences.change([](WindowSettings& settings) { settings.resume = true; });
     }
+}
+
+void LastScenario::noteReopened() {
+    m_reopenedSubject = m_session.subject();
 }
 
 bool LastScenario::exists() const {

@@ -18,6 +18,8 @@ public:
 
     /// Takes the session's scenario for the user's own work.
     void keep();
+    /// Says that the session's subject began as scenario(), so that undoing back to there is kept too.
+    void noteReopened();
     [[nodiscard]] bool exists() const;
     /// Throws Error if there is none, or its file cannot be read.
     [[nodiscard]] Scenario scenario() const;
@@ -31,6 +33,7 @@ private:
     Notices& m_notices;
     std::shared_ptr<const Scenario> m_kept; ///< Null until this window has an edit of its own.
     std::optional<int> m_keptSubject;
+    std::optional<int> m_reopenedSubject;
     QTimer m_afterEdit;
     Worker m_writer;
 };

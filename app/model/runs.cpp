@@ -37,7 +37,7 @@ std::unique_ptr<Runner> makeRunner(const WayToRun& way, const Setup& setup) {
 }
 
 Runs::Runs(Workers& workers, Targets& targets) : m_targets(targets) {
-    workers.watch(m_model);
+    workers.watch(m_modelWorker);
 }
 
 void Runs::start(const Setup& setup, const WayToRun& way, int timingRepeats) {
@@ -48,17 +48,17 @@ void Runs::start(const Setup& setup, const WayToRun& way, int timingRepeats) {
         const auto measure = [&machine, setup, options](const Progress& progress) {
             return machine.runner.run(*setup.scenario, options, progress);
         };
-        machine.worker.supersede(runJob("Running on the GPU", setup, measure), gpuGrace);
+        machine.worker.supersede(runJob("Running on the GPU", setup, way.method(), measure), gpuGrace);
     } else {
         const auto predict = [setup, way](const Progress& progress) {
             return makeRunner(way, setup)->run(*setup.scenario, {}, progress);
         };
         const char* title = way.method() == RunMethod::replay ? "Replaying" : "Simulating";
-        m_model.supersede(runJob(title, setup, predict), modelGrace);
+        m_modelWorker.supersede(runJob(title, setup, way.method(), predict), modelGrace);
     }
 }
 
-Job Runs::runJob(const QString& title, const Setup& setup, MakeTrace makeTrace) {
+Job Runs::runJob(const QString& title, const Setup& setup, RunMethod method, MakeTrace makeTrace) {
     auto work = [makeTrace = std::move(makeTrace), metric = m_metric](const Progress& progress) {
         QElapsedTimer clock;
         clock.start();
@@ -67,9 +67,10 @@ Job Runs::runJob(const QString& title, const Setup& setup, MakeTrace makeTrace) 
         TimelinePtr picture = make_timeline(std::move(trace), metric, progress);
         return RunOutcome{std::move(picture), {.runMs = runMs, .indexMs = elapsedMs(clock) - runMs}};
     };
-    auto done = [this, setup, request = ++m_request](RunOutcome outcome) {
+    const std::uint64_t request = ++m_request;
+    auto done = [this, setup, method, request](RunOutcome outcome) {
         m_cost = outcome.cost;
-        if (outcome.picture->source() == Source::measured) {
+        if (method == RunMethod::measure && outcome.picture->source() == Source::measured) {
             Q_EMIT measured({.scenario = setup.scenario,
                              .device = outcome.picture->trace().devices.at(0),
                              .launch = setup.launch,
@@ -87,7 +88,7 @@ void Runs::show(TimelinePtr picture) {
 
 void Runs::stop() {
     ++m_request;
-    m_model.dropSuperseding();
+    m_modelWorker.dropSupersedable();
     m_targets.dropRuns();
 }
 

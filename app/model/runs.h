@@ -47,7 +47,7 @@ Q_SIGNALS:
 private:
     using MakeTrace = std::function<Trace(const Progress&)>;
 
-    Job runJob(const QString& title, const Setup& setup, MakeTrace makeTrace);
+    Job runJob(const QString& title, const Setup& setup, RunMethod method, MakeTrace makeTrace);
     void present(TimelinePtr picture, std::uint64_t request);
 
     Targets& m_targets;
@@ -56,7 +56,7 @@ private:
     RunCost m_cost;
     std::uint64_t m_request = 0; ///< Counts them.
     std::uint64_t m_shownRequest = 0;
-    Worker m_model; ///< Simulates and replays. A GPU's runs go to its machine's worker.
+    Worker m_modelWorker; ///< Simulates and replays. A GPU's runs go to its machine's worker.
 };
 
 } // namespace smscope

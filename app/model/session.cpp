@@ -202,9 +202,10 @@ void Session::chooseLaunch(size_t launch) {
 void Session::undo() {
     if (canUndo()) {
         m_history.undo();
-        // Undoing everything leaves what was opened, which is nobody's work.
         if (canUndo()) {
             Q_EMIT edited();
+        } else {
+            Q_EMIT editsUndone();
         }
         act();
     }

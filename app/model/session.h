@@ -75,6 +75,8 @@ Q_SIGNALS:
     void acted();
     /// The scenario is now the user's own work, which no file holds.
     void edited();
+    /// Every edit was undone, so the scenario is again what was opened.
+    void editsUndone();
     /// The scenario, device, target or current launch.
     void setupChanged();
     /// `sameSubject` after a change, as opposed to a new file or scenario.
@@ -90,7 +92,7 @@ private:
     struct Subject {
         int number = 0;
         std::optional<Target> picked;  ///< By the user, for this subject.
-        std::optional<Setup> measured; ///< Its newest trace that was not simulated, as `original`.
+        std::optional<Setup> measured; ///< What a what-if replays: its newest measured or imported trace.
         std::set<std::string> approved;
         bool mayRun = false; ///< The user has asked for it.
         bool hasPicture = false;

@@ -77,7 +77,7 @@ Target Targets::preferred() const {
 
 void Targets::dropRuns() {
     for (auto& [via, each] : m_connections) {
-        each.worker.dropSuperseding();
+        each.worker.dropSupersedable();
     }
 }
 

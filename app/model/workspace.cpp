@@ -53,6 +53,7 @@ Workspace::Workspace(Preferences::Memory memory) : preferences(memory) {
     connect(&kernelFiles, &KernelFiles::started, this, [this](const QString& path) {
         noteOpened(OpenRequest{.paths = {path}}.title(), path);
         // The form's arguments are in no file.
+        lastScenario.noteReopened();
         lastScenario.keep();
     });
 }
@@ -95,6 +96,7 @@ void Workspace::startGiven(const Scenario& scenario, std::optional<size_t> ownLa
 void Workspace::resumeLastScenario() {
     try {
         session.startWithoutRunning(lastScenario.scenario());
+        lastScenario.noteReopened();
     } catch (const Error& error) {
         // Said once, and not at every start.
         startNewScenario();
@@ -120,6 +122,7 @@ void Workspace::openLastScenario() {
     try {
         session.start(lastScenario.scenario());
         Q_EMIT titleChanged(plainText(session.scenario().title));
+        lastScenario.noteReopened();
         lastScenario.keep();
     } catch (const Error& error) {
         notices.report(error);
@@ -139,9 +142,10 @@ void Workspace::useCompiledKernel(const CompiledKernel& kernel) {
         session.setDevice(*otherDevice);
     }
     const auto fill = [&kernel, launch = session.currentLaunch()](Scenario& scenario) {
-        // Only spin holds exactly the resources that it is given.
+        // Only spin holds exactly the resources that it is given. Its name says so, since a GPU will measure
+        // spin and not the kernel.
         set_knob(scenario, launch, knob_key::workload, to_string(Spin{}));
-        scenario.launches[launch].name = kernel.name;
+        scenario.launches[launch].name = fmt::format("{} as {}", to_string(Spin{}), kernel.name);
         for (const auto& [key, value] : knob_values(kernel)) {
             set_knob(scenario, launch, key, value);
         }
@@ -207,7 +211,7 @@ void Workspace::cancel(Worker& worker) {
     if (!activity) {
         return;
     }
-    worker.cancelAll();
+    worker.cancelRunning();
     notices.tell("Cancelled: " + activity->title);
     if (!session.picture() && !session.hasKnobs()) {
         showFirstScenario();

@@ -2,8 +2,7 @@
 // by setting flags on its ticket, which the job sees through Progress::check().
 //
 // Everything changes threads under our own mutex, and Qt only carries the call to come and fetch it.
-// ThreadSanitizer cannot see the locks inside Qt's libraries, and would take Qt Concurrent's hand-overs for
-// races.
+// ThreadSanitizer cannot see the locks inside Qt's libraries, and would take a hand-over there for a race.
 
 #include "app/support/worker.h"
 
@@ -52,10 +51,12 @@ void Worker::supersede(Job job, std::chrono::milliseconds grace) {
     {
         const std::scoped_lock lock(m_mutex);
         for (const TicketPointer& ticket : m_waiting) {
-            ticket->dropped = ticket->supersedable;
+            if (ticket->supersedable) {
+                ticket->dropped = true;
+            }
         }
     }
-    for (const TicketPointer& ticket : m_open) {
+    for (const TicketPointer& ticket : m_undelivered) {
         if (ticket->supersedable) {
             ticket->grace = grace;
             ticket->superseded = true;
@@ -73,20 +74,32 @@ void Worker::discard(std::shared_ptr<const void> value) {
 }
 
 void Worker::interrupt() {
-    for (const TicketPointer& ticket : m_open) {
+    for (const TicketPointer& ticket : m_undelivered) {
         ticket->interrupted = true;
     }
 }
 
-void Worker::dropSuperseding() {
-    for (const TicketPointer& ticket : m_open) {
-        ticket->dropped = ticket->supersedable;
+void Worker::dropSupersedable() {
+    for (const TicketPointer& ticket : m_undelivered) {
+        if (ticket->supersedable) {
+            ticket->dropped = true;
+        }
     }
     forgetDropped();
 }
 
+void Worker::cancelRunning() {
+    {
+        const std::scoped_lock lock(m_mutex);
+        if (m_running) {
+            m_running->dropped = true;
+        }
+    }
+    dropSupersedable();
+}
+
 void Worker::cancelAll() {
-    for (const TicketPointer& ticket : m_open) {
+    for (const TicketPointer& ticket : m_undelivered) {
         ticket->dropped = true;
     }
     forgetDropped();
@@ -103,7 +116,7 @@ std::optional<Worker::Activity> Worker::activity() const {
 }
 
 void Worker::submit(TicketPointer ticket) {
-    m_open.push_back(ticket);
+    m_undelivered.push_back(ticket);
     {
         const std::scoped_lock lock(m_mutex);
         m_waiting.push_back(std::move(ticket));
@@ -117,7 +130,7 @@ void Worker::submit(TicketPointer ticket) {
 
 void Worker::forgetDropped() {
     const auto isDropped = [](const TicketPointer& ticket) { return ticket->dropped.load(); };
-    std::erase_if(m_open, isDropped);
+    std::erase_if(m_undelivered, isDropped);
     const std::scoped_lock lock(m_mutex);
     std::erase_if(m_waiting, isDropped);
 }
@@ -128,7 +141,7 @@ void Worker::deliverNext() {
     m_outbox.pop_front();
     lock.unlock();
     if (parcel.endsJob) {
-        std::erase(m_open, parcel.ticket);
+        std::erase(m_undelivered, parcel.ticket);
     }
     if (!parcel.ticket->dropped) {
         parcel.delivery();

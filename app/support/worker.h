@@ -47,14 +47,17 @@ public:
     /// Asks every job to stop, and still delivers what each then returns or throws.
     void interrupt();
     /// Stops the jobs that supersede() was given, and delivers nothing of them.
-    void dropSuperseding();
+    void dropSupersedable();
+    /// Stops the running job and those that supersede() was given, and delivers nothing of them. Jobs that
+    /// enqueue() has put behind it still run.
+    void cancelRunning();
     /// Stops every job, and delivers nothing of them.
     void cancelAll();
     /// Blocks until the queued jobs have run, for work that closing must not lose.
     void finishQueued();
 
     /// True until the last job's outcome was delivered.
-    [[nodiscard]] bool busy() const { return !m_open.empty(); }
+    [[nodiscard]] bool busy() const { return !m_undelivered.empty(); }
     /// Empty unless a job whose outcome is wanted runs, or holds one up.
     [[nodiscard]] std::optional<Activity> activity() const;
 
@@ -82,7 +85,7 @@ private:
     void send(Parcel parcel);
 
     std::function<void()> m_atExit;
-    std::vector<TicketPointer> m_open; ///< Submitted and not yet delivered. The owner's thread only.
+    std::vector<TicketPointer> m_undelivered; ///< The owner's thread only.
 
     mutable std::mutex m_mutex; ///< Guards the members below.
     std::condition_variable m_changed;

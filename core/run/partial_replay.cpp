@@ -1,8 +1,9 @@
 // A what-if on a recording or a profile that leaves as much of it alone as it can. It takes two steps.
 //
 // 1. Each turned launch is remodelled where it stands. The model schedules it twice, as it was and as it is
-//    now, and the difference is applied to the measurement, so that the model's own bias cancels. Launches
-//    that ran beside it join in, as a "group", if the trace tells how they shared the SMs.
+//    now. A launch with recorded blocks takes the new schedule. Of one with only a span, just the difference
+//    is applied to the measurement, so that the model's own bias cancels. Launches that ran beside it join
+//    in, as a "group", if the trace tells how they shared the SMs.
 // 2. The change is passed down each stream. A launch is "ready" once the host has issued it and the one
 //    before it in its stream has ended. If that moment has moved, the launch moves with it, whole.
 
@@ -26,24 +27,24 @@ constexpr Ticks longest_start_latency_ns = 20'000;
 
 using Group = std::vector<LaunchIndex>;
 
-/// The launches, in runs that overlap in time. Each run is in issue order.
-std::vector<Group> overlapping_runs(const std::vector<LaunchTrace>& launches) {
+/// The launches, in groups that overlap in time. Each group is in issue order.
+std::vector<Group> overlapping_groups(const std::vector<LaunchTrace>& launches) {
     std::vector<LaunchIndex> by_start(launches.size());
     std::iota(by_start.begin(), by_start.end(), 0);
     std::ranges::stable_sort(by_start, {}, [&](LaunchIndex index) { return launches[index].time.start; });
-    std::vector<Group> runs;
-    Ticks run_end = INT64_MIN;
+    std::vector<Group> groups;
+    Ticks group_end = INT64_MIN;
     for (const LaunchIndex index : by_start) {
-        if (launches[index].time.start >= run_end) {
-            runs.emplace_back();
+        if (launches[index].time.start >= group_end) {
+            groups.emplace_back();
         }
-        runs.back().push_back(index);
-        run_end = std::max(run_end, launches[index].time.end);
+        groups.back().push_back(index);
+        group_end = std::max(group_end, launches[index].time.end);
     }
-    for (Group& run : runs) {
-        std::ranges::sort(run);
+    for (Group& group : groups) {
+        std::ranges::sort(group);
     }
-    return runs;
+    return groups;
 }
 
 /// What was measured of the launch as it was says nothing of the launch as it is now.
@@ -101,12 +102,12 @@ public:
     }
 
     Trace run() && {
-        for (const Group& run : overlapping_runs(measured_.launches)) {
-            if (is_one_group(run)) {
-                remodel(run);
+        for (const Group& overlapping : overlapping_groups(measured_.launches)) {
+            if (is_one_group(overlapping)) {
+                remodel(overlapping);
                 continue;
             }
-            for (const LaunchIndex index : run) {
+            for (const LaunchIndex index : overlapping) {
                 if (is_reshaped(index)) {
                     remodel({index});
                 }
@@ -133,13 +134,13 @@ private:
 
     /// A priority is about nothing but sharing. Any other knob disturbs the neighbours only if their blocks
     /// are known: a profile's spans do not tell what room they had.
-    [[nodiscard]] bool is_one_group(const Group& run) const {
+    [[nodiscard]] bool is_one_group(const Group& group) const {
         const auto has_blocks = [&](LaunchIndex index) { return !measured_.launches[index].blocks.empty(); };
         const auto has_new_priority = [&](LaunchIndex index) {
             return changed_.launches[index].priority != original_.launches[index].priority;
         };
-        return std::ranges::any_of(run, [&](LaunchIndex index) { return is_reshaped(index); }) &&
-               (std::ranges::all_of(run, has_blocks) || std::ranges::any_of(run, has_new_priority));
+        return std::ranges::any_of(group, [&](LaunchIndex index) { return is_reshaped(index); }) &&
+               (std::ranges::all_of(group, has_blocks) || std::ranges::any_of(group, has_new_priority));
     }
 
     /// The model's schedule of the group alone. `launches` are its members' knobs.
@@ -199,7 +200,7 @@ private:
         }
     }
 
-    /// When the launch was ready, as far as its place after step 1 already allows for.
+    /// When the launch was ready in the schedule that step 1 left.
     [[nodiscard]] Ticks was_ready(LaunchIndex index, const std::vector<Ticks>& remodelled_ends) const {
         const Ticks issued = issue_time_of(measured_.launches[index]);
         const auto previous = previous_[index];
@@ -224,6 +225,10 @@ private:
             const Ticks issued = issue_time_of(measured_.launches[index]) + delay;
             if (launch.issued) {
                 launch.issued = issued;
+            }
+            // Even if it does not move, it never ran like this.
+            if (changed_.launches[index] != original_.launches[index]) {
+                launch.source = Source::estimated;
             }
             Ticks& stream_end = stream_ends.try_emplace(stream_of(launch), INT64_MIN).first->second;
             follow_readiness(launch, was_ready(index, remodelled_ends), std::max(issued, stream_end));

@@ -94,7 +94,8 @@ private:
     std::vector<Rate> rates_;
 };
 
-/// Gives a weak stretch the known rate of its time, if its own readings allow that.
+/// Gives a stretch that is short, or has few readings, the known rate of its time, if its own readings allow
+/// that. With no known rate it keeps its line.
 void borrow_rate(ClockStretch& stretch, const KnownRates& known, double typical_ns_per_cycle,
                  double tolerance_ns) {
     constexpr size_t enough_readings = 64;

@@ -68,6 +68,7 @@ public:
         constexpr size_t tile = 16;
         for (size_t first = 0; first < to.size(); first += tile) {
             const size_t count = std::min(tile, to.size() - first);
+            // y grows downwards, so these two bound what all of the tile's columns fill.
             const float lowestTop = heights.y(std::ranges::min(to.subspan(first, count)));
             const float highestBottom = heights.y(std::ranges::max(from.subspan(first, count)));
             const float top = std::max(0.0F, std::ceil(lowestTop));

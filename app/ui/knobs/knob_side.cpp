@@ -36,14 +36,6 @@ BlockShape resolvedBlock(const Scenario& scenario, size_t launch, const Device& 
     }
 }
 
-QString replayNoteFor(const Launch& launch) {
-    const QString start = "These knobs replay the measured block times. ";
-    if (has_code(launch.workload)) {
-        return start + "Another variant, or a change in the blocks' own speed, needs a GPU as the target.";
-    }
-    return start + "A recording holds no code, so measuring a change needs a GPU and the program itself.";
-}
-
 } // namespace
 
 KnobSide::KnobSide(Session& session)
@@ -177,7 +169,6 @@ void KnobSide::refresh() {
     }
     const Scenario& scenario = m_session.scenario();
     const size_t launch = m_session.currentLaunch();
-    m_replayNote->setText(replayNoteFor(scenario.launches[launch]));
     const RunMethod method = m_session.way().method();
     Device device = m_session.device();
     m_replayNote->setText(replayNote(scenario.launches[launch]));

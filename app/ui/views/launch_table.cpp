@@ -81,7 +81,7 @@ void LaunchTable::relist() {
     // So few take less than a frame, and the table then changes together with the picture.
     constexpr size_t fewLaunches = 5000;
     if (!m_timeline || m_timeline->launches().size() <= fewLaunches) {
-        m_worker.dropSuperseding();
+        m_worker.dropSupersedable();
         show({m_timeline, m_query});
         return;
     }

@@ -39,7 +39,7 @@ std::uint32_t clustered_block_index(Dim3 grid, Dim3 cluster, std::uint32_t seque
 /// From -0.5 to 0.5. The scheduler hears of blocks that end together in no fixed order, and fills the SMs
 /// that it hears of first. With equal gaps it would spread the next launch evenly, which hardware does not.
 double refill_scatter(int sm, double end_ns) {
-    // Both SMs of a pair, and all ends within about 4 µs, get the same value.
+    // Both SMs of a pair, and all ends within 2^12 ns (4 µs), get the same value. Any cheap hash would do.
     const auto pair = static_cast<std::uint32_t>(sm / 2);
     const auto moment = static_cast<std::uint32_t>(static_cast<std::int64_t>(end_ns) >> 12);
     const std::uint32_t hash = (pair + moment * 40503U) * 2654435761U;
@@ -111,7 +111,7 @@ private:
     };
 
     /// A wait that continues the last one for the same reason extends it.
-    void note_wait(LaunchIndex index, WaitReason reason, double from, double to, LaunchIndex behind) {
+    void record_wait(LaunchIndex index, WaitReason reason, double from, double to, LaunchIndex behind) {
         const TimeRange time{to_ticks(from), to_ticks(to)};
         auto& waits = launches_[index].waits;
         if (!waits.empty() && waits.back().reason == reason && waits.back().time.end == time.start) {
@@ -141,8 +141,8 @@ private:
         if (head_ != no_head) {
             states_[head_].waiting_since = now_;
             const bool outranked = launches_[head_].priority < launches_[index].priority;
-            note_wait(index, outranked ? WaitReason::higher_priority : WaitReason::earlier_launch,
-                      states_[index].waiting_since, now_, head_);
+            record_wait(index, outranked ? WaitReason::higher_priority : WaitReason::earlier_launch,
+                        states_[index].waiting_since, now_, head_);
         }
         head_ = index;
         launches_[index].blocks.reserve(states_[index].block_count);
@@ -179,12 +179,12 @@ private:
         return true;
     }
 
-    void queue_next_in_stream(const State& finished) {
-        if (finished.next_in_stream) {
-            const LaunchIndex next = *finished.next_in_stream;
+    void queue_next_in_stream(const State& all_started) {
+        if (all_started.next_in_stream) {
+            const LaunchIndex next = *all_started.next_in_stream;
             const auto issued = static_cast<double>(launches_[next].issued.value_or(0));
-            note_wait(next, WaitReason::stream_order, issued, finished.end, head_);
-            arrivals_.emplace(std::max({issued, finished.end + timing_.stream_gap_ns, now_}), next);
+            record_wait(next, WaitReason::stream_order, issued, all_started.end, head_);
+            arrivals_.emplace(std::max({issued, all_started.end + timing_.stream_gap_ns, now_}), next);
         }
     }
 
@@ -198,9 +198,9 @@ private:
             next = std::min(next, releases_.top().time);
             // Once its first block runs, a launch that waits for room is simply running.
             if (launches_[head_].blocks.empty()) {
-                note_wait(head_,
-                          pool_.locked_out_by_config() ? WaitReason::smem_config : WaitReason::resources,
-                          now_, next, releases_.top().launch);
+                record_wait(head_,
+                            pool_.locked_out_by_config() ? WaitReason::smem_config : WaitReason::resources,
+                            now_, next, releases_.top().launch);
             }
         }
         now_ = std::max(now_, next);

@@ -35,6 +35,7 @@ std::vector<int> tie_order(const std::vector<std::vector<int>>& groups, bool kno
     for (const auto& group : groups) {
         for (size_t i = 0; i < group.size(); ++i) {
             const bool goes_first = !known || group.size() <= 2;
+            // A group's SM number i has its turn in round 1 + i / 2.
             turns.emplace_back(goes_first ? 0 : 1 + i / 2, group[i]);
         }
     }
@@ -58,7 +59,7 @@ Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster)
     roomiest.smem_config = arch.max_smem();
     const Occupancy fit = occupancy(arch, roomiest);
     // In CU mode a block draws on half of the configured LDS.
-    const auto share = [&](int config) {
+    const auto usable_part_of = [&](int config) {
         return static_cast<int>(std::int64_t{config} * fit.use(Resource::shared_memory).pool /
                                 arch.max_smem());
     };
@@ -70,8 +71,8 @@ Demand demand_of(const Architecture& arch, const BlockShape& shape, int cluster)
             .barriers = arch.barriers > 0 ? shape.barriers : 0,
             .fit = fit,
             .max_blocks = capped ? std::min(fit.blocks_per_sm, arch.max_clustered_blocks) : fit.blocks_per_sm,
-            .required_config = share(required_smem_config(arch, shape)),
-            .own_config = share(predicted_smem_config(arch, shape)),
+            .required_config = usable_part_of(required_smem_config(arch, shape)),
+            .own_config = usable_part_of(predicted_smem_config(arch, shape)),
             .cluster = cluster};
 }
 
@@ -127,7 +128,7 @@ int SmPool::room_on(const Sm& sm, int config) const {
 /// Each block gives every partition an equal share of its warps, and those left over one each.
 int SmPool::room_in_partitions(const Sm& sm, int most) const {
     const Demand& demand = *demand_;
-    const int share = demand.warps_each;
+    const int warps_each = demand.warps_each;
     const int warp_slots = demand.fit.max_warps / partitions_;
     const int register_file = demand.fit.use(Resource::registers).pool / partitions_;
     std::array<int, max_partitions> free_warps{};
@@ -137,15 +138,15 @@ int SmPool::room_in_partitions(const Sm& sm, int most) const {
         if (demand.registers > 0 && registers < free_warps[i] * std::int64_t{demand.registers}) {
             free_warps[i] = registers / demand.registers;
         }
-        if (share > 0 && free_warps[i] < most * share) {
-            most = free_warps[i] / share;
+        if (warps_each > 0 && free_warps[i] < most * warps_each) {
+            most = free_warps[i] / warps_each;
         }
     }
     // The equal shares of `most` blocks fit. Each partition can then take one left-over warp of each block.
     for (; most > 0; --most) {
         int left_over = 0;
         for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
-            left_over += std::min(most, free_warps[i] - most * share);
+            left_over += std::min(most, free_warps[i] - most * warps_each);
         }
         if (left_over >= most * demand.warps_left_over) {
             break;
@@ -155,12 +156,12 @@ int SmPool::room_in_partitions(const Sm& sm, int most) const {
 }
 
 /// Adds (or, with -1, removes) one block's resources.
-void SmPool::hold(Sm& sm, Seat seat, const Demand& demand, int count) const {
-    sm.blocks += count;
-    sm.smem += count * demand.smem;
-    sm.barriers += count * demand.barriers;
+void SmPool::hold(Sm& sm, Seat seat, const Demand& demand, int sign) const {
+    sm.blocks += sign;
+    sm.smem += sign * demand.smem;
+    sm.barriers += sign * demand.barriers;
     for (size_t i = 0; std::cmp_less(i, partitions_); ++i) {
-        const int warps = count * (demand.warps_each + static_cast<int>(seat.fuller_partitions >> i & 1));
+        const int warps = sign * (demand.warps_each + static_cast<int>(seat.fuller_partitions >> i & 1));
         sm.partitions[i].warps += warps;
         sm.partitions[i].registers += warps * demand.registers;
     }

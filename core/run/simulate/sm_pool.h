@@ -10,7 +10,8 @@ namespace smscope {
 
 inline constexpr size_t max_partitions = 4;
 
-/// A block's place: its SM, and which of the SM's partitions hold one warp more than the others.
+/// A block's place: its SM, and which of the SM's partitions hold one warp more than the others. That is all
+/// that freeing it needs, so the pool does not number its slots.
 struct Seat {
     int sm = 0;
     unsigned fuller_partitions = 0;
@@ -80,7 +81,7 @@ private:
 
     [[nodiscard]] int room_on(const Sm& sm, int config) const;
     [[nodiscard]] int room_in_partitions(const Sm& sm, int most) const;
-    void hold(Sm& sm, Seat seat, const Demand& demand, int count) const;
+    void hold(Sm& sm, Seat seat, const Demand& demand, int sign) const;
     [[nodiscard]] unsigned emptiest_partitions(const Sm& sm, int count) const;
     void update_room(size_t rank);
     void take(size_t rank, std::vector<Seat>& seats);

@@ -13,7 +13,8 @@
 // others.
 //
 // ColumnWriter and ColumnReader take the same calls, so that tables.h lists each table's columns just once.
-// The reader skips a column that it does not know, and leaves a field alone if its column is missing.
+// Each value is stored as its difference from the one before. The reader skips a column that it does not
+// know, and a field whose column is missing gets its default.
 
 namespace smscope {
 
@@ -76,7 +77,7 @@ public:
     }
 
     /// A number that has a value set aside for none: whether it has another, and if so which.
-    void unless(std::int64_t none, ColumnTag has_tag, ColumnTag value_tag, std::int64_t value) {
+    void with_sentinel(std::int64_t none, ColumnTag has_tag, ColumnTag value_tag, std::int64_t value) {
         (*this)(has_tag, value != none);
         if (value != none) {
             (*this)(value_tag, value);
@@ -151,7 +152,7 @@ public:
         timed.end = static_cast<Ticks>(static_cast<std::uint64_t>(timed.start) + length);
     }
 
-    void unless(std::int64_t none, ColumnTag has_tag, ColumnTag value_tag, std::int64_t& value) {
+    void with_sentinel(std::int64_t none, ColumnTag has_tag, ColumnTag value_tag, std::int64_t& value) {
         value = take(has_tag) != 0 ? take(value_tag) : none;
     }
 

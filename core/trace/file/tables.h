@@ -142,7 +142,7 @@ void run_columns(auto& column, auto& run) {
         column(18, range.warp);
         column(19, range.label);
         column.time(20, 21, range);
-        column.unless(WarpRange::no_number, 22, 23, range.number);
+        column.with_sentinel(WarpRange::no_number, 22, 23, range.number);
     });
 }
 

@@ -4,6 +4,7 @@
 #include "tests/app/model/workspace_fixture.h"
 
 #include <QDir>
+#include <QStandardPaths>
 
 namespace smscope::test {
 namespace {
@@ -83,6 +84,13 @@ TEST_F(Models, KeepsARecordingAmongTheRecentFiles) {
     EXPECT_EQ(shown(), recorded);
     EXPECT_EQ(stored_block_count(load_trace(toPath(settings().recentFiles.value(0)))),
               stored_block_count(recorded));
+}
+
+TEST_F(Models, SavesARecordingEvenIfItQuitsBeforeThePicture) {
+    documents().showRecording(std::make_shared<Trace>(open_trace({"tests/data/h200/blocks/tail.csv.gz"})));
+    quit();
+    const QDir folder(QStandardPaths::writableLocation(QStandardPaths::AppLocalDataLocation));
+    EXPECT_EQ(stored_block_count(load_trace(toPath(folder.filePath("last-recording.smtrace")))), 1057);
 }
 
 TEST_F(Models, OpensEveryExampleWithoutAGpu) {

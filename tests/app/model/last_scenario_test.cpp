@@ -25,6 +25,15 @@ TEST_F(ModelsWithAgent, AsksAgainBeforeRunningTheKernelOfTheLastScenario) {
     EXPECT_EQ(stored_block_count(shown()), 4);
 }
 
+TEST_F(Models, DoesNotKeepAnEditOfTheLastScenarioThatWasUndone) {
+    turn("grid", "77");
+    restart();
+    turn("grid", "5");
+    session().undo();
+    restart();
+    EXPECT_EQ(session().scenario().launches.at(0).grid, Dim3{77});
+}
+
 TEST_F(Models, BringsBackEditedKnobsAfterAnExample) {
     turn("grid", "77");
     open(":/examples/04-nine-on-five.json");

@@ -95,6 +95,15 @@ TEST_F(BackgroundWorker, DeliversNothingOfACancelledJob) {
     EXPECT_THAT(heard, testing::ElementsAre("next"));
 }
 
+TEST_F(BackgroundWorker, CancellingTheRunningJobLeavesThoseQueuedBehindIt) {
+    worker.enqueue(endless());
+    worker.enqueue(named("queued"));
+    started.get_future().wait();
+    worker.cancelRunning();
+    finish();
+    EXPECT_THAT(heard, testing::ElementsAre("queued"));
+}
+
 TEST_F(BackgroundWorker, FreesWhatIsDiscardedOnItsOwnThread) {
     std::thread::id freedOn = std::this_thread::get_id();
     worker.discard(

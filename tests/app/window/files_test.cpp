@@ -175,6 +175,7 @@ TEST_F(Window, FillsTheKnobsFromPastedCompilerOutput) {
     find<QListWidget>().setCurrentRow(1);
     play("press Fill the knobs");
     EXPECT_EQ(shown().devices.at(0).arch.name, "sm_80");
+    EXPECT_THAT(shown().launches.at(0).name.str(), testing::StartsWith("spin as tiled"));
     EXPECT_EQ(shownBlock().regs, 72);
     EXPECT_EQ(shownBlock().smem_bytes, 8192);
 }

@@ -104,6 +104,13 @@ TEST(WhatIf, ALaunchInANewStreamNoLongerWaitsForItsOldOne) {
     EXPECT_EQ(result.launches[3].time, (TimeRange{122'000, 222'000}));
 }
 
+TEST(WhatIf, ATurnedLaunchIsNoMeasurementEvenIfItDoesNotMove) {
+    const Trace measured = without_its_scenario(simulate(default_scenario()));
+    const Trace result = with_knob(measured, 0, "stream", "5");
+    EXPECT_EQ(launch_times(result), launch_times(measured));
+    EXPECT_EQ(source_of(result), Source::estimated);
+}
+
 TEST(WhatIf, RecordedLaunchesThatSharedTheGpuAreScheduledTogether) {
     const Trace measured = without_its_scenario(simulate(parse_scenario(
         R"({"launches": [{"grid": 5280}, {"grid": 132, "stream": 1, "at_us": 10}, {"grid": 9, "at_us": 900}]})",

@@ -78,7 +78,13 @@ void RecordDialog::start() {
     m_worker.enqueue({{},
                       std::move(work),
                       [this](RecordedProgram result) { showResult(std::move(result)); },
-                      [this](const Error& error) { finish(messageOf(error)); }});
+                      [this](const Error& error) {
+                          // The message may say where the recording was kept, so the dialog stays.
+                          if (error.kind() != ErrorKind::cancelled) {
+                              m_closing = false;
+                          }
+                          finish(messageOf(error));
+                      }});
     setRecording(true);
 }
 

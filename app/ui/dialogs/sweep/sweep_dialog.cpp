@@ -67,6 +67,10 @@ SweepDialog::SweepDialog(Scenario scenario, size_t launch, const Device& device,
     connect(m_export, &QPushButton::clicked, this, &SweepDialog::exportSweep);
     connect(m_view, &SweepView::pointDescribed, this, [this](const QString& text) { say(text); });
     connect(m_view, &SweepView::pointChosen, this, [this](size_t point) {
+        if (m_method == RunMethod::measure && m_worker.busy()) {
+            say("Stop the sweep first: a run beside it would change its times.");
+            return;
+        }
         Q_EMIT pointChosen(
             scenario_at(m_scenario, m_launch, *m_view->sweep(), m_view->sweep()->points[point]));
     });

@@ -197,10 +197,6 @@ void TimelineView::fitSelection() {
     m_chart->fitSelection();
 }
 
-void TimelineView::fitAll() {
-    setWindow(scene().wholeWindow());
-}
-
 void TimelineView::setWindow(TimeWindow window) {
     m_chart->setWindow(window);
 }

@@ -43,7 +43,6 @@ public:
     /// Scrolls, and zooms if it must, until the selection can be seen.
     void revealSelection();
     void fitSelection();
-    void fitAll();
     void setWindow(TimeWindow window);
     /// Selects and reveals "1008" or "(3, 4, 0)" in the selected launch, or else the first that has it.
     bool findBlock(const QString& text);
