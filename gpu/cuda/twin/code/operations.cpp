@@ -73,7 +73,7 @@ constexpr OperationRange operation_ranges[] = {
     {0x192, 0x192, Kind::other},      // MEMBAR
     {0x193, 0x19a, Kind::load},       // SUATOM SULD
     {0x19b, 0x1a0, Kind::store},      // SUST SURED
-    {0x1a1, 0x1a3, Kind::load},       // MATCH ATOM ATOMG
+    {0x1a1, 0x1a5, Kind::load},       // MATCH ATOM ATOMG LDGMC
     {0x1a6, 0x1a6, Kind::store},      // REDG
     {0x1a7, 0x1aa, Kind::load},       // SYNCS ATOMG QSPC
     {0x1ab, 0x1ac, Kind::other},      // ERRBAR LDCU
