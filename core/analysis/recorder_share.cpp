@@ -8,6 +8,13 @@
 #include <utility>
 
 namespace smscope {
+namespace {
+
+/// The cost is calibrated in a tight loop. In a real program caches are cold, and a launch costs this many
+/// times as much: see docs/performance.md.
+constexpr double cold_cache_margin = 5;
+
+} // namespace
 
 void mark_recorder_share(const Trace& trace, const RecorderCost& cost, GpuUse::OneDevice& device) {
     auto next_launch = device.launches.begin();
@@ -23,14 +30,14 @@ void mark_recorder_share(const Trace& trace, const RecorderCost& cost, GpuUse::O
              next_launch != device.launches.end() && trace.launches[*next_launch].time.start <= gap.time.end;
              ++next_launch) {
             const std::optional<Ticks> issue = trace.launches[*next_launch].issued;
-            host_delay += std::exchange(last_issue, issue) != issue ? cost.host_ns_per_launch : 0;
+            host_delay += std::exchange(last_issue, issue) != issue ? cold_cache_margin * cost.host_ns_per_launch : 0;
         }
         const Ticks issued = last_issue.value_or(gap.time.start);
         for (; next_pause != cost.pauses.end() && next_pause->start < issued; ++next_pause) {
             host_delay += static_cast<double>(next_pause->length());
         }
 
-        double share = cost.gpu_ns_per_launch;
+        double share = cold_cache_margin * cost.gpu_ns_per_launch;
         if (const Ticks late = issued - gap.time.start; late > 0) {
             share += std::min(std::exchange(host_delay, 0), static_cast<double>(late));
         }

@@ -228,7 +228,7 @@ TEST(Findings, IdleTimeLeavesOutWhatMayBeTheRecorders) {
     const Ticks idle = first_of(Kind::gpu_idle, trace).value().lost.value();
 
     trace.recorder_cost =
-        RecorderCost{.host_ns_per_launch = 4'000, .gpu_ns_per_launch = 300, .pauses = {{10'000, 30'000}}};
+        RecorderCost{.host_ns_per_launch = 800, .gpu_ns_per_launch = 60, .pauses = {{10'000, 30'000}}};
     trace.launches[1].issued = 1;
     const WordedFinding rest = first_of(Kind::gpu_idle, trace).value();
     EXPECT_EQ(rest.lost, idle - 3 * 4'000 - 2 * 300 - 20'000);

@@ -3,7 +3,10 @@
 #include "gpu/cuda/inject/nvtx/payloads.h"
 #include "gpu/cuda/inject/session/session.h"
 
+#include <dlfcn.h>
+
 #include <bit>
+#include <cstring>
 #include <map>
 #include <vector>
 
@@ -165,6 +168,11 @@ InitializeInjectionNvtx2(NvtxGetExportTableFunc_t table) {
     const auto* callbacks = static_cast<const NvtxExportTableCallbacks*>(table(NVTX_ETID_CALLBACKS));
     if (callbacks == nullptr || !smscope::inject::is_being_recorded()) {
         return 0;
+    }
+    // The Sanitizer API names ranges of its own, which are not the program's.
+    if (Dl_info caller{}; dladdr(reinterpret_cast<void*>(table), &caller) != 0 &&
+                          std::strstr(caller.dli_fname, "libsanitizer-public") != nullptr) {
+        return 1;
     }
     smscope::inject::take_ranges(*callbacks);
     return 1;
