@@ -150,8 +150,13 @@ TEST_F(Injected, TakingTwinsOutOfAGraphNeverUndoesAnUpdate) {
 }
 
 TEST_F(Injected, ANodeWhoseHandleIsGoneIsLeftAlone) {
-    EXPECT_EQ(record("destroyed-node"), "o");
-    expect_untouched(0, "can no longer be changed");
+    options.count = 1;
+    EXPECT_EQ(record("destroyed-node"), "TT");
+    EXPECT_THAT(blocks(), ElementsAre(1));
+}
+
+TEST_F(Injected, ATemplateLooksAsTheProgramLeftItAndPointersIntoItStayGood) {
+    EXPECT_EQ(record("kept-parameters"), "TT");
 }
 
 TEST_F(Injected, RangesWithPayloadsAreNamedByTheirMessageOrTheirSchema) {

@@ -13,7 +13,7 @@ constexpr auto pass_period = 8ms;
 /// Waking the thread costs a launch several microseconds, so it sleeps only after a second with no work.
 constexpr int quiet_passes_before_sleep = 125;
 /// A stream's last launch must not wait for ever while other streams keep the host busy.
-constexpr int most_passes_between_fences = 12;
+constexpr int most_fetches_between_fences = 4;
 
 } // namespace
 
@@ -111,8 +111,10 @@ void Collector::run() {
     guarded([&] {
         InContext::for_good(context_);
         while (const std::optional<Pass> pass = wait_for_pass()) {
-            collect(backlog_.take_ended([&](const Batch& batch) { return fetcher_.has_reached(batch); }));
-            collect_behind_fence(*pass);
+            if (is_worth_fetching(*pass)) {
+                collect(backlog_.take_ended([&](const Batch& batch) { return fetcher_.has_reached(batch); }));
+                collect_behind_fence(*pass);
+            }
             writer().prepare_next_page();
         }
         if (Lock lock(mutex_); wants_unfinished_) {
@@ -142,18 +144,33 @@ std::optional<Collector::Pass> Collector::wait_for_pass() {
     quiet_passes_ = pass.host_is_quiet ? quiet_passes_ + 1 : 0;
     received_ += std::ssize(arrived_);
     for (Batch& batch : arrived_) {
+        for (const Claim& claim : batch.claims) {
+            bytes_since_fetch_ += claim.region.bytes;
+        }
         backlog_.add(std::move(batch));
     }
     arrived_.clear();
     return is_last ? std::nullopt : std::optional(pass);
 }
 
+/// Each call to the driver takes its lock from the program, so a busy program with few records gets few.
+bool Collector::is_worth_fetching(const Pass& pass) {
+    constexpr int most_passes_between_fetches = 4;
+    const bool is_due = pass.is_urgent || pass.host_is_quiet || bytes_since_fetch_ >= shared_bytes_ / 64 ||
+                        ++passes_since_fetch_ >= most_passes_between_fetches;
+    if (is_due) {
+        bytes_since_fetch_ = 0;
+        passes_since_fetch_ = 0;
+    }
+    return is_due;
+}
+
 void Collector::collect_behind_fence(const Pass& pass) {
     const bool is_due =
-        pass.is_urgent || pass.host_is_quiet || ++passes_since_fence_ >= most_passes_between_fences;
+        pass.is_urgent || pass.host_is_quiet || ++fetches_since_fence_ >= most_fetches_between_fences;
     if (is_due && !fence_.is_standing() && backlog_.has_unmarked() && fence_.place()) {
         fenced_ = received_;
-        passes_since_fence_ = 0;
+        fetches_since_fence_ = 0;
     }
     if (fence_.is_standing() && fence_.has_passed()) {
         collect(backlog_.take_below(fenced_));

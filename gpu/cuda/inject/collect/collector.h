@@ -60,6 +60,7 @@ private:
     // The thread's part.
     void run();
     std::optional<Pass> wait_for_pass();
+    bool is_worth_fetching(const Pass& pass);
     void collect_behind_fence(const Pass& pass);
     void collect(const std::vector<Batch>& ended);
 
@@ -74,7 +75,9 @@ private:
     std::int64_t received_ = 0; ///< How many batches have been added to the backlog.
     Fence fence_;
     std::int64_t fenced_ = 0; ///< `received_` when the fence was placed.
-    int passes_since_fence_ = 0;
+    int fetches_since_fence_ = 0;
+    int passes_since_fetch_ = 0;
+    std::uint64_t bytes_since_fetch_ = 0;
     int quiet_passes_ = 0;
 
     std::mutex mutex_;

@@ -9,7 +9,7 @@ namespace {
 
 struct Captures {
     std::mutex mutex; ///< Held while a fence is placed, so that none begins meanwhile.
-    int open = 0;
+    std::atomic<int> open = 0;
 };
 
 void count_captures(int change) {
@@ -56,6 +56,10 @@ void watch_captures() {
                   on_begin_capture);
     listener().on({SMSCOPE_CALL(cuStreamEndCapture), SMSCOPE_CALL(cuStreamEndCapture_ptsz)}, on_end_capture);
     listener().on_each_between(Listener::first_unknown_id, Listener::id_limit, on_newer_stream_call);
+}
+
+bool is_any_capture_open() {
+    return immortal<Captures>().open > 0;
 }
 
 bool Fence::place() {

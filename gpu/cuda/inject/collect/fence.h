@@ -7,6 +7,9 @@ namespace smscope::inject {
 /// Follows the program's stream captures, for the sake of Fence.
 void watch_captures();
 
+/// Whether any stream is being captured.
+bool is_any_capture_open();
+
 /// Tells when all the work that a context had been given by some moment has ended, without naming any of
 /// the program's streams. Use it from one thread at a time, inside an InContext.
 class Fence {

@@ -34,7 +34,6 @@ struct Driver : Imports {
     SMSCOPE_IMPORT(cuGraphCreate);
     SMSCOPE_IMPORT(cuGraphDestroy);
     SMSCOPE_IMPORT(cuGraphExecChildGraphNodeSetParams);
-    SMSCOPE_IMPORT(cuGraphExecGetFlags);
     SMSCOPE_IMPORT(cuGraphExecKernelNodeSetParams);
     SMSCOPE_IMPORT(cuGraphExecUpdate);
     SMSCOPE_IMPORT(cuGraphGetNodes);

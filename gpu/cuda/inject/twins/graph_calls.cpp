@@ -3,6 +3,7 @@
 #include "gpu/cuda/inject/session/driver.h"
 #include "gpu/cuda/inject/session/session.h"
 #include "gpu/cuda/inject/twins/graph_list.h"
+#include "gpu/cuda/inject/twins/instantiation.h"
 
 namespace smscope::inject {
 namespace {
@@ -30,31 +31,6 @@ void freeze_all(const std::vector<std::shared_ptr<TwinGraph>>& graphs) {
     for (const auto& graph : graphs) {
         const std::lock_guard lock(graph->context().mutex);
         graph->freeze();
-    }
-}
-
-void on_instantiate(const DriverCall& call) {
-    if (!call.has_succeeded()) {
-        return;
-    }
-    const auto& arguments = call.as<cuGraphInstantiateWithFlags_params>();
-    CUgraphExec handle = *arguments.phGraphExec;
-    cuuint64_t flags = 0;
-    driver().cuGraphExecGetFlags(handle, &flags);
-    if ((flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH) != 0) {
-        writer().note(NoteCode::device_graphs_unrecorded);
-        return;
-    }
-    const PauseScope pause;
-    GraphContents contents = read_graph(arguments.hGraph);
-    if (contents.has_conditional_node) {
-        writer().note(NoteCode::conditional_node_unrecorded);
-    }
-    if (TwinContext* context = twin_context_of(call.context)) {
-        std::unique_lock lock(context->mutex);
-        auto graph = std::make_shared<TwinGraph>(*context, handle, contents);
-        lock.unlock();
-        immortal<GraphList>().add(handle, std::move(graph), arguments.hGraph, std::move(contents.nodes));
     }
 }
 
@@ -218,7 +194,7 @@ void on_graph_launch(const DriverCall& call) {
 
 void watch_graphs() {
     Listener& calls = listener();
-    on_instantiate_calls(on_instantiate);
+    watch_instantiation();
     on_graph_launch_calls(on_graph_launch);
     calls.on({SMSCOPE_CALL(cuGraphExecDestroy)}, on_destroy_executable);
     calls.on({SMSCOPE_CALL(cuGraphDestroy)}, on_destroy_template);

@@ -83,12 +83,15 @@ void TwinNode::run_twin(const SetParameters& set) {
 
 void TwinNode::run_original(const SetParameters& set) {
     awaits_twin_ = false;
-    if (slot_ && !is_frozen() && !kernel_->code->is_unloaded &&
-        set(handle_, parameters_for(arguments_.for_function(kernel_->function))) == CUDA_SUCCESS) {
+    if (slot_ && !is_frozen() && !kernel_->code->is_unloaded && set_original(set) == CUDA_SUCCESS) {
         slot_.reset();
         records_ = {};
         untouched_because_ = 0;
     }
+}
+
+CUresult TwinNode::set_original(const SetParameters& set) {
+    return set(handle_, parameters_for(arguments_.for_function(kernel_->function)));
 }
 
 void TwinNode::freeze() {

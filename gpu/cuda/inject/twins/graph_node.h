@@ -22,13 +22,15 @@ public:
     // Neither changes a frozen node.
     void run_twin(const SetParameters& set);
     void run_original(const SetParameters& set);
+    /// Sets the program's own parameters in some graph, whatever the node is taken to run.
+    CUresult set_original(const SetParameters& set);
 
     /// The node's handle is gone, or its parameters may no longer be those that we know. Setting them could
     /// change a result, so it stays as it is from now on.
     void freeze();
 
     [[nodiscard]] bool is_frozen() const { return handle_ == nullptr; }
-    [[nodiscard]] bool has_handle(CUgraphNode handle) const { return handle_ == handle; }
+    [[nodiscard]] CUgraphNode handle() const { return handle_; }
     [[nodiscard]] bool matches_filter() const { return kernel_ && kernel_->matches_filter; }
     [[nodiscard]] std::int64_t blocks() const { return shape_.grid.count(); }
     /// Whether run_twin() is worth another try.

@@ -35,7 +35,7 @@ private:
 void SingleLaunch::enter(const DriverCall& call) {
     // A captured launch is left as it is, and gets its twin when its graph is launched.
     const std::optional<KernelLaunch> request = kernel_launch_in(call);
-    if (!request || !runs_work(request->stream)) {
+    if (!request || (is_any_capture_open() && !runs_work(request->stream))) {
         return;
     }
     const StreamFacts facts = facts_of(request->stream);

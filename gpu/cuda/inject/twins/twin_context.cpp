@@ -39,6 +39,11 @@ std::shared_ptr<const spool::Region> GraphSlots::take(std::uint64_t bytes) {
     return {new spool::Region(*region), give_back};
 }
 
+bool GraphSlots::has_headroom() {
+    const std::lock_guard lock(mutex_);
+    return arena_.has_headroom();
+}
+
 TwinContext::TwinContext(CUcontext context, Collector& context_collector)
     : handle(context), collector(context_collector), kernels(context),
       loader(context, kernels, has_passed_self_test(collector.device())) {}

@@ -13,6 +13,7 @@ public:
 
     /// It is zero, and is given back with its last owner. Null if there is no room.
     std::shared_ptr<const spool::Region> take(std::uint64_t bytes);
+    bool has_headroom();
 
 private:
     std::mutex mutex_;

@@ -6,17 +6,44 @@
 #include <algorithm>
 
 namespace smscope::inject {
+namespace {
 
-TwinGraph::TwinGraph(TwinContext& context, CUgraphExec graph, const GraphContents& contents)
-    : context_(context), graph_(graph) {
+CUresult set_in_template(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& parameters) {
+    return driver().cuGraphKernelNodeSetParams(node, &parameters);
+}
+
+} // namespace
+
+TwinGraph::TwinGraph(TwinContext& context, const GraphContents& contents) : context_(context) {
     for (const GraphKernel& kernel : contents.kernels) {
         nodes_.push_back(std::make_unique<TwinNode>(context, kernel));
     }
 }
 
+void TwinGraph::before_instantiation(const std::function<bool(CUgraphNode)>& may_change) {
+    if (immortal<Selection>().is_spent()) {
+        return;
+    }
+    for (const auto& node : nodes_) {
+        // A graph may never be launched, so half of the slots are left for those that are.
+        if (node->matches_filter() && may_change(node->handle()) && context_.slots.has_headroom()) {
+            node->run_twin(set_in_template);
+        }
+    }
+}
+
+void TwinGraph::after_instantiation(CUgraphExec graph) {
+    graph_ = graph;
+    for (const auto& node : nodes_) {
+        if (node->slot()) {
+            guarded([&] { check(node->set_original(set_in_template), "restoring a graph"); });
+        }
+    }
+}
+
 TwinNode* TwinGraph::node_with(CUgraphNode handle) {
     const auto found =
-        std::ranges::find_if(nodes_, [&](const auto& node) { return node->has_handle(handle); });
+        std::ranges::find_if(nodes_, [&](const auto& node) { return node->handle() == handle; });
     return found != nodes_.end() ? found->get() : nullptr;
 }
 
@@ -84,9 +111,7 @@ TwinGraph::Nodes TwinGraph::twin_and_apply(CUgraph source, const std::function<C
         for (const GraphKernel& kernel : read_graph(graph).kernels) {
             TwinNode& node = *nodes.emplace_back(std::make_unique<TwinNode>(context_, kernel));
             if (with_twins && node.matches_filter()) {
-                node.run_twin([](CUgraphNode handle, const CUDA_KERNEL_NODE_PARAMS& parameters) {
-                    return driver().cuGraphKernelNodeSetParams(handle, &parameters);
-                });
+                node.run_twin(set_in_template);
             }
             node.freeze();
             node.enclosing.reset();

@@ -3,9 +3,10 @@
 #include "gpu/cuda/inject/session/streams.h"
 #include "gpu/cuda/inject/twins/graph_node.h"
 
-// Twins go into the program's own executable graph, node by node, just before a launch that is to record
-// them, and come out again before one that is not. The graph that it was made from is never touched. So the
-// program's updates act on the one graph that runs, and an update that we miss only takes a twin out.
+// Twins go into the program's own executable graph, and come out again before a launch that is not to be
+// recorded. So the program's updates act on the one graph that runs, and an update that we miss only takes a
+// twin out. A node whose kernel was set after instantiation is slower to start, by over half a microsecond.
+// So where it is safe, the twins are in the template for as long as the driver instantiates it.
 namespace smscope::inject {
 
 /// What the replays of a graph record, for as long as its nodes stay as they are.
@@ -22,7 +23,12 @@ struct ReplayPlan {
 /// One of the program's executable graphs. Its context's lock must be held, but for after_launch().
 class TwinGraph {
 public:
-    TwinGraph(TwinContext& context, CUgraphExec graph, const GraphContents& contents);
+    TwinGraph(TwinContext& context, const GraphContents& contents);
+
+    /// Puts twins into those of the template's nodes that may be changed.
+    void before_instantiation(const std::function<bool(CUgraphNode)>& may_change);
+    /// Takes them out again. `graph` is null if the instantiation failed.
+    void after_instantiation(CUgraphExec graph);
 
     [[nodiscard]] TwinContext& context() const { return context_; }
 
@@ -57,7 +63,7 @@ private:
     void copy_out_and_zero(Replay& replay);
 
     TwinContext& context_;
-    CUgraphExec graph_;
+    CUgraphExec graph_ = nullptr;
     Nodes nodes_;
     bool is_frozen_ = false;
 

@@ -3,6 +3,8 @@
 #include "tests/gpu/inject/fake/fake_driver.h"
 
 #include <algorithm>
+#include <list>
+#include <utility>
 
 using namespace smscope::fake;
 
@@ -93,12 +95,20 @@ CUresult cuGraphNodeGetType(CUgraphNode, CUgraphNodeType* type) {
 }
 
 CUresult cuGraphKernelNodeGetParams(CUgraphNode node, CUDA_KERNEL_NODE_PARAMS* parameters) {
-    *parameters = living(node).kernel.parameters();
-    return CUDA_SUCCESS;
+    cuGraphKernelNodeGetParams_v2_params call{node, parameters};
+    return reported(CUPTI_DRIVER_TRACE_CBID_cuGraphKernelNodeGetParams_v2, &call, [&] {
+        *parameters = living(node).kernel.parameters();
+        return CUDA_SUCCESS;
+    });
 }
 
 CUresult cuGraphKernelNodeSetParams(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS* parameters) {
-    living(node).kernel = KernelRun(*parameters);
+    // Whoever still points at the old arguments finds rubbish there.
+    static std::list<KernelRun> replaced;
+    replaced.push_back(std::exchange(living(node).kernel, KernelRun(*parameters)));
+    for (std::vector<char>& argument : replaced.back().arguments) {
+        std::ranges::fill(argument, '?');
+    }
     return CUDA_SUCCESS;
 }
 

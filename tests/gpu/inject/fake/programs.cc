@@ -160,10 +160,24 @@ void graph_updates() {
     cuGraphLaunch(graph, nullptr);
 }
 
+void kept_parameters() {
+    const Chain chain(kernel_of(loaded(1)), {1, 2});
+    CUDA_KERNEL_NODE_PARAMS kept{};
+    cuGraphKernelNodeGetParams(chain.nodes[0], &kept);
+    CUgraphExec graph = chain.instantiated();
+    cuGraphExecKernelNodeSetParams(graph, chain.nodes[0], &kept);
+    cuGraphLaunch(graph, nullptr);
+
+    CUDA_KERNEL_NODE_PARAMS later{};
+    cuGraphKernelNodeGetParams(chain.nodes[1], &later);
+    std::puts(later.func == kept.func ? "The template has the program's kernel." : "It has another.");
+}
+
 void destroyed_node() {
     const Chain chain(kernel_of(loaded(1)), {1});
     CUgraphExec graph = chain.instantiated();
     cuGraphDestroyNode(chain.nodes[0]);
+    cuGraphLaunch(graph, nullptr);
     cuGraphLaunch(graph, nullptr);
 }
 
@@ -216,6 +230,7 @@ int main(int, char** argv) try {
                                                      {"flood", flood},
                                                      {"graph-in-range", graph_in_range},
                                                      {"graph-updates", graph_updates},
+                                                     {"kept-parameters", kept_parameters},
                                                      {"destroyed-node", destroyed_node},
                                                      {"payload-ranges", payload_ranges}};
     cuInit(0);

@@ -15,14 +15,19 @@ TARGETS = {
     },
     "timed": {"add1": 1.25, "add4": None, "empty launches": None},
     "pytorch timed-decode": {"graph decode": 1.2, "eager decode": 1.25},
+    "pytorch timed-decode-in-range": {"graph in range": None},
     "pytorch timed-training": {"ResNet-18 step": 1.25},
 }
 
 
 def warm_up(bench, ways):
     """Twice untraced, since a process can be slow for its whole life."""
-    plan = [("untraced", None), ("untraced", None), *((way, WAYS[way]) for way in ["twins", *ways])]
-    return {program: [(way, bench.start(program, flags)) for way, flags in plan] for program in TARGETS}
+    all_runs = {}
+    for program in TARGETS:
+        filters = ["--profiler-range"] if program.endswith("in-range") else []
+        plan = [("untraced", None), ("untraced", None), *((way, WAYS[way] + filters) for way in ["twins", *ways])]
+        all_runs[program] = [(way, bench.start(program, flags)) for way, flags in plan]
+    return all_runs
 
 
 def take_turns(runs, name):

@@ -89,10 +89,14 @@ void by_hand() {
     Builder build;
     std::vector<cudaGraphNode_t> nodes;
     const cudaGraph_t graph = build.chain({1, 2, 3}, &nodes);
+    // These point into the node, and must stay good.
+    cudaKernelNodeParams kept;
+    MUST(cudaGraphKernelNodeGetParams(nodes[2], &kept));
     const cudaGraphExec_t executable = instantiated(graph);
     const auto set = [&](cudaGraphNode_t node, const cudaKernelNodeParams& parameters) {
         MUST(cudaGraphExecKernelNodeSetParams(executable, node, &parameters));
     };
+    set(nodes[2], kept);
     build.launch(executable);
     set(nodes[1], build.node(4'000, fold_otherwise));
     build.launch(executable);

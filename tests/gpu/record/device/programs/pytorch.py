@@ -92,6 +92,13 @@ def timed_decode():
     return serve(timings, {"eager": eager, "graph": replay})
 
 
+def timed_decode_in_range():
+    _, replay = models.decode_steps()
+    step_us(replay, 3)
+    torch.cuda.profiler.start()
+    return serve({"graph in range": lambda: step_us(replay, 20)}, {"graph": replay})
+
+
 def timed_training():
     step = models.training_step()
     return serve({"ResNet-18 step": lambda: step_us(step, 5)}, {"weights": step})
@@ -141,6 +148,7 @@ def matmul_example():
 PROGRAMS = {
     "timed-operations": timed_operations,
     "timed-decode": timed_decode,
+    "timed-decode-in-range": timed_decode_in_range,
     "timed-training": timed_training,
     "compiled": compiled,
     "named-operators": named_operators,
