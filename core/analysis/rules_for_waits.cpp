@@ -90,7 +90,8 @@ private:
         const Ticks ready = ready_[examined.index];
         const Ticks start = examined.launch.time.start;
         const Ticks least_wait = std::max(launch_latency_ns, examined.launch.time.length() / 10);
-        // If nothing else ran for most of the wait, the GPU was idle or in another program's hands.
+        // If nothing else ran for most of the wait, the GPU was idle or in another program's hands. The last
+        // rival is the one that started first.
         if (start - ready >= least_wait && time_of(rivals_.back()).start > std::midpoint(ready, start)) {
             return;
         }
@@ -119,7 +120,8 @@ private:
         if (!ahead || at_head - ready < least_wait) {
             return at_head;
         }
-        // A program's launch that starts only after the other's end more likely waited for an event.
+        // A program's launch that starts only after the other's end more likely waited for an event. A
+        // scenario has no events.
         if (trace_.scenario || start < time_of(*ahead).end) {
             const bool outranked = trace_.launches[*ahead].priority < examined.launch.priority;
             const WaitReason reason = outranked ? WaitReason::higher_priority : WaitReason::earlier_launch;
@@ -140,7 +142,7 @@ private:
         }
     }
 
-    /// It started, but perhaps on only some of the SMs that had room.
+    /// It started, but perhaps on only some of the SMs that had room. A quarter of all is worth telling.
     void examine_slow_start(const ExaminedLaunch& examined) {
         const TimeRange starting{examined.launch.time.start, examined.use.last_start};
         const auto room = room_during(examined, starting);

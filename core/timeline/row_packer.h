@@ -19,7 +19,7 @@ struct RowBlock {
 /// A GPU does not tell which slot a block had, so the packer replays the SM: it goes through the blocks in
 /// order of start, first retires those that have ended by then, and gives the newcomer the lowest free slot.
 /// That needs no more slots than the most blocks resident at once. Each start and end is also a step of the
-/// row's residency, whose owner is a launch with many of the resident blocks.
+/// row's residency, whose owner is, roughly, the launch with the most resident blocks.
 class RowPacker {
 public:
     explicit RowPacker(const std::vector<LaunchSummary>& launches);
@@ -34,7 +34,7 @@ public:
 
 private:
     struct LaunchState {
-        int weight = 0;
+        int weight = 0; ///< What one block adds to residency, in the timeline's metric.
         int resident = 0;
         int slots_used = 0;
     };
@@ -58,7 +58,7 @@ private:
     LeastFirst<int> free_slots_;
     std::vector<size_t> slot_sizes_;
     std::vector<int> slot_of_; ///< By position among the row's blocks.
-    int level_ = 0;
+    int level_ = 0;            ///< The residency so far: the weights of the resident blocks.
     std::uint32_t owner_ = 0;
 };
 

@@ -57,7 +57,7 @@ void StepSeries::append(Ticks time, int level, std::uint32_t owner) {
         peak_ = std::max(peak_, static_cast<int>(steps_.back().level()));
         const bool offset_overflows = time - leaves.back().start > Ticks{UINT32_MAX};
         if (offset_overflows) {
-            fill_leaf();
+            fill_leaf(); // Padding the leaf makes a new one start, just below.
         }
         if (steps_.size() % leaf_steps == 0) {
             leaves.push_back({time, {}});

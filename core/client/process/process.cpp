@@ -221,6 +221,7 @@ void Process::wait(std::chrono::milliseconds patience) {
     }
     state.finished = !running && transfers == 0;
 
+    // ssh may need the terminal to ask for a password. It is taken back once the agent speaks.
     if (!running) {
         state.group->leader_ended(state.child.native_exit_code());
     } else if (!state.output.received.empty()) {
