@@ -71,7 +71,7 @@ def cycles(includes: list[Include]) -> list[str]:
         user, used = (str(PurePosixPath(path).parent) for path in (include.file, include.header))
         if user != used and include.header.split("/")[0] in LAYERS:
             uses.setdefault(user, {}).setdefault(used, include)
-    found = []
+    found: list[str] = []
     while True:
         try:
             graphlib.TopologicalSorter(uses).prepare()

@@ -33,9 +33,10 @@ TEST(Note, ComesBackFromJsonAsItWas) {
 
 TEST(Note, KeepsTheSentenceOfOneThatThisVersionCannotWord) {
     const Note expected{NoteCode::saved_text, {"As it was said."}};
-    for (const char* saved : {R"("As it was said.")", R"({"code": "from_the_future", "text": "As it was said."})",
-                              R"({"code": "blocks_dropped", "text": "As it was said."})",
-                              R"({"code": "blocks_dropped", "values": ["x"], "text": "As it was said."})"}) {
+    for (const char* saved :
+         {R"("As it was said.")", R"({"code": "from_the_future", "text": "As it was said."})",
+          R"({"code": "blocks_dropped", "text": "As it was said."})",
+          R"({"code": "blocks_dropped", "values": ["x"], "text": "As it was said."})"}) {
         EXPECT_EQ(parse_json(saved, "A note").get<Note>(), expected) << saved;
     }
 }
@@ -53,11 +54,14 @@ TEST(Note, EveryCodeHasOneRowWhoseSentenceCanBeWorded) {
 
 TEST(Error, KeepsItsRemedyWhenItIsGivenAPlace) {
     const Error error(ErrorKind::timeout, "Too slow.", {Remedy::Action::raise_timeout});
-    EXPECT_EQ(worded(error.within("k0"), Voice::command_line), "k0: Too slow. Shorten them, or raise --timeout.");
+    EXPECT_EQ(worded(error.within("k0"), Voice::command_line),
+              "k0: Too slow. Shorten them, or raise --timeout.");
 }
 
 TEST(Printable, LeavesNothingThatCommandsATerminalOrReordersText) {
-    EXPECT_EQ(printable("a\x1b[2Jb\xc2\x9b" "c\nd"), "a [2Jb c d");
+    EXPECT_EQ(printable("a\x1b[2Jb\xc2\x9b"
+                        "c\nd"),
+              "a [2Jb c d");
     // NOLINTNEXTLINE(misc-misleading-bidirectional): that is what is tested.
     EXPECT_EQ(printable("left\u202eright"), "left right");
     EXPECT_EQ(printable("raw\x9b"), "raw\ufffd");
