@@ -2,6 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/cli/gui.h"
+#include "app/cli/output.h"
 #include "app/cli/terminal.h"
 #include "core/base/text.h"
 #include "core/base/version.h"
@@ -107,10 +108,7 @@ void rejectOverwritingAnInput(const CLI::App& command) {
         }
         for (const std::string& input : option->results()) {
             for (const std::string& output : outputs->results()) {
-                if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
-                    fail(ErrorKind::usage, "Writing {} would replace the input {}. Choose another name.",
-                         output, input);
-                }
+                rejectOverwriting(input, output);
             }
         }
     }

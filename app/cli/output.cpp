@@ -27,6 +27,13 @@ void checkOutputPath(const std::string& path) {
     check_writable(path);
 }
 
+void rejectOverwriting(const std::string& input, const std::string& output) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, absent)) {
+        fail(ErrorKind::usage, "Writing {} would replace the input {}. Choose another name.", output, input);
+    }
+}
+
 void writeOutput(Trace trace, const std::string& path, const Progress& progress) {
     saveAs(std::make_shared<const Trace>(std::move(trace)), path, progress);
 }

@@ -5,6 +5,7 @@
 #include "app/cli/output.h"
 #include "app/cli/terminal.h"
 #include "core/client/gpu_runner.h"
+#include "core/scenario/knob_keys.h"
 
 namespace smscope {
 namespace {
@@ -22,6 +23,10 @@ int runOnGpu(const RunArguments& arguments) {
     const bool isFromFile = !arguments.scenarioFile.empty();
     const Scenario written = loadScenarioArgument(arguments.scenarioFile);
     const Scenario scenario = arguments.knobs.turned(written, isFromFile);
+    rejectOverwriting(scenario.device, arguments.output);
+    if (arguments.knobs.has(knob_key::device) || arguments.knobs.has(knob_key::sm_count)) {
+        printRemark("Note: --device and --sm-count have no effect on a GPU. `smscope simulate` takes them.");
+    }
     RunOptions options = arguments.options;
     options.gpu = arguments.target.gpu.value_or(0);
     if (isFromFile) {

@@ -20,6 +20,7 @@ struct SimulateArguments {
 
 Trace simulateScenario(const SimulateArguments& arguments) {
     const Scenario scenario = arguments.knobs.scenario(arguments.scenarioFile);
+    rejectOverwriting(scenario.device, arguments.output);
     return simulate(scenario, terminalProgress());
 }
 

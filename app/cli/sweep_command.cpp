@@ -103,7 +103,8 @@ int runSweep(const SweepArguments& arguments) {
         throw Error(*trouble.stopped_by);
     }
     if (std::ranges::none_of(sweep.points, &SweepPoint::best)) {
-        throw Error(ErrorKind::does_not_fit, sweep_verdict(sweep));
+        const char* written = unwritten.empty() ? "\nThe output was written, with each point's reason." : "";
+        throw Error(ErrorKind::does_not_fit, sweep_verdict(sweep) + written);
     }
     printResult(fmt::format("{}\n{}, {}. {}.\n", sweep_verdict(sweep), sweep.device, to_string(sweep.source),
                             sweep.method));

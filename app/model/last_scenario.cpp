@@ -4,6 +4,7 @@
 #include "core/base/file.h"
 #include "core/scenario/scenario_file.h"
 
+#include <QDateTime>
 #include <QDir>
 
 namespace smscope {
@@ -14,6 +15,34 @@ constexpr size_t mostLaunchesKept = 2000;
 
 std::filesystem::path lastScenarioPath() {
     return config_directory() / "last-scenario.json";
+}
+
+bool fileHolds(const std::filesystem::path& path, const Scenario& scenario) {
+    try {
+        return load_scenario(path) == scenario;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+/// Copies the file among the earlier scenarios, of which the newest few stay. Returns its new path.
+QString setAside(const std::filesystem::path& path) {
+    constexpr qsizetype mostKept = 20;
+    QDir folder(fromPath(config_directory() / "earlier-scenarios"));
+    folder.mkpath(".");
+    for (const QString& oldest :
+         folder.entryList({"scenario *.json"}, QDir::Files, QDir::Name | QDir::Reversed).mid(mostKept - 1)) {
+        folder.remove(oldest);
+    }
+    QString newPath =
+        folder.filePath(QDateTime::currentDateTime().toString("'scenario' yyyy-MM-dd HH.mm.ss.zzz'.json'"));
+    try {
+        // Saved anew, so that the paths in it still lead to its files.
+        save_scenario(load_scenario(path), toPath(newPath));
+    } catch (const Error&) {
+        write_file(toPath(newPath), read_file(path));
+    }
+    return newPath;
 }
 
 } // namespace
@@ -45,6 +74,12 @@ void LastScenario::keep() {
     if (!m_preferences.remembers() || m_session.scenario().launches.size() > mostLaunchesKept) {
         return;
     }
+    if (m_keptSubject != m_session.subject() && m_reopenedSubject != m_session.subject()) {
+        if (m_afterEdit.isActive()) {
+            write();
+        }
+        m_replaceable.reset();
+    }
     m_kept = m_session.setup().scenario;
     m_keptSubject = m_session.subject();
     m_afterEdit.start();
@@ -55,6 +90,9 @@ void LastScenario::keep() {
 
 void LastScenario::noteReopened() {
     m_reopenedSubject = m_session.subject();
+    if (!m_kept) {
+        m_replaceable = m_session.setup().scenario;
+    }
 }
 
 bool LastScenario::exists() const {
@@ -66,14 +104,24 @@ Scenario LastScenario::scenario() const {
 }
 
 void LastScenario::write() {
-    const auto work = [kept = m_kept, path = lastScenarioPath()](const Progress&) {
+    const auto work = [kept = m_kept, replaceable = std::exchange(m_replaceable, m_kept),
+                       path = lastScenarioPath()](const Progress&) {
         QDir().mkpath(fromPath(path.parent_path()));
+        const bool displaces =
+            QFile::exists(fromPath(path)) && !(replaceable && fileHolds(path, *replaceable));
+        QString earlier = displaces ? setAside(path) : QString();
         save_scenario(*kept, path);
+        return earlier;
+    };
+    const auto done = [this](const QString& earlier) {
+        if (!earlier.isEmpty()) {
+            m_preferences.change([&](WindowSettings& settings) { settings.addRecentFile(earlier); });
+        }
     };
     const auto failed = [this](const Error& error) {
         m_notices.tell("The knobs were not kept. " + messageOf(error));
     };
-    m_writer.enqueue({{}, work, [] {}, failed});
+    m_writer.enqueue({{}, work, done, failed});
 }
 
 void LastScenario::remindOnceLeft() {

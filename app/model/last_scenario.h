@@ -9,7 +9,9 @@
 namespace smscope {
 
 /// Keeps the scenario that the user last edited in a file beside the settings, so that neither quitting nor
-/// opening something else loses it. It does nothing in a window that remembers nothing.
+/// opening something else loses it. The scenario that a new one displaces, this window's or another's, moves
+/// to a folder of earlier ones and joins the recent files. It does nothing in a window that remembers
+/// nothing.
 class LastScenario : public QObject {
 public:
     LastScenario(Session& session, Preferences& preferences, Notices& notices);
@@ -32,6 +34,8 @@ private:
     Preferences& m_preferences;
     Notices& m_notices;
     std::shared_ptr<const Scenario> m_kept; ///< Null until this window has an edit of its own.
+    /// The last that was written or read of the kept subject, which a newer edit may replace outright.
+    std::shared_ptr<const Scenario> m_replaceable;
     std::optional<int> m_keptSubject;
     std::optional<int> m_reopenedSubject;
     QTimer m_afterEdit;

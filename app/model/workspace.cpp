@@ -33,8 +33,9 @@ std::optional<std::string> deviceForKernel(const CompiledKernel& kernel, const A
 } // namespace
 
 Workspace::Workspace(Preferences::Memory memory) : preferences(memory) {
-    connect(&preferences, &Preferences::notSaved, this,
-            [this](const QString& why) { notices.tell("The settings cannot be saved. " + why); });
+    connect(&preferences, &Preferences::notSaved, this, [this](const QString& why) {
+        notices.tell("The settings cannot be saved until their file is mended or deleted. " + why);
+    });
     connect(&notices, &Notices::fixAsked, this, &Workspace::applyFix);
     connect(&documents, &Documents::opened, this, &Workspace::noteOpened);
     connect(&documents, &Documents::nothingOpened, this, [this] {
@@ -104,8 +105,12 @@ void Workspace::resumeLastScenario() {
         return;
     }
     Q_EMIT titleChanged(plainText(session.scenario().title));
-    notices.post({"These are the knobs that you last edited. Nothing runs until you turn one or press Run.",
-                  Tone::plain, "Run", [this] { session.runAgain(); }});
+    QString text = "These are the knobs that you last edited. Nothing runs until you turn one or press Run.";
+    if (!has_code(session.scenario())) {
+        text +=
+            " They came from a recording or a profile, and are now simulated: open that again for a what-if.";
+    }
+    notices.post({text, Tone::plain, "Run", [this] { session.runAgain(); }});
 }
 
 void Workspace::showFirstScenario() {

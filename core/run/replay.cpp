@@ -56,6 +56,10 @@ Trace replay(const Trace& measured, const Scenario& changed, const Device& devic
     if (!can_replay_in_part(measured, changed, device)) {
         return replay_whole(measured, changed, device, progress);
     }
+    if (changed.launches == scenario_of(measured).launches) {
+        // Knobs that are back where they were leave the measurement itself, which is no what-if.
+        return measured;
+    }
     Trace result = replay_in_part(measured, changed, progress);
     add_once(result.notes, replay_note(measured));
     return result;

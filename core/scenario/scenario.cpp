@@ -62,9 +62,9 @@ void check_has_code(const Scenario& scenario) {
     for (const Launch& launch : scenario.launches) {
         if (!has_code(launch.workload)) {
             fail(ErrorKind::usage,
-                 "Launch '{:.100}' comes from a recording or a profile, so a GPU has no code to run for it. "
-                 "Simulate or replay it, or record its program again.",
-                 launch.name);
+                 "Launch '{}' comes from a recording or a profile, so a GPU has no code to run for it. "
+                 "Simulate it, replay it as a what-if, or record its program again.",
+                 launch.name.size() > 100 ? fmt::format("{:.100}...", launch.name) : launch.name);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/run/way_to_run.h"
 #include "core/text/finding_text.h"
 #include "core/text/launch_text.h"
 #include "core/text/text_table.h"
@@ -45,7 +46,8 @@ private:
     void write_heading() {
         text_ += trace_.title.empty() ? "" : printable(trace_.title) + "\n";
         text_ +=
-            fmt::format("{}: {} over {}", sentence_case(to_string(source_of(trace_))),
+            fmt::format("{}{}: {} over {}", sentence_case(to_string(source_of(trace_))),
+                        is_what_if(trace_) ? " what-if" : "",
                         format_count(std::ssize(trace_.launches), "launch"), time(time_of(trace_).length()));
         text_ += trace_.devices.size() == 1 ? fmt::format(" on {}\n", device_name(0)) : "\n";
         if (!report_.options.filter.empty()) {

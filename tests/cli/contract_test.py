@@ -36,6 +36,19 @@ class Usage(CommandTest):
         self.assertFails(2, ["export", "t.csv", "-o", "t.csv"], "would replace the input")
         self.assertFails(2, ["export", "t.csv", "--scenario", scenario, "-o", scenario], "would replace the input")
 
+    def test_a_device_file_that_a_scenario_names_is_never_overwritten(self):
+        self.write("d.json", '{"name": "Mine", "architecture": "sm_90", "sms": 4}')
+        scenario = self.write("s.json", '{"device": "d.json"}')
+        self.assertFails(2, ["simulate", scenario, "-o", "d.json"], "would replace the input")
+
+    def test_a_replay_refuses_a_knob_that_it_would_ignore_and_says_that_it_is_a_what_if(self):
+        self.smscope("simulate", "-o", "t.smtrace")
+        replay = ["simulate", "--replay", "t.smtrace", "-o", "r.smtrace"]
+        self.assertFails(2, [*replay, "--duration-us", 5], "cannot change duration_us")
+        self.assertFails(2, [*replay, "--workload", "gemm"], "cannot change workload")
+        self.smscope(*replay, "--grid", 7)
+        self.assertIn("Estimated what-if: 1 launch", self.smscope("report", "r.smtrace")[0])
+
     def test_a_trace_given_as_a_scenario_points_to_what_takes_it(self):
         self.smscope("simulate", "-o", "t.smtrace")
         self.assertFails(1, ["simulate", "t.smtrace", "-o", "t.png"], "not a scenario", "export", "--replay")

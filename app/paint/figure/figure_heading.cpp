@@ -2,6 +2,7 @@
 #include "app/paint/scene/labels.h"
 #include "app/paint/scene/time_format.h"
 #include "app/support/text.h"
+#include "core/run/way_to_run.h"
 
 #include <cmath>
 
@@ -52,6 +53,9 @@ QString traceSummary(const Scene& scene, const Timeline& timeline) {
 double paintSourceBadge(const Page& page, const Scene& scene, const QRectF& line) {
     const Source source = scene.timeline->source();
     QString text = capitalized(to_string(source));
+    if (is_what_if(scene.timeline->trace())) {
+        text += " what-if";
+    }
     QColor color = page.theme.sourceColor(source);
     if (scene.hasBaseline() && scene.reference.timeline->source() != source) {
         text = capitalized(to_string(scene.reference.timeline->source())) + " vs " + toQt(to_string(source));

@@ -100,7 +100,7 @@ private:
     void name_subject(const LaunchTrace& swept, Sweep& sweep) {
         const std::string label = swept.tags.workload.empty() ? swept.name : swept.tags.workload;
         if (base_.launches.size() > 1) {
-            sweep.subject = fmt::format("{}, among {} launches", swept.name, base_.launches.size());
+            sweep.subject = fmt::format("All {} launches, turning {}", base_.launches.size(), swept.name);
         } else if (!first_label_) {
             sweep.subject = label;
         } else if (label != *first_label_ && !std::exchange(labels_differ_, true)) {

@@ -154,7 +154,9 @@ std::string sweep_verdict(const Sweep& sweep) {
         verdict += fmt::format(", tied{} with {}", has_noise ? " within the noise" : "",
                                format_count(ties, "other point"));
     }
-    return verdict + ".";
+    const auto working = std::ranges::count(sweep.points, PointStatus::ok, &SweepPoint::status);
+    const bool all_tie = ties > 0 && ties + 1 == working;
+    return verdict + (all_tie ? ". No setting is faster than another." : ".");
 }
 
 std::string sweep_csv(const Sweep& sweep) {

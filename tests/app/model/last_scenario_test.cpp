@@ -1,4 +1,7 @@
+#include "core/scenario/scenario_file.h"
 #include "tests/app/model/workspace_fixture.h"
+
+#include <QDir>
 
 namespace smscope::test {
 namespace {
@@ -32,6 +35,19 @@ TEST_F(Models, DoesNotKeepAnEditOfTheLastScenarioThatWasUndone) {
     session().undo();
     restart();
     EXPECT_EQ(session().scenario().launches.at(0).grid, Dim3{77});
+}
+
+TEST_F(Models, SetsAsideTheScenarioThatAnEditedExampleDisplaces) {
+    turn("grid", "76");
+    turn("grid", "77");
+    open(":/examples/04-nine-on-five.json");
+    turn("grid", "5");
+    restart();
+    turn("grid", "6");
+    quit();
+    const QFileInfoList earlier = QDir(toQt(config / "earlier-scenarios")).entryInfoList(QDir::Files);
+    ASSERT_EQ(earlier.size(), 1);
+    EXPECT_EQ(load_scenario(toPath(earlier[0].filePath())).launches.at(0).grid, Dim3{77});
 }
 
 TEST_F(Models, BringsBackEditedKnobsAfterAnExample) {

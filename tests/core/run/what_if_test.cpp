@@ -104,6 +104,11 @@ TEST(WhatIf, ALaunchInANewStreamNoLongerWaitsForItsOldOne) {
     EXPECT_EQ(result.launches[3].time, (TimeRange{122'000, 222'000}));
 }
 
+TEST(WhatIf, KnobsThatAreBackWhereTheyWereGiveTheTraceItself) {
+    const Trace measured = small_profile();
+    EXPECT_TRUE(replay(measured, scenario_of(measured), replayed_device(measured)) == measured);
+}
+
 TEST(WhatIf, ATurnedLaunchIsNoMeasurementEvenIfItDoesNotMove) {
     const Trace measured = without_its_scenario(simulate(default_scenario()));
     const Trace result = with_knob(measured, 0, "stream", "5");
