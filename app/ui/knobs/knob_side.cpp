@@ -23,7 +23,7 @@ QString replayNote(const Launch& launch) {
     const QString wayOut =
         has_code(launch.workload)
             ? "Another variant, or a change in the blocks' own speed, needs a GPU as the target."
-            : "To see a change in the blocks' own speed, record the program again.";
+            : "A recording holds no code, so measuring a change needs a GPU and the program itself.";
     return "These knobs replay the measured block times. " + wayOut;
 }
 

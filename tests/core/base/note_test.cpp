@@ -12,7 +12,7 @@ TEST(Note, IsWordedFromItsValues) {
     const Note note{NoteCode::carveout_is_a_hint, {25, 102'400, 1200}};
     EXPECT_THAT(worded(note, Voice::plain), test::mentions("of 25%", "with 100 KiB", "fit 1,200 blocks."));
     EXPECT_EQ(worded(Note{NoteCode::distorted, {2.04, 207'400}}, Voice::plain),
-              "Distorted: recording made it 2.0 times as slow as its 207.4 µs unpatched.");
+              "Distorted: recording made it 2.0 times as slow as its 207.4 µs untouched.");
 }
 
 TEST(Note, NamesAFlagOnlyOnTheCommandLine) {

@@ -73,7 +73,7 @@ TEST(Suggestions, OfferOnlyANearWord) {
 
 TEST(JsonText, MayHaveCommentsAndNamesThePlaceOfAnError) {
     EXPECT_EQ(parse_json("// why\n{\"a\": /* one */ 1}", "f")["a"].get<int>(), 1);
-    EXPECT_THAT(test::error_message([] { parse_json("{\n\"a\": 1,\n}", "f.json"); }),
+    EXPECT_THAT(test::error_message([] { parse_json("{\n\"a\": 1,\n]", "f.json"); }),
                 test::mentions("f.json", "line 3"));
     EXPECT_THAT(test::error_message([] { parse_json(std::string(5000, '[') + std::string(5000, ']'), "f"); }),
                 test::mentions("nested", "64"));

@@ -100,7 +100,7 @@ TEST(Measure, ClaimsNoTimesWithoutTheVendorsProfiling) {
 TEST(Measure, NotesAProbeThatCostsOccupancyAndAPriorityThatTheDeviceLacks) {
     FakeRig rig;
     rig.probed_regs = 40;
-    const Trace trace = measure_on(rig, R"({"workload": "gemm", "priority": -5})");
+    const Trace trace = measure_on(rig, R"({"workload": "vector-add", "priority": -5})");
     EXPECT_THAT(trace.launches.at(0).notes,
                 testing::ElementsAre(Note{NoteCode::probe_changes_occupancy, {40, 32, 6, 8, 32}},
                                      Note{NoteCode::priority_changed, {-5, -2}}));
