@@ -23,8 +23,8 @@ struct SelfTestReport {
     std::vector<std::array<std::int64_t, 3>> probed_blocks;
     std::int64_t timer_step_ns = 0;
 
-    // The least times seen: the host's to launch a kernel, and the GPU's for a node of a graph of empty
-    // kernels and for a block of a kernel that does next to nothing.
+    // The least times seen for a kernel that adds one to a float: the host's to launch one warp of it, the
+    // GPU's to run that as a node of a graph, and the GPU's for each block of a large grid.
     double launch_ns = 0;
     double node_ns = 0;
     double block_ns = 0;

@@ -57,8 +57,6 @@ extern "C" __global__ void smscope_test_timer_step(long long* step_ns) {
     *step_ns = readings[2] - readings[1];
 }
 
-extern "C" __global__ void smscope_test_nothing() {}
-
 extern "C" __global__ void smscope_test_add_one(const float* in, float* out) {
     const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
     out[index] = in[index] + 1;

@@ -142,10 +142,15 @@ private:
 
     void time_launches() {
         constexpr int launches = 200;
-        const Kernel nothing = kernel_named("smscope_test_nothing");
+        // An empty kernel would hide the recorder's instructions in the time that it takes to start.
+        const Kernel add_one = kernel_named("smscope_test_add_one");
+        const DeviceBuffer values(32 * sizeof(float));
+        values.zero();
+        const KernelCall call{.block = {32},
+                              .args = {bytes_of(values.address()), bytes_of(values.address())}};
         const auto launch_all = [&] {
             for (int launch = 0; launch < launches; ++launch) {
-                nothing.launch({.block = {32}}, stream_);
+                add_one.launch(call, stream_);
             }
         };
         report_.launch_ns = least_ns(20, launch_all) / launches;

@@ -3,6 +3,7 @@
 #include "gpu/cuda/inject/calls/cupti.h"
 #include "gpu/cuda/inject/calls/launch_calls.h"
 #include "gpu/cuda/inject/session/driver.h"
+#include "gpu/cuda/inject/session/own_memsets.h"
 #include "gpu/cuda/inject/session/session.h"
 #include "gpu/cuda/inject/session/streams.h"
 
@@ -114,7 +115,10 @@ void write_activity(const CUpti_Activity* record) {
         const auto* copy = reinterpret_cast<const CUpti_ActivityMemcpyPtoP4*>(record);
         write_copy(*copy, direction_of(copy->copyKind));
     } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
-        write_copy(*reinterpret_cast<const CUpti_ActivityMemset4*>(record), "Memset");
+        const auto* memset = reinterpret_cast<const CUpti_ActivityMemset4*>(record);
+        if (memset->value != 0 || !was_own_memset(memset->bytes)) {
+            write_copy(*memset, "Memset");
+        }
     }
 }
 
@@ -199,7 +203,7 @@ void prepare_activity_recording() {
     } else {
         on_new_stream = log_stream_alias;
         listener().on_any({SMSCOPE_CALL(cuMemcpyDtoHAsync_v2), SMSCOPE_CALL(cuMemcpyHtoDAsync_v2),
-                           SMSCOPE_CALL(cuMemcpyDtoDAsync_v2), SMSCOPE_CALL(cuMemsetD8Async)},
+                           SMSCOPE_CALL(cuMemcpyDtoDAsync_v2)},
                           on_copy_call);
     }
 }

@@ -1,6 +1,7 @@
 #include "gpu/cuda/inject/collect/fetcher.h"
 
 #include "gpu/cuda/inject/session/driver.h"
+#include "gpu/cuda/inject/session/own_memsets.h"
 #include "gpu/cuda/inject/session/session.h"
 
 #include <algorithm>
@@ -23,7 +24,7 @@ Fetcher::Fetcher(CUdevice device, std::uint64_t buffer_bytes)
     check(driver().cuMemHostAlloc(reinterpret_cast<void**>(&staging_), 2 * staging_bytes, 0), setting_up);
     zeros_ = staging_ + staging_bytes;
     std::memset(zeros_, 0, staging_bytes);
-    check(driver().cuMemsetD8Async(buffer_, 0, buffer_bytes, stream_), setting_up);
+    check(zero_async(buffer_, buffer_bytes, stream_), setting_up);
     check(driver().cuStreamSynchronize(stream_), setting_up);
 }
 

@@ -1,6 +1,7 @@
 // The part of TwinGraph that records a launch.
 
 #include "gpu/cuda/inject/session/driver.h"
+#include "gpu/cuda/inject/session/own_memsets.h"
 #include "gpu/cuda/inject/session/selection.h"
 #include "gpu/cuda/inject/twins/twin_graph.h"
 
@@ -186,7 +187,7 @@ void TwinGraph::copy_out_and_zero(Replay& replay) {
         if (copy.bytes > 0) {
             check(driver().cuMemcpyDtoDAsync(target, source, run.bytes, replay.stream), recording_replay);
         }
-        check(driver().cuMemsetD8Async(source, 0, run.bytes, replay.stream), recording_replay);
+        check(zero_async(source, run.bytes, replay.stream), recording_replay);
         target += run.bytes;
     }
     replay.batch.starts_in_order = copy.bytes > 0;
