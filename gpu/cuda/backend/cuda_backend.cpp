@@ -16,12 +16,14 @@ namespace {
 
 AgentComponent sanitizer_component() {
     const auto library = sanitizer_library();
-    return {"Sanitizer API", !library.empty(),
-            library.empty()
-                ? fmt::format("Not found. Without it, `record` sees kernels but not their blocks. "
-                              "Install the CUDA Toolkit, or `pip install {}`.",
-                              pip_package_for_driver("nvidia-cuda-sanitizer-api"))
-                : library.string()};
+    return {
+        "Sanitizer API", !library.empty(),
+        library.empty()
+            ? fmt::format(
+                  "Not found. Without it, `record` sees blocks only through twins, and slows graphs more. "
+                  "Install the CUDA Toolkit, or `pip install {}`.",
+                  pip_package_for_driver("nvidia-cuda-sanitizer-api"))
+            : library.string()};
 }
 
 class CudaBackend final : public Backend {

@@ -40,7 +40,7 @@ struct RecordingMachine {
     std::function<SelfTestResult(const VisibleGpu&, const RecordingWay&)> self_test;
     /// The compute capabilities on which twins are the default. Add one only after the checks in
     /// tests/gpu/record/device have passed on it.
-    std::vector<int> proven_for_twins;
+    std::vector<int> proven_for_twins{90};
 };
 
 /// Twins where they are known to work and pass their self-test, else hooks, else kernel times. Fails rather

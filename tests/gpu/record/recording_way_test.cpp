@@ -10,8 +10,6 @@ using testing::ElementsAre;
 
 class RecordingWays : public testing::Test {
 protected:
-    RecordingWays() { machine.proven_for_twins = {90}; }
-
     RecordingWay choose(const RecordOptions& options = {}) { return choose_way(options, machine); }
 
     std::string refusal(const RecordOptions& options) {

@@ -26,8 +26,8 @@ struct DetailChoice {
 constexpr std::array<DetailChoice, 4> detailChoices{{
     {RecordDetail::automatic, "Automatic", "Every block's SM and start. Its end too, where that is cheap."},
     {RecordDetail::blocks, "Starts and ends",
-     "Measures every end, which slows kernels of many short blocks."},
-    {RecordDetail::starts, "Starts only", "Disturbs little. Ends are inferred from later starts."},
+     "Measures every end. Except on Hopper, that slows many short blocks."},
+    {RecordDetail::starts, "Starts only", "Disturbs little. Except on Hopper, ends are inferred."},
     {RecordDetail::kernels, "Kernels only", "Kernel times and copies. The blocks are estimated."},
 }};
 

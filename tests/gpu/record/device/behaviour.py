@@ -28,7 +28,9 @@ def threads(bench, way):
 def filters(bench, way):
     flags = ["--kernel", "^tick", "--profiler-range", "--skip", "1", "--count", "5"]
     result = unchanged(bench, "basics phases", way, *flags)
-    seen = [(launch["grid"], launch["tags"].get("range"), launch["tags"].get("outer_ranges")) for launch in result.launches]
+    seen = [
+        (launch["grid"], launch["tags"].get("range"), launch["tags"].get("outer_ranges")) for launch in result.launches
+    ]
     result.expect(seen == [(205, "step 5", "all"), (206, "step 6", "all")], str(seen))
     steps = [span for span in result.spans if span["name"] in ("step 5", "step 6")]
     for launch, span in zip(result.launches, steps, strict=True):
@@ -68,7 +70,10 @@ def crash(bench, way, program, status):
 def copies(bench, way):
     result = unchanged(bench, "basics copies", way, count=6)
     spins = [launch for launch in result.launches if launch["name"] == "spin"]
-    ins, outs = ([span for span in result.spans if span["bytes"] == size and "cpy" in span["name"]] for size in (1 << 22, 1 << 21))
+    ins, outs = (
+        [span for span in result.spans if span["bytes"] == size and "cpy" in span["name"]]
+        for size in (1 << 22, 1 << 21)
+    )
     for before, launch, after in zip(ins, spins, outs, strict=True):
         in_order = before["end"] - 20_000 < launch["start"] < launch["end"] < after["start"] + 20_000
         result.expect(in_order and before["track"] == launch["stream"], f"{before} {launch} {after}")
@@ -155,7 +160,12 @@ def checks():
         "nested graph": (partial(graph_grids, program="graphs nested", grids=[1, 2, 3, 1, 4, 5, 1, 4, 5]), TWINS),
         "shared graph": (partial(graph_grids, program="graphs shared", grids=[100, 200] * 41), TWINS),
         "graph in range": (
-            partial(graph_grids, program="graphs in-range", grids=[2, 1, 2, 1, 2, 1], flags=("--profiler-range", "--skip", "1", "--count", "6")),
+            partial(
+                graph_grids,
+                program="graphs in-range",
+                grids=[2, 1, 2, 1, 2, 1],
+                flags=("--profiler-range", "--skip", "1", "--count", "6"),
+            ),
             (*TWINS, "starts"),
         ),
         "beside a capture": (same("graphs beside-capture", count=41), with_blocks),

@@ -87,7 +87,9 @@ def block_times(bench):
             pairs = [(row, next(truth)) for row in launch["rows"]]
             result.expect(all(row[1] == true[0] for row, true in pairs), "a block's SM is wrong")
             errors = sorted(abs(row[3] - row[2] - (true[2] - true[1])) for row, true in pairs)
-            errors_by_size.append(f"{launch['threads']}: {statistics.median(errors):.0f}/{errors[len(errors) * 9 // 10]}")
+            errors_by_size.append(
+                f"{launch['threads']}: {statistics.median(errors):.0f}/{errors[len(errors) * 9 // 10]}"
+            )
         lines.append(f"\n  {way}: {', '.join(errors_by_size)}")
     return "error of a block's length in ns, by threads: median/90%" + "".join(lines)
 

@@ -14,7 +14,8 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 ROOT = PROGRAMS.parents[4]
 TIMEOUT_S = int(os.environ.get("SMSCOPE_CHECK_TIMEOUT", "150"))
 
-# The ways to record. Twins hear of the program's calls from CUPTI when copies are wanted.
+# The ways to record. Twins are asked for by name, so that they can be tried where they are not the default.
+# Twins hear of the program's calls from CUPTI when copies are wanted.
 WAYS = {
     "twins": ["--recorder", "twin"],
     "twins+cupti": ["--recorder", "twin", "--copies", "--host-calls"],

@@ -29,7 +29,11 @@ def named_operators(bench):
 
 def framework_checks():
     programs = ["pytorch compiled", *(f"frameworks {name}" for name in ("jax", "triton", "cupy", "numba"))]
-    cases = [*((program, "twins") for program in programs), ("frameworks jax", "starts"), ("frameworks jax", "twins+cupti")]
+    cases = [
+        *((program, "twins") for program in programs),
+        ("frameworks jax", "starts"),
+        ("frameworks jax", "twins+cupti"),
+    ]
     checks = {f"{program} ({way})": partial(same_results, program=program, way=way) for program, way in cases}
     return {**checks, "named operators": named_operators}
 

@@ -40,7 +40,8 @@ def take_turns(runs, name):
 
 
 def check_ending(program, runs):
-    results = [(way, run.finish("--totals")) for way, run in runs]
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(lambda entry: (entry[0], entry[1].finish("--totals")), runs))
     for way, result in results:
         result.expect((result.status, result.stdout) == (0, results[0][1].stdout), f"{program} ({way}) changed")
         if way == "twins":

@@ -51,7 +51,9 @@ def with_triton():
         total = tl.zeros((TILE, TILE), tl.float32)
         for start in range(0, SIZE, 64):
             inner = start + tl.arange(0, 64)
-            total += tl.dot(tl.load(left + rows * SIZE + inner[None, :]), tl.load(right + inner[:, None] * SIZE + columns))
+            total += tl.dot(
+                tl.load(left + rows * SIZE + inner[None, :]), tl.load(right + inner[:, None] * SIZE + columns)
+            )
         tl.store(out + rows * SIZE + columns, total * SCALE)
 
     left, right = (torch.from_numpy(RANDOM.standard_normal((1024, 1024)).astype("e")).cuda() for _ in range(2))

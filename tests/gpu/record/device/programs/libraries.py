@@ -52,7 +52,9 @@ def cudnn():
         weights = values(filters, channels // groups, size, size, dtype=dtype).contiguous(memory_format=layout)
 
         def convolve(images, weights, stride=stride, groups=groups):
-            return functional.batch_norm(functional.conv2d(images, weights, None, stride, 1, 1, groups), None, None, training=True)
+            return functional.batch_norm(
+                functional.conv2d(images, weights, None, stride, 1, 1, groups), None, None, training=True
+            )
 
         yield f"conv {dtype} {form} {layout}", lambda f=convolve, i=images, w=weights: with_gradients(f, i, w)
     backends = (SDPBackend.CUDNN_ATTENTION, SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION)
@@ -126,7 +128,10 @@ def elementwise():
         for name in unary:
             yield f"{name} {dtype}", lambda name=name, x=x: getattr(torch, name)(x.abs())
         for name in binary:
-            yield f"{name} {dtype}", lambda name=name, x=x: (getattr(torch, name)(x, x + 1), getattr(torch, name)(x, x[0]))
+            yield (
+                f"{name} {dtype}",
+                lambda name=name, x=x: (getattr(torch, name)(x, x + 1), getattr(torch, name)(x, x[0])),
+            )
         for name, layer in layers.items():
             yield f"{name} {dtype}", lambda layer=layer, x=x: with_gradients(layer, x.clone())
 

@@ -40,11 +40,15 @@ class DecoderLayer(nn.Module):
 
     def forward(self, x, position, cos, sin, visible):
         y = normalized(x, self.scales[0])
-        query, key, value = (part(y).view(1, 1, -1, HEAD_WIDTH).transpose(1, 2) for part in (self.query, self.key, self.value))
+        query, key, value = (
+            part(y).view(1, 1, -1, HEAD_WIDTH).transpose(1, 2) for part in (self.query, self.key, self.value)
+        )
         keys, values = self.cache
         keys.index_copy_(2, position, rotated(key, cos, sin))
         values.index_copy_(2, position, value)
-        attended = functional.scaled_dot_product_attention(rotated(query, cos, sin), keys, values, attn_mask=visible, enable_gqa=True)
+        attended = functional.scaled_dot_product_attention(
+            rotated(query, cos, sin), keys, values, attn_mask=visible, enable_gqa=True
+        )
         x = x + self.mix(attended.transpose(1, 2).reshape(1, 1, WIDTH))
         y = normalized(x, self.scales[1])
         return x + self.down(functional.silu(self.gate(y)) * self.up(y))
