@@ -105,12 +105,13 @@ std::vector<Nodes> find_components(FlowGraph& graph) {
     }
 
     std::vector<Nodes> components;
-    for (auto root = finished.rbegin(); root != finished.rend(); ++root) {
-        if (graph[*root].component != unreachable) {
+    std::ranges::reverse(finished);
+    for (const std::size_t root : finished) {
+        if (graph[root].component != unreachable) {
             continue;
         }
-        Nodes members{*root};
-        graph[*root].component = components.size();
+        Nodes members{root};
+        graph[root].component = components.size();
         for (std::size_t done = 0; done < members.size(); ++done) {
             for (const std::size_t previous : graph[members[done]].previous) {
                 if (graph[previous].component == unreachable) {

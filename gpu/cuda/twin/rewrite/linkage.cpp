@@ -33,8 +33,8 @@ public:
     Linkage link(SectionIndex kernel) {
         kernel_ = kernel;
         functions_.push_back(kernel);
-        for (std::size_t done = 0; done < functions_.size();
-             ++done) { // NOLINT(modernize-loop-convert): it grows.
+        // NOLINTNEXTLINE(modernize-loop-convert): the list grows as calls are found.
+        for (std::size_t done = 0; done < functions_.size(); ++done) {
             link_function(functions_[done]);
         }
         link_address_table();

@@ -1,10 +1,14 @@
 # A stand-in for NVIDIA's driver, and programs that run on it. It has the real one's name, so it stays in a
 # folder of its own.
-add_library(smscope-fake-driver SHARED EXCLUDE_FROM_ALL fake_cupti.cc fake_driver.cc fake_graphs.cc idle_functions.cc)
+add_library(smscope-fake-driver SHARED EXCLUDE_FROM_ALL fake_cupti.cc fake_driver.cc fake_graphs.cc)
 smscope_options(smscope-fake-driver)
 set_target_properties(smscope-fake-driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_include_directories(smscope-fake-driver SYSTEM PUBLIC ${SMSCOPE_CUDA_INCLUDE} ${SMSCOPE_CUPTI_INCLUDE})
-target_link_libraries(smscope-fake-driver PRIVATE smscope_spool ${CMAKE_DL_LIBS})
+target_link_libraries(smscope-fake-driver PRIVATE smscope-idle-functions smscope_spool ${CMAKE_DL_LIBS})
+
+# A target of their own, since they cannot share a unit with cuda.h's declarations.
+add_library(smscope-idle-functions OBJECT EXCLUDE_FROM_ALL idle_functions.cc)
+smscope_options(smscope-idle-functions)
 
 set(cubins)
 foreach(mark 1 2)
