@@ -161,7 +161,7 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(blocks_cancelled), info,
      "{0:count block} never started: cluster launch control gave their work to running blocks."},
     {CODE(recorder_cost), info,
-     "On this GPU, recording costs each launch at least {0:ns} on the host and {1:ns} on the GPU, and each block "
+     "On this GPU, recording costs each launch about {0:ns} on the host and {1:ns} on the GPU, and each block "
      "up to {2:.2f} ns more."},
     {CODE(stubs_may_distort), warning,
      "Probably distorted: its blocks are so short that up to {0:ns} of its time may be the recorder's."},

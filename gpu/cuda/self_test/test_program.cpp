@@ -45,16 +45,29 @@ private:
     void wait() const { check_cuda(SMSCOPE_SYMBOL(library_, cuStreamSynchronize)(stream_), testing); }
 
     /// The graph lasts as long as the process. Its template does not, as in PyTorch.
-    CUgraphExec captured(const std::function<void()>& launch) const {
+    CUgraphExec captured(const std::function<void()>& launch,
+                         const std::function<void(CUgraph)>& inspect = {}) const {
         CUgraph graph = nullptr;
         CUgraphExec executable = nullptr;
         check_cuda(SMSCOPE_SYMBOL(library_, cuStreamBeginCapture)(stream_, CU_STREAM_CAPTURE_MODE_GLOBAL),
                    testing);
         launch();
         check_cuda(SMSCOPE_SYMBOL(library_, cuStreamEndCapture)(stream_, &graph), testing);
+        if (inspect) {
+            inspect(graph);
+        }
         check_cuda(SMSCOPE_SYMBOL(library_, cuGraphInstantiateWithFlags)(&executable, graph, 0), testing);
         check_cuda(SMSCOPE_SYMBOL(library_, cuGraphDestroy)(graph), testing);
         return executable;
+    }
+
+    void read_parameters(CUgraph graph, size_t node_count) const {
+        std::vector<CUgraphNode> nodes(node_count);
+        check_cuda(SMSCOPE_SYMBOL(library_, cuGraphGetNodes)(graph, nodes.data(), &node_count), testing);
+        for (CUgraphNode node : nodes) {
+            CUDA_KERNEL_NODE_PARAMS parameters{};
+            check_cuda(SMSCOPE_SYMBOL(library_, cuGraphKernelNodeGetParams)(node, &parameters), testing);
+        }
     }
 
     void replay(CUgraphExec graph) const {
@@ -154,7 +167,8 @@ private:
             }
         };
         report_.launch_ns = least_ns(20, launch_all) / launches;
-        CUgraphExec graph = captured(launch_all);
+        // Nodes whose parameters were read get their twins late, which is the costlier way.
+        CUgraphExec graph = captured(launch_all, [&](CUgraph made) { read_parameters(made, launches); });
         const auto run_graph = [&] {
             replay(graph);
             wait();

@@ -1,9 +1,9 @@
-// Functions that the injected library must find, and that need do nothing here. None of NVIDIA's headers
-// is included, so their parameters can be left out.
+// Functions that the injected library must find, and that need do nothing here. Only their symbols have
+// NVIDIA's names, so their parameters can be left out.
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name
 #define SUCCEEDS(name)                                                                                       \
-    extern "C" int name() {                                                                                  \
+    int idle_##name() __asm__(#name);                                                                        \
+    int idle_##name() {                                                                                      \
         return 0;                                                                                            \
     }
 
