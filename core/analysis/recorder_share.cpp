@@ -30,7 +30,8 @@ void mark_recorder_share(const Trace& trace, const RecorderCost& cost, GpuUse::O
              next_launch != device.launches.end() && trace.launches[*next_launch].time.start <= gap.time.end;
              ++next_launch) {
             const std::optional<Ticks> issue = trace.launches[*next_launch].issued;
-            host_delay += std::exchange(last_issue, issue) != issue ? cold_cache_margin * cost.host_ns_per_launch : 0;
+            host_delay +=
+                std::exchange(last_issue, issue) != issue ? cold_cache_margin * cost.host_ns_per_launch : 0;
         }
         const Ticks issued = last_issue.value_or(gap.time.start);
         for (; next_pause != cost.pauses.end() && next_pause->start < issued; ++next_pause) {
