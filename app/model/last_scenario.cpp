@@ -63,6 +63,7 @@ LastScenario::LastScenario(Session& session, Preferences& preferences, Notices& 
     connect(&session, &Session::setupChanged, this, &LastScenario::remindOnceLeft);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): what can throw is the job, which the worker runs and guards.
 LastScenario::~LastScenario() {
     if (m_afterEdit.isActive()) {
         write();
