@@ -22,7 +22,10 @@ std::vector<WordedFinding> findingsToShow(const Trace& trace,
     if (kinds && kinds->empty()) {
         return {};
     }
-    std::vector<WordedFinding> findings = worded_findings(trace, progress);
+    std::vector<WordedFinding> findings;
+    for (const Finding& finding : findings_of(trace, gpu_use(trace, progress), progress)) {
+        findings.push_back(worded(finding, trace, Voice::command_line));
+    }
     if (kinds) {
         std::erase_if(findings,
                       [&](const WordedFinding& each) { return std::ranges::count(*kinds, each.kind) == 0; });
@@ -63,6 +66,7 @@ Figure comparisonFigure(TimelinePtr baseline, TimelinePtr current, QList<QString
 
 Figure figureOfView(const Scene& scene) {
     Figure figure;
+    figure.voice = Voice::plain;
     figure.scene = scene;
     figure.scene.firstRow = std::round(scene.firstRow);
     return figure;

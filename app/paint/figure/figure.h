@@ -18,6 +18,7 @@ struct Figure {
     bool showTitle = true; ///< The device, parameters and source show even without it.
     /// Rows of text under the chart, such as what changed. The first is the heading.
     QList<QStringList> table;
+    Voice voice = Voice::command_line; ///< Of its notes. One made from the window's view names no flag.
 };
 
 /// How many findings a figure shows unless the user chooses.

@@ -8,7 +8,7 @@ namespace smscope {
 namespace {
 
 /// The first few that differ.
-QStringList notesToPrint(const Scene& scene, bool needsFonts) {
+QStringList notesToPrint(const Scene& scene, Voice voice, bool needsFonts) {
     constexpr size_t maxNotes = 8;
     std::vector<Note> notes;
     const auto add = [&](const std::vector<Note>& more) {
@@ -27,7 +27,7 @@ QStringList notesToPrint(const Scene& scene, bool needsFonts) {
     }
     QStringList sentences;
     for (const Note& note : notes) {
-        sentences << plainText(worded(note, Voice::plain));
+        sentences << plainText(worded(note, voice));
     }
     sentences.removeDuplicates();
     return sentences;
@@ -66,8 +66,8 @@ std::vector<FindingLines> findingsThatFit(const Page& page, const std::vector<Wo
 
 } // namespace
 
-void paintFigureNotes(Page& page, const Scene& scene) {
-    const QStringList notes = notesToPrint(scene, page.ink.needsFonts());
+void paintFigureNotes(Page& page, const Scene& scene, Voice voice) {
+    const QStringList notes = notesToPrint(scene, voice, page.ink.needsFonts());
     if (notes.isEmpty()) {
         return;
     }

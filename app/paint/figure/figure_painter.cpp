@@ -12,7 +12,7 @@ void paintFigure(QPainter& painter, const FigureLayout& layout, const Progress& 
     Page page(painter, figure.scene, layout.size);
     // In order of need, since each takes what room it can. The last three go from the bottom up.
     paintFigureHeading(page, figure);
-    paintFigureNotes(page, figure.scene);
+    paintFigureNotes(page, figure.scene, figure.voice);
     paintFigureTable(page, figure.table);
     paintFigureFindings(page, figure.scene.findings);
 

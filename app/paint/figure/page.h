@@ -33,7 +33,7 @@ private:
 
 /// The title, the source's badge, and what ran on which device.
 void paintFigureHeading(Page& page, const Figure& figure);
-void paintFigureNotes(Page& page, const Scene& scene);
+void paintFigureNotes(Page& page, const Scene& scene, Voice voice);
 /// The first row is the heading. A table too long for the room is cut into parts that stand side by side.
 void paintFigureTable(Page& page, const QList<QStringList>& table);
 void paintFigureFindings(Page& page, const std::vector<WordedFinding>& findings);
