@@ -14,6 +14,7 @@ enum class NoteCode : std::uint16_t {
     file_broken,
     file_broken_blocks_lost,
     knobs_not_restored,
+    shipped_recording,
     rows_commented_out,
     events_left_out,
     spans_left_out,
@@ -112,6 +113,7 @@ enum class NoteCode : std::uint16_t {
     // Comparing two traces.
     sources_differ,
     units_differ,
+    work_differs,
     side_distorted,
     side_wrong,
 

@@ -17,6 +17,8 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(file_broken), error, "{0}. Only what comes before is shown."},
     {CODE(file_broken_blocks_lost), error, "{0}. Only what comes before is shown, without {1:count block}."},
     {CODE(knobs_not_restored), warning, "The knobs could not be restored. {0}"},
+    {CODE(shipped_recording), info,
+     "Recorded on {0} at these very settings, and shipped with the example. Nothing ran here."},
     {CODE(rows_commented_out), warning, "Left out: {0:count row} starting with '#', from line {1} on."},
     {CODE(events_left_out), warning, "Left out: {0:count event} with no SM argument or no duration."},
     {CODE(spans_left_out), info,
@@ -187,6 +189,7 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(sources_differ), warning,
      "A is {0} and B is {1}, so a difference may be the model's, not the GPU's."},
     {CODE(units_differ), warning, "One trace counts cycles and the other time.", give_clock},
+    {CODE(work_differs), warning, "A and B do unequal work, so neither time is called better: {0} against {1}."},
     {CODE(side_distorted), warning, "Recording probably changed some of {0}'s times."},
     {CODE(side_wrong), error, "{0} computed a wrong result, so its time proves nothing."},
 

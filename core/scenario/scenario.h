@@ -15,6 +15,16 @@ namespace smscope {
 /// The compiler takes no lower cap on registers per thread.
 inline constexpr int least_register_cap = 24;
 
+/// The threads of a whole grid. A plain count has only `x`. A shape, for a kernel that indexes by `y` or `z`,
+/// is divided by the block's shape side by side.
+struct TotalThreads {
+    std::int64_t x = 1;
+    std::int64_t y = 1;
+    std::int64_t z = 1;
+
+    bool operator==(const TotalThreads&) const = default;
+};
+
 /// One launch as the user wrote it. resolve_launch() fills in what follows from the workload. Knobs that only
 /// some workloads use are kept here too, so that they can be given before the workload is chosen.
 struct Launch {
@@ -24,6 +34,7 @@ struct Launch {
     std::optional<std::int64_t> size; ///< A built-in workload's problem size.
     std::optional<int> tile;          ///< Elements staged through shared memory, where the workload has that.
     std::optional<Dim3> grid;
+    std::optional<TotalThreads> total_threads; ///< In place of `grid`, which then follows the block.
     /// `regs` is exact for `spin` and a cap for the others; 0 means 32, or no cap for a kernel file.
     BlockShape block;
     Dim3 cluster;
