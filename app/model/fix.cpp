@@ -22,6 +22,7 @@ Fix fixFor(const Remedy& remedy) {
         return Fix::installAgent;
     case record_kernel_times:
     case record_starts:
+    case record_turns:
     case raise_block_limit:
     case raise_buffer:
     case drop_profiler_range:

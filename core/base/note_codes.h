@@ -29,6 +29,12 @@ enum class NoteCode : std::uint16_t {
     bars_are_warps,
     warps_unpaired,
 
+    // Opening a file of ranges inside blocks.
+    blocks_span_their_ranges,
+    cycles_drawn_as_ns,
+    times_read_as_ns,
+    ranges_in_some_blocks,
+
     // What a file leaves out, and what the user supplied.
     architecture_unknown,
     device_not_used,

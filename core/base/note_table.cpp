@@ -45,6 +45,18 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(warps_unpaired), warning,
      "The file lacks the start or the end of {0:count wave}, drawn as far as the slot was free."},
 
+    // Opening a file of ranges inside blocks.
+    {CODE(blocks_span_their_ranges), info,
+     "The file has only named ranges, so each block and warp is drawn from its first range to its last, and "
+     "may have lasted longer."},
+    {CODE(cycles_drawn_as_ns), warning,
+     "Proton writes a cycle as 1 ns, so blocks start at their true times but are too long: twice, at 2 GHz.",
+     give_clock},
+    {CODE(times_read_as_ns), warning,
+     "Times were read as nanoseconds, not as Chrome's microseconds, since all are whole steps of the GPU's "
+     "timer.", give_time_unit},
+    {CODE(ranges_in_some_blocks), info, "Phases were recorded in {0:count} of its {1:count block}."},
+
     // What a file leaves out, and what the user supplied.
     {CODE(architecture_unknown), warning,
      "The file does not tell the GPU's architecture, so occupancy is unknown.", name_device},
