@@ -1,5 +1,6 @@
 #include "core/trace/file/metadata.h"
 
+#include "core/base/error.h"
 #include "core/base/json.h"
 #include "core/base/note_codes.h"
 #include "core/base/version.h"
