@@ -28,6 +28,11 @@ enum class NoteCode : std::uint16_t {
     graph_kernels_missing,
     bars_are_warps,
     warps_unpaired,
+    grid_unit_unknown,
+    kernels_unfinished,
+    smem_rounded,
+    gpu_is_a_slice,
+    files_read_beside,
 
     // Opening a file of ranges inside blocks.
     blocks_span_their_ranges,
@@ -38,6 +43,7 @@ enum class NoteCode : std::uint16_t {
     // What a file leaves out, and what the user supplied.
     architecture_unknown,
     device_not_used,
+    sm_count_kept,
     sm_count_from_ids,
     sm_count_from_threads,
     block_size_unknown,
@@ -53,6 +59,7 @@ enum class NoteCode : std::uint16_t {
     scheduling_unchecked,
     cluster_groups_assumed,
     early_exit_not_modelled,
+    hardware_queues_shared,
     block_time_is_a_knob,
     replayed,
     replayed_in_part,
@@ -133,6 +140,10 @@ enum class NoteCode : std::uint16_t {
     log_names_no_architecture,
     built_for_other_architecture,
     log_has_static_smem_only,
+    log_has_no_registers,
+    log_lines_mixed,
+    needs_smem_opt_in,
+    needs_cluster_opt_in,
 };
 
 } // namespace smscope

@@ -44,6 +44,16 @@ constexpr NoteKind all_note_kinds[] = {
      "wave are shown."},
     {CODE(warps_unpaired), warning,
      "The file lacks the start or the end of {0:count wave}, drawn as far as the slot was free."},
+    {CODE(grid_unit_unknown), warning,
+     "The file lacks the launch call of {0:count kernel}. Their grids are taken as work-groups, but some "
+     "calls count work-items."},
+    {CODE(kernels_unfinished), warning, "Left out: {0:count kernel} whose times the profiler did not get."},
+    {CODE(smem_rounded), warning,
+     "The file rounds shared memory to {0:bytes}, which leaves the occupancy of {1:count kernel} in doubt. "
+     "An SQLite export has the exact sizes."},
+    {CODE(gpu_is_a_slice), info,
+     "The program had {0} of the GPU's {1} SMs, as under MIG or MPS. Only those are shown."},
+    {CODE(files_read_beside), info, "Also read, from the same folder: {0}."},
 
     // Opening a file of ranges inside blocks.
     {CODE(blocks_span_their_ranges), info,
@@ -61,6 +71,8 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(architecture_unknown), warning,
      "The file does not tell the GPU's architecture, so occupancy is unknown.", name_device},
     {CODE(device_not_used), warning, "The file names its own device, {0}, so '{1}' was not used."},
+    {CODE(sm_count_kept), warning,
+     "The file gives the GPU's {0} count as {1}, so only the architecture of '{2}' was used."},
     {CODE(sm_count_from_ids), warning,
      "The file gives no {0} count: {1} is assumed, from the highest {0} id."},
     {CODE(sm_count_from_threads), warning,
@@ -90,6 +102,9 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(early_exit_not_modelled), warning,
      "The simulator keeps a block's warps until it ends. A GPU reuses those that left once any block on the "
      "SM has ended, and may finish much sooner."},
+    {CODE(hardware_queues_shared), warning,
+     "The {0} streams share {1} hardware queues, unless {2} gives more. On a GPU, a launch may then wait "
+     "behind one of another stream, which the model leaves out."},
     {CODE(block_time_is_a_knob), warning,
      "The block time of {0:ns} is a knob, not a measurement: the simulator does not run the kernel."},
     {CODE(replayed), info,
@@ -218,6 +233,17 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(log_names_no_architecture), warning, "The log names no architecture;", choose_architecture},
     {CODE(built_for_other_architecture), warning, "Built for {0}, the kernel may take other registers."},
     {CODE(log_has_static_smem_only), info, "A log shows only static shared memory.", add_dynamic_smem},
+    {CODE(log_has_no_registers), warning,
+     "The file has no register count, so registers are assumed to set no limit.", give_registers},
+    {CODE(log_lines_mixed), warning,
+     "The log mixes the lines of several compilers, so these figures may be another kernel's. Compile the "
+     "one file by itself to be sure."},
+    {CODE(needs_smem_opt_in), info,
+     "Over {0:bytes} of shared memory needs an opt-in: it must be dynamic, and the launch fails unless the "
+     "kernel's cudaFuncAttributeMaxDynamicSharedMemorySize is raised."},
+    {CODE(needs_cluster_opt_in), info,
+     "A cluster of over {0} blocks is non-portable: the launch fails unless the kernel's "
+     "cudaFuncAttributeNonPortableClusterSizeAllowed is set."},
 };
 // clang-format on
 

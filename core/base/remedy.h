@@ -19,11 +19,14 @@ struct Remedy {
         give_shapes,
         give_block_size,
         give_resources,
+        give_registers,
         give_time_unit,
         give_clock,
 
         // Taking another way with a file.
         export_nsys_report,
+        convert_file,
+        profile_again,
         trace_graph_nodes,
         read_as_build_log,
         run_as_scenario,

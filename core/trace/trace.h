@@ -62,6 +62,15 @@ struct Wait {
     bool operator==(const Wait&) const = default;
 };
 
+/// Room for one block on each of `count` SMs with consecutive ids, for a part of a launch's time.
+struct Seats {
+    TimeRange time; ///< From the launch's start.
+    int first_sm = 0;
+    int count = 0;
+
+    bool operator==(const Seats&) const = default;
+};
+
 enum class ResultCheck { unchecked, right, wrong };
 
 /// What was measured of a launch besides its blocks.
@@ -96,6 +105,7 @@ struct LaunchTrace {
     std::optional<BlockShape> shape;
     Dim3 cluster;
     std::optional<int> sms_available; ///< How many SMs it was allowed, as by a green context.
+    std::optional<int> max_clusters;  ///< How many of its clusters the GPU holds at once, by the driver.
 
     BlockDetail detail = BlockDetail::complete;
     std::vector<Block> blocks;
@@ -103,6 +113,9 @@ struct LaunchTrace {
     std::vector<TimeRange> clocks;
     std::int64_t dropped_blocks = 0;
     OutOfLine<Inside> inside; ///< Its blocks' warps, turns and phases.
+
+    /// The room that share_gpus() gave an on-demand launch beside others; empty if it ran alone. Not saved.
+    OutOfLine<std::vector<Seats>> shared_seats;
 
     std::vector<Wait> waits; ///< From the simulator.
     OutOfLine<Measurements> measurements;

@@ -77,6 +77,7 @@ void launch_columns(auto& column, auto& launch, auto& stored) {
     column.each(11, launch.grid, [&](auto& grid) { column(12, grid); });
     column(13, launch.cluster);
     column(14, launch.sms_available);
+    column(61, launch.max_clusters);
     column.choice(15, launch.detail, stored_details);
     column(16, launch.dropped_blocks);
 

@@ -37,6 +37,7 @@ void check_launch(const LaunchTrace& launch, StoredCounts stored) {
                   "a launch has an impossible number of records");
     const int sms = launch.sms_available.value_or(1);
     require_sound(sms >= 1 && sms <= max_sm_count, "a launch has an impossible number of SMs");
+    require_sound(launch.max_clusters.value_or(1) >= 1, "a launch has an impossible number of clusters");
     require_sound(launch.cluster.count() > 0 && launch.grid.value_or(Dim3{}).count() > 0 &&
                       (!launch.shape || launch.shape->threads.count() > 0),
                   "a launch has a shape with a 0 in it");
