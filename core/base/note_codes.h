@@ -31,6 +31,9 @@ enum class NoteCode : std::uint16_t {
     grid_unit_unknown,
     kernels_unfinished,
     smem_rounded,
+    profile_has_no_registers,
+    profile_has_static_lds_only,
+    vgprs_doubled,
     gpu_is_a_slice,
     files_read_beside,
 

@@ -51,6 +51,14 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(smem_rounded), warning,
      "The file rounds shared memory to {0:bytes}, which leaves the occupancy of {1:count kernel} in doubt. "
      "An SQLite export has the exact sizes."},
+    {CODE(profile_has_no_registers), warning,
+     "The file gives no register counts, so occupancy may be lower than shown."},
+    {CODE(profile_has_static_lds_only), warning,
+     "This CSV leaves out the LDS that a launch adds, so occupancy may be lower than shown. rocprofv3's JSON "
+     "and rocpd files have it."},
+    {CODE(vgprs_doubled), info,
+     "This version of rocprofv3 counts gfx950's vector registers in units of 4, where they come in 8, so its "
+     "counts were doubled."},
     {CODE(gpu_is_a_slice), info,
      "The program had {0} of the GPU's {1} SMs, as under MIG or MPS. Only those are shown."},
     {CODE(files_read_beside), info, "Also read, from the same folder: {0}."},
