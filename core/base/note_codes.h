@@ -132,6 +132,10 @@ enum class NoteCode : std::uint16_t {
     work_differs,
     side_distorted,
     side_wrong,
+    launch_counts_differ,
+
+    // Reporting.
+    steps_repeat,
 
     // Answering a question about occupancy.
     carveout_is_a_hint,

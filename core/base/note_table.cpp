@@ -227,6 +227,14 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(work_differs), warning, "A and B do unequal work, so neither time is called better: {0} against {1}."},
     {CODE(side_distorted), warning, "Recording probably changed some of {0}'s times."},
     {CODE(side_wrong), error, "{0} computed a wrong result, so its time proves nothing."},
+    {CODE(launch_counts_differ), warning,
+     "A has {0:count} launches and B {1:count}, so they may cover different work. Kernels are judged by their "
+     "time per launch."},
+
+    // Reporting.
+    {CODE(steps_repeat), info,
+     "The program repeats a step {0:count} times. These figures are of the whole trace, with any warm-up.",
+     choose_step},
 
     // Answering a question about occupancy.
     {CODE(carveout_is_a_hint), info,

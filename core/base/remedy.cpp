@@ -78,6 +78,9 @@ constexpr RemedyWording remedy_wordings[] = {
     {ACTION(show_more_rows),
      "",
      "--top N shows them"},
+    {ACTION(choose_step),
+     "Choose the typical step to see one alone.",
+     "Add --range step to see the typical one alone."},
 
     {ACTION(list_devices),
      "Pick one from the list of devices.",

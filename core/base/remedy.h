@@ -34,6 +34,7 @@ struct Remedy {
         export_a_range,
         drop_filter,
         show_more_rows,
+        choose_step,
 
         // Running a scenario.
         list_devices,

@@ -25,6 +25,14 @@ void change_running_times(LaunchTrace& launch, const auto& change) {
     }
 }
 
+void change_host_times(std::vector<HostLane>& lanes, const auto& change) {
+    for (HostLane& lane : lanes) {
+        for (HostEvent& event : lane) {
+            change_start_and_end(event.time, change);
+        }
+    }
+}
+
 /// Every time on the trace's axis.
 void change_times(Trace& trace, const auto& change) {
     for (LaunchTrace& launch : trace.launches) {
@@ -35,6 +43,17 @@ void change_times(Trace& trace, const auto& change) {
     }
     for (Span& span : trace.spans) {
         change_start_and_end(span.time, change);
+        if (span.issued) {
+            span.issued = change(*span.issued);
+        }
+    }
+    for (HostThread& thread : trace.host) {
+        change_host_times(thread.operators, change);
+        change_host_times(thread.calls, change);
+    }
+    for (EventWait& wait : trace.event_waits) {
+        wait.issued = change(wait.issued);
+        wait.recorded = change(wait.recorded);
     }
     if (trace.recorder_cost) {
         for (TimeRange& pause : trace.recorder_cost->pauses) {

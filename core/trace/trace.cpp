@@ -54,6 +54,10 @@ const SharedText& full_name_of(const LaunchTrace& launch) {
     return launch.tags.full_name.empty() ? launch.name : launch.tags.full_name;
 }
 
+CopyRoute route_of(const Span& copy) {
+    return copy.route == CopyRoute{} ? route_in_name(copy.name) : copy.route;
+}
+
 bool records_are_warps(const Trace& trace) {
     if (trace.launches.empty() || trace.launches.front().blocks.empty()) {
         return false;

@@ -2,6 +2,8 @@
 
 #include "core/base/note.h"
 #include "core/scenario/scenario.h"
+#include "core/trace/copy_route.h"
+#include "core/trace/host.h"
 #include "core/trace/inside.h"
 #include "core/trace/tags.h"
 
@@ -97,6 +99,7 @@ struct LaunchTrace {
     int process = 0; ///< Index into Trace::processes; 0 when that is empty.
     std::int64_t stream = 0;
     int priority = 0;
+    CallId call = no_call;       ///< The call in Trace::host that issued it.
     std::optional<Ticks> issued; ///< When the host asked for it.
     TimeRange time;
 
@@ -137,8 +140,16 @@ struct Span {
     std::int64_t track = 0; ///< A copy's stream, or a host thread.
     std::int64_t bytes = 0;
 
+    // Of a copy.
+    CopyRoute route; ///< Read it through route_of().
+    CallId call = no_call;
+    std::optional<Ticks> issued; ///< A moment inside that call, no later than the copy's start.
+
     bool operator==(const Span&) const = default;
 };
+
+/// The copy's route, or where that is unknown what its name tells.
+CopyRoute route_of(const Span& copy);
 
 /// What recording added to the program's time, as calibrated on its GPU.
 struct RecorderCost {
@@ -157,6 +168,8 @@ struct Trace {
     std::vector<std::string> processes;
     std::vector<LaunchTrace> launches; ///< In issue order.
     std::vector<Span> spans;
+    std::vector<HostThread> host; ///< From a HostBuilder.
+    std::vector<EventWait> event_waits;
     /// What was run, launch for launch, when that is known.
     std::optional<Scenario> scenario;
     std::optional<RecorderCost> recorder_cost;

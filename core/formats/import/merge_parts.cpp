@@ -89,6 +89,14 @@ void append_part(Trace& whole, Imported& part) {
         span.process = processes.at(static_cast<size_t>(span.process));
         whole.spans.push_back(std::move(span));
     }
+    for (HostThread& thread : part.trace.host) {
+        thread.process = processes.at(static_cast<size_t>(thread.process));
+        whole.host.push_back(std::move(thread));
+    }
+    for (EventWait& wait : part.trace.event_waits) {
+        wait.process = processes.at(static_cast<size_t>(wait.process));
+        whole.event_waits.push_back(wait);
+    }
     for (const Note& note : part.trace.notes) {
         add_once(whole.notes, note);
     }

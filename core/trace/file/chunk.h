@@ -20,6 +20,8 @@ inline constexpr std::string_view texts_tag = "TEXT";
 inline constexpr std::string_view pauses_tag = "PTAB";
 inline constexpr std::string_view launches_tag = "LTAB";
 inline constexpr std::string_view spans_tag = "STAB";
+inline constexpr std::string_view host_tag = "HTAB";
+inline constexpr std::string_view event_waits_tag = "ETAB";
 inline constexpr std::string_view runs_tag = "RTAB";
 inline constexpr std::string_view end_tag = "DONE";
 

@@ -68,6 +68,18 @@ struct TraceDecoder::State {
                 span_columns(column, span);
                 builder.add(std::move(span));
             });
+        } else if (chunk.tag == host_tag) {
+            read_table(chunk.content, [&](ColumnReader& column) {
+                HostRecord record;
+                host_columns(column, record);
+                builder.add(record);
+            });
+        } else if (chunk.tag == event_waits_tag) {
+            read_table(chunk.content, [&](ColumnReader& column) {
+                EventWait wait;
+                event_wait_columns(column, wait);
+                builder.add(wait);
+            });
         } else if (chunk.tag == runs_tag) {
             read_table(chunk.content, [&](ColumnReader& column) {
                 RecordRun run;

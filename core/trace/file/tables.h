@@ -22,6 +22,13 @@ inline constexpr std::array stored_results{ResultCheck::unchecked, ResultCheck::
 inline constexpr std::array stored_range_kinds{RangeLabel::Kind::phase, RangeLabel::Kind::turn,
                                                RangeLabel::Kind::dependency_wait};
 inline constexpr std::array stored_span_kinds{Span::Kind::range, Span::Kind::copy, Span::Kind::host_wait};
+inline constexpr std::array stored_directions{
+    CopyDirection::unknown, CopyDirection::to_device, CopyDirection::to_host, CopyDirection::on_device,
+    CopyDirection::on_host, CopyDirection::to_peer,   CopyDirection::fill};
+inline constexpr std::array stored_memory_kinds{MemoryKind::unknown, MemoryKind::pageable,
+                                                MemoryKind::pinned,  MemoryKind::device,
+                                                MemoryKind::array,   MemoryKind::managed};
+inline constexpr std::array stored_host_kinds{HostKind::op, HostKind::call};
 
 /// How much of a launch follows in runs. It lets a reader make room, and count what a cut file lacks.
 struct StoredCounts {
@@ -73,6 +80,7 @@ void launch_columns(auto& column, auto& launch, auto& stored) {
     column(6, launch.stream);
     column(7, launch.priority);
     column(8, launch.issued);
+    column(70, launch.call);
     column.time(9, 10, launch.time);
     column.each(11, launch.grid, [&](auto& grid) { column(12, grid); });
     column(13, launch.cluster);
@@ -118,6 +126,29 @@ void span_columns(auto& column, auto& span) {
     column(6, span.process);
     column(7, span.track);
     column(8, span.bytes);
+    column.choice(9, span.route.direction, stored_directions);
+    column.choice(10, span.route.from, stored_memory_kinds);
+    column.choice(11, span.route.to, stored_memory_kinds);
+    column(12, span.call);
+    column(13, span.issued);
+}
+
+void host_columns(auto& column, auto& record) {
+    column.choice(1, record.kind, stored_host_kinds);
+    column(2, record.process);
+    column(3, record.thread);
+    column.time(4, 5, record.time);
+    column(6, record.label.name);
+    column(7, record.label.input_shapes);
+    column(8, record.call);
+}
+
+void event_wait_columns(auto& column, auto& wait) {
+    column(1, wait.process);
+    column(2, wait.stream);
+    column(3, wait.issued);
+    column(4, wait.on_stream);
+    column(5, wait.recorded);
 }
 
 void pause_columns(auto& column, auto& pause) {

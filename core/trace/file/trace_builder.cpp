@@ -82,7 +82,21 @@ void TraceBuilder::add(LaunchTrace launch, StoredCounts stored) {
 
 void TraceBuilder::add(Span span) {
     check_owner(span.device, span.process);
+    check_time({span.issued.value_or(0), span.issued.value_or(0)});
     trace_.spans.push_back(std::move(span));
+}
+
+void TraceBuilder::add(const HostRecord& record) {
+    check_owner(std::nullopt, record.process);
+    require_sound(++records_ <= max_trace_records, "it has too many of the host's operators and calls");
+    host_.add(record);
+}
+
+void TraceBuilder::add(const EventWait& wait) {
+    check_owner(std::nullopt, wait.process);
+    check_time({std::min(wait.recorded, wait.issued), std::max(wait.recorded, wait.issued)});
+    require_sound(trace_.event_waits.size() < max_trace_rows, "it has too many waits for events");
+    trace_.event_waits.push_back(wait);
 }
 
 void TraceBuilder::add(const RecordRun& run) {
@@ -125,6 +139,7 @@ void TraceBuilder::add_pause(TimeRange pause) {
 }
 
 std::int64_t TraceBuilder::settle() {
+    trace_.host = host_.finish();
     std::int64_t all_lost = 0;
     for (LaunchIndex index = 0; index < trace_.launches.size(); ++index) {
         LaunchTrace& launch = trace_.launches[index];

@@ -19,6 +19,8 @@ public:
 
     void add(LaunchTrace launch, StoredCounts stored);
     void add(Span span);
+    void add(const HostRecord& record);
+    void add(const EventWait& wait);
     void add(const RecordRun& run);
     void add_pause(TimeRange pause);
 
@@ -33,6 +35,7 @@ private:
 
     Trace trace_;
     std::vector<StoredCounts> announced_; ///< For each launch.
+    HostBuilder host_;
     size_t records_ = 0;
     size_t reserved_records_ = 0;
 };

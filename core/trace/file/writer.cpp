@@ -36,6 +36,9 @@ public:
         });
         write_table(spans_tag, trace_.spans,
                     [](ColumnWriter& column, const Span& span) { span_columns(column, span); });
+        write_table(event_waits_tag, trace_.event_waits,
+                    [](ColumnWriter& column, const EventWait& wait) { event_wait_columns(column, wait); });
+        write_host();
         write_records();
         sink_(encode_chunk(end_tag, ""));
     }
@@ -54,6 +57,31 @@ private:
             }
             sink_(encode_chunk(tag, column.bytes()));
         }
+    }
+
+    void write_host() {
+        std::vector<HostRecord> records;
+        const auto flush = [&] {
+            write_table(host_tag, records,
+                        [](ColumnWriter& column, const HostRecord& record) { host_columns(column, record); });
+            records.clear();
+        };
+        const auto add_lanes = [&](const HostThread& thread, HostKind kind) {
+            for (const HostLane& lane : thread.lanes(kind)) {
+                for (const HostEvent& event : lane) {
+                    records.push_back({kind, thread.process, thread.id, event.time,
+                                       thread.labels[event.label], event.call});
+                    if (records.size() == rows_per_chunk) {
+                        flush();
+                    }
+                }
+            }
+        };
+        for (const HostThread& thread : trace_.host) {
+            add_lanes(thread, HostKind::op);
+            add_lanes(thread, HostKind::call);
+        }
+        flush();
     }
 
     void write_records() {

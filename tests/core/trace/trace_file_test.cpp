@@ -61,6 +61,24 @@ Trace sample_with_warps(std::uint32_t count) {
     return trace;
 }
 
+Trace sample_with_host() {
+    Trace trace = test::sample_trace_2();
+    HostBuilder host;
+    for (CallId id = 3000; id > 0; --id) {
+        const Ticks start = 100 * Ticks{id};
+        host.add({HostKind::call, 1, id % 2, {start + 10, start + 20}, {"cudaLaunchKernel"}, id});
+        host.add({HostKind::op, 1, id % 2, {start, start + 50}, {"aten::linear"}});
+        host.add({HostKind::op, 1, id % 2, {start, start + 50}, {"aten::mm", "[[2, 2]]"}});
+    }
+    trace.host = host.finish();
+    trace.event_waits = {{.process = 1, .stream = 20, .issued = 5, .on_stream = 7, .recorded = -3}};
+    trace.launches[0].call = 17;
+    trace.spans[0].route = {CopyDirection::to_device, MemoryKind::pinned, MemoryKind::array};
+    trace.spans[0].call = UINT32_MAX;
+    trace.spans[0].issued = -2500;
+    return trace;
+}
+
 std::string column_of(ColumnTag tag, std::initializer_list<std::int64_t> values) {
     std::string coded;
     Differences differences;
@@ -105,7 +123,7 @@ TEST(TraceFile, EveryFieldSurvivesSavingAndLoading) {
     const Trace lone_warps{.devices = test::sample_trace().devices,
                            .launches = {{.blocks = {{0, 5, 0, 1, Simd{0}}, {1, 9, 1, 1, Simd{3}}}}}};
     for (Trace trace : {test::sample_trace_2(), sample_with_blocks(70'000), sample_with_warps(40'000),
-                        lone_warps, Trace{}}) {
+                        sample_with_host(), lone_warps, Trace{}}) {
         trace.unit = TimeUnit::cycles;
         save_trace(trace, folder / "t.smtrace");
         EXPECT_TRUE(load_trace(folder / "t.smtrace") == trace);
