@@ -14,29 +14,42 @@
 
 namespace smscope {
 
-LaunchProfile::LaunchProfile(std::span<const Block> blocks) {
-    if (blocks.empty()) {
+template <typename Item>
+void LaunchProfile::index(std::span<const Item> items) {
+    if (items.empty()) {
         return;
     }
-    origin_ = blocks.front().start;
+    origin_ = items.front().start;
     Ticks last = origin_;
-    for (const Block& block : blocks) {
-        origin_ = std::min(origin_, block.start);
-        last = std::max({last, block.start, block.end});
+    for (const Item& item : items) {
+        origin_ = std::min(origin_, item.start);
+        last = std::max({last, item.start, item.end});
     }
     const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(last - origin_)));
     const int shift = std::max(0, bits - 32);
     ticks_per_offset_ = std::ldexp(1.0, shift);
 
     const auto offset = [&](Ticks time) { return static_cast<std::uint32_t>((time - origin_) >> shift); };
-    std::vector<std::uint32_t> starts(blocks.size());
-    std::vector<std::uint32_t> ends(blocks.size());
-    for (size_t i = 0; i < blocks.size(); ++i) {
-        starts[i] = offset(blocks[i].start);
-        ends[i] = offset(std::max(blocks[i].start, blocks[i].end));
+    std::vector<std::uint32_t> starts(items.size());
+    std::vector<std::uint32_t> ends(items.size());
+    for (size_t i = 0; i < items.size(); ++i) {
+        starts[i] = offset(items[i].start);
+        ends[i] = offset(std::max(items[i].start, items[i].end));
     }
     starts_ = SortedOffsets(std::move(starts));
     ends_ = SortedOffsets(std::move(ends));
+}
+
+LaunchProfile::LaunchProfile(std::span<const Block> blocks) {
+    index(blocks);
+}
+
+LaunchProfile::LaunchProfile(std::span<const Warp> warps) {
+    index(warps);
+}
+
+LaunchProfile::LaunchProfile(std::span<const TimeRange> times) {
+    index(times);
 }
 
 double LaunchProfile::offset_of(double time) const {

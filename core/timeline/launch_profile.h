@@ -12,6 +12,9 @@ class LaunchProfile {
 public:
     LaunchProfile() = default;
     explicit LaunchProfile(std::span<const Block> blocks);
+    /// These count warps, or any other stretches of time, where the rest of this speaks of blocks.
+    explicit LaunchProfile(std::span<const Warp> warps);
+    explicit LaunchProfile(std::span<const TimeRange> times);
 
     [[nodiscard]] std::int64_t started_before(Ticks time) const;
     [[nodiscard]] std::int64_t ended_before(Ticks time) const;
@@ -21,6 +24,8 @@ public:
     void accumulate(const Columns& columns, double weight, std::span<float> sums) const;
 
 private:
+    template <typename Item>
+    void index(std::span<const Item> items);
     [[nodiscard]] double offset_of(double time) const;
     [[nodiscard]] double block_time_at(double offset) const;
 

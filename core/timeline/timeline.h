@@ -10,6 +10,8 @@
 
 namespace smscope {
 
+class InsideIndex;
+
 /// What residency counts.
 enum class Metric { warps, blocks, registers, shared_memory };
 
@@ -29,6 +31,17 @@ using BlockId = std::uint32_t;
 /// Blocks of one SM that never overlap, in order of time.
 using Slot = std::vector<BlockId>;
 
+/// Where a slot's blocks lie in their SM's room, from one moment until the slot's next berth. Heights count
+/// from the floor of the row.
+struct Berth {
+    static constexpr int whole_sm = 1 << 15;
+
+    Ticks from = 0;
+    std::uint16_t floor = 0;
+    std::uint16_t claim = 0; ///< As LaunchSummary::claim, or less where different launches crowd the SM.
+    std::uint16_t share = 0; ///< What a block holds of the metric. At most `claim`.
+};
+
 /// One SM.
 struct Row {
     int device = 0;
@@ -37,7 +50,11 @@ struct Row {
     int cluster_group = -1;
     std::vector<Slot> slots;
     std::vector<int> simds; ///< In a trace of waves, the SIMD of each slot, ascending; otherwise empty.
-    StepSeries residency;   ///< Each block counts its launch's weight.
+    /// By slot, in order of time. Empty unless Timeline::knows_room().
+    std::vector<std::vector<Berth>> berths;
+    StepSeries residency; ///< Each block counts its launch's weight.
+    StepSeries guests;    ///< The part of the residency that is not its owner's.
+    StepSeries waiting;   ///< The part that waits for the launch before.
 };
 
 /// Up to this many kernels are numbered in order of appearance, so that a knob never changes their colours.
@@ -53,6 +70,8 @@ struct LaunchSummary {
     int weight = 0;        ///< What one block holds of the metric, in Timeline::metric_unit().
     int blocks_per_sm = 0; ///< In theory; 0 when unknown.
     int slots = 0;         ///< The highest slot that it uses, plus one.
+    /// The share of an SM that one block takes up, of whichever resource limits the launch; 0 when unknown.
+    float claim = 0;
     BlockDetail detail = BlockDetail::complete;
     std::uint32_t block_summary = 0; ///< For Timeline::block_summary().
     std::int64_t wave_size = 1;
@@ -69,6 +88,7 @@ struct BlockSummary {
     Ticks longest = 0;
     double mean_duration = 0;
     LaunchProfile profile;
+    std::shared_ptr<const InsideIndex> inside; ///< Null if the blocks have no warps, turns or phases.
 };
 
 struct DeviceSummary {
@@ -98,6 +118,8 @@ public:
     [[nodiscard]] const Layouts& layouts() const { return layouts_; }
     /// False if metric() is the only one that the trace can tell.
     [[nodiscard]] bool knows_shapes() const { return knows_shapes_; }
+    /// Whether rows have berths: what every block takes up of its SM is known.
+    [[nodiscard]] bool knows_room() const { return knows_shapes_; }
     [[nodiscard]] Metric metric() const { return metric_; }
     /// Registers or bytes per unit of weight; 1 for warps and blocks.
     [[nodiscard]] int metric_unit() const;
@@ -117,6 +139,12 @@ public:
     /// The first launch of each kernel, and of each stream.
     [[nodiscard]] const std::vector<size_t>& kernels() const { return kernels_; }
     [[nodiscard]] const std::vector<size_t>& streams() const { return streams_; }
+    /// Those that have a BlockSummary::inside, in order.
+    [[nodiscard]] const std::vector<LaunchIndex>& launches_with_inside() const {
+        return launches_with_inside_;
+    }
+    /// Each distinct loop and phase of the trace. InsideIndex::label_number() is a place in this.
+    [[nodiscard]] const std::vector<RangeLabel>& range_labels() const { return range_labels_; }
 
     /// All zero for a launch with no blocks.
     [[nodiscard]] const BlockSummary& block_summary(LaunchIndex launch) const {
@@ -150,6 +178,7 @@ private:
     void fill_rows(const Progress& progress);
     void summarize_devices();
     void index_launches();
+    void index_insides(const Progress& progress);
 
     std::shared_ptr<const Trace> trace_;
     Layouts layouts_;
@@ -167,6 +196,8 @@ private:
     std::vector<Track> tracks_;
     std::vector<size_t> kernels_;
     std::vector<size_t> streams_;
+    std::vector<LaunchIndex> launches_with_inside_;
+    std::vector<RangeLabel> range_labels_;
 };
 
 using TimelinePtr = std::shared_ptr<const Timeline>;

@@ -25,6 +25,7 @@ public:
         switch (m_hasBars ? m_scene.options.colorBy : ColorBy::launch) {
         case ColorBy::launch:
         case ColorBy::stream:
+        case ColorBy::phase:
             addLaunches();
             addShades();
             addCopies();

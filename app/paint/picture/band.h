@@ -14,7 +14,7 @@ class Painting;
 
 /// What lies under a point.
 struct Hit {
-    enum class Drag { pan, measure, moveView };
+    enum class Drag { pan, measure, moveView, moveCursor };
 
     const Band* band = nullptr; ///< Null between the bands.
     Drag drag = Drag::pan;      ///< What a drag from here does.
@@ -25,6 +25,7 @@ struct Hit {
     bool onReference = false; ///< What follows is of the scene's reference, not of its timeline.
     std::optional<size_t> row;
     std::optional<BlockRef> block;
+    std::optional<size_t> inner; ///< As Selection::inner.
     std::optional<LaunchIndex> launch;
     std::optional<size_t> span;
 };

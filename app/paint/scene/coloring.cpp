@@ -88,6 +88,7 @@ QRgb Coloring::blockColor(LaunchIndex launch, const Block& block) const {
     switch (m_colorBy) {
     case ColorBy::launch:
     case ColorBy::stream:
+    case ColorBy::phase:
         break;
     case ColorBy::wave:
         return shade(static_cast<size_t>(wave_of(m_timeline, launch, block)) % layers());

@@ -70,7 +70,20 @@ TimeWindow Scene::wholeWindow() const {
             static_cast<double>(time.end) + 0.01 * static_cast<double>(time.length())};
 }
 
+const WarpRange* Scene::selectedInner() const {
+    if (!selection.block() || !selection.inner) {
+        return nullptr;
+    }
+    const std::vector<WarpRange>& ranges = timeline->trace().launches[*selection.launch].inside->ranges;
+    const bool isOfBlock = *selection.inner < ranges.size() &&
+                           ranges[*selection.inner].block == timeline->block(*selection.block()).index;
+    return isOfBlock ? &ranges[*selection.inner] : nullptr;
+}
+
 std::optional<TimeRange> Scene::selectedTime() const {
+    if (const WarpRange* inner = selectedInner()) {
+        return TimeRange{inner->start, inner->end};
+    }
     if (const auto ref = selection.block()) {
         return TimeRange{timeline->block(*ref).start, timeline->block(*ref).end};
     }

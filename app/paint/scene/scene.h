@@ -10,7 +10,7 @@
 
 namespace smscope {
 
-enum class ColorBy { launch, stream, wave, duration, index, cluster };
+enum class ColorBy { launch, stream, wave, duration, index, cluster, phase };
 enum class RowOrder { sm, gpc, clusterGroup };
 
 /// The GPC or cluster group that rows are ordered by; negative for none.
@@ -23,7 +23,8 @@ struct ViewOptions {
     ColorBy colorBy = ColorBy::launch;
     Metric metric = Metric::warps;
     RowOrder rowOrder = RowOrder::sm;
-    bool cycles = false; ///< Where the SM clock is known.
+    bool cycles = false;     ///< Where the SM clock is known.
+    bool equalSlots = false; ///< Bars share a row's height equally, whatever their blocks hold.
     /// By their keys in bandKinds().
     std::set<std::string, std::less<>> hiddenPanels;
 
@@ -45,12 +46,24 @@ struct Selection {
     std::optional<LaunchIndex> launch;
     std::optional<size_t> position; ///< Of a block, in Timeline::blocks(*launch).
     std::optional<TimeRange> range;
+    std::optional<size_t> inner; ///< A turn, phase or wait of that block, in its launch's Inside::ranges.
 
     static Selection of(BlockRef block) { return {.launch = block.launch, .position = block.position}; }
+    static Selection of(BlockRef block, std::optional<size_t> inner) {
+        return {.launch = block.launch, .position = block.position, .inner = inner};
+    }
     [[nodiscard]] std::optional<BlockRef> block() const {
         return launch && position ? std::optional(BlockRef{*launch, *position}) : std::nullopt;
     }
     bool operator==(const Selection&) const = default;
+};
+
+/// One moment, and the SM that is looked at then.
+struct TimeCursor {
+    double time = 0; ///< In ticks.
+    size_t row = 0;  ///< Into Timeline::rows(); 0 if there are none.
+
+    bool operator==(const TimeCursor&) const = default;
 };
 
 /// The visible stretch of time, in fractional ticks.
@@ -85,12 +98,15 @@ struct Scene {
     std::vector<WordedFinding> findings;      ///< Their markers are drawn.
     std::optional<WordedFinding> highlighted; ///< Its time and SMs are shaded.
     Selection selection;
+    std::optional<TimeCursor> cursor;
 
     /// The timeline and its reference, with a little room after the end.
     [[nodiscard]] TimeWindow wholeWindow() const;
     /// What the strip shows.
     [[nodiscard]] TimeWindow overviewWindow() const { return minimap ? wholeWindow() : window; }
-    /// The selected block, else the range, else the launch.
+    /// The selected turn or phase; null for none.
+    [[nodiscard]] const WarpRange* selectedInner() const;
+    /// That of the selected turn or phase, else of the block, else the range, else that of the launch.
     [[nodiscard]] std::optional<TimeRange> selectedTime() const;
     /// That with a margin, or the whole when nothing is selected.
     [[nodiscard]] TimeWindow selectedWindow() const;

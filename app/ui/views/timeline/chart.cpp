@@ -47,6 +47,7 @@ void TimelineChart::edit(const std::function<void(Scene&)>& change) {
     const TimelinePtr reference = m_scene.reference.timeline;
     const Selection selection = m_scene.selection;
     const ViewOptions options = m_scene.options;
+    const std::optional<TimeCursor> cursor = m_scene.cursor;
     change(m_scene);
     keepInBounds();
     invalidate();
@@ -67,12 +68,16 @@ void TimelineChart::edit(const std::function<void(Scene&)>& change) {
     if (selection != m_scene.selection || (replaced && selection != Selection())) {
         Q_EMIT selectionChanged();
     }
+    if (cursor != m_scene.cursor) {
+        Q_EMIT timeCursorChanged();
+    }
 }
 
 void TimelineChart::keepInBounds() {
     Selection& selection = m_scene.selection;
     if (!m_scene.timeline) {
         selection = {};
+        m_scene.cursor.reset();
         return;
     }
     if (selection.launch >= m_scene.timeline->launches().size()) {
@@ -81,7 +86,14 @@ void TimelineChart::keepInBounds() {
     if (!selection.launch || selection.position >= m_scene.timeline->blocks(*selection.launch).size()) {
         selection.position.reset();
     }
+    if (m_scene.selectedInner() == nullptr) {
+        selection.inner.reset();
+    }
     const TimeWindow whole = m_scene.wholeWindow();
+    if (std::optional<TimeCursor>& cursor = m_scene.cursor) {
+        cursor->time = std::clamp(cursor->time, whole.start, whole.end);
+        cursor->row = cursor->row < m_scene.timeline->rows().size() ? cursor->row : 0;
+    }
     const double length = std::max(m_scene.window.length(), shortestWindow(whole));
     if (length >= whole.length() * 0.9999) {
         m_scene.window = whole;
@@ -108,6 +120,15 @@ void TimelineChart::select(const Selection& selection) {
         m_refineTimer.start();
         update();
         Q_EMIT selectionChanged();
+    }
+}
+
+void TimelineChart::setTimeCursor(std::optional<TimeCursor> cursor) {
+    const std::optional<TimeCursor> before = std::exchange(m_scene.cursor, cursor);
+    keepInBounds();
+    if (m_scene.cursor != before) {
+        update();
+        Q_EMIT timeCursorChanged();
     }
 }
 

@@ -27,6 +27,8 @@ public:
     /// Applies `change` to the scene, brings the result within bounds, redraws and signals what differs.
     void edit(const std::function<void(Scene&)>& change);
     void select(const Selection& selection);
+    /// Repaints only where the cursor was and is.
+    void setTimeCursor(std::optional<TimeCursor> cursor);
     void setHover(std::optional<QPointF> point);
     [[nodiscard]] std::optional<QPointF> hover() const { return m_hover; }
     [[nodiscard]] bool showsWhole() const { return m_scene.window == m_scene.wholeWindow(); }
@@ -50,6 +52,7 @@ public:
 Q_SIGNALS:
     void timelineChanged();
     void selectionChanged();
+    void timeCursorChanged();
     void optionsChanged();
     void painted();
 

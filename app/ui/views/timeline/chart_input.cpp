@@ -122,6 +122,9 @@ void ChartInput::move(const QMouseEvent& event) {
     case Hit::Drag::measure:
         measureTo(point.x());
         break;
+    case Hit::Drag::moveCursor:
+        m_chart.setTimeCursor(TimeCursor{timeInViewAt(point.x())});
+        break;
     }
     m_last = point;
 }
@@ -203,6 +206,9 @@ void ChartInput::hover(QPointF point) {
         break;
     case Hit::Drag::measure:
         m_chart.setCursor(Qt::IBeamCursor);
+        break;
+    case Hit::Drag::moveCursor:
+        m_chart.setCursor(Qt::SplitHCursor);
         break;
     case Hit::Drag::pan:
         m_chart.setCursor(Qt::ArrowCursor);

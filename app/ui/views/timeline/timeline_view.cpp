@@ -51,6 +51,7 @@ TimelineView::TimelineView(QWidget* parent)
     setAutoFillBackground(true);
     connect(m_chart, &TimelineChart::timelineChanged, this, &TimelineView::timelineChanged);
     connect(m_chart, &TimelineChart::selectionChanged, this, &TimelineView::selectionChanged);
+    connect(m_chart, &TimelineChart::timeCursorChanged, this, &TimelineView::timeCursorChanged);
     connect(m_chart, &TimelineChart::optionsChanged, this, &TimelineView::optionsChanged);
     connect(m_chart, &TimelineChart::painted, this, &TimelineView::painted);
     m_chart->setContextMenuPolicy(Qt::CustomContextMenu);
@@ -131,11 +132,13 @@ void TimelineView::setTimeline(TimelinePtr timeline, Keep keep) {
         scene.findings.clear();
         scene.highlighted.reset();
         scene.selection.position.reset();
+        scene.selection.inner.reset();
         if (!keepsZoom) {
             scene.window = scene.wholeWindow();
         }
         if (keep == Keep::nothing) {
             scene.selection = {};
+            scene.cursor.reset();
             scene.firstRow = 0;
         } else if (block && scene.timeline && block->launch < scene.timeline->launches().size()) {
             if (const auto found = find_block(*scene.timeline, block->launch, index)) {
@@ -187,6 +190,10 @@ void TimelineView::setOptions(const ViewOptions& options) {
 
 void TimelineView::select(const Selection& selection) {
     m_chart->select(selection);
+}
+
+void TimelineView::setTimeCursor(std::optional<TimeCursor> cursor) {
+    m_chart->setTimeCursor(cursor);
 }
 
 void TimelineView::revealSelection() {

@@ -47,6 +47,10 @@ public:
     /// Selects and reveals "1008" or "(3, 4, 0)" in the selected launch, or else the first that has it.
     bool findBlock(const QString& text);
 
+    [[nodiscard]] const std::optional<TimeCursor>& timeCursor() const { return scene().cursor; }
+    /// Cheap enough for every frame of playback. It is kept within the trace; nullopt removes it.
+    void setTimeCursor(std::optional<TimeCursor> cursor);
+
     /// Appends zoom, find (Ctrl+F), colour, overlay, row and panel entries, for the View menu.
     void populateMenu(QMenu* menu);
     /// The list of keys, as `?` shows it.
@@ -60,6 +64,7 @@ Q_SIGNALS:
     /// Also when the view swaps in another metric or more estimated layouts.
     void timelineChanged();
     void selectionChanged();
+    void timeCursorChanged();
     void optionsChanged();
     /// The first picture of the timeline last set is on screen.
     void painted();
