@@ -123,6 +123,15 @@ enum class NoteCode : std::uint16_t {
     baseline_unmatched,
     in_baseline,
 
+    // Measuring inside blocks.
+    sites_left_out,
+    turns_past_budget,
+    turns_past_buffer,
+    depth_reduced,
+    phases_past_budget,
+    phases_unpaired,
+    launches_lack_inside,
+
     // Drawing.
     missing_font,
 

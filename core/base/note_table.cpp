@@ -215,6 +215,20 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(baseline_unmatched), warning, "The baseline run had no match for {0:count} of the launches."},
     {CODE(in_baseline), warning, "In the baseline run: {0}"},
 
+    // Measuring inside blocks.
+    {CODE(sites_left_out), warning, "Left out: {0:count} of its loops and waits, which could not be stamped safely."},
+    {CODE(turns_past_budget), warning,
+     "A warp keeps {0:count stamp}. Past that, its warps made {1:count turn} whose times are unknown."},
+    {CODE(turns_past_buffer), warning,
+     "With so many warps, each has room for {0:count stamp}. Past that, they made {1:count turn} whose times are "
+     "unknown.", raise_buffer},
+    {CODE(depth_reduced), warning, "With so many warps, there was room to record only its {0}.", raise_buffer},
+    {CODE(phases_past_budget), warning, "Left out: {0:count phase} that did not fit the log of {1:bytes}."},
+    {CODE(phases_unpaired), warning,
+     "Left out: {0:count} of the beginnings and ends of phases, which had no partner in the same warp."},
+    {CODE(launches_lack_inside), warning,
+     "Some warps, turns or phases are missing from {0:count} of the launches. Each says why."},
+
     // Drawing.
     {CODE(missing_font), warning,
      "No installed font has some characters of the names, so they are drawn as codes such as {0}. For "

@@ -25,6 +25,9 @@ struct TotalThreads {
     bool operator==(const TotalThreads&) const = default;
 };
 
+/// How far into a launch's blocks a GPU measures. Each includes those before it.
+enum class LaunchDetail { blocks, warps, loops };
+
 /// One launch as the user wrote it. resolve_launch() fills in what follows from the workload. Knobs that only
 /// some workloads use are kept here too, so that they can be given before the workload is chosen.
 struct Launch {
@@ -33,6 +36,7 @@ struct Launch {
     std::string variant;              ///< Of a built-in workload; empty for its first.
     std::optional<std::int64_t> size; ///< A built-in workload's problem size.
     std::optional<int> tile;          ///< Elements staged through shared memory, where the workload has that.
+    std::optional<int> stages;        ///< Of a pipelined workload: how many tiles' slices are in flight.
     std::optional<Dim3> grid;
     std::optional<TotalThreads> total_threads; ///< In place of `grid`, which then follows the block.
     /// `regs` is exact for `spin` and a cap for the others; 0 means 32, or no cap for a kernel file.
@@ -44,6 +48,7 @@ struct Launch {
     int stream = 0;
     int priority = 0;
     double at_us = 0;
+    LaunchDetail detail = LaunchDetail::blocks;
 
     // For a kernel file.
     std::string kernel;
