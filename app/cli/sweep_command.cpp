@@ -8,6 +8,7 @@
 #include "core/base/rescue.h"
 #include "core/client/gpu_runner.h"
 #include "core/client/sweep.h"
+#include "core/formats/open.h"
 #include "core/run/model_runners.h"
 
 namespace smscope {
@@ -21,6 +22,7 @@ struct SweepArguments {
     std::string onlyKernels;
     std::optional<int> repeats;
     bool simulate = false;
+    bool sawDashes = false;
     KnobOptions knobs;
     TargetOptions target;
     RunOptions options;
@@ -28,7 +30,14 @@ struct SweepArguments {
 
 bool sweepsProgram(const SweepArguments& arguments) {
     const std::vector<std::string>& words = arguments.positionals;
-    return words.size() > 1 || (words.size() == 1 && words.front().find('{') != std::string::npos);
+    if (words.size() != 1) {
+        return words.size() > 1;
+    }
+    const std::string& word = words.front();
+    if (word.find('{') != std::string::npos) {
+        return true;
+    }
+    return arguments.sawDashes && word != "-" && kind_of_file(word) != FileKind::scenario;
 }
 
 SweepTrouble sweepScenario(Sweep& sweep, const SweepArguments& arguments) {
@@ -40,6 +49,10 @@ SweepTrouble sweepScenario(Sweep& sweep, const SweepArguments& arguments) {
     request.launch = arguments.knobs.launchIn(request.base);
     request.options.gpu = arguments.target.gpu.value_or(0);
     if (arguments.simulate) {
+        if (arguments.target.gpu || !arguments.target.via.empty() || arguments.repeats) {
+            printRemark("A simulated sweep uses no GPU and repeats exactly, so --gpu, --via and --repeats "
+                        "do nothing. --device names the GPU to simulate.");
+        }
         SimulatorRunner simulator;
         return sweep_scenario(sweep, request, simulator, terminalProgress());
     }
@@ -148,7 +161,11 @@ Command addSweepCommand(CLI::App& app) {
         "Examples:\n"
         "  smscope sweep --workload gemm --over block=64:1024:64 --over smem=0,16K,48K -o gemm.png\n"
         "  smscope sweep --over block=128,256,512 -o bench.csv -- ./bench --block {block}");
-    return {parser, [arguments] { return runSweep(*arguments); }, &arguments->positionals};
+    const auto run = [parser, arguments] {
+        arguments->sawDashes = std::ranges::count(parser->remaining(), "--") > 0;
+        return runSweep(*arguments);
+    };
+    return {parser, run, &arguments->positionals};
 }
 
 } // namespace smscope

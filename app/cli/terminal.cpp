@@ -166,6 +166,9 @@ std::function<void(const Note&)> notePrinter() {
 }
 
 std::string readStandardInput() {
+    if (std::feof(stdin) != 0) {
+        fail(ErrorKind::usage, "Only one input can be - for stdin. Name a file for the other.");
+    }
     std::string bytes;
     std::array<char, 65536> piece{};
     while (const size_t size = std::fread(piece.data(), 1, piece.size(), stdin)) {

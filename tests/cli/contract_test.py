@@ -81,6 +81,19 @@ class Usage(CommandTest):
         self.smscope("export", "-", "-o", "piped.smtrace", stdin=self.files()["t.csv"].decode())
         self.assertEqual(self.blocks_in("piped.smtrace"), 12)
         self.assertFails(2, ["report", "t.csv", "-"], "stdin")
+        _, errors = self.smscope("compare", "-", "-", status=2, stdin=self.files()["t.csv"].decode())
+        self.assertIn("Only one input can be -", errors)
+
+    def test_a_sweep_tells_a_program_from_a_scenario_after_the_dashes(self):
+        sweep = ["sweep", "--over", "block=32,64", "-o", "s.csv"]
+        self.assertFails(2, [*sweep, "--", "./bench"], "never mention {block}")
+        self.smscope(*sweep, "--simulate", "--", self.write("s.json", TWO_LAUNCHES))
+        self.assertIn("s.csv", self.files())
+
+    def test_a_simulated_sweep_says_which_flags_do_nothing(self):
+        sweep = ["sweep", "--over", "block=32,64", "--simulate", "-o", "s.csv"]
+        self.assertNotIn("do nothing", self.smscope(*sweep)[1])
+        self.assertIn("--repeats do nothing", self.smscope(*sweep, "--repeats", 3)[1])
 
     def test_a_scenario_or_a_device_may_have_trailing_commas(self):
         self.smscope("devices", "--device", "a100", "--save", "clean.json")
