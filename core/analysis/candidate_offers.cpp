@@ -23,7 +23,7 @@ public:
     void add_for(const Finding& finding) {
         switch (finding.kind) {
         case FindingKind::tail:
-            fill_whole_waves();
+            fill_whole_waves(use_.slots);
             if (is_spin_) {
                 share_work_among(4 * use_.blocks);
             }
@@ -32,7 +32,7 @@ public:
             make_more_blocks(4 * use_.blocks);
             break;
         case FindingKind::small_grid:
-            make_more_blocks(examined_.device.sm_count);
+            make_more_blocks(use_.allowed_sms);
             break;
         case FindingKind::block_start_rate:
             make_fewer_blocks();
@@ -54,9 +54,13 @@ public:
         case FindingKind::queued_behind:
             outrank(finding.behind.front());
             break;
+        case FindingKind::squeezed:
+            fill_whole_waves(std::get<evidence::Squeezed>(finding.evidence).slots);
+            break;
         case FindingKind::gpu_idle:
             issue_earlier(finding.where);
             break;
+        case FindingKind::tiny_kernels:
         case FindingKind::probe_distortion:
             break;
         }
@@ -97,8 +101,8 @@ private:
         }
     }
 
-    void fill_whole_waves() {
-        const std::int64_t blocks = use_.slots > 0 ? round_down(use_.blocks, use_.slots) : 0;
+    void fill_whole_waves(std::int64_t slots) {
+        const std::int64_t blocks = slots > 0 ? round_down(use_.blocks, slots) : 0;
         if (blocks == 0 || blocks == use_.blocks) {
             return;
         }

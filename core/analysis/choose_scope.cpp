@@ -73,7 +73,8 @@ TimeRange time_between(const Trace& trace, std::string_view range) {
     }
     const TimeRange known = time_on_record(trace);
     const auto within_record = [&](double ticks) -> Ticks {
-        return std::llround(std::clamp(ticks, static_cast<double>(known.start), static_cast<double>(known.end)));
+        return std::llround(
+            std::clamp(ticks, static_cast<double>(known.start), static_cast<double>(known.end)));
     };
     const TimeRange whole = time_of(trace);
     const TimeRange time{from ? within_record(*from) : whole.start, to ? within_record(*to) : whole.end};
@@ -125,7 +126,8 @@ std::vector<const Span*> ranges_named(const Trace& trace, std::string_view name,
         }
     }
     std::vector<const Span*> found = exact.empty() ? std::move(partial) : std::move(exact);
-    std::ranges::stable_sort(found, {}, [](const Span* span) { return std::pair(span->time.start, -span->time.end); });
+    std::ranges::stable_sort(found, {},
+                             [](const Span* span) { return std::pair(span->time.start, -span->time.end); });
     std::vector<const Span*> innermost;
     for (const Span* span : found) {
         if (!innermost.empty() && span->time.end <= innermost.back()->time.end) {
@@ -145,8 +147,8 @@ Step named_range(const Trace& trace, std::string_view name, std::optional<int> d
                            static_cast<std::int64_t>(order.issued_in(span->time).size())});
     }
     if (matches.empty()) {
-        fail(ErrorKind::usage, "'{}' is not a range of this trace. {} Times are written as 10us:50us.", name,
-             range_names_text(trace));
+        fail(ErrorKind::usage, "'{}' is not a range of this trace. {} For times, write it as 10us:50us.",
+             name, range_names_text(trace));
     }
     return matches[typical_of(matches)];
 }
@@ -162,7 +164,8 @@ Step step_or_range(const Trace& trace, std::string_view range, std::optional<int
         if (range == "step" && !ranges_named(trace, range, busiest_process(trace, device)).empty()) {
             return named_range(trace, range, device);
         }
-        fail(ErrorKind::usage, "No step repeats in this trace. Give a range's name, or times such as 10us:50us. {}",
+        fail(ErrorKind::usage,
+             "No step repeats in this trace. Give a range's name, or times such as 10us:50us. {}",
              range_names_text(trace));
     }
     if (range == "step") {
@@ -170,7 +173,8 @@ Step step_or_range(const Trace& trace, std::string_view range, std::optional<int
     }
     const double number = parse_number(range.substr(numbered.size())).value_or(0);
     if (number < 1 || number > static_cast<double>(steps.all.size()) || number != std::floor(number)) {
-        fail(ErrorKind::usage, "There is no '{}': the steps are numbered from 1 to {}.", range, steps.all.size());
+        fail(ErrorKind::usage, "There is no '{}': the steps are numbered from 1 to {}.", range,
+             steps.all.size());
     }
     return steps.all[static_cast<size_t>(number) - 1];
 }
@@ -178,7 +182,7 @@ Step step_or_range(const Trace& trace, std::string_view range, std::optional<int
 } // namespace
 
 bool is_range_of_times(std::string_view range) {
-    return trim(range).find_first_of("0123456789:.-+") == 0;
+    return trim(range).find_first_of("0123456789:.-+") == 0 && range.find(':') != std::string_view::npos;
 }
 
 void check_range(std::string_view range) {
@@ -195,7 +199,8 @@ std::array<std::optional<double>, 2> ends_of_range(const Trace& trace, std::stri
     return {in_ticks(from), in_ticks(to)};
 }
 
-Scope choose_scope(const Trace& trace, std::string_view range, std::optional<int> gpu, const Progress& progress) {
+Scope choose_scope(const Trace& trace, std::string_view range, std::optional<int> gpu,
+                   const Progress& progress) {
     Scope scope;
     if (gpu) {
         scope.device = device_numbered(trace, *gpu);

@@ -3,7 +3,6 @@
 #include "core/analysis/compare.h"
 
 #include "core/analysis/estimated_stats.h"
-#include "core/analysis/kernel_pairs.h"
 #include "core/analysis/time_split.h"
 #include "core/base/note_codes.h"
 #include "core/base/text.h"
@@ -47,23 +46,25 @@ std::string devices_text(const Trace& trace) {
     return join(devices, "; ");
 }
 
-Quantities quantities_of_trace(const Trace& trace, const Progress& progress) {
+Quantities quantities_of_trace(const TracePart& part, const Progress& progress) {
+    const Trace& trace = part.trace;
     TimeSplit sum;
-    for (const TimeSplit& split : split_time(trace, gpu_use(trace, progress))) {
+    for (const TimeSplit& split : split_time(trace, gpu_use(trace, progress), part.scope)) {
         sum.idle_gpu += split.idle_gpu;
         sum.empty_sms += split.empty_sms;
         sum.unknown += split.unknown;
     }
     const Unit time = time_unit_of(trace);
-    return {as_cost({"duration_ns", "Duration", time, time_of(trace).length()}),
+    return {as_cost({"duration_ns", "Duration", time, time_of(trace, part.scope).length()}),
             text_quantity("source", "Source", to_string(source_of(trace))),
             text_quantity("device", "Device", devices_text(trace)),
-            {"launches", "Launches", Unit::count, trace.launches.size()},
+            {"launches", "Launches", Unit::count, launches_in(trace, part.scope).size()},
             {"idle_gpu_ns", "Idle GPU", time, sum.idle_gpu},
             {"empty_sms_ns", "Empty SMs", time, number_if(sum.unknown <= 0, sum.empty_sms)}};
 }
 
-Quantities quantities_of_kernel(const Trace& trace, const KernelRuns& runs) {
+Quantities quantities_of_kernel(const TracePart& part, const KernelRuns& runs, bool repeats) {
+    const Trace& trace = part.trace;
     const bool ran = runs.count > 0;
     const LaunchTrace none;
     const LaunchTrace& launch = ran ? *runs.longest : none;
@@ -78,27 +79,30 @@ Quantities quantities_of_kernel(const Trace& trace, const KernelRuns& runs) {
         stats.block_time.value_or(0) / std::max(1.0, static_cast<double>(launch.blocks.size()));
     constexpr std::array results{"", "right", "wrong"};
     const Unit time = time_unit_of(trace);
-    return {as_cost({"duration_ns", "Duration", time, number_if(ran, runs.time)}, !runs.distorted),
-            as_cost({"unprobed_ns", "Unprobed time", time, measured.unprobed_ns}),
-            {"start_ns", "Start", time, number_if(start_matters, launch.time.start)},
-            {"launches", "Launches", Unit::count, number_if(count_matters, runs.count)},
-            text_quantity("grid", "Grid", launch.grid ? to_string(*launch.grid) : ""),
-            text_quantity("block", "Block", launch.shape ? to_string(block.threads) : ""),
-            text_quantity("cluster", "Cluster", launch.cluster.count() > 1 ? to_string(launch.cluster) : ""),
-            {"regs", "Registers", Unit::count, number_if(block.regs > 0, block.regs)},
-            {"smem", "Shared memory", Unit::bytes, number_if(launch.shape.has_value(), block.smem_bytes)},
-            {"local_bytes", "Spills and stack", Unit::bytes, measured.local_bytes},
-            {"carveout", "Carveout (%)", Unit::count, block.carveout},
-            {"smem_config", "SM configuration", Unit::bytes, number_if(has_theory, theory.smem_config)},
-            {"priority", "Priority", Unit::count, number_if(launch.priority != 0, launch.priority)},
-            {"blocks_per_sm", "Blocks per SM", Unit::count, number_if(has_theory, theory.blocks_per_sm)},
-            {"peak_blocks_per_sm", "Peak blocks per SM", Unit::count, stats.peak_blocks_per_sm},
-            {"sms_used", "SMs used", Unit::count, stats.sms_used},
-            {"waves", "Waves", Unit::ratio, stats.waves},
-            {"mean_block_ns", "Mean block time", time, number_if(!launch.blocks.empty(), mean_block_time)},
-            {"achieved_occupancy", "Occupancy over elapsed time", Unit::share, stats.achieved_occupancy},
-            {"active_occupancy", "Occupancy while active", Unit::share, stats.active_occupancy},
-            text_quantity("result", "Result", results.at(static_cast<size_t>(measured.result)))};
+    return {
+        as_cost({"duration_ns", repeats ? "Time per launch" : "Duration", time, number_if(ran, runs.mean())},
+                !runs.distorted),
+        {"total_ns", "Total time", time, number_if(ran && repeats, runs.time)},
+        as_cost({"unprobed_ns", "Unprobed time", time, measured.unprobed_ns}),
+        {"start_ns", "Start", time, number_if(start_matters, launch.time.start)},
+        {"launches", "Launches", Unit::count, number_if(count_matters, runs.count)},
+        text_quantity("grid", "Grid", launch.grid ? to_string(*launch.grid) : ""),
+        text_quantity("block", "Block", launch.shape ? to_string(block.threads) : ""),
+        text_quantity("cluster", "Cluster", launch.cluster.count() > 1 ? to_string(launch.cluster) : ""),
+        {"regs", "Registers", Unit::count, number_if(block.regs > 0, block.regs)},
+        {"smem", "Shared memory", Unit::bytes, number_if(launch.shape.has_value(), block.smem_bytes)},
+        {"local_bytes", "Spills and stack", Unit::bytes, measured.local_bytes},
+        {"carveout", "Carveout (%)", Unit::count, block.carveout},
+        {"smem_config", "SM configuration", Unit::bytes, number_if(has_theory, theory.smem_config)},
+        {"priority", "Priority", Unit::count, number_if(launch.priority != 0, launch.priority)},
+        {"blocks_per_sm", "Blocks per SM", Unit::count, number_if(has_theory, theory.blocks_per_sm)},
+        {"peak_blocks_per_sm", "Peak blocks per SM", Unit::count, stats.peak_blocks_per_sm},
+        {"sms_used", "SMs used", Unit::count, stats.sms_used},
+        {"waves", "Waves", Unit::ratio, stats.waves},
+        {"mean_block_ns", "Mean block time", time, number_if(!launch.blocks.empty(), mean_block_time)},
+        {"achieved_occupancy", "Occupancy over elapsed time", Unit::share, stats.achieved_occupancy},
+        {"active_occupancy", "Occupancy while active", Unit::share, stats.active_occupancy},
+        text_quantity("result", "Result", results.at(static_cast<size_t>(measured.result)))};
 }
 
 /// A time has changed only if the difference shows against `scale`.
@@ -153,15 +157,42 @@ void add_doubts(Comparison& comparison, const Trace& trace, const char* side) {
     }
 }
 
+/// If one side has more launches of every kernel, it was watched for longer, and its duration proves nothing.
+void doubt_different_windows(Comparison& comparison, const std::vector<KernelPair>& pairs) {
+    std::int64_t in_a = 0;
+    std::int64_t in_b = 0;
+    for (const KernelPair& pair : pairs) {
+        in_a += pair.a.count;
+        in_b += pair.b.count;
+    }
+    // A kernel that runs once on each side belongs to the start-up.
+    const auto follows_the_whole = [&](const KernelPair& pair) {
+        const auto [fewer, more] =
+            in_a < in_b ? std::pair(pair.a.count, pair.b.count) : std::pair(pair.b.count, pair.a.count);
+        return fewer > 0 && (more > fewer || more == 1);
+    };
+    if (in_a != in_b && std::ranges::all_of(pairs, follows_the_whole)) {
+        comparison.notes.push_back({NoteCode::launch_counts_differ, {in_a, in_b}});
+        comparison.rows.front().verdict = ComparisonRow::Verdict::none;
+    }
+}
+
 } // namespace
 
-Comparison compare(const Trace& a, const Trace& b, const Progress& progress) {
+Comparison compare(const TracePart& part_a, const TracePart& part_b, const Progress& progress) {
     Comparison comparison;
-    add_rows(comparison, "", quantities_of_trace(a, progress), quantities_of_trace(b, progress));
-    for (const KernelPair& pair : pair_kernels(a, b)) {
+    add_rows(comparison, "", quantities_of_trace(part_a, progress), quantities_of_trace(part_b, progress));
+    const std::vector<KernelPair> pairs = pair_kernels(part_a, part_b);
+    for (const KernelPair& pair : pairs) {
         progress.check();
-        add_rows(comparison, name_of(pair), quantities_of_kernel(a, pair.a), quantities_of_kernel(b, pair.b));
+        const bool repeats = std::max(pair.a.count, pair.b.count) > 1;
+        add_rows(comparison, name_of(pair), quantities_of_kernel(part_a, pair.a, repeats),
+                 quantities_of_kernel(part_b, pair.b, repeats));
     }
+    doubt_different_windows(comparison, pairs);
+
+    const Trace& a = part_a.trace;
+    const Trace& b = part_b.trace;
     if (source_of(a) != source_of(b)) {
         const std::string source_a(to_string(source_of(a)));
         const std::string source_b(to_string(source_of(b)));

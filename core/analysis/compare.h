@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/kernel_pairs.h"
 #include "core/analysis/quantity.h"
 #include "core/base/progress.h"
 
@@ -10,7 +11,8 @@ inline constexpr double same_time_share = 0.01;
 
 /// One figure in both traces.
 struct ComparisonRow {
-    /// Only durations get a verdict: more occupancy is not better by itself.
+    /// Only the whole's duration and a kernel's time per launch get a verdict: more occupancy is not better
+    /// by itself.
     enum class Verdict { none, better, worse };
 
     std::string kernel; ///< Empty for the whole trace; "a / b" where the names differ.
@@ -29,6 +31,6 @@ struct Comparison {
 };
 
 /// `a` is the baseline. Kernels are matched by name and, where the names differ, by order.
-Comparison compare(const Trace& a, const Trace& b, const Progress& progress = {});
+Comparison compare(const TracePart& a, const TracePart& b, const Progress& progress = {});
 
 } // namespace smscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/host_activity.h"
 #include "core/scenario/advice.h"
 #include "core/trace/trace.h"
 
@@ -40,6 +41,7 @@ struct ManyBlocks {
 struct UnreachedSms {
     std::int64_t blocks = 0;
     int sms_reached = 0;
+    int sms_allowed = 0;
     double share_lost = 0;
     bool communicates = false; ///< Such a kernel is small on purpose.
 };
@@ -60,7 +62,9 @@ struct NearCliff {
 
 struct IdleGpu {
     /// What filled most of the longest gap, or of all gaps together.
-    enum class Cause { unknown, copy, host_call, late_launch };
+    enum class Cause { unknown, copy, host_call, late_launch, host_work };
+    /// Where most of the time in copies went.
+    enum class Copies { unknown, pageable, pinned, managed, on_device };
 
     Ticks elapsed = 0;
     std::int64_t gaps = 0;
@@ -69,7 +73,26 @@ struct IdleGpu {
     Ticks recorders = 0; ///< Idle time that recording may have caused. No other figure counts it.
     Cause main_cause = Cause::unknown;
     Cause longest_gap_cause = Cause::unknown;
-    Span longest_gap_span; ///< The copy or the host call.
+    Span longest_gap_span;        ///< The copy or the host call.
+    HostActivity host;            ///< During the longest gap.
+    bool ends_with_scope = false; ///< The longest gap does, so no launch follows it there.
+    Copies copies = Copies::unknown;
+};
+
+/// Neighbours held slots that the launch would have had alone, so it took more waves.
+struct Squeezed {
+    std::int64_t blocks = 0;
+    std::int64_t slots_alone = 0;
+    std::int64_t slots = 0;
+};
+
+/// Of all chains of tiny kernels on a GPU.
+struct TinyKernels {
+    std::int64_t chains = 0;
+    std::int64_t launches = 0;
+    Ticks kernel_time = 0;
+    Ticks elapsed = 0;
+    std::int64_t longest_chain = 0; ///< In launches.
 };
 
 struct Queued {
@@ -92,9 +115,9 @@ struct Distortion {
 
 namespace smscope {
 
-using Evidence =
-    std::variant<evidence::Tail, evidence::Imbalance, evidence::ShortBlocks, evidence::ManyBlocks,
-                 evidence::UnreachedSms, evidence::LowOccupancy, evidence::NearCliff, evidence::IdleGpu,
-                 evidence::Queued, evidence::CarveoutConflict, evidence::Distortion>;
+using Evidence = std::variant<evidence::Tail, evidence::Imbalance, evidence::ShortBlocks,
+                              evidence::ManyBlocks, evidence::UnreachedSms, evidence::LowOccupancy,
+                              evidence::NearCliff, evidence::IdleGpu, evidence::Queued, evidence::Squeezed,
+                              evidence::TinyKernels, evidence::CarveoutConflict, evidence::Distortion>;
 
 } // namespace smscope

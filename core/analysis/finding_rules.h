@@ -39,8 +39,17 @@ std::optional<Finding> find_low_occupancy(const ExaminedLaunch& examined);
 std::optional<Finding> find_near_cliff(const ExaminedLaunch& examined);
 
 // Rules about what happens between launches.
-std::vector<Finding> find_waits(const Trace& trace, const GpuUse& use, const Progress& progress);
-std::vector<Finding> find_idle_time(const Trace& trace, const GpuUse& use);
+/// Also finds squeezes, since it knows each launch's neighbours.
+std::vector<Finding> find_waits(const Trace& trace, const GpuUse& use, const Scope& scope,
+                                const Progress& progress);
+std::vector<Finding> find_idle_time(const Trace& trace, const GpuUse& use, const Scope& scope);
+std::vector<Finding> find_tiny_kernels(const Trace& trace, const GpuUse& use, const Scope& scope);
+
+/// When to look for a squeeze: a moment at which the launch still had blocks to start, if there is one.
+std::optional<Ticks> moment_of_squeeze(const ExaminedLaunch& examined);
+/// `neighbours` are the other launches that ran at that moment.
+std::optional<Finding> find_squeeze(const ExaminedLaunch& examined, Ticks moment,
+                                    std::vector<LaunchIndex> neighbours);
 
 /// The nearest value of each resource that fits another block. Empty if the grid has none to add.
 std::vector<Gain> residency_gains(const ExaminedLaunch& examined);

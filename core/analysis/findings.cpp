@@ -69,19 +69,23 @@ RepeatedLaunches group_launches(const Trace& trace, const LaunchFilter& filter) 
     return repeated;
 }
 
-/// Keeps one finding for each kernel and shape, kind and device: the worst, with the sums of them all.
+/// Keeps one finding for each kernel and shape, kind, device and kernel blamed: the worst, with the sums of
+/// them all.
 class FindingMerger {
 public:
-    FindingMerger(const Trace& trace, const RepeatedLaunches& repeated)
-        : trace_(trace), repeated_(repeated) {}
+    FindingMerger(const Trace& trace, const RepeatedLaunches& repeated, const Scope& scope)
+        : trace_(trace), repeated_(repeated), scope_(scope) {}
 
     void add(Finding finding) {
         const size_t group = repeated_.group_of[*finding.launch];
-        if (group == RepeatedLaunches::filtered_out) {
+        if (group == RepeatedLaunches::filtered_out || !scope_.meets(finding.where)) {
             return;
         }
         const int device = trace_.launches[*finding.launch].device;
-        const auto [place, is_new] = merged_.try_emplace({group, finding.kind, device});
+        const std::string_view blamed = finding.behind.empty()
+                                            ? std::string_view()
+                                            : std::string_view(trace_.launches[finding.behind.front()].name);
+        const auto [place, is_new] = merged_.try_emplace({group, finding.kind, device, blamed});
         Merged& merged = place->second;
         merged.count += finding.repeats;
         merged.lost = add_ticks(merged.lost, finding.lost.value_or(0));
@@ -116,12 +120,14 @@ private:
 
     const Trace& trace_;
     const RepeatedLaunches& repeated_;
-    std::map<std::tuple<size_t, FindingKind, int>, Merged> merged_;
+    const Scope& scope_;
+    std::map<std::tuple<size_t, FindingKind, int, std::string_view>, Merged> merged_;
 };
 
 std::vector<Finding> findings_of_launches(const Trace& trace, const GpuUse& use,
-                                          const RepeatedLaunches& repeated, const Progress& progress) {
-    FindingMerger merger(trace, repeated);
+                                          const RepeatedLaunches& repeated, const Scope& scope,
+                                          const Progress& progress) {
+    FindingMerger merger(trace, repeated, scope);
     const auto apply = [&](const auto& rules, LaunchIndex index, std::int64_t repeats) {
         progress.check();
         for (const LaunchRule rule : rules) {
@@ -132,14 +138,16 @@ std::vector<Finding> findings_of_launches(const Trace& trace, const GpuUse& use,
         }
     };
     for (LaunchIndex index = 0; index < trace.launches.size(); ++index) {
-        apply(rules_for_each_launch, index, 1);
+        if (repeated.group_of[index] != RepeatedLaunches::filtered_out) {
+            apply(rules_for_each_launch, index, 1);
+        }
     }
     for (const RepeatedLaunches::Group& group : repeated.groups) {
         if (!is_program(trace) || group.time >= least_share_for_shape_rules * repeated.time) {
             apply(rules_for_each_shape, group.longest, group.count);
         }
     }
-    for (Finding& finding : find_waits(trace, use, progress)) {
+    for (Finding& finding : find_waits(trace, use, scope, progress)) {
         merger.add(std::move(finding));
     }
     return merger.take();
@@ -155,7 +163,9 @@ void drop_small_stakes(std::vector<Finding>& findings, double kernel_time) {
 /// By time at stake. Where that is unknown: warnings first, then by the kernel's own time.
 void rank_findings(std::vector<Finding>& findings, const RepeatedLaunches& repeated) {
     std::ranges::stable_sort(findings, std::greater{}, [&](const Finding& finding) {
-        const double kernel_time = repeated.groups[repeated.group_of[*finding.launch]].time;
+        // The launch that ends a gap may lie outside the scope.
+        const size_t group = repeated.group_of[*finding.launch];
+        const double kernel_time = group == RepeatedLaunches::filtered_out ? 0 : repeated.groups[group].time;
         const bool is_warning = finding.kind == FindingKind::probe_distortion;
         return std::tuple(finding.at_stake(), is_warning, kernel_time, finding.repeats);
     });
@@ -165,7 +175,7 @@ void rank_findings(std::vector<Finding>& findings, const RepeatedLaunches& repea
 void keep_the_worst(std::vector<Finding>& findings, const RepeatedLaunches& repeated) {
     std::map<FindingKind, std::set<size_t>> kept;
     std::erase_if(findings, [&](const Finding& finding) {
-        if (finding.kind == FindingKind::gpu_idle) {
+        if (is_of_whole_gpu(finding.kind)) {
             return false;
         }
         std::set<size_t>& groups = kept[finding.kind];
@@ -176,23 +186,37 @@ void keep_the_worst(std::vector<Finding>& findings, const RepeatedLaunches& repe
 } // namespace
 
 std::string_view to_string(FindingKind kind) {
-    constexpr std::array names{"tail",         "small_grid",      "low_occupancy",
-                               "near_cliff",   "imbalance",       "block_start_rate",
-                               "gpu_idle",     "queued_behind",   "carveout_conflict",
-                               "cluster_gaps", "probe_distortion"};
+    constexpr std::array names{"tail",
+                               "small_grid",
+                               "low_occupancy",
+                               "near_cliff",
+                               "imbalance",
+                               "block_start_rate",
+                               "gpu_idle",
+                               "queued_behind",
+                               "squeezed",
+                               "tiny_kernels",
+                               "carveout_conflict",
+                               "cluster_gaps",
+                               "probe_distortion"};
     return names.at(static_cast<size_t>(kind));
+}
+
+bool is_of_whole_gpu(FindingKind kind) {
+    return kind == FindingKind::gpu_idle || kind == FindingKind::tiny_kernels;
 }
 
 std::vector<Finding> findings_of(const Trace& trace, const GpuUse& use, const Progress& progress,
                                  const LaunchFilter& filter) {
     const RepeatedLaunches repeated = group_launches(trace, filter);
-    std::vector<Finding> findings = findings_of_launches(trace, use, repeated, progress);
+    std::vector<Finding> findings = findings_of_launches(trace, use, repeated, filter.scope, progress);
     if (is_program(trace)) {
         drop_small_stakes(findings, repeated.time);
     }
-    // Idle time belongs to no launch, so a filter on launches leaves it out.
-    if (filter.empty()) {
-        std::ranges::move(find_idle_time(trace, use), std::back_inserter(findings));
+    // These belong to no one launch, so a filter on names leaves them out.
+    if (!filter.has_text()) {
+        std::ranges::move(find_idle_time(trace, use, filter.scope), std::back_inserter(findings));
+        std::ranges::move(find_tiny_kernels(trace, use, filter.scope), std::back_inserter(findings));
     }
     rank_findings(findings, repeated);
     if (is_program(trace)) {

@@ -56,7 +56,9 @@ int slots_per_sm(const LaunchStats& stats) {
 
 LaunchUse use_of_launch(const Trace& trace, const LaunchTrace& launch) {
     const LaunchStats stats = estimated_stats(trace, launch);
-    LaunchUse use{.last_start = launch.time.start};
+    const int sm_count = trace.devices[static_cast<size_t>(launch.device)].sm_count;
+    LaunchUse use{.allowed_sms = std::min(launch.sms_available.value_or(sm_count), sm_count),
+                  .last_start = launch.time.start};
     if (!stats.sms_used || launch.dropped_blocks > 0) {
         return use;
     }
@@ -98,6 +100,7 @@ std::vector<Stretch> stretches_of(const Trace& trace, const GpuUse& use,
         now.running += edge.step;
         now.unknown += launch.known() ? 0 : edge.step;
         now.sms += edge.step * launch.sms;
+        now.allowed_sms += edge.step * launch.allowed_sms;
         now.busy_sms += edge.step * launch.sm_time / static_cast<double>(length);
         now.time = {edge.time, edges[i + 1].time};
         if (now.time.length() > 0) {
@@ -127,7 +130,8 @@ void add_losses(const Trace& trace, size_t device, GpuUse& use) {
     const double sm_count = std::max(1, trace.devices[device].sm_count);
     const StretchIntegral alone(stretches, [](const Stretch& one) { return one.running == 1 ? 1.0 : 0.0; });
     const StretchIntegral unreached(stretches, [&](const Stretch& one) {
-        const double empty = std::max(0.0, 1 - static_cast<double>(one.sms) / sm_count);
+        const double allowed = std::min(static_cast<double>(one.allowed_sms), sm_count);
+        const double empty = std::max(0.0, allowed - static_cast<double>(one.sms)) / sm_count;
         return one.running > 0 && one.unknown == 0 ? empty / one.running : 0;
     });
     for (const LaunchIndex index : use.devices[device].launches) {
@@ -160,6 +164,31 @@ GpuUse gpu_use(const Trace& trace, const Progress& progress) {
         }
     }
     return use;
+}
+
+StretchesInScope::StretchesInScope(const GpuUse::OneDevice& device, const Scope& scope)
+    : whole_(device.stretches) {
+    if (!scope.time) {
+        return;
+    }
+    std::vector<Stretch>& cut = cut_.emplace();
+    Ticks reached = scope.time->start;
+    const auto add_idle_until = [&](Ticks time) {
+        if (time > reached) {
+            cut.push_back({.time = {reached, time}});
+        }
+    };
+    auto stretch =
+        std::ranges::upper_bound(whole_, reached, {}, [](const Stretch& one) { return one.time.end; });
+    for (; stretch != whole_.end() && stretch->time.start < scope.time->end; ++stretch) {
+        add_idle_until(stretch->time.start);
+        Stretch& part = cut.emplace_back(*stretch);
+        part.time = overlap_of(stretch->time, *scope.time);
+        part.recorders =
+            overlap_of({stretch->time.start, stretch->time.start + stretch->recorders}, part.time).length();
+        reached = part.time.end;
+    }
+    add_idle_until(scope.time->end);
 }
 
 Ticks add_ticks(Ticks a, Ticks b) {

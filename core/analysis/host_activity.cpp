@@ -68,7 +68,8 @@ HostActivity host_activity(const Trace& trace, TimeRange time, const LaunchTrace
         has_operators = has_operators || !thread.operators.empty();
         HostActivity activity = activity_of_thread(thread, time);
         const bool explains = !activity.mostly_in.empty();
-        const std::tuple rank(explains, explains && call && call->thread == index, activity.longest_operator_time);
+        const std::tuple rank(explains, explains && call && call->thread == index,
+                              activity.longest_operator_time);
         if (rank > best_rank) {
             best_rank = rank;
             best = std::move(activity);

@@ -6,7 +6,8 @@ namespace smscope {
 
 /// What the host was doing during some time.
 struct HostActivity {
-    /// What it was in for most of that time, outermost first: operators and then a call, or else a named range.
+    /// What it was in for most of that time, outermost first: operators and then a call, or else a named
+    /// range.
     std::vector<SharedText> mostly_in;
     /// Where nothing fills half of it: the outermost operator that fills the most.
     SharedText longest_operator;

@@ -14,7 +14,8 @@ IssueOrder::IssueOrder(const Trace& trace, int process, std::optional<int> devic
     const auto issue_of = [&](LaunchIndex index) {
         // A launch is issued as its call ends, which may be just as the range around it does.
         const LaunchTrace& launch = trace.launches[index];
-        return launch.call != no_call && launch.issued ? *launch.issued - 1 : launch.issued.value_or(launch.time.start);
+        return launch.call != no_call && launch.issued ? *launch.issued - 1
+                                                       : launch.issued.value_or(launch.time.start);
     };
     if (!std::ranges::is_sorted(launches_, {}, issue_of)) {
         std::ranges::stable_sort(launches_, {}, issue_of);

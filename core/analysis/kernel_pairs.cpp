@@ -10,10 +10,13 @@ namespace smscope {
 namespace {
 
 /// In order of appearance.
-std::vector<KernelRuns> kernel_runs(const Trace& trace) {
+std::vector<KernelRuns> kernel_runs(const TracePart& part) {
     std::vector<KernelRuns> kernels;
     std::map<std::string_view, size_t> places;
-    for (const LaunchTrace& launch : trace.launches) {
+    for (const LaunchTrace& launch : part.trace.launches) {
+        if (!part.scope.has(launch)) {
+            continue;
+        }
         const auto [place, is_new] = places.try_emplace(full_name_of(launch), kernels.size());
         if (is_new) {
             kernels.push_back({.longest = &launch});
@@ -29,9 +32,14 @@ std::vector<KernelRuns> kernel_runs(const Trace& trace) {
     return kernels;
 }
 
+double change_of_time(const KernelPair& pair) {
+    const auto in_both = static_cast<double>(std::min(pair.a.count, pair.b.count));
+    return in_both > 0 ? in_both * std::abs(pair.b.mean() - pair.a.mean()) : pair.a.time + pair.b.time;
+}
+
 } // namespace
 
-std::vector<KernelPair> pair_kernels(const Trace& a, const Trace& b) {
+std::vector<KernelPair> pair_kernels(const TracePart& a, const TracePart& b) {
     std::vector<KernelPair> pairs;
     std::map<std::string_view, size_t> places;
     for (const KernelRuns& runs : kernel_runs(a)) {
@@ -48,7 +56,8 @@ std::vector<KernelPair> pair_kernels(const Trace& a, const Trace& b) {
     }
 
     // In programs, order says nothing about which kernel replaced which.
-    const bool by_order = (!is_program(a) && !is_program(b)) || (pairs.size() == 1 && only_in_b.size() == 1);
+    const bool by_order =
+        (!is_program(a.trace) && !is_program(b.trace)) || (pairs.size() == 1 && only_in_b.size() == 1);
     size_t next = by_order ? 0 : pairs.size();
     for (const KernelRuns& runs : only_in_b) {
         while (next < pairs.size() && pairs[next].b.count > 0) {
@@ -59,8 +68,7 @@ std::vector<KernelPair> pair_kernels(const Trace& a, const Trace& b) {
         }
         pairs[next].b = runs;
     }
-    std::ranges::stable_sort(pairs, std::greater{},
-                             [](const KernelPair& pair) { return std::abs(pair.b.time - pair.a.time); });
+    std::ranges::stable_sort(pairs, std::greater{}, change_of_time);
     return pairs;
 }
 

@@ -1,8 +1,17 @@
 #pragma once
 
-#include "core/trace/trace.h"
+#include "core/analysis/scope.h"
 
 namespace smscope {
+
+/// A trace, or what a scope leaves of it.
+struct TracePart {
+    // NOLINTNEXTLINE(google-explicit-constructor): a trace stands for all of itself
+    TracePart(const Trace& whole, Scope part = {}) : trace(whole), scope(std::move(part)) {}
+
+    const Trace& trace;
+    Scope scope;
+};
 
 /// A kernel's launches in one trace.
 struct KernelRuns {
@@ -10,6 +19,8 @@ struct KernelRuns {
     std::int64_t count = 0;
     double time = 0;
     bool distorted = false;
+
+    [[nodiscard]] double mean() const { return count > 0 ? time / static_cast<double>(count) : 0; }
 };
 
 struct KernelPair {
@@ -18,7 +29,7 @@ struct KernelPair {
 };
 
 /// Matches two traces' kernels by name and then, outside programs, by order. The largest change of time
-/// first.
-std::vector<KernelPair> pair_kernels(const Trace& a, const Trace& b);
+/// first, leaving out what only a different number of launches makes.
+std::vector<KernelPair> pair_kernels(const TracePart& a, const TracePart& b);
 
 } // namespace smscope

@@ -28,7 +28,9 @@ std::string group_name(const Trace& trace, const LaunchTrace& launch, GroupBy gr
     case GroupBy::op:
         return launch.tags.op;
     case GroupBy::input_shapes:
-        return launch.tags.input_shapes.empty() ? "" : fmt::format("{} {}", launch.tags.op, launch.tags.input_shapes);
+        return launch.tags.input_shapes.empty()
+                   ? ""
+                   : fmt::format("{} {}", launch.tags.op, launch.tags.input_shapes);
     case GroupBy::range:
         return launch.tags.range;
     case GroupBy::stream:
@@ -41,14 +43,17 @@ using GroupKey = std::array<std::int64_t, 3>;
 
 /// The same for the launches of one group. It reads each distinct text once, however long that is.
 GroupKey group_key(const LaunchTrace& launch, GroupBy grouping, TextNumbers& texts) {
-    const auto number_of = [&](const SharedText& text) { return static_cast<std::int64_t>(texts.number_of(text)); };
+    const auto number_of = [&](const SharedText& text) {
+        return static_cast<std::int64_t>(texts.number_of(text));
+    };
     switch (grouping) {
     case GroupBy::kernel:
         return {number_of(full_name_of(launch))};
     case GroupBy::op:
         return {number_of(launch.tags.op)};
     case GroupBy::input_shapes:
-        return {number_of(launch.tags.input_shapes), launch.tags.input_shapes.empty() ? 0 : number_of(launch.tags.op)};
+        return {number_of(launch.tags.input_shapes),
+                launch.tags.input_shapes.empty() ? 0 : number_of(launch.tags.op)};
     case GroupBy::range:
         return {number_of(launch.tags.range)};
     case GroupBy::stream:
@@ -180,7 +185,8 @@ std::vector<KernelGroup> rank_kernels(const Trace& trace, const GpuUse& use, Gro
     std::vector<KernelGroup> groups = group_kernels(trace, &use, launches, grouping);
     std::ranges::stable_sort(groups, std::greater{}, [&](const KernelGroup& group) {
         const Measurements& measured = *trace.launches[group.worst_launch].measurements;
-        const bool time_is_unknown = measured.distorted && (ranking == RankBy::waste || !measured.unprobed_ns);
+        const bool time_is_unknown =
+            measured.distorted && (ranking == RankBy::waste || !measured.unprobed_ns);
         return std::pair(ranking == RankBy::waste ? group.wasted() : 0, time_is_unknown ? 0 : group.time);
     });
     return groups;

@@ -38,8 +38,8 @@ struct KernelGroup {
     Ticks longest = 0;
     LaunchIndex longest_launch = 0;
 
-    double small_grid = 0; ///< Lost to SMs that the grid cannot reach.
-    double tail = 0;       ///< Lost to slots left empty after the last block started.
+    double small_grid = 0;        ///< Lost to SMs that the grid cannot reach.
+    double tail = 0;              ///< Lost to slots left empty after the last block started.
     LaunchIndex worst_launch = 0; ///< The one that wastes the most, or else the longest.
     /// Launches that count in the times only: their blocks are unknown, or recording distorted them.
     std::int64_t unranked = 0;
@@ -54,7 +54,8 @@ std::vector<KernelGroup> group_kernels(const Trace& trace, const GpuUse* use,
                                        std::span<const LaunchIndex> launches, GroupBy grouping);
 
 /// The groups of the launches that pass the filter, the worst first.
-std::vector<KernelGroup> rank_kernels(const Trace& trace, const GpuUse& use, GroupBy grouping = GroupBy::kernel,
-                                      const LaunchFilter& filter = {}, RankBy ranking = RankBy::waste);
+std::vector<KernelGroup> rank_kernels(const Trace& trace, const GpuUse& use,
+                                      GroupBy grouping = GroupBy::kernel, const LaunchFilter& filter = {},
+                                      RankBy ranking = RankBy::waste);
 
 } // namespace smscope

@@ -72,15 +72,18 @@ struct StreamOrder {
 std::vector<StreamOrder> orders_by_time(const Trace& trace) {
     std::vector<StreamOrder> orders;
     for (const LaunchTrace& launch : trace.launches) {
-        orders.push_back({launch.issued.value_or(launch.time.start), launch.process, launch.stream, launch.time.end});
+        orders.push_back(
+            {launch.issued.value_or(launch.time.start), launch.process, launch.stream, launch.time.end});
     }
     for (const Span& span : trace.spans) {
         if (span.kind == Span::Kind::copy) {
-            orders.push_back({span.issued.value_or(span.time.start), span.process, span.track, span.time.end});
+            orders.push_back(
+                {span.issued.value_or(span.time.start), span.process, span.track, span.time.end});
         }
     }
     for (const EventWait& wait : trace.event_waits) {
-        orders.push_back({.given = wait.issued, .process = wait.process, .stream = wait.stream, .wait = &wait});
+        orders.push_back(
+            {.given = wait.issued, .process = wait.process, .stream = wait.stream, .wait = &wait});
     }
     std::ranges::stable_sort(orders, {}, &StreamOrder::given);
     return orders;

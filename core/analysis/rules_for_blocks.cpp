@@ -1,4 +1,5 @@
 #include "core/analysis/finding_rules.h"
+#include "core/analysis/kernel_kinds.h"
 #include "core/base/math.h"
 #include "core/trace/launch_stats.h"
 
@@ -24,8 +25,11 @@ std::set<int> sms_busy_after(const LaunchTrace& launch, Ticks time) {
     return sms;
 }
 
-/// Empty if the launch's blocks are not stored.
+/// Empty if the launch's blocks are not stored, or it was allowed only some SMs, whose ids are unknown.
 std::vector<int> unreached_sms(const ExaminedLaunch& examined) {
+    if (examined.use.allowed_sms < examined.device.sm_count) {
+        return {};
+    }
     const std::set<int> reached = sms_busy_after(examined.launch, INT64_MIN);
     std::vector<int> unreached;
     for (int sm = 0; sm < examined.device.sm_count && !reached.empty(); ++sm) {
@@ -137,21 +141,25 @@ std::optional<Finding> find_slow_starts(const ExaminedLaunch& examined) {
 std::optional<Finding> find_unreached_sms(const ExaminedLaunch& examined) {
     constexpr double least_share = 0.05;
     const LaunchUse& use = examined.use;
-    const bool is_small = use.blocks < examined.device.sm_count;
-    const bool has_clusters = examined.launch.cluster.count() != 1;
-    if (!use.known() || records_are_warps(examined.trace) || !(is_small || has_clusters) ||
-        use.unreached <= least_share * examined.span()) {
+    // With clusters, fewer SMs may be reached than there are blocks, and more blocks would not help.
+    const bool has_gaps = examined.launch.cluster.count() > 1 && use.sms < use.blocks;
+    const bool is_small = use.blocks < use.allowed_sms && !has_gaps;
+    // GpuUse counts in ticks of the whole GPU, and the launch answers only for the SMs that it was allowed.
+    const double lost = use.unreached * examined.device.sm_count / std::max(1, use.allowed_sms);
+    if (!use.known() || records_are_warps(examined.trace) || !(is_small || has_gaps) ||
+        lost <= least_share * examined.span()) {
         return {};
     }
     const evidence::UnreachedSms unreached{.blocks = use.blocks,
                                            .sms_reached = use.sms,
-                                           .share_lost = use.unreached / examined.span(),
-                                           .communicates = examined.launch.name.str().starts_with("nccl")};
+                                           .sms_allowed = use.allowed_sms,
+                                           .share_lost = lost / examined.span(),
+                                           .communicates = communicates(examined.launch)};
     Finding finding =
         examined.finding(is_small ? FindingKind::small_grid : FindingKind::cluster_gaps, unreached);
     finding.sms = unreached_sms(examined);
     if (examined.has_true_times()) {
-        finding.lost = std::llround(use.unreached);
+        finding.lost = std::llround(lost);
     }
     return finding;
 }

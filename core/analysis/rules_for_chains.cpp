@@ -65,7 +65,8 @@ private:
     std::map<std::pair<int, std::int64_t>, TinyChain> open_;
 };
 
-std::optional<Finding> tiny_kernels_of(const Trace& trace, const GpuUse::OneDevice& device, const Scope& scope) {
+std::optional<Finding> tiny_kernels_of(const Trace& trace, const GpuUse::OneDevice& device,
+                                       const Scope& scope) {
     constexpr double least_share = 0.03;
     ChainFinder finder;
     double kernel_time = 0;

@@ -1,14 +1,14 @@
 // Finds launches that were ready but did not start, and who held them up.
 //
-// A launch is ready once the host has issued it and its stream's earlier work has ended. Its wait from there
+// A launch is ready once the host has issued it and all that it depends on has ended. Its wait from there
 // has two parts. First it queues behind other streams' launches that still have blocks to start. Then, at the
 // head of the queue, it waits for an SM with room, or for one with the shared memory configuration it needs.
 
 #include "core/analysis/finding_rules.h"
+#include "core/analysis/ready_times.h"
 #include "core/analysis/sm_room.h"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
 namespace smscope {
@@ -17,51 +17,30 @@ namespace {
 /// A launch takes about this long from the host to an idle GPU.
 constexpr Ticks launch_latency_ns = 8000;
 
-/// When each launch was both issued and at the head of its stream. Its start, if its issue time is unknown.
-std::vector<Ticks> ready_times(const Trace& trace) {
-    using Stream = std::tuple<int, int, std::int64_t>;
-    const auto stream_of = [](const LaunchTrace& launch) {
-        return Stream{launch.device, launch.process, launch.stream};
-    };
-    std::map<Stream, std::vector<Ticks>> ends;
-    for (const LaunchTrace& launch : trace.launches) {
-        ends[stream_of(launch)].push_back(launch.time.end);
-    }
-    for (const Span& span : trace.spans) {
-        if (span.kind == Span::Kind::copy && span.device) {
-            ends[{*span.device, span.process, span.track}].push_back(span.time.end);
-        }
-    }
-    for (auto& [stream, times] : ends) {
-        std::ranges::sort(times);
-    }
-    std::vector<Ticks> ready;
-    for (const LaunchTrace& launch : trace.launches) {
-        const std::vector<Ticks>& times = ends[stream_of(launch)];
-        const auto later = std::ranges::upper_bound(times, launch.time.start);
-        const Ticks issued = std::min(launch.issued.value_or(launch.time.start), launch.time.start);
-        ready.push_back(later == times.begin() ? issued : std::max(issued, *std::prev(later)));
-    }
-    return ready;
-}
-
 class WaitFinder {
 public:
-    WaitFinder(const Trace& trace, const GpuUse& use)
-        : trace_(trace), use_(use), ready_(ready_times(trace)) {}
+    WaitFinder(const Trace& trace, const GpuUse& use, const Scope& scope)
+        : trace_(trace), use_(use), scope_(scope), ready_(ready_times(trace)) {}
 
     /// `by_start` are one device's launches.
-    void examine_device(const std::vector<LaunchIndex>& by_start, const Progress& progress) {
-        std::vector<Ticks> latest_end; // Of the launches up to each place in `by_start`.
+    void examine_device(std::span<const LaunchIndex> by_start, const Progress& progress) {
+        by_start_ = by_start;
+        latest_end_.clear();
+        for (const LaunchIndex index : by_start) {
+            latest_end_.push_back(
+                std::max(time_of(index).end, latest_end_.empty() ? INT64_MIN : latest_end_.back()));
+        }
         for (size_t place = 0; place < by_start.size(); ++place) {
             progress.check();
             const ExaminedLaunch examined(trace_, use_, by_start[place]);
-            collect_rivals(examined, std::span(by_start).first(place), latest_end);
+            if (!scope_.has(examined.launch)) {
+                continue;
+            }
+            rivals_ = rivals_of(examined, place, ready_[examined.index]);
             if (!rivals_.empty()) {
                 examine_launch(examined);
             }
-            const Ticks end = examined.launch.time.end;
-            latest_end.push_back(latest_end.empty() ? end : std::max(end, latest_end.back()));
+            examine_squeeze(examined);
         }
     }
 
@@ -70,20 +49,62 @@ public:
 private:
     [[nodiscard]] TimeRange time_of(LaunchIndex index) const { return trace_.launches[index].time; }
 
-    void collect_rivals(const ExaminedLaunch& examined, std::span<const LaunchIndex> earlier,
-                        const std::vector<Ticks>& latest_end) {
+    /// Whether the two can want the same SMs at once. Green contexts that fit side by side share none.
+    [[nodiscard]] static bool can_compete(const ExaminedLaunch& examined, const LaunchTrace& other) {
+        const LaunchTrace& launch = examined.launch;
+        const bool same_stream = other.stream == launch.stream && other.process == launch.process;
+        const bool apart = launch.sms_available && other.sms_available &&
+                           *launch.sms_available + *other.sms_available <= examined.device.sm_count;
+        return !same_stream && !apart;
+    }
+
+    /// Of the first `count` launches to start, those that can compete and had not ended at `time`, latest
+    /// first.
+    [[nodiscard]] std::vector<LaunchIndex> rivals_of(const ExaminedLaunch& examined, size_t count,
+                                                     Ticks time) const {
         constexpr size_t most_looked_back = 1023;
-        const Ticks ready = ready_[examined.index];
-        const size_t first = earlier.size() - std::min(earlier.size(), most_looked_back);
-        rivals_.clear();
-        for (size_t place = earlier.size(); place > first && latest_end[place - 1] > ready; --place) {
-            const LaunchTrace& other = trace_.launches[earlier[place - 1]];
-            const bool same_stream =
-                other.stream == examined.launch.stream && other.process == examined.launch.process;
-            if (other.time.end > ready && !same_stream) {
-                rivals_.push_back(earlier[place - 1]);
+        const size_t first = count - std::min(count, most_looked_back);
+        std::vector<LaunchIndex> rivals;
+        for (size_t place = count; place > first && latest_end_[place - 1] > time; --place) {
+            const LaunchTrace& other = trace_.launches[by_start_[place - 1]];
+            if (other.time.end > time && can_compete(examined, other)) {
+                rivals.push_back(by_start_[place - 1]);
             }
         }
+        return rivals;
+    }
+
+    void examine_squeeze(const ExaminedLaunch& examined) {
+        const std::optional<Ticks> moment = moment_of_squeeze(examined);
+        if (!moment) {
+            return;
+        }
+        const auto later = std::ranges::upper_bound(by_start_, *moment, {},
+                                                    [&](LaunchIndex index) { return time_of(index).start; });
+        std::vector<LaunchIndex> neighbours =
+            rivals_of(examined, static_cast<size_t>(later - by_start_.begin()), *moment);
+        if (neighbours.empty() || !can_afford(neighbours)) {
+            return;
+        }
+        if (auto squeeze = find_squeeze(examined, *moment, std::move(neighbours))) {
+            findings.push_back(std::move(*squeeze));
+        }
+    }
+
+    /// Bounds the work on a trace where thousands of launches wait behind a huge one.
+    bool can_afford(std::span<const LaunchIndex> launches) {
+        for (const LaunchIndex index : launches) {
+            block_budget_ -= std::ssize(trace_.launches[index].blocks);
+        }
+        return block_budget_ >= 0;
+    }
+
+    /// Blocks start by priority, and then in the order in which their launches became ready.
+    [[nodiscard]] bool goes_before(LaunchIndex rival, const ExaminedLaunch& examined) const {
+        const int priority = trace_.launches[rival].priority;
+        return priority < examined.launch.priority ||
+               (priority == examined.launch.priority &&
+                ready_[rival] <= ready_[examined.index] + launch_latency_ns);
     }
 
     void examine_launch(const ExaminedLaunch& examined) {
@@ -112,33 +133,37 @@ private:
         for (const LaunchIndex rival : rivals_) {
             const Ticks last_start = use_.launches[rival].last_start;
             // A launch cannot have held up one that overtook it.
-            if (last_start > at_head && last_start <= start + launch_latency_ns) {
+            if (last_start > at_head && last_start <= start + launch_latency_ns &&
+                goes_before(rival, examined)) {
                 at_head = std::min(last_start, start);
                 ahead = rival;
             }
         }
-        if (!ahead || at_head - ready < least_wait) {
+        if (!ahead) {
             return at_head;
         }
-        // A program's launch that starts only after the other's end more likely waited for an event. A
-        // scenario has no events.
-        if (trace_.scenario || start < time_of(*ahead).end) {
+        // The other answers only for the time in which it was in the queue itself.
+        const TimeRange wait{std::max(ready, ready_[*ahead]), at_head};
+        // A launch that starts only after the other's end more likely waited for an event, if that is unseen.
+        if (wait.length() >= least_wait && (shows_event_waits(trace_) || start < time_of(*ahead).end)) {
             const bool outranked = trace_.launches[*ahead].priority < examined.launch.priority;
             const WaitReason reason = outranked ? WaitReason::higher_priority : WaitReason::earlier_launch;
-            add_queued(examined, {ready, at_head}, *ahead, reason);
+            add_queued(examined, wait, *ahead, reason);
         }
         return at_head;
     }
 
     void examine_head_of_queue(const ExaminedLaunch& examined, TimeRange wait) {
         const auto room = room_during(examined, wait);
-        if (!room || room->open >= examined.launch.cluster.count()) {
+        const int not_allowed = examined.device.sm_count - examined.use.allowed_sms;
+        if (!room || room->open - not_allowed >= examined.launch.cluster.count()) {
             return;
         }
-        if (room->locked.empty()) {
-            add_queued(examined, wait, rivals_.back(), WaitReason::resources);
-        } else {
+        if (!room->locked.empty()) {
             add_conflict(examined, wait, *room);
+        } else if (room->holder) {
+            add_queued(examined, overlap_of(wait, time_of(*room->holder)), *room->holder,
+                       WaitReason::resources);
         }
     }
 
@@ -157,16 +182,22 @@ private:
         std::erase_if(rivals_, [&](LaunchIndex rival) {
             return time_of(rival).start > middle || time_of(rival).end <= middle;
         });
-        for (const LaunchIndex rival : rivals_) {
-            block_budget_ -= std::ssize(trace_.launches[rival].blocks);
-        }
-        if (rivals_.empty() || block_budget_ < 0) {
+        if (rivals_.empty() || !can_afford(rivals_)) {
             return {};
         }
         return room_at(trace_, examined.index, rivals_, middle);
     }
 
     void add_queued(const ExaminedLaunch& examined, TimeRange wait, LaunchIndex ahead, WaitReason reason) {
+        // Both parts of a wait behind one launch are one wait, with the reason of the longer.
+        if (!findings.empty() && findings.back().launch == examined.index &&
+            findings.back().behind == std::vector{ahead}) {
+            const Finding first = std::move(findings.back());
+            findings.pop_back();
+            reason = first.where.length() >= wait.length() ? std::get<evidence::Queued>(first.evidence).reason
+                                                           : reason;
+            wait.start = first.where.start;
+        }
         Finding finding = examined.finding(FindingKind::queued_behind, evidence::Queued{reason});
         finding.where = wait;
         finding.waited = wait.length();
@@ -199,21 +230,24 @@ private:
 
     const Trace& trace_;
     const GpuUse& use_;
+    const Scope& scope_;
     std::vector<Ticks> ready_;
+    std::span<const LaunchIndex> by_start_;
+    std::vector<Ticks> latest_end_; ///< Of the launches up to each place in `by_start_`.
     /// Other streams' launches that started before the one in hand and still ran when it was ready, latest
     /// first.
     std::vector<LaunchIndex> rivals_;
-    /// Bounds the work on a trace where thousands of launches wait behind a huge one.
     std::int64_t block_budget_ = 200'000'000;
 };
 
 } // namespace
 
-std::vector<Finding> find_waits(const Trace& trace, const GpuUse& use, const Progress& progress) {
+std::vector<Finding> find_waits(const Trace& trace, const GpuUse& use, const Scope& scope,
+                                const Progress& progress) {
     if (trace.unit != TimeUnit::nanoseconds) {
         return {};
     }
-    WaitFinder finder(trace, use);
+    WaitFinder finder(trace, use, scope);
     for (const GpuUse::OneDevice& device : use.devices) {
         finder.examine_device(device.launches, progress);
     }

@@ -62,8 +62,12 @@ std::optional<SmRoom> room_at(const Trace& trace, LaunchIndex launch, std::span<
     SmRoom room{.open = std::max(0, device.sm_count - static_cast<int>(loads.size())),
                 .needed_config = std::min(required_smem_config(device.arch, shape), fit->smem_config)};
     std::set<LaunchIndex> lockers;
+    std::map<LaunchIndex, int> full_sms_held;
     for (const auto& [sm, load] : loads) {
         if (!has_room(load, *fit, device.arch)) {
+            for (const LaunchIndex index : load.launches) {
+                ++full_sms_held[index];
+            }
             continue;
         }
         if (load.config >= room.needed_config) {
@@ -73,6 +77,10 @@ std::optional<SmRoom> room_at(const Trace& trace, LaunchIndex launch, std::span<
             room.largest_locked_config = std::max(room.largest_locked_config, load.config);
             lockers.insert(load.launches.begin(), load.launches.end());
         }
+    }
+    if (!full_sms_held.empty()) {
+        room.holder =
+            std::ranges::max_element(full_sms_held, {}, [](const auto& held) { return held.second; })->first;
     }
     room.lockers.assign(lockers.begin(), lockers.end());
     return room;

@@ -8,9 +8,10 @@ namespace smscope {
 
 /// What a launch's next block would have met on the SMs at one moment, from the blocks resident then.
 struct SmRoom {
-    int open = 0;                     ///< SMs that could have taken it.
-    std::vector<int> locked;          ///< SMs with room for it, but too small a shared memory configuration.
-    std::vector<LaunchIndex> lockers; ///< The launches on those.
+    int open = 0;                      ///< SMs that could have taken it.
+    std::vector<int> locked;           ///< SMs with room for it, but too small a shared memory configuration.
+    std::vector<LaunchIndex> lockers;  ///< The launches on those.
+    std::optional<LaunchIndex> holder; ///< The launch with blocks on the most SMs that had no room.
     int largest_locked_config = 0;
     int needed_config = 0;
 };

@@ -229,7 +229,8 @@ size_t typical_of(const std::vector<Step>& steps) {
     for (const size_t index : candidates) {
         ++steps_with[steps[index].launches];
     }
-    const auto usual = *std::ranges::max_element(steps_with, {}, [](const auto& entry) { return entry.second; });
+    const auto usual =
+        *std::ranges::max_element(steps_with, {}, [](const auto& entry) { return entry.second; });
     if (usual.second > 1) {
         std::erase_if(candidates, [&](size_t index) { return steps[index].launches != usual.first; });
     }

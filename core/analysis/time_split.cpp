@@ -7,20 +7,30 @@
 namespace smscope {
 namespace {
 
-/// The time that SMs held a block of any of the launches. Empty unless all of their blocks are stored.
+/// The time in the scope that SMs held a block of any of the launches. Empty unless all of their blocks are
+/// stored, and for one whole launch, whose time is known already.
 std::optional<double> shared_sm_time(const Trace& trace, const GpuUse& use,
-                                     std::span<const LaunchIndex> launches) {
+                                     std::span<const LaunchIndex> launches, const Scope& scope) {
     const auto has_blocks = [&](LaunchIndex index) {
         return use.launches[index].known() && !trace.launches[index].blocks.empty();
     };
-    if (launches.size() < 2 || !std::ranges::all_of(launches, has_blocks)) {
+    const TimeRange first = trace.launches[launches.front()].time;
+    const bool is_one_whole = launches.size() == 1 && overlap_of(first, scope.time.value_or(first)) == first;
+    if (is_one_whole || !std::ranges::all_of(launches, has_blocks)) {
         return {};
     }
     std::vector<Block> blocks;
     for (const LaunchIndex index : launches) {
-        blocks.insert(blocks.end(), trace.launches[index].blocks.begin(), trace.launches[index].blocks.end());
+        for (Block block : trace.launches[index].blocks) {
+            if (const TimeRange time{block.start, block.end}; scope.meets(time)) {
+                const TimeRange inside = overlap_of(time, scope.time.value_or(time));
+                block.start = inside.start;
+                block.end = inside.end;
+                blocks.push_back(block);
+            }
+        }
     }
-    return launch_stats(trace, trace.launches[launches.front()], blocks).sm_busy_time;
+    return launch_stats(trace, trace.launches[launches.front()], blocks).sm_busy_time.value_or(0);
 }
 
 struct OverlappingRun {
@@ -38,14 +48,26 @@ OverlappingRun overlapping_run(const Trace& trace, std::span<const LaunchIndex> 
     return {by_start.first(count), end};
 }
 
-TimeSplit split_of_device(const Trace& trace, const GpuUse& use, size_t device) {
-    const auto& [launches, stretches] = use.devices[device];
+TimeSplit split_of_device(const Trace& trace, const GpuUse& use, size_t device, const Scope& scope) {
+    std::vector<LaunchIndex> launches = use.devices[device].launches;
+    TimeSplit split{.device = static_cast<int>(device), .some_launch = launches.front()};
+    std::erase_if(launches, [&](LaunchIndex index) { return !scope.has(trace.launches[index]); });
     const double sm_count = std::max(1, trace.devices[device].sm_count);
-    TimeSplit split{.device = static_cast<int>(device)};
     split.estimated = std::ranges::any_of(launches, [&](LaunchIndex index) {
         const LaunchTrace& launch = trace.launches[index];
         return launch.source == Source::estimated || launch.measurements->distorted;
     });
+    const StretchesInScope in_scope(use.devices[device], scope);
+    const std::span<const Stretch> stretches = in_scope.all();
+    split.elapsed = in_scope.elapsed();
+    for (const Stretch& stretch : stretches) {
+        if (stretch.running == 0) {
+            split.idle_gpu += static_cast<double>(stretch.time.length());
+            split.idle_by_recorder += stretch.recorders;
+        } else if (stretch.unknown > 0) {
+            split.unknown += static_cast<double>(stretch.time.length());
+        }
+    }
     auto stretch = stretches.begin();
     // Launches that overlap may share SMs, so each run of them is counted together.
     for (std::span<const LaunchIndex> rest = launches; !rest.empty();) {
@@ -53,18 +75,12 @@ TimeSplit split_of_device(const Trace& trace, const GpuUse& use, size_t device) 
         rest = rest.subspan(together.size());
         double busy = 0;
         for (; stretch != stretches.end() && stretch->time.start < end; ++stretch) {
-            const auto length = static_cast<double>(stretch->time.length());
-            split.elapsed += stretch->time.length();
-            if (stretch->running == 0) {
-                split.idle_gpu += length;
-                split.idle_by_recorder += stretch->recorders;
-            } else if (stretch->unknown > 0) {
-                split.unknown += length;
-            } else {
-                busy += length * std::min(1.0, stretch->busy_sms / sm_count);
+            if (stretch->running > 0 && stretch->unknown == 0) {
+                busy +=
+                    static_cast<double>(stretch->time.length()) * std::min(1.0, stretch->busy_sms / sm_count);
             }
         }
-        const auto exact = shared_sm_time(trace, use, together);
+        const auto exact = shared_sm_time(trace, use, together, scope);
         split.busy_sms += exact ? *exact / sm_count : busy;
     }
     split.empty_sms =
@@ -74,11 +90,11 @@ TimeSplit split_of_device(const Trace& trace, const GpuUse& use, size_t device) 
 
 } // namespace
 
-std::vector<TimeSplit> split_time(const Trace& trace, const GpuUse& use) {
+std::vector<TimeSplit> split_time(const Trace& trace, const GpuUse& use, const Scope& scope) {
     std::vector<TimeSplit> splits;
     for (size_t device = 0; device < use.devices.size(); ++device) {
-        if (!use.devices[device].launches.empty()) {
-            splits.push_back(split_of_device(trace, use, device));
+        if (!use.devices[device].launches.empty() && scope.has_device(static_cast<int>(device))) {
+            splits.push_back(split_of_device(trace, use, device, scope));
         }
     }
     return splits;

@@ -19,9 +19,9 @@ std::vector<std::vector<std::string>> comparison_summary(const Comparison& compa
     std::vector<std::vector<std::string>> table{{"What changed", "Baseline", "Current", "Change"}};
     for (const ComparisonRow& row : rows) {
         const bool is_of_a_kernel = !row.kernel.empty();
-        const bool repeats_the_whole = one_kernel && is_of_a_kernel && row.a.key == "duration_ns" &&
-                                       row.a.shown() == rows.front().a.shown() &&
-                                       row.b.shown() == rows.front().b.shown();
+        const bool repeats_the_whole =
+            one_kernel && is_of_a_kernel && (row.a.key == "duration_ns" || row.a.key == "total_ns") &&
+            row.a.shown() == rows.front().a.shown() && row.b.shown() == rows.front().b.shown();
         if ((row.changed || &row == &rows.front()) && !repeats_the_whole) {
             const std::string kernel =
                 is_of_a_kernel && !one_kernel ? fmt::format("{:.60}: ", row.kernel) : "";

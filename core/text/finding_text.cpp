@@ -1,25 +1,19 @@
 #include "core/text/finding_text.h"
 
+#include "core/analysis/kernel_kinds.h"
+#include "core/analysis/ready_times.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/text/brief_name.h"
+#include "core/text/idle_text.h"
 #include "core/text/offer_text.h"
+#include "core/trace/gpu_name.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace smscope {
 namespace {
-
-/// The launch's name, cut in the middle if it would swamp a sentence.
-std::string brief_name(const LaunchTrace& launch) {
-    constexpr size_t half = 24;
-    const std::string& name = launch.name.str();
-    const bool is_ascii = std::ranges::all_of(name, [](char letter) { return (letter & 0x80) == 0; });
-    if (name.size() <= 2 * half + 3 || !is_ascii) {
-        return name;
-    }
-    return name.substr(0, half) + "..." + name.substr(name.size() - half);
-}
 
 /// Writes a finding's title, text and marker, with one call operator for each kind of evidence.
 class FindingWriter {
@@ -30,7 +24,7 @@ public:
           words_(words_of(trace, launch_.device)) {}
 
     void operator()(const evidence::Tail& tail) {
-        out_.title = fmt::format("Tail: {} could be won back", time(*out_.lost));
+        out_.title = fmt::format("Tail: up to {} could be won back", time(*out_.lost));
         out_.marker = fmt::format("tail: no {} left to start", words_.block);
         if (tail.blocks <= tail.slots) {
             say("All {} run at once and end at different times, with none left to follow.",
@@ -45,7 +39,9 @@ public:
                 words_.sm);
         }
         const auto span = static_cast<double>(launch_.time.length());
-        say("Evenly spread, the same work would take {}, not {}.", time(span - tail.drain), time(span));
+        say("Evenly spread, the same work would take {}{}, not {}.", works_for_real() ? "at least " : "",
+            time(span - tail.drain), time(span));
+        say_that_gain_is_a_bound();
         if (launch_.detail == BlockDetail::on_demand) {
             say("This is estimated, for blocks of equal length.");
         } else if (launch_.detail == BlockDetail::ends_inferred) {
@@ -55,7 +51,7 @@ public:
 
     void operator()(const evidence::Imbalance& imbalance) {
         const Block& last = imbalance.last_to_end;
-        out_.title = fmt::format("Imbalance: {} could be won back", time(*out_.lost));
+        out_.title = fmt::format("Imbalance: up to {} could be won back", time(*out_.lost));
         out_.marker = fmt::format("only long {}s are left", words_.block);
         say("The median {0} lasts {1}, but {0} {2}, the last to end, lasts {3}.", words_.block,
             time(imbalance.median_length), last.index, time(last.end - last.start));
@@ -82,7 +78,8 @@ public:
 
     void operator()(const evidence::UnreachedSms& unreached) {
         const bool is_small = out_.kind == FindingKind::small_grid;
-        const std::string all_sms = format_count(device_.sm_count, words_.sm);
+        const std::string all_sms = format_count(unreached.sms_allowed, words_.sm) +
+                                    (unreached.sms_allowed < device_.sm_count ? " that it may use" : "");
         if (is_small) {
             say("With {}, the launch reaches {} of {}.", blocks(unreached.blocks), unreached.sms_reached,
                 all_sms);
@@ -92,7 +89,7 @@ public:
         }
         out_.title = is_small ? "Small grid: " : "Cluster gaps: ";
         if (!out_.lost) {
-            out_.title += format_count(device_.sm_count - unreached.sms_reached, words_.sm) + " unused";
+            out_.title += format_count(unreached.sms_allowed - unreached.sms_reached, words_.sm) + " unused";
             return;
         }
         out_.title += fmt::format("up to {} could be won back", time(*out_.lost));
@@ -102,8 +99,13 @@ public:
             say("Smaller clusters reach more of them.");
         } else if (unreached.communicates) {
             say("A communication kernel is small on purpose: overlap it with other work.");
+        } else if (trace_.unit == TimeUnit::nanoseconds && launch_.time.length() < tiny_kernel_ns &&
+                   works_for_real()) {
+            say("It is so short that more {}s would gain little: fuse it with its neighbours, or batch it.",
+                words_.block);
         } else {
             say("Cut the work into more {}s, batch it, or run another stream beside it.", words_.block);
+            say_that_gain_is_a_bound();
         }
     }
 
@@ -134,44 +136,50 @@ public:
     }
 
     void operator()(const evidence::IdleGpu& idle) {
-        const Ticks lost = *out_.lost;
-        const std::string which =
-            trace_.devices.size() > 1 ? fmt::format(" {}", device_.gpu_index.value_or(launch_.device)) : "";
-        out_.title = fmt::format("Idle GPU{}: {} with no kernel", which, time(lost));
+        const std::string gpu = trace_.devices.size() > 1 ? gpu_name(trace_, launch_) : "GPU";
+        out_.title = fmt::format("Idle {}: {} with no kernel", gpu, time(*out_.lost));
         out_.marker = "GPU idle";
-        const std::string share =
-            format_percent(static_cast<double>(lost) / static_cast<double>(idle.elapsed));
-        if (idle.gaps == 1) {
-            say("No kernel ran for {} of {}, {}.", share, time(idle.elapsed), longest_gap_text(idle));
-        } else {
-            say("No kernel ran for {} of {}, in {}.", share, time(idle.elapsed),
-                format_count(idle.gaps, "gap"));
-            if (idle.late > lost / 100) {
-                say("For {}, the host had not yet issued the next kernel.", time(idle.late));
-            }
-            if (idle.copying > lost / 100) {
-                say("Copies fill {}.", time(idle.copying));
-            }
-            say("The longest gap is {}, {}.", time(out_.where.length()), longest_gap_text(idle));
-        }
-        if (idle.recorders > 0) {
-            say("That leaves out {} which may be the recorder's.", time(idle.recorders));
-        }
-        using Cause = evidence::IdleGpu::Cause;
-        if (idle.main_cause == Cause::host_call) {
-            say("Most of it went in host calls that wait, allocate or load: warm up first, and synchronise "
-                "less.");
-        } else if (idle.main_cause == Cause::late_launch) {
-            say("Fewer, larger kernels or a CUDA graph take load off the host.");
-        } else if (idle.main_cause == Cause::copy) {
-            say("A copy from pinned memory in its own stream can overlap kernels.");
+        out_.text = idle_text(out_, idle, trace_, brief_name(launch_.name));
+    }
+
+    void operator()(const evidence::TinyKernels& tiny) {
+        const std::string where = trace_.devices.size() > 1 ? " on " + gpu_name(trace_, launch_) : "";
+        out_.title = fmt::format("Tiny kernels{}: up to {} could be won back", where, time(*out_.lost));
+        out_.marker = "tiny kernels";
+        say("{} of {} on average follow each other in {}, which {} {} with the gaps between them.",
+            format_count(tiny.launches, "kernel"), time(tiny.kernel_time / tiny.launches),
+            format_count(tiny.chains, "chain"), tiny.chains == 1 ? "takes" : "take", time(tiny.elapsed));
+        say("The longest chain has {}, from {} on, and starts with {}.", format_count(tiny.longest_chain),
+            time(out_.where.start), brief_name(launch_.name));
+        say("Launching such a kernel costs about as much as its work: fuse them, or else launch them as one "
+            "graph.");
+    }
+
+    void operator()(const evidence::Squeezed& squeezed) {
+        const LaunchTrace& first = trace_.launches.at(out_.behind.front());
+        const std::string neighbour = brief_name(first.name);
+        const auto others = std::ssize(out_.behind) - 1;
+        const auto waves = [&](std::int64_t slots) {
+            return format_count((squeezed.blocks - 1) / slots + 1, "wave");
+        };
+        out_.title = fmt::format("Squeezed by {}: up to {} could be won back", neighbour, time(*out_.lost));
+        out_.marker = "a wave more, beside " + neighbour;
+        say("Alone, its {} would run in {} of up to {}.", blocks(squeezed.blocks),
+            waves(squeezed.slots_alone), format_count(squeezed.slots_alone));
+        say("Beside {}{}, only {} fit at once, so it takes {}.", neighbour,
+            others > 0 ? " and " + format_count(others, "other launch") : "", format_count(squeezed.slots),
+            waves(squeezed.slots));
+        say("Cut its grid to a multiple of {}, give the neighbour fewer {}s, or do not overlap them.",
+            format_count(squeezed.slots), words_.sm);
+        if (launch_.detail == BlockDetail::on_demand) {
+            say("This is estimated from the kernels' shapes.");
         }
     }
 
     void operator()(const evidence::Queued& queued) {
-        const std::string ahead = brief_name(trace_.launches.at(out_.behind.front()));
+        const std::string ahead = brief_name(trace_.launches.at(out_.behind.front()).name);
         out_.title = fmt::format("Queued for {} behind {}", time(*out_.waited), ahead);
-        out_.marker = brief_name(launch_) + " waits";
+        out_.marker = brief_name(launch_.name) + " waits";
         say("It was ready, but waited {} from {} on: {}", time(out_.where.length()), time(out_.where.start),
             ahead);
         if (queued.reason == WaitReason::higher_priority) {
@@ -188,7 +196,7 @@ public:
 
     void operator()(const evidence::CarveoutConflict& conflict) {
         const std::string sms = format_count(conflict.locked_sms, "SM");
-        out_.marker = brief_name(launch_) + " is locked out";
+        out_.marker = brief_name(launch_.name) + " is locked out";
         if (out_.waited) {
             out_.title = fmt::format("Carveout conflict: {} could be won back", time(*out_.lost));
             say("It waited {} although {} had room for it.", time(out_.where.length()), sms);
@@ -198,7 +206,7 @@ public:
         }
         say("It needs a shared memory configuration of {}, and {} had set them to {}, "
             "which a busy SM cannot change.",
-            format_bytes(conflict.needed_config), brief_name(trace_.launches.at(out_.behind.front())),
+            format_bytes(conflict.needed_config), brief_name(trace_.launches.at(out_.behind.front()).name),
             format_bytes(conflict.found_config));
         say("Give both the same carveout.");
         if (out_.waited) {
@@ -242,27 +250,16 @@ private:
 
     [[nodiscard]] std::string blocks(std::int64_t count) const { return format_count(count, words_.block); }
 
-    /// "from 12 µs, while the host was in cudaMalloc"
-    [[nodiscard]] std::string longest_gap_text(const evidence::IdleGpu& idle) const {
-        const std::string from = time(out_.where.start);
-        const Span& span = idle.longest_gap_span;
-        switch (idle.longest_gap_cause) {
-        case evidence::IdleGpu::Cause::copy:
-            return fmt::format("from {}, during {}{}", from, span.name,
-                               span.bytes > 0 ? " of " + format_bytes(span.bytes) : "");
-        case evidence::IdleGpu::Cause::host_call:
-            return fmt::format("from {}, while the host was in {}", from, span.name);
-        case evidence::IdleGpu::Cause::late_launch:
-            return fmt::format("from {}, until the host issued {}", from, brief_name(launch_));
-        case evidence::IdleGpu::Cause::unknown:
-            break;
+    [[nodiscard]] bool works_for_real() const { return does_real_work(trace_, out_.launch.value()); }
+
+    void say_that_gain_is_a_bound() {
+        if (works_for_real()) {
+            say("The gain is a bound, which a kernel limited by memory falls far short of.");
         }
-        return fmt::format("from {}, before {}", from, brief_name(launch_));
     }
 
-    /// A scenario has no events.
     void say_that_events_are_unseen() {
-        if (!trace_.scenario) {
+        if (!shows_event_waits(trace_)) {
             say("A wait for an event, which the trace does not show, could look the same.");
         }
     }
@@ -277,7 +274,10 @@ private:
 
 /// "gemm, worst of 12 launches"
 std::string subject_of(const Finding& finding, const Trace& trace) {
-    std::string name = brief_name(trace.launches.at(finding.launch.value()));
+    std::string name = brief_name(trace.launches.at(finding.launch.value()).name);
+    if (trace.devices.size() > 1) {
+        name += " on " + gpu_name(trace, trace.launches[*finding.launch]);
+    }
     if (finding.repeats == 1) {
         return name;
     }
@@ -285,12 +285,41 @@ std::string subject_of(const Finding& finding, const Trace& trace) {
     return fmt::format("{}, {}{}", name, worst, format_count(finding.repeats, "launch"));
 }
 
+std::string offer_outcome_text(const Offer& offer, const Trace& trace) {
+    if (!offer.predicted_gain) {
+        return "Only a run can tell the gain.";
+    }
+    const Ticks gain = *offer.predicted_gain;
+    if (std::abs(gain) <= time_of(trace).length() / 200) {
+        return "Predicted: the whole takes as long as before.";
+    }
+    return fmt::format("Predicted: {} {}.", format_ticks(static_cast<double>(std::abs(gain)), trace.unit),
+                       gain > 0 ? "sooner" : "later");
+}
+
+/// "k1.carveout=100 k0.carveout=100"
+std::string offer_knobs_text(const Offer& offer, const Trace& trace) {
+    std::vector<std::string> knobs;
+    for (const KnobChange& change : offer.change) {
+        const std::string launch =
+            trace.launches.size() > 1 ? trace.launches[change.launch].name.str() + "." : "";
+        knobs.push_back(fmt::format("{}{}={}", launch, change.key, change.value));
+    }
+    return join(knobs, " ");
+}
+
 } // namespace
+
+std::string offer_sentences(const WordedFinding& finding, const Trace& trace) {
+    const Offer& offer = finding.offer.value();
+    return fmt::format("{} ({}). {} {}", finding.offer_label, offer_knobs_text(offer, trace),
+                       offer_outcome_text(offer, trace), finding.offer_note);
+}
 
 WordedFinding worded(const Finding& finding, const Trace& trace, Voice voice) {
     WordedFinding result{finding};
     std::visit(FindingWriter(result, trace, voice), finding.evidence);
-    if (trace.launches.size() > 1 && finding.kind != FindingKind::gpu_idle) {
+    if (trace.launches.size() > 1 && !is_of_whole_gpu(finding.kind)) {
         result.text = fmt::format("{}: {}", subject_of(finding, trace), result.text);
     }
     if (finding.offer) {
@@ -302,9 +331,9 @@ WordedFinding worded(const Finding& finding, const Trace& trace, Voice voice) {
     return result;
 }
 
-std::vector<WordedFinding> worded_findings(const Trace& trace, const Progress& progress) {
+std::vector<WordedFinding> worded_findings(const Trace& trace, const Progress& progress, const Scope& scope) {
     std::vector<WordedFinding> findings;
-    for (const Finding& finding : findings_of(trace, gpu_use(trace, progress), progress)) {
+    for (const Finding& finding : findings_of(trace, gpu_use(trace, progress), progress, {.scope = scope})) {
         findings.push_back(worded(finding, trace, Voice::plain));
     }
     return findings;

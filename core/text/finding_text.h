@@ -15,7 +15,11 @@ struct WordedFinding : Finding {
 
 WordedFinding worded(const Finding& finding, const Trace& trace, Voice voice);
 
-/// All of the trace's findings, in the plain voice, for the window and for figures.
-std::vector<WordedFinding> worded_findings(const Trace& trace, const Progress& progress = {});
+/// The finding's offer, with its knobs and what it is predicted to gain. It must have one.
+std::string offer_sentences(const WordedFinding& finding, const Trace& trace);
+
+/// All of the findings in the scope, in the plain voice.
+std::vector<WordedFinding> worded_findings(const Trace& trace, const Progress& progress = {},
+                                           const Scope& scope = {});
 
 } // namespace smscope

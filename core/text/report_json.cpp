@@ -116,16 +116,53 @@ Json split_report(const Trace& trace, const TimeSplit& split) {
 Json group_report(const Trace& trace, const KernelGroup& group) {
     Json json;
     json["name"] = text_or_null(group.name);
-    json["launches"] = group.launches;
+    json["launches"] = group.launches();
+    json["share"] = group.share;
     json["unranked"] = group.unranked;
     json["worst_launch"] = group.worst_launch;
+    json["longest_launch"] = group.longest_launch;
     put_ticks(json, trace, "time", group.time);
+    put_ticks(json, trace, "median", group.median);
+    put_ticks(json, trace, "worst", group.longest);
     for (const auto& [name, ticks] :
          {std::pair("wasted", group.wasted()), std::pair("small_grid", group.small_grid),
           std::pair("tail", group.tail)}) {
         put_ticks(json, trace, name,
-                  group.unranked < group.launches ? std::optional<Ticks>(std::llround(ticks)) : std::nullopt);
+                  group.knows_waste() ? std::optional<Ticks>(std::llround(ticks)) : std::nullopt);
     }
+    return json;
+}
+
+Json scope_report(const Trace& trace, const Scope& scope) {
+    if (!scope.time) {
+        return {};
+    }
+    Json json;
+    json["name"] = text_or_null(scope.name);
+    put_ticks(json, trace, "start", scope.time->start);
+    put_ticks(json, trace, "end", scope.time->end);
+    return json;
+}
+
+Json step_report(const Report& report, const Step& step) {
+    Json json;
+    json["name"] = step.name;
+    json["launches"] = step.launches;
+    json["typical"] = &step == &report.steps.all[report.steps.typical];
+    put_ticks(json, report.trace, "start", step.time.start);
+    put_ticks(json, report.trace, "end", step.time.end);
+    return json;
+}
+
+Json copies_report(const Trace& trace, const CopyGroup& group) {
+    Json json;
+    json["direction"] = text_or_null(to_string(group.route.direction));
+    json["from"] = text_or_null(to_string(group.route.from));
+    json["to"] = text_or_null(to_string(group.route.to));
+    json["copies"] = group.copies;
+    json["bytes"] = group.bytes;
+    json["bytes_per_second"] = json_or_null(bandwidth_of(group.bytes, group.time, trace.unit));
+    put_ticks(json, trace, "time", group.time);
     return json;
 }
 
@@ -136,7 +173,7 @@ struct Diagnostic {
 
 std::vector<Diagnostic> diagnostics_of(const Report& report) {
     std::vector<Diagnostic> diagnostics;
-    for (const Note& note : report.trace.notes) {
+    for (const Note& note : report.notes) {
         diagnostics.push_back({&note, std::nullopt});
     }
     for (const LaunchIndex index : report.launches) {
@@ -163,14 +200,19 @@ void write_report_json(const Report& report, const std::function<void(std::strin
     json.add("source", to_string(source_of(trace)));
     json.add("time_unit", trace.unit == TimeUnit::cycles ? "cycles" : "ns");
     json.add("blocks_are_waves", records_are_warps(trace));
-    json.add("notes", worded(trace.notes, Voice::command_line));
+    json.add("notes", worded(report.notes, Voice::command_line));
     json.add_list("diagnostics", diagnostics_of(report), diagnostic_report);
     json.add_list("devices", trace.devices, device_report);
+    json.add("range", scope_report(trace, report.scope()));
+    json.add_list("steps", report.steps.all, [&](const Step& step) { return step_report(report, step); });
     json.add_list("time_split", report.splits,
                   [&](const TimeSplit& split) { return split_report(trace, split); });
     json.add("group_by", to_string(report.options.grouping));
+    json.add("rank_by", to_string(report.options.ranking));
     json.add_list("ranking", report.ranking,
                   [&](const KernelGroup& group) { return group_report(trace, group); });
+    json.add_list("copies", report.copies,
+                  [&](const CopyGroup& group) { return copies_report(trace, group); });
     json.add_list("findings", report.findings, [&](const Finding& one) {
         return finding_report(trace, worded(one, trace, Voice::command_line));
     });

@@ -11,7 +11,8 @@ int gpu_number(const Trace& trace, int device) {
             return device;
         }
     }
-    return device < std::ssize(trace.devices) ? *trace.devices[static_cast<size_t>(device)].gpu_index : device;
+    return device < std::ssize(trace.devices) ? *trace.devices[static_cast<size_t>(device)].gpu_index
+                                              : device;
 }
 
 std::string gpu_name(const Trace& trace, const LaunchTrace& launch) {

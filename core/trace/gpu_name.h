@@ -8,7 +8,8 @@ namespace smscope {
 /// otherwise its place in the trace: each rank of a job may call its own GPU number 0.
 int gpu_number(const Trace& trace, int device);
 
-/// "GPU 1" or, where each GPU may have a process of its own, "GPU 1 (rank 1)". `launch` is one that ran on it.
+/// "GPU 1" or, where each GPU may have a process of its own, "GPU 1 (rank 1)". `launch` is one that ran on
+/// it.
 std::string gpu_name(const Trace& trace, const LaunchTrace& launch);
 
 } // namespace smscope

@@ -38,10 +38,10 @@ const HostLabel& label_of(const Trace& trace, HostRef ref) {
 }
 
 std::span<const HostEvent> events_in(const HostLane& lane, TimeRange time) {
-    const auto first =
-        std::ranges::partition_point(lane, [&](const HostEvent& event) { return event.time.end < time.start; });
-    const auto end = std::partition_point(first, lane.end(),
-                                          [&](const HostEvent& event) { return event.time.start <= time.end; });
+    const auto first = std::ranges::partition_point(
+        lane, [&](const HostEvent& event) { return event.time.end < time.start; });
+    const auto end = std::partition_point(
+        first, lane.end(), [&](const HostEvent& event) { return event.time.start <= time.end; });
     return {first, end};
 }
 

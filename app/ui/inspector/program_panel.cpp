@@ -147,12 +147,11 @@ void ProgramPanel::setRanking(const std::vector<KernelGroup>& groups, TimeUnit u
         link->setToolTip(plainToolTip(name));
         connect(link, &QPushButton::clicked, this,
                 [this, launch = group.worst_launch] { Q_EMIT launchChosen(launch); });
-        const QString lost = group.unranked == group.launches
-                                 ? "Ran for"
-                                 : toQt(format_ticks(group.wasted(), unit)) + " lost of";
+        const QString lost =
+            !group.knows_waste() ? "Ran for" : toQt(format_ticks(group.wasted(), unit)) + " lost of";
         QLabel* detail = makeParagraph(QString("%1 %2, in %3")
                                            .arg(lost, toQt(format_ticks(double(group.time), unit)),
-                                                toQt(format_count(group.launches, "launch"))),
+                                                toQt(format_count(group.launches(), "launch"))),
                                        Tone::footnote);
         detail->setContentsMargins(0, 0, 0, 5);
         m_ranking->addWidget(link);

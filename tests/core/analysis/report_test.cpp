@@ -71,7 +71,7 @@ TEST(KernelRanking, GroupsRepeatsAndPutsTheMostWastedFirst) {
     const auto groups = ranking_of(imported_sample("kineto.json"));
     ASSERT_EQ(groups.size(), 2);
     EXPECT_EQ(groups[0].name, "total");
-    EXPECT_EQ(groups[0].launches, 2);
+    EXPECT_EQ(groups[0].launches(), 2);
     EXPECT_DOUBLE_EQ(groups[0].small_grid, 60'000);
     EXPECT_NEAR(groups[1].tail, 50'250 * 262.0 / 264, 1);
 }

@@ -1,0 +1,172 @@
+#include "core/analysis/choose_scope.h"
+#include "core/base/json.h"
+#include "core/text/comparison_text.h"
+#include "core/text/finding_text.h"
+#include "core/text/report_tables.h"
+#include "core/text/report_text.h"
+#include "tests/support/error_message.h"
+#include "tests/support/made_profile.h"
+
+namespace smscope {
+namespace {
+
+using test::MadeProfile;
+using test::mentions;
+using test::training_profile;
+
+Report report_of_range(const Trace& trace, std::string_view range, std::optional<int> gpu = {}) {
+    return {trace, {.filter = {.scope = choose_scope(trace, range, gpu)}}};
+}
+
+TEST(Steps, AreRangesWhoseNamesDifferOnlyInTheirNumbers) {
+    const Steps steps = find_steps(training_profile());
+    ASSERT_EQ(steps.all.size(), 5);
+    EXPECT_EQ(steps.all[1].name, "ProfilerStep#1");
+    EXPECT_EQ(steps.all[1].time, (TimeRange{1'001'000'000, 1'002'000'000}));
+    EXPECT_EQ(steps.all[1].launches, 2);
+}
+
+TEST(Steps, AreFoundFromTheKernelsWhereNoRangeNamesThem) {
+    const Steps steps = find_steps(training_profile(false));
+    ASSERT_EQ(steps.all.size(), 5);
+    EXPECT_EQ(steps.all[2].name, "step 3");
+    EXPECT_EQ(steps.all[steps.typical].time.length(), 1'000'000);
+}
+
+TEST(Steps, AreNotFoundWhereNothingRepeats) {
+    MadeProfile profile;
+    for (int i = 0; i < 20; ++i) {
+        profile.kernel({.name = fmt::format("k{}", i), .start = 100 * i, .length = 50});
+    }
+    const Trace trace = profile.finish();
+    EXPECT_TRUE(find_steps(trace).empty());
+    EXPECT_THAT(test::error_message([&] { choose_scope(trace, "step"); }), mentions("No step repeats"));
+}
+
+TEST(Steps, TheTypicalOneIsOfMedianLengthAndUsualWorkAndNotTheFirst) {
+    const auto step = [](Ticks length, std::int64_t launches) { return Step{"", {0, length}, launches}; };
+    EXPECT_EQ(typical_of({step(20, 9), step(900, 9), step(20, 9), step(10, 9), step(15, 2), step(16, 3)}), 2);
+    EXPECT_EQ(typical_of({step(10, 9), step(900, 9)}), 1);
+}
+
+TEST(Steps, FollowTheGpuWhereItLagsBehindTheHost) {
+    MadeProfile profile;
+    for (int step = 0; step < 3; ++step) {
+        profile.range("train", 10 * step - 40, 10);
+        profile.kernel({.name = "slow", .start = 500 * step, .length = 500, .issued = 10 * step - 35});
+    }
+    EXPECT_EQ(find_steps(profile.finish()).all.at(1).time, (TimeRange{500'000, 1'000'000}));
+}
+
+TEST(Scope, TheTypicalStepLeavesTheWarmUpOutOfSplitFindingsAndKernels) {
+    const Trace trace = training_profile();
+    EXPECT_THAT(report_text(Report(trace, {})), mentions("5 steps take", "--range step"));
+
+    const Report step = report_of_range(trace, "step");
+    EXPECT_EQ(step.splits.at(0).elapsed, 1'000'000);
+    EXPECT_DOUBLE_EQ(step.splits[0].idle_gpu, 500'000);
+    EXPECT_DOUBLE_EQ(step.splits[0].empty_sms, 75'000);
+    EXPECT_EQ(step.ranking.size(), 2);
+    EXPECT_EQ(step.copies.size(), 1);
+    const WordedFinding idle = worded(step.findings.at(0), trace, Voice::plain);
+    EXPECT_EQ(idle.lost, 500'000);
+    EXPECT_THAT(idle.text, mentions("longest gap is 300 µs", "the host was in aten::item"));
+}
+
+TEST(Scope, IsChosenByTimesByAStepsNumberOrByAName) {
+    const Trace trace = training_profile();
+    EXPECT_EQ(choose_scope(trace, "step:5").name, "ProfilerStep#4");
+    EXPECT_EQ(choose_scope(trace, "ProfilerStep#0").time.value().start, 1'000'000'000);
+    EXPECT_EQ(choose_scope(trace, ":20us").time, (TimeRange{0, 20'000}));
+    // A kernel that the range cuts counts only for its time inside.
+    EXPECT_DOUBLE_EQ(report_of_range(trace, "30us:130us").splits.at(0).busy_sms, 20'000);
+    EXPECT_TRUE(report_of_range(trace, "1ms:2ms").ranking.empty());
+}
+
+TEST(Scope, AWrongChoiceSaysWhatThereIsToChoose) {
+    const Trace trace = training_profile();
+    const auto error_of = [&](std::string_view range, std::optional<int> gpu = {}) {
+        return test::error_message([&] { choose_scope(trace, range, gpu); });
+    };
+    EXPECT_THAT(error_of("step:6"), mentions("from 1 to 5"));
+    EXPECT_THAT(error_of("forward"), mentions("'forward'", "'ProfilerStep#0'"));
+    EXPECT_THAT(error_of("2ms:1ms"), mentions("must end after it starts"));
+    EXPECT_THAT(error_of("5s:6s"), mentions("outside the trace"));
+    EXPECT_THAT(error_of("", 1), mentions("no GPU 1", "It has 0"));
+}
+
+TEST(Scope, OneGpuOfSeveralIsChosenByItsNumber) {
+    MadeProfile profile(2);
+    profile.kernel({.name = "full", .start = 0, .length = 100});
+    profile.kernel({.name = "small", .start = 0, .length = 100, .device = 1, .grid = 4});
+    Trace trace = profile.finish();
+    trace.devices[0].gpu_index = 4;
+    trace.devices[1].gpu_index = 6;
+    EXPECT_TRUE(report_of_range(trace, "", 4).findings.empty());
+    const Report second = report_of_range(trace, "", 6);
+    EXPECT_EQ(second.splits.size(), 1);
+    EXPECT_EQ(second.ranking.at(0).name, "small");
+    EXPECT_EQ(second.findings.at(0).kind, FindingKind::small_grid);
+}
+
+TEST(KernelTable, HasShareCountMedianAndWorstAndRanksByWasteOrTime) {
+    Trace trace = training_profile();
+    trace.launches[1].time.end += 90'000;
+    EXPECT_EQ(Report(trace, {}).ranking.at(0).name, "relu");
+    const KernelGroup gemm = Report(trace, {.ranking = RankBy::time}).ranking.at(0);
+    EXPECT_EQ(gemm.name, "gemm");
+    EXPECT_EQ(gemm.launches(), 5);
+    EXPECT_EQ(gemm.median, 400'000);
+    EXPECT_EQ(gemm.longest, 490'000);
+    EXPECT_DOUBLE_EQ(gemm.share, 2090.0 / 2640);
+}
+
+TEST(KernelTable, IsCopiedWithNoCellThatASpreadsheetWouldRun) {
+    EXPECT_EQ(tab_separated({{"=1+1", "a\tb\nc", "-", "@x", "5 µs"}}), "'=1+1\ta b c\t-\t'@x\t5 µs\n");
+}
+
+TEST(Report, JsonHasTheRangeTheStepsAndTheCopies) {
+    const Trace trace = training_profile();
+    std::string text;
+    write_report_json(report_of_range(trace, "step:2"), [&](std::string_view piece) { text += piece; });
+    const Json json = parse_json(text, "report");
+    EXPECT_EQ(json["range"]["name"], "ProfilerStep#1");
+    EXPECT_EQ(json["steps"].size(), 5);
+    EXPECT_EQ(json["launches"].size(), 2);
+    EXPECT_EQ(json["copies"].at(0)["to"], "pinned");
+    EXPECT_EQ(json["copies"][0]["bytes_per_second"], 20e9);
+}
+
+TEST(Compare, JudgesAKernelByItsTimePerLaunchAndNotByHowOftenItRan) {
+    const auto watched = [](int launches, Ticks length) {
+        MadeProfile profile;
+        for (int i = 0; i < launches; ++i) {
+            profile.kernel({.name = "attend", .start = 130 * i, .length = length});
+        }
+        return profile.finish();
+    };
+    const auto verdicts_of = [](const Comparison& comparison) {
+        std::vector<ComparisonRow::Verdict> verdicts;
+        for (const ComparisonRow& row : comparison.rows) {
+            if (row.a.key == "duration_ns") {
+                verdicts.push_back(row.verdict);
+            }
+        }
+        return verdicts;
+    };
+    using enum ComparisonRow::Verdict;
+    const Comparison fewer = compare(watched(10, 100), watched(7, 100));
+    EXPECT_THAT(verdicts_of(fewer), testing::ElementsAre(none, none));
+    EXPECT_THAT(test::sentences(fewer.notes), testing::ElementsAre(mentions("10 launches")));
+    EXPECT_THAT(verdicts_of(compare(watched(10, 100), watched(7, 120))), testing::ElementsAre(none, worse));
+}
+
+TEST(Compare, HoldsAStepAgainstAStep) {
+    const Trace trace = training_profile();
+    const Comparison comparison =
+        compare({trace, choose_scope(trace, "step")}, {trace, choose_scope(trace, "step:5")});
+    EXPECT_THAT(headline_of(comparison), mentions("B takes 1 ms", "about the same"));
+}
+
+} // namespace
+} // namespace smscope
