@@ -28,6 +28,16 @@ void addOutputOption(CLI::App& parser, std::string& path) {
         ->required();
 }
 
+void addScopeOptions(CLI::App& parser, std::string& range, std::optional<int>& gpu) {
+    parser
+        .add_option("--range", range,
+                    "Only a part: 10us:50us, step (the typical one), step:3 or a range's name")
+        ->type_name("RANGE");
+    parser.add_option("--gpu", gpu, "Only this GPU of the trace")
+        ->check(numberBetween(0, INT32_MAX))
+        ->type_name("N");
+}
+
 void addTimeoutOption(CLI::App& parser, double& seconds) {
     parser
         .add_option("--timeout", seconds,

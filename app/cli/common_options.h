@@ -17,6 +17,8 @@ struct TargetOptions {
 CLI::Option* addViaOption(CLI::App& parser, std::string& prefix);
 void addScenarioArgument(CLI::App& parser, std::string& path);
 void addOutputOption(CLI::App& parser, std::string& path);
+/// --range and --gpu, which choose_scope() reads.
+void addScopeOptions(CLI::App& parser, std::string& range, std::optional<int>& gpu);
 void addTimeoutOption(CLI::App& parser, double& seconds);
 
 /// Unlike CLI::Range, this refuses "nan", which is neither below nor above anything.

@@ -66,7 +66,9 @@ int runCompare(const CompareArguments& arguments) {
     Trace b = openTraceArgument({arguments.fileB}, options);
     printRemarks(note_lines(a, arguments.fileA, b, arguments.fileB, Voice::command_line));
 
-    const Comparison comparison = compare(a, b, terminalProgress());
+    const Progress progress = terminalProgress();
+    const Comparison comparison = compare({a, arguments.figure.scopeOf(a, b, progress)},
+                                          {b, arguments.figure.scopeOf(b, a, progress)}, progress);
     if (draws) {
         drawComparison(std::move(a), std::move(b), comparison, arguments);
     }
@@ -99,6 +101,7 @@ Command addCompareCommand(CLI::App& app) {
         ->type_name("FILE");
     parser->footer("Examples:\n"
                    "  smscope compare before.smtrace after.smtrace\n"
+                   "  smscope compare before.json after.json --range step\n"
                    "  smscope compare before.smtrace after.smtrace -o change.png --sms 0-7");
     return {parser, [arguments] { return runCompare(*arguments); }};
 }

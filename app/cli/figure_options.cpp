@@ -1,8 +1,10 @@
 #include "app/cli/figure_options.h"
 
+#include "app/cli/common_options.h"
 #include "app/paint/bands/band_list.h"
 #include "app/paint/scene/option_names.h"
 #include "app/paint/scene/time_format.h"
+#include "core/analysis/choose_scope.h"
 #include "core/base/text.h"
 
 namespace smscope {
@@ -44,8 +46,7 @@ void FigureOptions::addTo(CLI::App& parser) {
         return add(name, value, type, help + ": " + join(keys, ", "))
             ->check(CLI::IsMember(keys).description(""));
     };
-    add("--range", m_settings.range, "FROM:TO",
-        "10us:50us; one range gives several figures the same time axis");
+    addScopeOptions(parser, m_settings.range, m_gpu);
     add("--sms", m_settings.sms, "LIST", "The SMs that get a row: 0-15,20 or all");
     add("--size", m_settings.size, "WxH",
         "A PNG's pixels, and the proportions of SVG and PDF; 1600x900 by default");
@@ -73,6 +74,22 @@ void FigureOptions::addTo(CLI::App& parser) {
 
 void FigureOptions::check() const {
     m_settings.check();
+}
+
+Scope FigureOptions::scopeOf(const Trace& trace, const Progress& progress) const {
+    return choose_scope(trace, m_settings.range, m_gpu, progress);
+}
+
+Scope FigureOptions::scopeOf(const Trace& trace, const Trace& other, const Progress& progress) const {
+    // Two runs seldom end together, so a range may lie past the end of one.
+    if (is_range_of_times(m_settings.range) && trace.unit == other.unit) {
+        const double from = ends_of_range(trace, m_settings.range).front().value_or(0);
+        const Ticks end = time_of(trace).end;
+        if (from >= static_cast<double>(end) && from < static_cast<double>(time_of(other).end)) {
+            return {.time = TimeRange{end, end}};
+        }
+    }
+    return scopeOf(trace, progress);
 }
 
 Metric FigureOptions::metric() const {

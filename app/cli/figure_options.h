@@ -13,6 +13,9 @@ public:
 
     /// Throws a usage Error for whatever can be checked before a file is read.
     void check() const;
+    /// What --range and --gpu leave of a trace, alone or as one side of a comparison.
+    [[nodiscard]] Scope scopeOf(const Trace& trace, const Progress& progress) const;
+    [[nodiscard]] Scope scopeOf(const Trace& trace, const Trace& other, const Progress& progress) const;
     /// The metric to build the timeline with, so that it need not be built twice.
     [[nodiscard]] Metric metric() const;
     /// Whether --range or --sms was given.
@@ -24,6 +27,7 @@ public:
 
 private:
     FigureSettings m_settings;
+    std::optional<int> m_gpu;
     std::optional<std::string> m_title;
     std::string m_colorBy;
     std::string m_overlay;

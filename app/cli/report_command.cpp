@@ -1,7 +1,9 @@
 #include "app/cli/command.h"
+#include "app/cli/common_options.h"
 #include "app/cli/input.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/terminal.h"
+#include "core/analysis/choose_scope.h"
 #include "core/text/report_text.h"
 
 namespace smscope {
@@ -11,6 +13,9 @@ struct ReportArguments {
     std::vector<std::string> files;
     bool json = false;
     std::string grouping = "kernel";
+    std::string ranking = "waste";
+    std::string range;
+    std::optional<int> gpu;
     ReportOptions options;
     KnobOptions knobs;
 };
@@ -18,9 +23,12 @@ struct ReportArguments {
 int runReport(const ReportArguments& arguments) {
     ReportOptions options = arguments.options;
     options.grouping = parse_grouping(arguments.grouping);
+    options.ranking = parse_ranking(arguments.ranking);
+    check_range(arguments.range);
     const Trace trace = openTraceArgument(arguments.files, arguments.knobs.openOptions());
     // A progress line would mix with the report.
     const Progress interruption = terminalProgress().quiet();
+    options.filter.scope = choose_scope(trace, arguments.range, arguments.gpu, interruption);
     const Report report(trace, options, interruption);
     if (arguments.json) {
         write_report_json(report, [&](std::string_view piece) {
@@ -51,8 +59,13 @@ Command addReportCommand(CLI::App& app) {
     parser->add_option("--top", options.top, "Rows of the ranking, and findings, to show; 10 by default")
         ->check(CLI::Range(1, INT32_MAX).description(""))
         ->type_name("N");
-    parser->add_option("--group-by", arguments->grouping, "Rank by kernel, operator, shapes or range")
+    parser->add_option("--group-by", arguments->grouping, "Rank by kernel, operator, shapes, range or stream")
         ->type_name("WHAT");
+    parser
+        ->add_option("--rank-by", arguments->ranking,
+                     "Put first what has the most waste, the default, or time")
+        ->type_name("WHAT");
+    addScopeOptions(*parser, arguments->range, arguments->gpu);
     const auto addFilter = [&](const char* name, std::string& text, const char* help) {
         parser->add_option(name, text, help)->type_name("TEXT")->group("Filters");
     };
@@ -63,7 +76,7 @@ Command addReportCommand(CLI::App& app) {
     arguments->knobs.addForFilesTo(*parser);
     parser->footer("Examples:\n"
                    "  smscope report gemm.smtrace\n"
-                   "  smscope report trace.json.gz --group-by operator\n"
+                   "  smscope report trace.json.gz --range step --group-by operator --rank-by time\n"
                    "  smscope report blocks.csv --device h200 --block 256 --regs 32 --json");
     return {parser, [arguments] { return runReport(*arguments); }};
 }

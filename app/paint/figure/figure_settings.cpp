@@ -1,6 +1,6 @@
 #include "app/paint/figure/figure_settings.h"
 
-#include "app/paint/scene/time_format.h"
+#include "core/analysis/choose_scope.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
 
@@ -63,52 +63,24 @@ double parsePoints(std::string_view text) {
     return *value;
 }
 
-struct Moment {
-    double value = 0;
-    TimeUnit unit = TimeUnit::nanoseconds;
-};
-
-std::optional<Moment> parseMoment(std::string_view text) {
-    text = trim(text);
-    if (text.empty()) {
-        return std::nullopt;
+/// A step or a named range, in the timeline and in its baseline.
+TimeWindow windowOfNamedRange(const std::string& name, const Scene& scene) {
+    TimeRange time = choose_scope(scene.timeline->trace(), name).time.value();
+    if (scene.hasBaseline()) {
+        const TimeRange other = choose_scope(scene.reference.timeline->trace(), name).time.value();
+        time = {std::min(time.start, other.start), std::max(time.end, other.end)};
     }
-    if (const std::optional<double> cycles = numberBefore("cycles", text)) {
-        return Moment{*cycles, TimeUnit::cycles};
-    }
-    return Moment{parse_time_ns(text)};
-}
-
-std::array<std::optional<Moment>, 2> parseMoments(const std::string& text) {
-    const size_t colon = text.find(':');
-    if (colon == std::string::npos) {
-        fail(ErrorKind::usage, "'{}' is not a range: write it as 10us:50us.", text);
-    }
-    try {
-        return {parseMoment(text.substr(0, colon)), parseMoment(text.substr(colon + 1))};
-    } catch (const Error& error) {
-        fail(ErrorKind::usage, "In the range '{}': {}", text, error.what());
-    }
+    return {static_cast<double>(time.start), static_cast<double>(std::max(time.end, time.start + 1))};
 }
 
 TimeWindow parseWindow(const std::string& text, const Scene& scene) {
+    if (!is_range_of_times(text)) {
+        return windowOfNamedRange(text, scene);
+    }
     const Trace& trace = scene.timeline->trace();
-    const auto ticksOf = [&](Moment moment) {
-        if (moment.unit == trace.unit || moment.value == 0) {
-            return moment.value;
-        }
-        if (trace.unit == TimeUnit::cycles) {
-            fail(ErrorKind::usage, "This trace is timed in cycles: give the range as 0:9000cycles.");
-        }
-        if (!canShowCycles(scene)) {
-            fail(ErrorKind::usage,
-                 "This trace is timed in ns, with no clock rate: give the range as 10us:50us.");
-        }
-        return moment.value * 1000 / trace.devices.front().clock_mhz;
-    };
-    const auto [from, to] = parseMoments(text);
+    const auto [from, to] = ends_of_range(trace, text);
     const TimeWindow whole = scene.wholeWindow();
-    const TimeWindow window{from ? ticksOf(*from) : whole.start, to ? ticksOf(*to) : whole.end};
+    const TimeWindow window{from.value_or(whole.start), to.value_or(whole.end)};
     if (window.start >= whole.end) {
         fail(ErrorKind::usage, "The range '{}' starts after the trace, which lasts {}.", text,
              format_ticks(static_cast<double>(scene.timeline->time().end), trace.unit));
@@ -178,15 +150,13 @@ void applyLooks(const FigureSettings& settings, Figure& figure) {
 void FigureSettings::check() const {
     Figure unused;
     applyLooks(*this, unused);
-    if (!range.empty()) {
-        parseMoments(range);
-    }
+    check_range(range);
 }
 
 void FigureSettings::applyTo(Figure& figure) const {
     applyLooks(*this, figure);
     Scene& scene = figure.scene;
-    if (!range.empty()) {
+    if (!trim(range).empty()) {
         scene.window = parseWindow(range, scene);
     }
     const std::vector<Row>& rows = scene.timeline->rows();

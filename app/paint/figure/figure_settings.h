@@ -10,7 +10,7 @@ struct FigureSettings {
     std::string size;     ///< "1600x900"
     std::string width;    ///< "85mm", "8.5cm", "3.3in" or "240pt"
     std::string fontSize; ///< In points.
-    std::string range;    ///< "10us:50us", or "0:9000cycles"; either end may be left out.
+    std::string range;    ///< "10us:50us", "step" or a name: see choose_scope.h.
     std::string sms;      ///< "0-15,20", or "all"
     std::string theme;    ///< "light", "dark" or "greyscale"
 
