@@ -11,6 +11,8 @@
 #include "core/formats/input/errors.h"
 #include "core/formats/input/json_reader.h"
 #include "core/formats/input/limits.h"
+#include "core/formats/inside/iket.h"
+#include "core/formats/inside/proton.h"
 #include "core/formats/profile/nsys.h"
 #include "core/formats/rocprof.h"
 #include "core/trace/trace_file.h"
@@ -89,6 +91,7 @@ constexpr std::array format_table{
     Format{.detect = is_zip, .read = refuse_zip},
 
     // JSON, told by its top-level keys.
+    Format{"a Proton intra-kernel trace", ".chrome_trace", is_proton_trace, read_proton_trace},
     Format{.name = "a PyTorch or Chrome trace",
            .suffix = ".json",
            .detect = is_chrome_trace,
@@ -97,6 +100,7 @@ constexpr std::array format_table{
            .takes_filter = true},
     Format{"a cuda_scheduling_examiner log", ".json", is_examiner_log, read_examiner_log},
     Format{"rocprofv3's occupancy.json", ".json", is_rocprof_occupancy, read_rocprof_occupancy},
+    Format{"an IKET trace", ".json", is_iket_trace, read_iket_trace},
     Format{.detect = is_json, .read = refuse_other_json},
 
     // Other text.

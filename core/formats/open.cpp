@@ -15,6 +15,7 @@
 #include "core/formats/input/json_text.h"
 #include "core/formats/input/limits.h"
 #include "core/formats/input/reading.h"
+#include "core/formats/inside/iket.h"
 
 #include <algorithm>
 
@@ -114,7 +115,7 @@ bool is_scenario_json(std::string_view text) {
     const auto mentions = [&](std::string_view key) { return mentions_key(lower, key); };
     const bool is_trace =
         mentions("traceevents") || mentions("ph") || mentions("times") || mentions("dispatches");
-    if (is_trace || !after_blanks_and_comments(text).starts_with('{')) {
+    if (is_trace || starts_like_iket(text) || !after_blanks_and_comments(text).starts_with('{')) {
         return false;
     }
     constexpr size_t longest_empty_object = 8;

@@ -23,15 +23,16 @@ void check_export_size(const Trace& trace, const BlockFilter& filter) {
             estimated += std::min(launch.grid->count(), max_scenario_blocks + 1);
         }
     }
-    if (estimated > max_scenario_blocks) {
+    if (filter.estimated_blocks && estimated > max_scenario_blocks) {
         fail(ErrorKind::bad_input, Remedy{Remedy::Action::export_a_range},
              "This export would have to estimate more than {}.", format_count(max_scenario_blocks, "block"));
     }
 }
 
 const std::vector<Block>& blocks_to_export(const Trace& trace, const LaunchTrace& launch,
-                                           std::vector<Block>& storage, const Progress& progress) {
-    if (launch.detail != BlockDetail::on_demand || !launch.blocks.empty()) {
+                                           const BlockFilter& filter, std::vector<Block>& storage,
+                                           const Progress& progress) {
+    if (launch.detail != BlockDetail::on_demand || !launch.blocks.empty() || !filter.estimated_blocks) {
         return launch.blocks;
     }
     storage = estimate_layout(trace, launch, progress.quiet());

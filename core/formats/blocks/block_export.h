@@ -9,10 +9,13 @@ namespace smscope {
 
 using TextSink = std::function<void(std::string_view)>;
 
-/// Which blocks an export keeps: those that touch `time` on one of `sms`. Blocks are never cut.
+/// Which blocks an export keeps: those that touch `time` on one of `sms`. Blocks are never cut, and
+/// keep all their warps and ranges.
 struct BlockFilter {
     std::optional<TimeRange> time;
     std::vector<int> sms; ///< Empty for all.
+    /// Without them, a launch of which only the span was measured is written as that span.
+    bool estimated_blocks = true;
 
     [[nodiscard]] bool keeps(TimeRange range) const;
     [[nodiscard]] bool keeps(const Block& block) const;
@@ -23,6 +26,7 @@ void check_export_size(const Trace& trace, const BlockFilter& filter);
 
 /// The launch's own blocks or, if it is laid out on demand, an estimate that is kept in `storage`.
 const std::vector<Block>& blocks_to_export(const Trace& trace, const LaunchTrace& launch,
-                                           std::vector<Block>& storage, const Progress& progress);
+                                           const BlockFilter& filter, std::vector<Block>& storage,
+                                           const Progress& progress);
 
 } // namespace smscope

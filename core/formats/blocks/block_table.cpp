@@ -58,18 +58,23 @@ size_t BlockTable::launch_of(std::optional<std::int64_t> index, std::string_view
     return last_handle_;
 }
 
-void BlockTable::add(size_t handle, const Row& row) {
+void BlockTable::check_row(const Row& row, std::string_view what) const {
     if (row.time.end < row.time.start) {
         fail_at(origin_, row.line,
-                "the block ends before it starts. Check the start and the end, and that a "
-                "32-bit clock did not wrap.");
+                fmt::format("the {} ends before it starts. Check the start and the end, and that a "
+                            "32-bit clock did not wrap.",
+                            what));
     }
     if (row.time.end > max_imported_number) {
-        fail_at(origin_, row.line, "the block's end is too large a number.");
+        fail_at(origin_, row.line, fmt::format("the {}'s end is too large a number.", what));
     }
     if (row.sm < 0 || row.sm >= max_sm_count) {
         fail_at(origin_, row.line, fmt::format("SM {} is outside 0 to {}.", row.sm, max_sm_count - 1));
     }
+}
+
+void BlockTable::add(size_t handle, const Row& row) {
+    check_row(row, "block");
     Entry& entry = entries_[handle];
     std::vector<Block>& blocks = entry.launch.blocks;
     interleaved_ = interleaved_ || (handle != last_added_ && !blocks.empty());
@@ -88,6 +93,48 @@ void BlockTable::add(size_t handle, const Row& row) {
     entry.lines.push_back(static_cast<std::uint32_t>(row.line));
     if (row.clocks) {
         entry.launch.clocks.push_back(*row.clocks);
+    }
+}
+
+void BlockTable::add_inner(size_t handle, const Row& row, const InnerPart& part) {
+    check_row(row, part.kind ? "range" : "warp");
+    if (!row.position) {
+        fail_at(origin_, row.line, "a warp or a range must say which block it is in.");
+    }
+    std::unique_ptr<InnerRows>& inner = entries_[handle].inner;
+    if (!inner) {
+        inner = std::make_unique<InnerRows>();
+    }
+    at_table_line(origin_, row.line, [&] { inner->add({*row.position, row.sm, row.time, row.line}, part); });
+}
+
+/// Warps and ranges that name no launch belong to the only one that has blocks.
+void BlockTable::join_nameless_inner_rows() {
+    const auto nameless = std::ranges::find_if(entries_, [](const Entry& entry) {
+        return entry.inner && entry.launch.blocks.empty() && !entry.index && entry.key_name.empty();
+    });
+    if (entries_.size() != 2 || nameless == entries_.end()) {
+        return;
+    }
+    Entry& other = nameless == entries_.begin() ? entries_.back() : entries_.front();
+    if (!other.inner && other.device == nameless->device) {
+        other.inner = std::move(nameless->inner);
+        entries_.erase(nameless);
+    }
+}
+
+void BlockTable::add_implied_blocks(size_t handle) {
+    Entry& entry = entries_[handle];
+    for (size_t i = 0; i < entry.launch.blocks.size(); ++i) {
+        entry.inner->mark_own_row(entry.positions.empty() ? Dim3{entry.launch.blocks[i].index, 0, 0}
+                                                          : entry.positions[i]);
+    }
+    blocks_span_ranges_ = blocks_span_ranges_ || entry.inner->has_only_ranges();
+    last_added_ = handle; // These rows are not the file's, and say nothing of its order.
+    for (const InnerRows::Owner& owner : entry.inner->owners()) {
+        if (!owner.has_own_row) {
+            add(handle, {.line = owner.line, .sm = owner.sm, .time = owner.time, .position = owner.position});
+        }
     }
 }
 
@@ -214,12 +261,22 @@ void BlockTable::check_time_span() const {
 }
 
 Imported BlockTable::finish(TimeUnit unit) {
+    join_nameless_inner_rows();
+    for (size_t handle = 0; handle < entries_.size(); ++handle) {
+        if (entries_[handle].inner) {
+            add_implied_blocks(handle);
+        }
+    }
     apply_named_details();
     check_time_span();
     for (Entry& entry : entries_) {
         number_blocks(entry);
         sort_blocks(entry);
         LaunchTrace& one = entry.launch;
+        if (entry.inner) {
+            at_table_line(origin_, entry.lines.front(),
+                          [&] { entry.inner->move_into(one.inside.edit(), one.grid.value_or(Dim3{})); });
+        }
         if (!one.blocks.empty()) {
             one.time = time_of(one.blocks);
         }
@@ -260,6 +317,9 @@ Imported BlockTable::finish(TimeUnit unit) {
     }
     if (numbered_by_row_) {
         trace.notes.push_back({NoteCode::blocks_numbered_by_row});
+    }
+    if (blocks_span_ranges_) {
+        trace.notes.push_back({NoteCode::blocks_span_their_ranges});
     }
     // Only %globaltimer's own values, which count from 1970, put two files on one axis.
     constexpr Ticks year_2001 = 1'000'000'000'000'000'000;

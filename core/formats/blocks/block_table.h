@@ -1,7 +1,10 @@
 #pragma once
 
 #include "core/formats/blocks/details.h"
+#include "core/formats/blocks/inner_rows.h"
 #include "core/formats/import/imported.h"
+
+#include <memory>
 
 namespace smscope {
 
@@ -24,6 +27,8 @@ public:
     LaunchTrace& launch(size_t handle) { return entries_[handle].launch; }
     [[nodiscard]] size_t launch_count() const { return entries_.size(); }
     void add(size_t handle, const Row& row);
+    /// A warp or a range, in the block at `row.position`. A block with no row of its own spans what is in it.
+    void add_inner(size_t handle, const Row& row, const InnerPart& part);
 
     void describe_launch(size_t handle, const Details& details, size_t line);
     /// For details that name their launch by "index" or "name", before or after its rows.
@@ -42,8 +47,12 @@ private:
         LaunchTrace launch;
         std::vector<std::uint32_t> lines; ///< Of each block, for errors.
         std::vector<Dim3> positions;      ///< Empty while every row has y and z at 0.
+        std::unique_ptr<InnerRows> inner;
     };
 
+    void check_row(const Row& row, std::string_view what) const;
+    void join_nameless_inner_rows();
+    void add_implied_blocks(size_t handle);
     void apply_named_details();
     void number_blocks(Entry& entry) const;
     void sort_blocks(Entry& entry) const;
@@ -57,6 +66,7 @@ private:
     size_t last_added_ = 0;
     bool interleaved_ = false; ///< Some launch's rows do not all stand together.
     bool numbered_by_row_ = false;
+    bool blocks_span_ranges_ = false;
     std::vector<std::pair<Details, size_t>> named_details_;
     std::map<std::int64_t, Device> devices_;
     Details first_device_details_;

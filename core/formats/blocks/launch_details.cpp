@@ -58,6 +58,7 @@ Details details_of(const LaunchTrace& launch) {
     details.add_if(launch.priority != 0, "priority", launch.priority);
     details.add("issued", launch.issued);
     details.add_if(launch.dropped_blocks > 0, "dropped", launch.dropped_blocks);
+    details.add_if(launch.inside->dropped_ranges > 0, "dropped_ranges", launch.inside->dropped_ranges);
     details.add_if(launch.detail == BlockDetail::ends_inferred, "ends", "inferred");
     details.add_if(launch.measurements->distorted, "distorted", 1);
     return details;
@@ -82,6 +83,9 @@ void apply_details(const Details& details, LaunchTrace& launch) {
         launch.issued = issued;
     }
     launch.dropped_blocks = details.number("dropped", 0, most).value_or(launch.dropped_blocks);
+    if (const auto ranges = details.number("droppedranges", 0, most)) {
+        launch.inside.edit().dropped_ranges = *ranges;
+    }
     if (details.flag("distorted")) {
         launch.measurements.edit().distorted = true;
     }

@@ -79,9 +79,15 @@ void ChromeEvent::take_arguments_of(const ChromeEvent& other) {
     arguments_.insert(arguments_.end(), other.arguments_.begin(), other.arguments_.end());
 }
 
-TimeRange ChromeEvent::time() const {
+TimeRange ChromeEvent::time(int power) const {
     const auto ns = [&](std::string_view key, std::string_view written) {
-        const auto parsed = parse_scaled(trim(written), 3);
+        const auto parsed = parse_scaled(trim(written), power);
+        if (!parsed && parse_scaled(trim(written), 0)) {
+            fail_at(reader_->origin(), line(),
+                    fmt::format("\"{}\" of {} is {}, which is too large. Write times in microseconds.", key,
+                                excerpt(name), excerpt(written)),
+                    {Remedy::Action::give_time_unit});
+        }
         if (!parsed) {
             fail_here(fmt::format("\"{}\" of {} is {}, but must be a number of microseconds.", key,
                                   excerpt(name), written.empty() ? "missing" : excerpt(written)));
@@ -89,6 +95,9 @@ TimeRange ChromeEvent::time() const {
         return parsed->value;
     };
     const Ticks start = ns("ts", ts);
+    if (is_instant()) {
+        return {start, start};
+    }
     const Ticks end = end_ts.empty() ? start + ns("dur", dur) : ns("ts", end_ts);
     if (end > max_imported_number || end < -max_imported_number) {
         fail_here(fmt::format("the end of {} is too large a number.", excerpt(name)));

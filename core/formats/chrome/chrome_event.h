@@ -20,6 +20,8 @@ public:
     /// For a slice given as a "B" and an "E" event: the latter's time.
     std::string_view end_ts;
 
+    [[nodiscard]] bool is_instant() const { return phase == "i" || phase == "I"; }
+
     /// The first of the keys that the event has a value for; empty if none.
     [[nodiscard]] std::string_view text(std::initializer_list<std::string_view> keys) const;
     [[nodiscard]] std::optional<std::int64_t> number(std::initializer_list<std::string_view> keys,
@@ -32,8 +34,8 @@ public:
     [[nodiscard]] Details details() const;
     void take_arguments_of(const ChromeEvent& other);
 
-    /// In nanoseconds.
-    [[nodiscard]] TimeRange time() const;
+    /// In nanoseconds, from times that count 10^power ns. The format says microseconds.
+    [[nodiscard]] TimeRange time(int power = 3) const;
     [[nodiscard]] size_t line() const { return reader_->line_of(place_); }
     [[noreturn]] void fail_here(std::string_view message) const { reader_->fail_at_place(place_, message); }
 

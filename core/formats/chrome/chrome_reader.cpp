@@ -4,8 +4,10 @@
 #include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/formats/blocks/block_table.h"
+#include "core/formats/chrome/inner_slices.h"
 #include "core/formats/chrome/kineto.h"
 #include "core/formats/input/numbers.h"
+#include "core/formats/input/time_unit.h"
 
 #include <variant>
 
@@ -35,8 +37,9 @@ std::string_view launch_name_in(std::string_view name, std::string_view block) {
 
 class ChromeReader {
 public:
-    ChromeReader(JsonReader& reader, const Progress& progress)
-        : reader_(reader), progress_(progress), event_(reader), table_(reader.origin()) {}
+    ChromeReader(JsonReader& reader, const Progress& progress, std::optional<GivenTimeUnit> given_unit)
+        : reader_(reader), progress_(progress), event_(reader), table_(reader.origin()),
+          given_unit_(given_unit) {}
 
     std::variant<Imported, Profile> read() {
         JsonValue root = reader_.root();
@@ -70,6 +73,14 @@ public:
 private:
     static std::string_view sm_of(const ChromeEvent& event) {
         return event.text({"sm", "smid", "cu", "cuid"});
+    }
+
+    static std::string_view block_of(const ChromeEvent& event) {
+        return event.text({"block", "blockidx", "blockid", "blockindex", "cta", "ctaid", "bid"});
+    }
+
+    static std::optional<InnerPart> part_inside_block(const ChromeEvent& event) {
+        return sm_of(event).empty() || block_of(event).empty() ? std::nullopt : inner_part_of(event);
     }
 
     /// What our own export says of the whole trace.
@@ -107,6 +118,8 @@ private:
                 open_[{event_.pid, event_.tid}].push_back(event_);
             } else if (event_.phase == "E") {
                 close_slice();
+            } else if (event_.is_instant() && part_inside_block(event_)) {
+                read_block(event_);
             } else if (event_.phase != "M" && event_.phase != "C" && !sm_of(event_).empty()) {
                 ++marks_;
             }
@@ -130,7 +143,7 @@ private:
     void read_slice(const ChromeEvent& event) {
         if (event.category == "smscope.launch") {
             read_launch(event);
-        } else if (event.category.starts_with("smscope.")) {
+        } else if (event.category.starts_with("smscope.") && !has_inner_category(event)) {
             read_span(event);
         } else if (!sm_of(event).empty()) {
             read_block(event);
@@ -147,6 +160,7 @@ private:
     }
 
     void read_launch(const ChromeEvent& event) {
+        is_own_export_ = true;
         const size_t handle = table_.launch_of(launch_index_of(event), "");
         const Details details = event.details();
         table_.describe_launch(handle, details, event.line());
@@ -185,15 +199,15 @@ private:
         row.line = event.line();
         row.sm = event.count({"sm", "smid", "cu", "cuid"}, max_sm_count - 1);
         row.simd = event.count({"simd"}, UINT8_MAX);
-        row.time = event.time();
-        const std::string_view block =
-            event.text({"block", "blockidx", "blockid", "blockindex", "cta", "ctaid", "bid"});
+        row.time = given_unit_ && !is_own_export_ ? event.time(given_unit_->power) : event.time();
+        const std::optional<InnerPart> inner = part_inside_block(event);
+        const std::string_view block = block_of(event);
         row.position = block.empty() ? std::nullopt : parse_extents(block, 0);
         if (!block.empty() && !row.position) {
             event.fail_here(fmt::format("block is {}, but must be an index or [x, y, z].", excerpt(block)));
         }
         std::string_view name = event.text({"launch", "kernel", "kernelname"});
-        if (name.empty()) {
+        if (name.empty() && !inner) {
             const bool is_number = row.position && parse_scaled(block, 0);
             name = launch_name_in(trim(event.name),
                                   is_number ? std::to_string(row.position->x) : std::string(block));
@@ -210,12 +224,20 @@ private:
                                      {"stream", std::string(event.text({"stream"}))}}},
                                    row.line);
         }
-        table_.add(handle, row);
+        if (inner) {
+            table_.add_inner(handle, row, *inner);
+        } else {
+            table_.add(handle, row);
+        }
     }
 
     Imported finish_blocks() {
-        Imported file = table_.finish(unit_);
+        const bool counts_cycles = given_unit_ && given_unit_->cycles && !is_own_export_;
+        Imported file = table_.finish(counts_cycles ? TimeUnit::cycles : unit_);
         Trace& trace = file.trace;
+        if (!given_unit_ && !is_own_export_) {
+            correct_nanoseconds_taken_for_microseconds(trace);
+        }
         trace.title = title_;
         trace.notes.insert(trace.notes.end(), notes_.begin(), notes_.end());
         std::erase_if(spans_, [&](const Span& span) { return span.device >= std::ssize(trace.devices); });
@@ -230,6 +252,8 @@ private:
     const Progress& progress_;
     ChromeEvent event_;
     BlockTable table_;
+    std::optional<GivenTimeUnit> given_unit_; ///< For other people's blocks; profilers keep to the format.
+    bool is_own_export_ = false;
     KinetoReader kineto_;
     TextPool texts_;
     /// "B" events that wait for their "E", by process and thread.
@@ -249,8 +273,8 @@ bool is_chrome_trace(InputFile& file) {
     return json != nullptr && (json->root().is_array() || json->has_top_member("traceevents"));
 }
 
-Imported read_chrome_trace(InputFile& file, const OpenOptions& /*options*/) {
-    auto found = ChromeReader(*file.json(), file.progress()).read();
+Imported read_chrome_trace(InputFile& file, const OpenOptions& options) {
+    auto found = ChromeReader(*file.json(), file.progress(), given_time_unit(options.time_unit)).read();
     if (auto* blocks = std::get_if<Imported>(&found)) {
         return std::move(*blocks);
     }

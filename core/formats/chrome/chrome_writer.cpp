@@ -3,8 +3,10 @@
 #include "core/base/json.h"
 #include "core/formats/blocks/device_details.h"
 #include "core/formats/blocks/export_buffer.h"
+#include "core/formats/blocks/inner_part.h"
 #include "core/formats/blocks/launch_details.h"
 #include "core/formats/chrome/track_packer.h"
+#include "core/formats/chrome/warp_tracks.h"
 #include "core/formats/input/numbers.h"
 
 #include <algorithm>
@@ -13,7 +15,8 @@
 
 // A viewer shows processes, each with threads, on which slices must nest. So each SM is written as a process,
 // whose blocks are packed onto as few threads as keep them apart. One more process for each device, its
-// "overview", holds launches, copies and ranges in the same way.
+// "overview", holds launches, copies and ranges in the same way. Each warp of a slot has a thread too, named
+// so that it sorts under the slot's, with the warp's life and its ranges.
 
 namespace smscope {
 namespace {
@@ -63,7 +66,7 @@ public:
             }
             batch_end = std::max(batch_end, launch.time.end);
             write_launch(index);
-            for (const Block& block : blocks_to_export(trace_, launch, estimate, progress_)) {
+            for (const Block& block : blocks_to_export(trace_, launch, filter_, estimate, progress_)) {
                 if (filter_.keeps(block)) {
                     batch_.emplace_back(block, index);
                 }
@@ -79,6 +82,13 @@ private:
     struct Track {
         int pid = 0;
         int tid = 0;
+        size_t lane = 0;
+    };
+
+    /// The threads of one warp of one slot, which the slot's blocks use in turn.
+    struct WarpLanes {
+        WarpTracks tracks;
+        std::map<size_t, int> tids;
     };
 
     /// A row of the viewer's tree, with the tracks that its slices need.
@@ -126,15 +136,19 @@ private:
         return pid;
     }
 
+    int new_thread(int pid, const std::string& name) {
+        event(R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":{}}}}})", pid, next_tid_,
+              dump_json(name));
+        return next_tid_++;
+    }
+
     template <typename Name>
     Track track(Lanes& lanes, TimeRange time, const Name& name_of_lane) {
         const size_t lane = lanes.packer.place(time);
         if (lane == lanes.tids.size()) {
-            lanes.tids.push_back(next_tid_++);
-            event(R"({{"ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":{}}}}})", lanes.pid,
-                  lanes.tids.back(), dump_json(name_of_lane(lane)));
+            lanes.tids.push_back(new_thread(lanes.pid, name_of_lane(lane)));
         }
-        return {lanes.pid, lanes.tids[lane]};
+        return {lanes.pid, lanes.tids[lane], lane};
     }
 
     void write_overview_slice(int device, const std::string& row, std::string_view category,
@@ -190,9 +204,45 @@ private:
                   names_[index], on.pid, on.tid, microseconds_text(block.start),
                   microseconds_text(block.end - block.start), index, block.index, block.sm,
                   block.simd ? fmt::format(R"("simd":{},)", simd) : "", to_string(launch.source));
+            write_inner_slices(index, block, on);
         }
         batch_.clear();
         names_.clear();
+    }
+
+    int thread_of_warp(const Track& slot, std::uint16_t warp, TimeRange time) {
+        WarpLanes& lanes = warps_[{slot.tid, warp}];
+        const auto [lane, is_new] = lanes.tids.try_emplace(lanes.tracks.place(time));
+        if (is_new) {
+            const std::string owner =
+                warp == WarpRange::whole_block ? "block" : fmt::format("warp {:02}", warp);
+            lane->second = new_thread(slot.pid, fmt::format("slot {:02} {}", slot.lane, owner));
+        }
+        return lane->second;
+    }
+
+    void write_inner_slices(LaunchIndex index, const Block& block, const Track& slot) {
+        const Inside& inside = *trace_.launches[index].inside;
+        for_each_inner_part(inside, block.index, [&](TimeRange time, const InnerPart& part) {
+            const std::string_view kind = inner_kind_word(part.kind);
+            std::string args =
+                fmt::format(R"("launch_index":{},"block":{},"sm":{})", index, block.index, block.sm);
+            if (part.warp != WarpRange::whole_block) {
+                args += fmt::format(R"(,"warp":{})", part.warp);
+            }
+            if (part.number != WarpRange::no_number) {
+                args += fmt::format(R"(,"number":{})", part.number);
+            }
+            // A viewer needs a name to show, and the reader must know that it is not the range's own.
+            if (part.kind && part.name.empty()) {
+                args += R"(,"unnamed":1)";
+            }
+            const int tid = thread_of_warp(slot, part.warp, time);
+            event(
+                R"({{"ph":"X","cat":"smscope.{}","name":{},"pid":{},"tid":{},"ts":{},"dur":{},"args":{{{}}}}})",
+                kind, dump_json(part.name.empty() ? kind : part.name), slot.pid, tid,
+                microseconds_text(time.start), microseconds_text(time.length()), args);
+        });
     }
 
     void write_spans() {
@@ -231,6 +281,7 @@ private:
     std::set<int> named_;                                   ///< Processes.
     std::map<std::pair<int, std::string>, Lanes> overview_; ///< By device and row.
     std::map<std::tuple<int, int, int>, Lanes> sms_;        ///< By device, SM and SIMD.
+    std::map<std::pair<int, int>, WarpLanes> warps_;        ///< By the slot's thread and the warp.
     std::vector<std::pair<Block, LaunchIndex>> batch_;
     std::map<LaunchIndex, std::string> names_; ///< Of the batch's launches, as JSON.
 };

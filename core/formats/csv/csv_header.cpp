@@ -36,6 +36,10 @@ constexpr std::array named_columns{
     ColumnNames{Column::stream, "stream streamid"},
     ColumnNames{Column::launch_details, "launchdetails"},
     ColumnNames{Column::device_details, "devicedetails"},
+    ColumnNames{Column::inside, "inside"},
+    ColumnNames{Column::warp, "warp warpid warpidx warpindex"},
+    ColumnNames{Column::range_name, "rangename phase region"},
+    ColumnNames{Column::range_number, "rangenumber"},
     ColumnNames{Column::end_timer_clock, "endglobaltimerclock"},
 };
 
@@ -164,18 +168,6 @@ HeaderCandidate try_header(std::string_view line, char separator) {
 
 bool CsvHeader::has_times(Column start) const {
     return (*this)[start] && ((*this)[end_column(start)] || (*this)[duration_column(start)]);
-}
-
-std::optional<int> power_of_time_unit(std::string_view unit) {
-    constexpr std::array<std::string_view, 4> units{"ns nsec nanos nanoseconds",
-                                                    "us usec micros microseconds",
-                                                    "ms msec millis milliseconds", "s sec secs seconds"};
-    for (size_t i = 0; i < units.size(); ++i) {
-        if (rank_among(units[i], unit)) {
-            return static_cast<int>(3 * i);
-        }
-    }
-    return {};
 }
 
 std::optional<CsvHeader> find_csv_header(std::string_view text, std::string_view origin) {

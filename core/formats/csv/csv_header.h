@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/formats/input/time_unit.h"
+
 #include <array>
 #include <optional>
 #include <string>
@@ -22,6 +24,10 @@ enum class Column {
     stream,
     launch_details,
     device_details,
+    inside,
+    warp,
+    range_name,
+    range_number,
     // Each clock's three columns stay in this order.
     start,
     end,
@@ -64,9 +70,6 @@ inline Column end_column(Column start) {
 inline Column duration_column(Column start) {
     return static_cast<Column>(static_cast<int>(start) + 2);
 }
-
-/// The power of ten of nanoseconds that "us", "ms" or "seconds" is. `unit` is a plain_name().
-std::optional<int> power_of_time_unit(std::string_view unit);
 
 /// Empty if no line near the top names two known columns. Fails if the best one lacks a needed column.
 std::optional<CsvHeader> find_csv_header(std::string_view text, std::string_view origin);

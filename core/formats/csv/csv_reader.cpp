@@ -32,13 +32,9 @@ public:
     BlockCsvReader(const CsvHeader& header, const std::string& origin, std::string_view time_unit)
         : header_(header), origin_(origin), table_(origin), numbers_(header, origin),
           records_(header.body, header.separator, origin, header.line + 1) {
-        const std::string unit = plain_name(time_unit);
-        const bool cycles = unit == "cycles";
-        const std::optional<int> given = cycles ? 0 : power_of_time_unit(unit);
-        if (!unit.empty() && !given) {
-            fail(ErrorKind::usage, "The time unit is {}, but must be ns, us, ms, s or cycles.",
-                 excerpt(time_unit));
-        }
+        const std::optional<GivenTimeUnit> unit = given_time_unit(time_unit);
+        const bool cycles = unit && unit->cycles;
+        const std::optional<int> given = unit ? std::optional(unit->power) : std::nullopt;
         for (size_t i = 0; i < column_count; ++i) {
             powers_[i] = header.places[i] && header.places[i]->power ? header.places[i]->power : given;
         }
@@ -104,6 +100,10 @@ private:
     Imported finish() {
         if (timing_ == Timing::cycles_of_each_sm && table_.device_number("sharedclock") == 1) {
             timing_ = Timing::shared_cycles;
+        }
+        if (first_inner_line_ && timing_ != Timing::as_given && timing_ != Timing::shared_cycles) {
+            fail_at(origin_, *first_inner_line_,
+                    "a warp or a range needs times that all SMs share, such as start_ns and end_ns.");
         }
         double clock_mhz = 0;
         TimeUnit unit = TimeUnit::nanoseconds;
@@ -269,7 +269,23 @@ private:
         last_first_cell_ = first_cell;
     }
 
+    /// Empty if the row is a block. Our own export says which in `inside`; in other files, a row that names a
+    /// warp is that warp, or one of its phases.
+    [[nodiscard]] std::optional<InnerPart> inner_part(const BlockTable::Row& row) const {
+        InnerTexts texts{.kind = cell(Column::inside),
+                         .warp = cell(Column::warp),
+                         .name = without_formula_guard(cell(Column::range_name)),
+                         .number = cell(Column::range_number)};
+        const bool can_have_warps = row.position && timing_ == Timing::as_given && !has_clocks_;
+        if (!header_[Column::inside] && can_have_warps &&
+            whole_number_in(texts.warp, 0, WarpRange::whole_block - 1)) {
+            texts.kind = texts.name.empty() ? "warp" : "phase";
+        }
+        return texts.kind.empty() ? std::nullopt : std::optional(parse_inner_part(texts));
+    }
+
     void read_block() {
+        std::optional<InnerPart> inner;
         BlockTable::Row row;
         row.line = records_.line();
         size_t handle = 0;
@@ -278,6 +294,7 @@ private:
             row.sm = whole(Column::sm, max_sm_count - 1);
             row.simd = whole(Column::simd, UINT8_MAX);
             row.position = position();
+            inner = inner_part(row);
             row.time = times(times_);
             refuse_total(row.time);
             if (has_clocks_ && !cell(Column::start_clock).empty()) {
@@ -290,7 +307,12 @@ private:
         } catch (const Error& error) {
             fail_at(origin_, row.line, error.what(), error.remedy());
         }
-        table_.add(handle, row);
+        if (inner) {
+            table_.add_inner(handle, row, *inner);
+            first_inner_line_ = first_inner_line_.value_or(row.line);
+        } else {
+            table_.add(handle, row);
+        }
         if (const std::string_view details = cell(Column::launch_details); !details.empty()) {
             table_.describe_launch(handle, Details::parse(details), row.line);
         }
@@ -318,6 +340,7 @@ private:
     Column times_ = Column::start_timer; ///< The start column of the clock that places blocks.
     double end_sum_ = 0;
     std::string last_first_cell_;
+    std::optional<size_t> first_inner_line_;
     bool has_clocks_ = false;
     Timing timing_ = Timing::as_given;
     TimerReadings readings_;

@@ -2,6 +2,7 @@
 
 #include "core/formats/blocks/device_details.h"
 #include "core/formats/blocks/export_buffer.h"
+#include "core/formats/blocks/inner_part.h"
 #include "core/formats/blocks/launch_details.h"
 #include "core/formats/csv/csv_records.h"
 
@@ -22,30 +23,38 @@ public:
         with_clocks_ = in_ns && std::ranges::any_of(trace_.launches, [](const LaunchTrace& launch) {
                            return !launch.clocks.empty();
                        });
-        out_.add("launch,block,sm,{}{},launch_index,source,device{},launch_details,device_details\n",
+        out_.add("launch,block,sm,{}{},launch_index,source,device{},launch_details,device_details{}\n",
                  in_ns ? "start_ns,end_ns" : "start_cycles,end_cycles",
-                 with_clocks_ ? ",start_clock,end_clock" : "", with_simds_ ? ",simd" : "");
+                 with_clocks_ ? ",start_clock,end_clock" : "", with_simds_ ? ",simd" : "",
+                 with_inside_ ? ",inside,warp,range_name,range_number" : "");
         for (LaunchIndex index = 0; index < trace_.launches.size(); ++index) {
             if (filter_.keeps(trace_.launches[index].time)) {
                 write_launch(index);
             }
         }
         if (std::ranges::count(device_described_, true) == 0) {
-            fail(ErrorKind::bad_input, "There is no block to write. {}",
-                 filter_.time || !filter_.sms.empty()
-                     ? "Widen the range or the set of SMs."
-                     : "The trace has only whole kernels: export it as .json or .smtrace, or supply its "
-                       "device and shapes.");
+            fail(ErrorKind::bad_input, "There is no block to write. {}", way_to_get_blocks());
         }
         out_.flush();
     }
 
 private:
+    [[nodiscard]] std::string_view way_to_get_blocks() const {
+        if (!filter_.estimated_blocks && stored_block_count(trace_) == 0) {
+            return "All would be estimated: keep those, or export the kernels alone as .json.";
+        }
+        if (filter_.time || !filter_.sms.empty()) {
+            return "Widen the range or the set of SMs.";
+        }
+        return "The trace has only whole kernels: export it as .json or .smtrace, or supply its device and "
+               "shapes.";
+    }
+
     void write_launch(LaunchIndex index) {
         const LaunchTrace& launch = trace_.launches[index];
         const std::string name = csv_text_cell(launch.name);
         const std::string owner = fmt::format(",{},{},{}", index, to_string(launch.source), launch.device);
-        const std::vector<Block>& blocks = blocks_to_export(trace_, launch, estimate_, progress_);
+        const std::vector<Block>& blocks = blocks_to_export(trace_, launch, filter_, estimate_, progress_);
         bool described = false;
         for (size_t i = 0; i < blocks.size(); ++i) {
             const Block& block = blocks[i];
@@ -63,11 +72,13 @@ private:
                 out_.add(",{}", block.simd_or_zero());
             }
             if (described) {
-                out_.append(",,\n");
+                out_.append(",,");
             } else {
                 write_details(launch);
                 described = true;
             }
+            out_.append(with_inside_ ? ",,,,\n" : "\n");
+            write_inner_rows(*launch.inside, block, name, owner);
             if (out_.flush_if_full()) {
                 const double launches_done = double(index) + double(i) / double(blocks.size());
                 progress_.step(launches_done / double(trace_.launches.size()), "Writing blocks");
@@ -83,7 +94,23 @@ private:
             out_.append(csv_text_cell(device_details(trace_, device).to_line()));
             device_described_[device] = true;
         }
-        out_.append("\n");
+    }
+
+    /// A row for each warp and range of the block, under the block's own.
+    void write_inner_rows(const Inside& inside, const Block& block, const std::string& name,
+                          const std::string& owner) {
+        for_each_inner_part(inside, block.index, [&](TimeRange time, const InnerPart& part) {
+            out_.add("{},{},{},{},{}{}{}{},,,{},", name, block.index, block.sm, time.start, time.end,
+                     with_clocks_ ? ",," : "", owner, with_simds_ ? ",0" : "", inner_kind_word(part.kind));
+            if (part.warp != WarpRange::whole_block) {
+                out_.add("{}", part.warp);
+            }
+            out_.add(",{},", csv_text_cell(part.name));
+            if (part.number != WarpRange::no_number) {
+                out_.add("{}", part.number);
+            }
+            out_.append("\n");
+        });
     }
 
     const Trace& trace_;
@@ -92,6 +119,8 @@ private:
     ExportBuffer out_;
     bool with_clocks_ = false;
     const bool with_simds_ = records_are_warps(trace_);
+    const bool with_inside_ = std::ranges::any_of(
+        trace_.launches, [](const LaunchTrace& launch) { return !launch.inside->empty(); });
     std::vector<bool> device_described_;
     std::vector<Block> estimate_;
 };

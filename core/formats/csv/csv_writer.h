@@ -4,7 +4,8 @@
 
 namespace smscope {
 
-/// A header and one row per block, with no comment lines. Fails if there is no block to write.
+/// A header and a row for each block, warp and range, with no comment lines. Fails if there is no block to
+/// write.
 void write_block_csv(const Trace& trace, const TextSink& sink, const Progress& progress = {},
                      const BlockFilter& filter = {});
 

@@ -9,10 +9,14 @@
 
 namespace smscope {
 
-void convert_cycles(Trace& trace, double clock_mhz) {
+void check_clock_mhz(double clock_mhz) {
     if (!(clock_mhz >= 1 && clock_mhz < 1e6)) {
         fail(ErrorKind::usage, "The clock is {} MHz, but must be from 1 to 1,000,000.", clock_mhz);
     }
+}
+
+void convert_cycles(Trace& trace, double clock_mhz) {
+    check_clock_mhz(clock_mhz);
     const Ticks zero = time_of(trace).start;
     for (LaunchTrace& launch : trace.launches) {
         launch.issued.reset();

@@ -4,6 +4,9 @@
 
 namespace smscope {
 
+/// Fails unless a GPU could have this clock.
+void check_clock_mhz(double clock_mhz);
+
 /// Turns a trace in cycles into one in nanoseconds, at a steady clock, and notes that.
 void convert_cycles(Trace& trace, double clock_mhz);
 

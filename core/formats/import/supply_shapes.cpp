@@ -32,6 +32,10 @@ void supply_shape(LaunchTrace& launch, const Launch& wanted, bool knows_block) {
         return;
     }
     BlockShape& shape = *launch.shape;
+    // A file with neither registers nor shared memory tells only the threads.
+    if (shape.regs == 0 && shape.smem_bytes == 0) {
+        shape.smem_bytes = wanted.block.smem_bytes;
+    }
     for (int BlockShape::* const field :
          {&BlockShape::regs, &BlockShape::barriers, &BlockShape::sgprs, &BlockShape::agprs}) {
         if (shape.*field <= 0) {

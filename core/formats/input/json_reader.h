@@ -85,6 +85,11 @@ public:
     /// `key` is a plain_name().
     bool has_top_member(std::string_view key);
 
+    /// For a kind of file that its top-level keys do not tell.
+    [[nodiscard]] std::string_view start_of_text(size_t most) const {
+        return std::string_view(text_).substr(0, most);
+    }
+
     [[nodiscard]] const std::string& origin() const { return origin_; }
     /// Constant time on average for places that come in order.
     size_t line_of(const char* place);
