@@ -3,6 +3,7 @@
 #include "core/analysis/estimated_stats.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/text/inside_text.h"
 #include "core/text/text_table.h"
 
 #include <fmt/core.h>
@@ -80,6 +81,7 @@ std::string occupancies_text(const LaunchStats& stats) {
 
 std::string launch_text(const Trace& trace, const LaunchTrace& launch) {
     const LaunchStats stats = estimated_stats(trace, launch);
+    const InsideStats inside = inside_stats(launch, stats);
     const Measurements& measured = *launch.measurements;
     const Words words = words_of(trace);
     const std::string blocks = sentence_case(words.block) + "s";
@@ -91,14 +93,18 @@ std::string launch_text(const Trace& trace, const LaunchTrace& launch) {
         {"Each", block_shape_text(launch.shape, words)},
         {fmt::format("{} per {}", blocks, words.sm), residency_text(trace, launch, stats)},
         {"Occupancy", occupancies_text(stats)},
+        {sentence_case(words.warp) + "s", recorded_warps_text(inside)},
+        {"Turns", turns_text(launch, inside)},
+        {"Waited",
+         inside.dependency_wait ? ticks_text(trace, inside.dependency_wait) + " for the launch before" : ""},
         {"Spills and stack",
          measured.local_bytes > 0 ? format_bytes(*measured.local_bytes) + " per thread" : ""},
         {"CUPTI's time", ticks_text(trace, measured.cupti_ns)},
         {"Unprobed time", ticks_text(trace, measured.unprobed_ns)},
         {"Result", results.at(static_cast<size_t>(measured.result))}};
     std::erase_if(rows, [](const auto& row) { return row.back().empty(); });
-    return fmt::format("{} ({})\n{}", printable(launch.name), to_string(launch.source),
-                       text_table(rows, "ll"));
+    return fmt::format("{} ({})\n{}{}", printable(launch.name), to_string(launch.source),
+                       text_table(rows, "ll"), range_table_text(trace, launch));
 }
 
 std::string launch_table_text(const Trace& trace, std::span<const LaunchIndex> launches) {

@@ -1,8 +1,10 @@
 #include "core/analysis/estimated_stats.h"
+#include "core/analysis/inside_stats.h"
 #include "core/text/finding_text.h"
 #include "core/text/json_lines.h"
 #include "core/text/report_text.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace smscope {
@@ -21,6 +23,34 @@ Json device_report(const Device& device) {
     json["architecture"] = text_or_null(device.arch.name);
     json["gpu"] = json_or_null(device.gpu_index);
     return json;
+}
+
+Json range_groups_report(const Trace& trace, const Inside& inside, const std::vector<RangeGroup>& groups,
+                         RangeLabel::Kind kind) {
+    Json list = Json::array();
+    for (const RangeGroup& group : groups) {
+        if (const RangeLabel& label = inside.labels[group.label]; label.kind == kind) {
+            Json json{{"name", label.name.str()}, {"count", group.count()}};
+            put_ticks(json, trace, "total", std::llround(std::min(group.total, double{max_ticks})));
+            json["share"] = group.share;
+            put_ticks(json, trace, "median", group.median);
+            put_ticks(json, trace, "worst", group.worst);
+            list.push_back(std::move(json));
+        }
+    }
+    return list;
+}
+
+void put_inside(Json& json, const Trace& trace, const LaunchTrace& launch, const LaunchStats& of_blocks) {
+    const InsideStats stats = inside_stats(launch, of_blocks);
+    json["warps_recorded"] = json_or_null(stats.warps_recorded);
+    json["live_occupancy"] = json_or_null(stats.live_occupancy);
+    json["turns"] = json_or_null(stats.turns);
+    put_ticks(json, trace, "dependency_wait", stats.dependency_wait);
+    const std::vector<RangeGroup> groups = range_groups(launch);
+    json["loops"] = range_groups_report(trace, *launch.inside, groups, RangeLabel::Kind::turn);
+    json["phases"] = range_groups_report(trace, *launch.inside, groups, RangeLabel::Kind::phase);
+    json["dropped_ranges"] = launch.inside->dropped_ranges;
 }
 
 Json launch_report(const Trace& trace, LaunchIndex index) {
@@ -46,6 +76,7 @@ Json launch_report(const Trace& trace, LaunchIndex index) {
     json["waves"] = json_or_null(stats.waves);
     json["achieved_occupancy"] = json_or_null(stats.achieved_occupancy);
     json["active_occupancy"] = json_or_null(stats.active_occupancy);
+    put_inside(json, trace, launch, stats);
     const auto extents = [](Dim3 shape) { return Json(std::array{shape.x, shape.y, shape.z}); };
     json["grid"] = launch.grid ? extents(*launch.grid) : Json();
     json["block"] = launch.shape ? extents(launch.shape->threads) : Json();

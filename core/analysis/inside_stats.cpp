@@ -1,0 +1,171 @@
+#include "core/analysis/inside_stats.h"
+
+#include "core/base/math.h"
+#include "core/trace/turns.h"
+
+#include <algorithm>
+#include <map>
+
+namespace smscope {
+namespace {
+
+/// Empty unless every warp of every block was recorded: a sample of them would pass for warps that left.
+std::optional<double> live_occupancy_of(const LaunchTrace& launch, const LaunchStats& of_blocks) {
+    const std::vector<Warp>& warps = launch.inside->warps;
+    const int warps_per_block = of_blocks.theory ? of_blocks.theory->warps_per_block : 0;
+    const double held_time = of_blocks.block_time.value_or(0) * warps_per_block;
+    if (!of_blocks.achieved_occupancy || held_time <= 0 ||
+        std::ssize(warps) != std::ssize(launch.blocks) * warps_per_block) {
+        return {};
+    }
+    double live_time = 0;
+    for (const Warp& warp : warps) {
+        live_time += static_cast<double>(warp.end - warp.start);
+    }
+    return *of_blocks.achieved_occupancy * live_time / held_time;
+}
+
+/// For each loop, the warp of one block that leads it, by leading_warp_ranges()'s rule.
+std::map<std::uint16_t, std::uint16_t> leading_warp_by_loop(const Inside& inside,
+                                                            std::span<const WarpRange> of_block) {
+    using TurnsAndEnd = std::pair<size_t, Ticks>;
+    std::map<std::uint16_t, TurnsAndEnd> most;
+    std::map<std::uint16_t, std::uint16_t> leaders;
+    for_each_run(of_block, &WarpRange::warp, [&](std::span<const WarpRange> of_warp) {
+        std::map<std::uint16_t, TurnsAndEnd> made;
+        for (const WarpRange& range : of_warp) {
+            if (is_turn(inside, range)) {
+                auto& [turns, end] = made.try_emplace(range.label, 0, range.end).first->second;
+                ++turns;
+                end = std::max(end, range.end);
+            }
+        }
+        for (const auto& [label, turns_and_end] : made) {
+            if (turns_and_end > most[label]) {
+                most[label] = turns_and_end;
+                leaders[label] = of_warp.front().warp;
+            }
+        }
+    });
+    return leaders;
+}
+
+/// RangeGroup::ranges, for each of Inside::labels.
+std::vector<std::vector<size_t>> counted_ranges(const Inside& inside) {
+    std::vector<std::vector<size_t>> places(inside.labels.size());
+    for_each_run(inside.ranges, &WarpRange::block, [&](std::span<const WarpRange> of_block) {
+        const auto leaders = leading_warp_by_loop(inside, of_block);
+        for (const WarpRange& range : of_block) {
+            if (!is_turn(inside, range) || leaders.at(range.label) == range.warp) {
+                places[range.label].push_back(static_cast<size_t>(&range - inside.ranges.data()));
+            }
+        }
+    });
+    return places;
+}
+
+/// How long the warp of a range lived. Its block stands in where the warp was not recorded.
+class WarpLives {
+public:
+    explicit WarpLives(const LaunchTrace& launch) : inside_(*launch.inside) {
+        for (const Block& block : launch.blocks) {
+            block_lengths_.emplace_back(block.index, block.end - block.start);
+        }
+        std::ranges::sort(block_lengths_);
+    }
+
+    [[nodiscard]] Ticks of(const WarpRange& range) const {
+        const std::span<const Warp> warps = inside_.warps_of(range.block);
+        if (const auto warp = std::ranges::lower_bound(warps, range.warp, {}, &Warp::index);
+            warp != warps.end() && warp->index == range.warp) {
+            return warp->end - warp->start;
+        }
+        const auto block = std::ranges::lower_bound(block_lengths_, range.block, {}, &BlockLength::first);
+        return block != block_lengths_.end() && block->first == range.block ? block->second : 0;
+    }
+
+private:
+    using BlockLength = std::pair<std::uint32_t, Ticks>;
+
+    const Inside& inside_;
+    std::vector<BlockLength> block_lengths_; ///< By index.
+};
+
+RangeGroup group_of_ranges(const Inside& inside, std::vector<size_t> places, const WarpLives& lives) {
+    RangeGroup group{.label = inside.ranges[places.front()].label, .worst_range = places.front()};
+    std::vector<Ticks> lengths;
+    lengths.reserve(places.size());
+    double warp_time = 0;
+    const WarpRange* before = nullptr;
+    for (const size_t place : places) {
+        const WarpRange& range = inside.ranges[place];
+        const Ticks length = range.end - range.start;
+        lengths.push_back(length);
+        group.total += static_cast<double>(length);
+        if (length > group.worst) {
+            group.worst = length;
+            group.worst_range = place;
+        }
+        if (before == nullptr || before->block != range.block || before->warp != range.warp) {
+            warp_time += static_cast<double>(lives.of(range));
+        }
+        before = &range;
+    }
+    // A phase that lies within itself is counted twice.
+    group.share = group.total > 0 ? group.total / std::max(warp_time, group.total) : 0;
+    group.median = static_cast<Ticks>(median(std::move(lengths), Middle::upper));
+    group.ranges = std::move(places);
+    return group;
+}
+
+} // namespace
+
+InsideStats inside_stats(const LaunchTrace& launch, const LaunchStats& of_blocks) {
+    const Inside& inside = *launch.inside;
+    InsideStats stats;
+    if (!inside.warps.empty()) {
+        stats.warps_recorded = std::ssize(inside.warps);
+        stats.live_occupancy = live_occupancy_of(launch, of_blocks);
+    }
+    for_each_run(inside.ranges, &WarpRange::block, [&](std::span<const WarpRange> of_block) {
+        const auto turns =
+            std::ranges::count_if(leading_warp_ranges(inside, of_block),
+                                  [&](const WarpRange& range) { return is_turn(inside, range); });
+        if (turns > 0) {
+            stats.turns = stats.turns.value_or(0) + turns;
+        }
+        if (const WarpRange* wait = longest_dependency_wait(inside, of_block)) {
+            stats.dependency_wait = std::max(stats.dependency_wait.value_or(0), wait->end - wait->start);
+        }
+    });
+    return stats;
+}
+
+const WarpRange* longest_dependency_wait(const Inside& inside, std::span<const WarpRange> ranges) {
+    const WarpRange* longest = nullptr;
+    for (const WarpRange& range : ranges) {
+        if (inside.labels[range.label].kind == RangeLabel::Kind::dependency_wait &&
+            (longest == nullptr || range.end - range.start > longest->end - longest->start)) {
+            longest = &range;
+        }
+    }
+    return longest;
+}
+
+std::vector<RangeGroup> range_groups(const LaunchTrace& launch) {
+    const Inside& inside = *launch.inside;
+    if (inside.ranges.empty()) {
+        return {};
+    }
+    const WarpLives lives(launch);
+    std::vector<RangeGroup> groups;
+    for (std::vector<size_t>& places : counted_ranges(inside)) {
+        if (!places.empty()) {
+            groups.push_back(group_of_ranges(inside, std::move(places), lives));
+        }
+    }
+    std::ranges::stable_sort(groups, std::greater{}, &RangeGroup::total);
+    return groups;
+}
+
+} // namespace smscope
