@@ -83,6 +83,8 @@ enum class NoteCode : std::uint16_t {
     argument_wrong,
     argument_unchecked,
     outputs_unchecked,
+    self_check_failed,
+    kernel_not_probed,
 
     // Recording a program.
     no_kernel_launched,

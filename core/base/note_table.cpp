@@ -150,6 +150,9 @@ constexpr NoteKind all_note_kinds[] = {
      "Argument {0} is unchecked: it has another length in the reference launch ({1})."},
     {CODE(outputs_unchecked), warning,
      "The outputs are unchecked, since the reference launch ({0}) no longer runs: {1}"},
+    {CODE(self_check_failed), warning,
+     "Only kernel times are measured on this device, and the layout is estimated. {0}", validate_opencl},
+    {CODE(kernel_not_probed), warning, "Only kernel times are measured, and the layout is estimated. {0}"},
 
     // Recording a program.
     {CODE(no_kernel_launched), warning,

@@ -121,6 +121,12 @@ constexpr RemedyWording remedy_wordings[] = {
     {ACTION(leave_out_knob),
      "",
      "Leave out --{0}."},
+    {ACTION(choose_opencl_device),
+     "Pick an OpenCL device as the target.",
+     "Name an OpenCL device with --opencl N; `smscope devices` lists them."},
+    {ACTION(validate_opencl),
+     "",
+     "`smscope validate --opencl N` prints the whole check."},
 
     {ACTION(record_elsewhere),
      "Or record on another machine.",

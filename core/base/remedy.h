@@ -50,6 +50,8 @@ struct Remedy {
         install_agent,
         send_package,
         leave_out_knob,
+        choose_opencl_device,
+        validate_opencl,
 
         // Recording a program.
         record_elsewhere,

@@ -8,6 +8,10 @@ Words words_for(const Architecture& arch) {
     if (arch.vendor == Vendor::amd) {
         return {arch.has_wgp ? "WGP" : "CU", "work-group", "wavefront", "work-item", "LDS", "VGPRs", "SE"};
     }
+    if (arch.vendor != Vendor::nvidia) {
+        const std::string_view unit = arch.vendor == Vendor::processor ? "core" : "CU";
+        return {unit, "work-group", "sub-group", "work-item", "local memory", "registers", "group"};
+    }
     return {"SM", "block", "warp", "thread", "shared memory", "registers", "GPC"};
 }
 

@@ -7,7 +7,11 @@
 
 namespace smscope {
 
-enum class Vendor { nvidia, amd };
+/// The last two are reached only through OpenCL, and nothing is known of what they can hold.
+enum class Vendor { nvidia, amd, other, processor };
+
+/// How the agent reaches a device. Each way numbers its devices from 0.
+enum class GpuApi { cuda, opencl };
 
 /// What one SM (an AMD CU, or a WGP on RDNA) can hold. docs/devices.md describes each field.
 struct Architecture {

@@ -10,7 +10,10 @@
 namespace smscope {
 
 // NOLINTBEGIN: the library's macro
-NLOHMANN_JSON_SERIALIZE_ENUM(Vendor, {{Vendor::nvidia, "nvidia"}, {Vendor::amd, "amd"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Vendor, {{Vendor::nvidia, "nvidia"},
+                                      {Vendor::amd, "amd"},
+                                      {Vendor::other, "other"},
+                                      {Vendor::processor, "processor"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Architecture::Agprs, {{Architecture::Agprs::none, "none"},
                                                    {Architecture::Agprs::separate, "separate"},
                                                    {Architecture::Agprs::unified, "unified"}})

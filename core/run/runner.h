@@ -7,7 +7,8 @@
 namespace smscope {
 
 struct RunOptions {
-    int gpu = 0;
+    int gpu = 0; ///< Among the devices of `api`.
+    GpuApi api = GpuApi::cuda;
     double timeout_s = 20;
     /// Also time each launch alone this many times, with the probe and without.
     int timing_repeats = 0;

@@ -33,6 +33,13 @@ std::vector<std::string_view> struct_fields(std::string_view body) {
     return fields;
 }
 
+/// Whether the text began with it.
+bool remove_keyword(std::string_view& text, std::string_view keyword) {
+    const bool found = text.starts_with(keyword);
+    text = trim(text.substr(found ? keyword.size() : 0));
+    return found;
+}
+
 KernelArg parse_nested_arg(std::string_view spec, int depth) {
     std::string_view rest = trim(spec);
     KernelArg arg;
@@ -46,8 +53,8 @@ KernelArg parse_nested_arg(std::string_view spec, int depth) {
         }
         return arg;
     }
-    arg.output = rest.starts_with("out ");
-    rest = trim(rest.substr(arg.output ? 4 : 0));
+    const bool is_local = remove_keyword(rest, "local ");
+    arg.output = remove_keyword(rest, "out ");
     const size_t type_end = std::min(rest.find_first_of("[="), rest.size());
     arg.type = trim(rest.substr(0, type_end));
     if (std::ranges::find(kernel_arg_types(), arg.type) == kernel_arg_types().end()) {
@@ -69,6 +76,12 @@ KernelArg parse_nested_arg(std::string_view spec, int depth) {
         fail_spec(spec, "has text where '=' should be.");
     }
     arg.value = trim(rest.substr(rest.empty() ? 0 : 1));
+    if (is_local) {
+        if (arg.length.empty() || !arg.value.empty() || arg.output || depth > 0) {
+            fail_spec(spec, "is local memory, which takes only a type and a length, and lies in no struct.");
+        }
+        arg.kind = KernelArg::Kind::local;
+    }
     if (arg.kind == KernelArg::Kind::scalar && (arg.value.empty() || arg.output)) {
         fail_spec(spec, arg.output ? "is marked out, but is no buffer." : "needs a value.");
     }
@@ -96,6 +109,9 @@ std::string to_spec(const KernelArg& arg) {
         std::vector<std::string> fields;
         std::ranges::transform(arg.fields, std::back_inserter(fields), to_spec);
         return "{" + join(fields, ", ") + "}";
+    }
+    if (arg.kind == KernelArg::Kind::local) {
+        return fmt::format("local {}[{}]", arg.type, arg.length);
     }
     return fmt::format("{}{}{}{}", arg.output ? "out " : "", arg.type,
                        arg.kind == KernelArg::Kind::buffer ? "[" + arg.length + "]" : "",

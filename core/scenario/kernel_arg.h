@@ -12,8 +12,9 @@ namespace smscope {
 ///     float[n]=random        a buffer, filled with: an expression, random, iota, or a .npy path
 ///     out float[n*n]         a buffer whose contents are compared with the reference launch's
 ///     {int=n, float[n]=1}    a struct, laid out as in C
+///     local float[block]     OpenCL's local memory
 struct KernelArg {
-    enum class Kind { scalar, buffer, structure };
+    enum class Kind { scalar, buffer, structure, local };
 
     Kind kind = Kind::scalar;
     std::string type;   ///< One of kernel_arg_types().

@@ -21,9 +21,11 @@ std::vector<std::string> problem_of(const Scenario& scenario) {
     for (const Launch& launch : scenario.launches) {
         std::string& text = problem.emplace_back();
         if (is_kernel_file(launch)) {
+            // How much local memory a kernel gets is a way to solve the problem, and no part of it.
+            std::vector<std::string> data = launch.args;
+            std::erase_if(data, [](const std::string& spec) { return trim(spec).starts_with("local "); });
             text =
-                join({kernel_file_of(launch).path, launch.kernel, substitute(join(launch.args, "\n"), knobs)},
-                     "\n");
+                join({kernel_file_of(launch).path, launch.kernel, substitute(join(data, "\n"), knobs)}, "\n");
         }
     }
     return problem;

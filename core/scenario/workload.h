@@ -23,7 +23,7 @@ struct BuiltIn {
 
 /// The user's own kernel, which the agent compiles.
 struct KernelFile {
-    enum class Language { cuda, ptx };
+    enum class Language { cuda, ptx, opencl };
 
     std::string path;
     Language language = Language::cuda;

@@ -7,9 +7,9 @@ foreach(name imports kernel_files settings trace_file)
 endforeach()
 
 # The agent's parsers need no CUDA.
-set(agent_parsers kernel_file/element_type kernel_file/host_code kernel_file/npy
-                  probe/instrument probe/probe_code probe/ptx probe/source_text)
-list(TRANSFORM agent_parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/gpu/cuda/\\0.cpp")
+set(agent_parsers kernel_file/element_type kernel_file/npy kernel_file/source_text
+                  cuda/kernel_file/host_code cuda/probe/instrument cuda/probe/probe_code cuda/probe/ptx)
+list(TRANSFORM agent_parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/gpu/\\0.cpp")
 target_sources(fuzz_kernel_files PRIVATE ${agent_parsers})
 set_target_properties(fuzz_kernel_files PROPERTIES UNITY_BUILD ON)
 

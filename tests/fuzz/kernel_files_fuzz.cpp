@@ -1,7 +1,7 @@
 #include "gpu/cuda/kernel_file/host_code.h"
-#include "gpu/cuda/kernel_file/npy.h"
 #include "gpu/cuda/probe/instrument.h"
 #include "gpu/cuda/probe/ptx.h"
+#include "gpu/kernel_file/npy.h"
 #include "tests/fuzz/input.h"
 
 /// What the agent reads of a user's kernel before the compiler does: PTX, CUDA source and .npy arrays.

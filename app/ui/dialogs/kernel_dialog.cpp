@@ -28,7 +28,7 @@ QList<RowForm::Column> argumentColumns() {
     for (const std::string& type : kernel_arg_types()) {
         types << toQt(type);
     }
-    return {{"Kind", 2, {}, {"scalar", "buffer", "output", "struct"}},
+    return {{"Kind", 2, {}, {"scalar", "buffer", "output", "struct", "local"}},
             {"Type", 2, {}, types},
             {"Length", 2, "of a buffer"},
             {"Value or fill", 4, "n, random, iota or a .npy file"}};
@@ -39,6 +39,9 @@ QStringList argumentRow(const std::string& spec) {
     if (arg.kind == KernelArg::Kind::structure) {
         return {"struct", {}, {}, toQt(spec)};
     }
+    if (arg.kind == KernelArg::Kind::local) {
+        return {"local", toQt(arg.type), toQt(arg.length), {}};
+    }
     const QString buffer = arg.output ? "output" : "buffer";
     return {arg.kind == KernelArg::Kind::scalar ? "scalar" : buffer, toQt(arg.type), toQt(arg.length),
             toQt(arg.value)};
@@ -46,7 +49,8 @@ QStringList argumentRow(const std::string& spec) {
 
 std::string argumentSpec(const QStringList& row, qsizetype number) {
     const QString& kind = row[0];
-    const KernelArg arg{.kind = kind == "scalar" ? KernelArg::Kind::scalar : KernelArg::Kind::buffer,
+    const KernelArg::Kind memory = kind == "local" ? KernelArg::Kind::local : KernelArg::Kind::buffer;
+    const KernelArg arg{.kind = kind == "scalar" ? KernelArg::Kind::scalar : memory,
                         .type = row[1].toStdString(),
                         .value = row[3].toStdString(),
                         .length = row[2].toStdString(),

@@ -1,16 +1,12 @@
 #pragma once
 
-#include "core/scenario/expression.h"
-#include "core/scenario/kernel_arg.h"
-#include "gpu/cuda/kernel_file/element_type.h"
 #include "gpu/cuda/launch/gpu.h"
+#include "gpu/kernel_file/outputs.h"
 
 namespace smscope {
 
 struct ArgumentBuffer {
-    size_t argument = 0; ///< Its place among the kernel's parameters.
-    const ElementType* type = nullptr;
-    bool output = false;
+    BufferArgument role;
     const DeviceBuffer* original = nullptr;
     const DeviceBuffer* working = nullptr;
 };
@@ -22,6 +18,7 @@ struct BoundArguments {
 
     /// Undoes what a kernel wrote.
     void restore() const;
+    [[nodiscard]] std::vector<KernelOutput> download_outputs() const;
 };
 
 /// Evaluates the specs and fills their buffers. Launches of different `owner`s share nothing they write.

@@ -12,7 +12,8 @@
 #include "gpu/cuda/driver/driver.h"
 #include "gpu/cuda/driver/gpu_info.h"
 #include "gpu/cuda/kernel_file/host_code.h"
-#include "gpu/cuda/probe/source_text.h"
+#include "gpu/kernel_file/argument_layout.h"
+#include "gpu/kernel_file/source_text.h"
 
 #include <dlfcn.h>
 #include <nvrtc.h>
@@ -172,16 +173,6 @@ std::string architecture_option(const Architecture& arch) {
     return fmt::format("-arch=compute_{}{}", chosen, chosen == own && own >= 90 ? "a" : "");
 }
 
-/// A value that names a knob is computed; any other, such as a type, is passed on as it is.
-std::string define_value(const std::string& value, const Variables& variables) {
-    std::string substituted = substitute(value, variables);
-    try {
-        return substituted == value ? value : fmt::format("{}", evaluate(value, variables));
-    } catch (const Error&) {
-        return substituted;
-    }
-}
-
 std::vector<std::string> compile_options(const Launch& launch, const Architecture& arch) {
     std::vector<std::string> options{
         architecture_option(arch), "-std=c++20", "-default-device", "-w",
@@ -197,15 +188,6 @@ std::vector<std::string> compile_options(const Launch& launch, const Architectur
     return options;
 }
 
-/// As options, defines would also reach NVRTC's own header, where a T or an N breaks it.
-std::string defines_as_text(const Launch& launch, const Variables& variables) {
-    std::string text;
-    for (const auto& [name, value] : launch.defines) {
-        text += fmt::format("#define {} {}\n", name, define_value(value, variables));
-    }
-    return text + "#line 1\n";
-}
-
 } // namespace
 
 const CompiledFile& KernelCompiler::compile(const Scenario& scenario, size_t launch, const Device& device,
@@ -214,6 +196,7 @@ const CompiledFile& KernelCompiler::compile(const Scenario& scenario, size_t lau
     const std::string& path = kernel_file_of(resolved).path;
     const bool is_ptx = kernel_file_of(resolved).language == KernelFile::Language::ptx;
     const auto options = is_ptx ? std::vector<std::string>{} : compile_options(resolved, device.arch);
+    // As options, defines would also reach NVRTC's own header, where a T or an N breaks it.
     const std::string defines = defines_as_text(resolved, variables_of(scenario, resolved, device.sm_count));
     std::string sources;
     for (const auto& source : kernel_sources(resolved)) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/protocol/messages.h"
-#include "gpu/cuda/launch/run_cache.h"
 #include "gpu/cuda/probe/ptx.h"
+#include "gpu/measure/run_cache.h"
 
 namespace smscope {
 

@@ -1,7 +1,5 @@
 #include "gpu/cuda/kernel_file/file_job.h"
 
-#include "core/base/note_codes.h"
-#include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/scenario/knob_keys.h"
 #include "core/scenario/reference.h"
@@ -23,17 +21,6 @@ std::optional<Dim3> declared_shape(const PtxFunction& kernel, std::string_view d
     sizes.resize(3, 1);
     return Dim3{static_cast<std::uint32_t>(sizes[0]), static_cast<std::uint32_t>(sizes[1]),
                 static_cast<std::uint32_t>(sizes[2])};
-}
-
-std::vector<std::string> download_outputs(const BoundArguments& arguments) {
-    std::vector<std::string> outputs;
-    for (const ArgumentBuffer& buffer : arguments.buffers) {
-        std::string& bytes = outputs.emplace_back(buffer.output ? buffer.working->bytes() : 0, '\0');
-        if (buffer.output) {
-            buffer.working->download(bytes.data(), bytes.size());
-        }
-    }
-    return outputs;
 }
 
 class FileJob final : public Job {
@@ -65,9 +52,10 @@ public:
         launch.tags.workload =
             fmt::format("{} in {}", chosen_.name,
                         std::filesystem::path(kernel_file_of(launch_).path).filename().string());
-        if (std::ranges::any_of(arguments_.buffers, &ArgumentBuffer::output)) {
-            compare_with_reference(launch);
-        }
+        // The reference runs in this launch's buffers, whose own results are fetched first.
+        judge_outputs(
+            arguments_.download_outputs(), describe_reference(scenario_, reference_, index_),
+            [this] { return run_reference(); }, launch);
     }
 
     [[nodiscard]] std::optional<int> barriers() const override { return barriers_used(chosen_.kernel); }
@@ -100,15 +88,8 @@ private:
     void check_arguments() const {
         const auto& parameters = chosen_.kernel.parameters;
         if (arguments_.values.size() != parameters.size()) {
-            std::vector<std::string> example;
-            for (const std::string& spec :
-                 suggest_arguments(chosen_.kernel, kernel_file_of(launch_).path, "n")) {
-                example.push_back(fmt::format("--arg '{}'", spec));
-            }
-            const Remedy remedy =
-                example.empty() ? Remedy{} : Remedy{Remedy::Action::give_arguments, join(example, " ")};
-            fail(ErrorKind::bad_input, remedy, "{} takes {}, but the launch gives {}.", chosen_.name,
-                 format_count(std::ssize(parameters), "argument"), arguments_.values.size());
+            check_argument_count(chosen_.name, arguments_.values.size(),
+                                 suggest_arguments(chosen_.kernel, kernel_file_of(launch_).path, "n"));
         }
         for (size_t i = 0; i < parameters.size(); ++i) {
             const KernelArg arg = parse_kernel_arg(launch_.args[i]);
@@ -124,46 +105,13 @@ private:
         }
     }
 
-    /// The reference runs in this launch's buffers, whose own results are fetched first.
-    void compare_with_reference(LaunchTrace& launch) {
-        const std::vector<std::string> actual = download_outputs(arguments_);
-        const std::string setting = describe_reference(scenario_, reference_, index_);
-        std::vector<std::string> expected;
-        try {
-            FileJob reference(gpu_, compiler_, reference_, index_, {});
-            Launch as_run = reference.launch_;
-            as_run.block.regs =
-                reference.kernel(Probing::without_probe).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
-            check_launch_fits(as_run, gpu_.device);
-            run_job_alone(gpu_, reference, Pass::timing, Probing::without_probe);
-            expected = download_outputs(reference.arguments_);
-        } catch (const Error& error) {
-            if (error.kind() != ErrorKind::does_not_fit && error.kind() != ErrorKind::bad_input) {
-                throw;
-            }
-            launch.notes.push_back({NoteCode::outputs_unchecked, {setting, error.what()}});
-            return;
-        }
-        judge(actual, expected, setting.empty() ? "this setting without the probe" : setting, launch);
-    }
-
-    void judge(const std::vector<std::string>& actual, const std::vector<std::string>& expected,
-               const std::string& setting, LaunchTrace& launch) const {
-        ResultCheck& result = launch.measurements.edit().result;
-        for (size_t i = 0; i < actual.size() && result != ResultCheck::wrong; ++i) {
-            const ArgumentBuffer& buffer = arguments_.buffers[i];
-            if (actual[i].size() != expected[i].size()) {
-                launch.notes.push_back(
-                    {NoteCode::argument_unchecked, {static_cast<int>(buffer.argument) + 1, setting}});
-            } else if (buffer.output) {
-                const std::string mismatch = describe_mismatch(*buffer.type, actual[i], expected[i]);
-                result = mismatch.empty() ? ResultCheck::right : ResultCheck::wrong;
-                if (!mismatch.empty()) {
-                    launch.notes.push_back({NoteCode::argument_wrong,
-                                            {static_cast<int>(buffer.argument) + 1, setting, mismatch}});
-                }
-            }
-        }
+    std::vector<KernelOutput> run_reference() {
+        FileJob reference(gpu_, compiler_, reference_, index_, {});
+        Launch as_run = reference.launch_;
+        as_run.block.regs = reference.kernel(Probing::without_probe).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
+        check_launch_fits(as_run, gpu_.device);
+        run_job_alone(gpu_, reference, Pass::timing, Probing::without_probe);
+        return reference.arguments_.download_outputs();
     }
 
     Gpu& gpu_;

@@ -5,7 +5,7 @@
 #include "gpu/cuda/kernel_file/host_code.h"
 
 #include "core/base/text.h"
-#include "gpu/cuda/probe/source_text.h"
+#include "gpu/kernel_file/source_text.h"
 
 #include <algorithm>
 

@@ -5,7 +5,8 @@
 #include "core/scenario/expression.h"
 #include "core/scenario/resolve_launch.h"
 #include "gpu/cuda/kernel_file/host_code.h"
-#include "gpu/cuda/probe/source_text.h"
+#include "gpu/kernel_file/argument_layout.h"
+#include "gpu/kernel_file/source_text.h"
 
 #include <cxxabi.h>
 
@@ -132,8 +133,7 @@ std::vector<std::string> suggest_arguments(const PtxFunction& kernel, const std:
 std::vector<KernelSignature> list_kernels(KernelCompiler& compiler, const Scenario& scenario, size_t launch,
                                           const Device& device) {
     const std::string& path = kernel_file_of(scenario.launches.at(launch)).path;
-    const std::string_view length =
-        std::ranges::count(scenario.knobs, "n", &CustomKnob::name) > 0 ? "n" : "1048576";
+    const std::string_view length = suggested_length(scenario);
     std::vector<KernelSignature> kernels;
     for (const PtxFunction& kernel : compiler.compile(scenario, launch, device, {}).kernels) {
         kernels.push_back({demangled_kernel(kernel.name).name, suggest_arguments(kernel, path, length)});

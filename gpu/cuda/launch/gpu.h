@@ -3,8 +3,8 @@
 #include "core/device/device.h"
 #include "gpu/cuda/driver/device_buffer.h"
 #include "gpu/cuda/driver/kernel.h"
-#include "gpu/cuda/launch/run_cache.h"
 #include "gpu/cuda/probe/instrument.h"
+#include "gpu/measure/run_cache.h"
 
 #include <functional>
 

@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "gpu/cuda/probe/probe_code.h"
 #include "gpu/cuda/probe/ptx.h"
-#include "gpu/cuda/probe/source_text.h"
+#include "gpu/kernel_file/source_text.h"
 
 #include <algorithm>
 #include <set>

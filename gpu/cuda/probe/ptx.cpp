@@ -3,7 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/occupancy/occupancy.h"
-#include "gpu/cuda/probe/source_text.h"
+#include "gpu/kernel_file/source_text.h"
 
 #include <algorithm>
 #include <sstream>

@@ -1,10 +1,10 @@
 #include "core/base/file.h"
 #include "core/device/catalogue.h"
 #include "core/scenario/resolve_launch.h"
-#include "gpu/cuda/kernel_file/npy.h"
 #include "gpu/cuda/kernel_file/signatures.h"
 #include "gpu/cuda/workloads/built_in.h"
 #include "gpu/cuda/workloads/spin.h"
+#include "gpu/kernel_file/npy.h"
 #include "tests/gpu/launch/fixtures.h"
 #include "tests/support/scratch_directory.h"
 

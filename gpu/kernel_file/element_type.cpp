@@ -1,4 +1,4 @@
-#include "gpu/cuda/kernel_file/element_type.h"
+#include "gpu/kernel_file/element_type.h"
 
 #include "core/base/units.h"
 

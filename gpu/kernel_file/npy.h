@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/cuda/kernel_file/element_type.h"
+#include "gpu/kernel_file/element_type.h"
 
 namespace smscope {
 

@@ -1,4 +1,4 @@
-#include "gpu/cuda/probe/source_text.h"
+#include "gpu/kernel_file/source_text.h"
 
 #include <algorithm>
 #include <cctype>

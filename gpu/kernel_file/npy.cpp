@@ -1,4 +1,4 @@
-#include "gpu/cuda/kernel_file/npy.h"
+#include "gpu/kernel_file/npy.h"
 
 #include "core/base/bytes.h"
 #include "core/base/error.h"

@@ -5,7 +5,7 @@
 
 namespace smscope {
 
-// What scanning PTX and CUDA C++ have in common.
+// What scanning PTX, CUDA C++ and OpenCL C have in common.
 
 /// Replaces everything but line breaks in [begin, end) with spaces, so that offsets and lines still hold.
 void blank_out(std::string& text, size_t begin, size_t end);
