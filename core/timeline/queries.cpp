@@ -1,5 +1,7 @@
 #include "core/timeline/queries.h"
 
+#include "core/timeline/inside_index.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -54,13 +56,47 @@ bool holds_a_block_in(const Timeline& timeline, const Row& row, TimeRange range)
 
 } // namespace
 
-Place place_of(const Timeline& timeline, BlockRef ref) {
-    const Block& block = timeline.block(ref);
+size_t row_of(const Timeline& timeline, LaunchIndex launch, const Block& block) {
     const std::vector<Row>& rows = timeline.rows();
-    const std::pair<int, int> device_and_sm(timeline.launches()[ref.launch].device, block.sm);
+    const std::pair<int, int> device_and_sm(timeline.launches()[launch].device, block.sm);
     const auto row = std::ranges::lower_bound(
         rows, device_and_sm, {}, [](const Row& each) { return std::pair(each.device, each.sm); });
-    const auto row_index = static_cast<size_t>(row - rows.begin());
+    return static_cast<size_t>(row - rows.begin());
+}
+
+const Berth* berth_at(const Row& row, size_t slot, double time) {
+    if (slot >= row.berths.size() || row.berths[slot].empty()) {
+        return nullptr;
+    }
+    const std::vector<Berth>& berths = row.berths[slot];
+    const auto has_begun = [&](const Berth& berth) { return static_cast<double>(berth.from) <= time; };
+    return &*(std::partition_point(berths.begin() + 1, berths.end(), has_begun) - 1);
+}
+
+std::optional<Ticks> last_end_on(const Timeline& timeline, const Row& row, LaunchIndex launch) {
+    constexpr size_t most_looked_at = 64;
+    std::optional<Ticks> last_end;
+    for (const Slot& slot : row.slots) {
+        const size_t after =
+            first_starting_from(timeline, slot, timeline.block_summary(launch).last_start + 1);
+        for (size_t back = 1; back <= std::min(after, most_looked_at); ++back) {
+            const BlockRef ref = timeline.ref_of(slot[after - back], launch);
+            const Ticks end = timeline.block(ref).end;
+            if (ref.launch == launch) {
+                last_end = std::max(last_end.value_or(end), end);
+            }
+            if (ref.launch == launch || end < timeline.launches()[launch].time.start) {
+                break;
+            }
+        }
+    }
+    return last_end;
+}
+
+Place place_of(const Timeline& timeline, BlockRef ref) {
+    const Block& block = timeline.block(ref);
+    const size_t row_index = row_of(timeline, ref.launch, block);
+    const Row* row = &timeline.rows()[row_index];
     for (size_t s = 0; s < row->slots.size(); ++s) {
         const Slot& slot = row->slots[s];
         for (size_t i = first_starting_from(timeline, slot, block.start);
@@ -167,6 +203,42 @@ std::vector<std::vector<float>> occupancy_layers(const Timeline& timeline, size_
             columns, [&](int column, double share) { sums[column] += static_cast<float>(level * share); });
     });
     return result;
+}
+
+std::vector<float> absent_warps(const Timeline& timeline, size_t device, const Columns& columns) {
+    std::vector<float> absent;
+    if (timeline.metric() != Metric::warps || timeline.launches_with_inside().empty()) {
+        return absent;
+    }
+    const double sms = sm_count_of(timeline, device);
+    for_launches_in(timeline, device, columns, [&](const LaunchInView& seen) {
+        const BlockSummary& blocks = timeline.block_summary(seen.index);
+        if (blocks.inside && !blocks.inside->inside().warps.empty()) {
+            const int warps_per_block = timeline.launches()[seen.index].weight;
+            absent.resize(columns.count);
+            blocks.profile.accumulate(columns, warps_per_block / sms, absent);
+            blocks.inside->blocks_without_warps().accumulate(columns, -warps_per_block / sms, absent);
+            blocks.inside->warps().accumulate(columns, -1 / sms, absent);
+        }
+    });
+    return absent;
+}
+
+std::vector<float> waiting_occupancy(const Timeline& timeline, size_t device, const Columns& columns) {
+    std::vector<float> waiting;
+    if (timeline.launches_with_inside().empty()) {
+        return waiting;
+    }
+    const double sms = sm_count_of(timeline, device);
+    for_launches_in(timeline, device, columns, [&](const LaunchInView& seen) {
+        const InsideIndex* inside = timeline.block_summary(seen.index).inside.get();
+        if (inside != nullptr && inside->has_waits()) {
+            waiting.resize(columns.count);
+            inside->waiting_blocks().accumulate(columns, timeline.launches()[seen.index].weight / sms,
+                                                waiting);
+        }
+    });
+    return waiting;
 }
 
 std::vector<float> occupancy_ceiling(const Timeline& timeline, size_t device, const Columns& columns) {

@@ -13,6 +13,13 @@ struct Place {
     size_t position = 0; ///< In the slot.
 };
 Place place_of(const Timeline& timeline, BlockRef ref);
+/// Into Timeline::rows().
+size_t row_of(const Timeline& timeline, LaunchIndex launch, const Block& block);
+/// Where the slot's block lies at `time`; null if the slot has no berths.
+const Berth* berth_at(const Row& row, size_t slot, double time);
+/// When the launch's last block on the row ended; empty if it has none there. Where later launches ran beside
+/// it for long, this may miss some of its blocks.
+std::optional<Ticks> last_end_on(const Timeline& timeline, const Row& row, LaunchIndex launch);
 
 /// The slot's block that holds `time`, or else the nearest within `tolerance`.
 std::optional<BlockRef> block_near(const Timeline& timeline, const Slot& slot, double time, double tolerance);
@@ -31,6 +38,11 @@ double sm_count_of(const Timeline& timeline, size_t device);
 std::vector<std::vector<float>> occupancy_layers(const Timeline& timeline, size_t device,
                                                  const Columns& columns, size_t layers,
                                                  const std::function<size_t(size_t)>& layer_of);
+/// Of the warps that occupancy_layers() counts, those that had already ended, or not yet started. Empty
+/// unless the metric is warps and a launch in view recorded its warps.
+std::vector<float> absent_warps(const Timeline& timeline, size_t device, const Columns& columns);
+/// Of what occupancy_layers() counts, the part that waited for the launch before. Empty if none in view did.
+std::vector<float> waiting_occupancy(const Timeline& timeline, size_t device, const Columns& columns);
 /// The most that any launch running in each column could hold alone, per SM; 0 where none is known.
 std::vector<float> occupancy_ceiling(const Timeline& timeline, size_t device, const Columns& columns);
 /// A whole device as if it were one SM: the mean of all its SMs, and the launch that held the most. `low` is

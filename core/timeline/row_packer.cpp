@@ -26,9 +26,15 @@ void sort_by_start(std::vector<RowBlock>& blocks) {
 
 } // namespace
 
-RowPacker::RowPacker(const std::vector<LaunchSummary>& launches) : launches_(launches.size()) {
-    for (size_t i = 0; i < launches.size(); ++i) {
-        launches_[i].weight = launches[i].weight;
+RowPacker::RowPacker(const Timeline& timeline)
+    : plans_berths_(timeline.knows_room()), launches_(timeline.launches().size()) {
+    for (size_t i = 0; i < launches_.size(); ++i) {
+        const LaunchSummary& launch = timeline.launches()[i];
+        const auto claim = static_cast<int>(launch.claim * Berth::whole_sm);
+        const std::int64_t share =
+            std::int64_t{launch.weight} * Berth::whole_sm / timeline.devices()[launch.device].capacity;
+        launches_[i].weight = launch.weight;
+        launches_[i].size = {claim, static_cast<int>(std::min<std::int64_t>(share, claim))};
     }
 }
 
@@ -36,15 +42,18 @@ void RowPacker::pack(std::vector<RowBlock>& blocks, Row& row) {
     sort_by_start(blocks);
     free_slots_ = {};
     owner_ = 0; // So that a row comes out the same whichever was packed before it.
+    guest_ = 0;
     slot_sizes_.clear();
     slot_of_.resize(blocks.size());
     row.residency.reserve(2 * blocks.size());
     for (size_t i = 0; i < blocks.size(); ++i) {
-        retire_until(blocks[i].start, row.residency);
-        slot_of_[i] = admit(blocks[i], row.residency);
+        retire_until(blocks[i].start, row);
+        slot_of_[i] = admit(blocks[i], row);
     }
-    retire_until(INT64_MAX, row.residency);
+    retire_until(INT64_MAX, row);
     row.residency.finish();
+    row.guests.finish();
+    row.berths = planner_.finish();
 
     // Filled last, when their sizes are known, so that none has room to spare.
     row.slots.resize(slot_sizes_.size());
@@ -74,7 +83,7 @@ void RowPacker::split_by_simd(const Timeline& timeline, const std::vector<RowBlo
     }
 }
 
-inline int RowPacker::admit(const RowBlock& block, StepSeries& residency) {
+inline int RowPacker::admit(const RowBlock& block, Row& row) {
     int slot = static_cast<int>(slot_sizes_.size());
     if (free_slots_.empty()) {
         slot_sizes_.push_back(0);
@@ -90,11 +99,14 @@ inline int RowPacker::admit(const RowBlock& block, StepSeries& residency) {
     ++launch.resident;
     level_ += launch.weight;
     consider_as_owner(block.launch);
-    residency.append(block.start, level_, owner_);
+    note_step(block.start, row);
+    if (plans_berths_) {
+        planner_.admit(slot, block.start, launch.size);
+    }
     return slot;
 }
 
-inline void RowPacker::retire_until(Ticks time, StepSeries& residency) {
+inline void RowPacker::retire_until(Ticks time, Row& row) {
     while (!residents_.empty() && residents_.top().end <= time) {
         const Resident leaving = residents_.top();
         residents_.pop();
@@ -106,13 +118,29 @@ inline void RowPacker::retire_until(Ticks time, StepSeries& residency) {
         if (!residents_.empty()) {
             consider_as_owner(residents_.top().launch);
         }
-        residency.append(leaving.end, level_, owner_);
+        note_step(leaving.end, row);
+        if (plans_berths_) {
+            planner_.retire(leaving.slot);
+        }
     }
 }
 
 inline void RowPacker::consider_as_owner(std::uint32_t launch) {
     if (launches_[launch].resident > launches_[owner_].resident) {
+        guest_ = owner_;
         owner_ = launch;
+    } else if (launch != owner_ && (guest_ == owner_ || launches_[guest_].resident == 0)) {
+        guest_ = launch;
+    }
+}
+
+inline void RowPacker::note_step(Ticks time, Row& row) {
+    row.residency.append(time, level_, owner_);
+    const LaunchState& owner = launches_[owner_];
+    const int of_guests = level_ - owner.resident * owner.weight;
+    if (of_guests > 0 || had_guests_) {
+        row.guests.append(time, of_guests, guest_);
+        had_guests_ = of_guests > 0;
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/timeline/timeline.h"
+#include "core/timeline/berth_planner.h"
 
 #include <queue>
 
@@ -22,9 +22,9 @@ struct RowBlock {
 /// row's residency, whose owner is, roughly, the launch with the most resident blocks.
 class RowPacker {
 public:
-    explicit RowPacker(const std::vector<LaunchSummary>& launches);
+    explicit RowPacker(const Timeline& timeline);
 
-    /// Sorts `blocks` by start, and gives the row its slots and its residency.
+    /// Sorts `blocks` by start, and gives the row its slots, berths and residency.
     void pack(std::vector<RowBlock>& blocks, Row& row);
     /// Gives a packed row of warps new slots, so that each holds those of one SIMD.
     void split_by_simd(const Timeline& timeline, const std::vector<RowBlock>& warps, Row& row);
@@ -35,6 +35,7 @@ public:
 private:
     struct LaunchState {
         int weight = 0; ///< What one block adds to residency, in the timeline's metric.
+        BerthPlanner::Size size;
         int resident = 0;
         int slots_used = 0;
     };
@@ -49,10 +50,13 @@ private:
     using LeastFirst = std::priority_queue<T, std::vector<T>, std::greater<>>;
 
     /// Returns the block's slot.
-    int admit(const RowBlock& block, StepSeries& residency);
-    void retire_until(Ticks time, StepSeries& residency);
+    int admit(const RowBlock& block, Row& row);
+    void retire_until(Ticks time, Row& row);
     void consider_as_owner(std::uint32_t launch);
+    void note_step(Ticks time, Row& row);
 
+    bool plans_berths_;
+    BerthPlanner planner_;
     std::vector<LaunchState> launches_;
     LeastFirst<Resident> residents_;
     LeastFirst<int> free_slots_;
@@ -60,6 +64,8 @@ private:
     std::vector<int> slot_of_; ///< By position among the row's blocks.
     int level_ = 0;            ///< The residency so far: the weights of the resident blocks.
     std::uint32_t owner_ = 0;
+    std::uint32_t guest_ = 0; ///< Another launch that is resident, if there is one.
+    bool had_guests_ = false; ///< At the last step.
 };
 
 } // namespace smscope

@@ -29,9 +29,9 @@ std::vector<std::vector<BlockId>> blocks_by_row(const Timeline& timeline) {
     const auto for_each_block = [&](auto visit) {
         BlockId id = 0;
         for (LaunchIndex launch = 0; launch < timeline.launches().size(); ++launch) {
-            const std::uint32_t* row_of = row_of_sm[timeline.launches()[launch].device].data();
+            const std::uint32_t* its_rows = row_of_sm[timeline.launches()[launch].device].data();
             for (const Block& block : timeline.blocks(launch)) {
-                visit(row_of[block.sm], id++);
+                visit(its_rows[block.sm], id++);
             }
         }
     };
@@ -99,7 +99,7 @@ void Timeline::fill_rows(const Progress& progress) {
     std::vector<std::vector<BlockId>> ids = blocks_by_row(*this);
     std::atomic<size_t> next_row = 0;
     const auto pack_rows = [&](const Progress& its_progress) {
-        RowPacker packer(launches_);
+        RowPacker packer(*this);
         std::vector<RowBlock> row_blocks;
         for (size_t r = next_row++; r < rows_.size(); r = next_row++) {
             its_progress.step(static_cast<double>(r) / static_cast<double>(rows_.size()), "Indexing blocks");

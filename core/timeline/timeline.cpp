@@ -1,4 +1,5 @@
-// Timeline's construction, but for the rows (rows.cpp) and what blocks weigh (weights.cpp).
+// Timeline's construction, but for the rows (rows.cpp), what blocks weigh (weights.cpp) and what is inside
+// them (insides.cpp).
 
 #include "core/timeline/timeline.h"
 
@@ -62,6 +63,7 @@ Timeline::Timeline(std::shared_ptr<const Trace> trace, Metric metric, const Prog
     weigh_launches();
     make_rows();
     fill_rows(progress);
+    index_insides(progress);
     summarize_devices();
 }
 

@@ -15,7 +15,19 @@ struct Weight {
     int block = 1;
     int capacity = 0;
     int blocks_per_sm = 0;
+    float claim = 0;
 };
+
+/// LaunchSummary::claim. However the resource is rounded, as many claims fit an SM as blocks do, and no more.
+float claim_of(const Occupancy& theory, const Weight& weight) {
+    double claim = static_cast<double>(weight.block) / std::max(weight.capacity, 1);
+    for (const Resource resource : theory.limiters()) {
+        const ResourceUse& use = theory.use(resource);
+        claim = std::max(claim, use.pool > 0 ? static_cast<double>(use.granted) / use.pool : 0);
+    }
+    const int fit = std::max(theory.blocks_per_sm, 1);
+    return static_cast<float>(std::clamp(claim, 1 / (fit + 0.9), 1.0 / fit));
+}
 
 Weight weight_of(const Timeline& timeline, const LaunchTrace& launch) {
     const Architecture& arch = timeline.trace().devices[launch.device].arch;
@@ -45,6 +57,7 @@ Weight weight_of(const Timeline& timeline, const LaunchTrace& launch) {
         weight.capacity = arch.max_smem() / unit;
         break;
     }
+    weight.claim = claim_of(*theory, weight);
     return weight;
 }
 
@@ -117,6 +130,7 @@ void Timeline::weigh_launches() {
         LaunchSummary& launch = launches_[i];
         launch.weight = weight.block;
         launch.blocks_per_sm = weight.blocks_per_sm;
+        launch.claim = weight.claim;
 
         DeviceSummary& device = devices_[launch.device];
         device.ceiling = std::max(device.ceiling, weight.blocks_per_sm * weight.block);

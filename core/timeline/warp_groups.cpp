@@ -1,0 +1,119 @@
+#include "core/timeline/warp_groups.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace smscope {
+namespace {
+
+/// Each warp as a group of one. A warp whose life was not recorded lives for as long as its ranges.
+std::vector<WarpGroup> lone_warps(const InsideIndex& index, std::uint32_t block) {
+    std::map<int, WarpGroup> by_warp;
+    for (std::span<const RangeLane> lanes = index.lanes_of(block).all; !lanes.empty();) {
+        const std::uint16_t warp = lanes.front().warp;
+        const std::span<const RangeLane> its = std::ranges::equal_range(lanes, warp, {}, &RangeLane::warp);
+        TimeRange life{INT64_MAX, INT64_MIN};
+        for (const RangeLane& lane : its) {
+            life.start = std::min(life.start, index.range({&lane, 0}).start);
+            life.end = std::max(life.end, index.range({&lane, lane.count - 1}).end);
+        }
+        by_warp[warp] = {{warp}, life, its};
+        lanes = lanes.subspan(its.size());
+    }
+    for (const Warp& warp : index.inside().warps_of(block)) {
+        by_warp[warp.index].warps = {warp.index};
+        by_warp[warp.index].life = {warp.start, warp.end};
+    }
+    constexpr size_t most_warps = 128; // No GPU's block has as many, and grouping is quadratic.
+    std::vector<WarpGroup> warps;
+    for (auto each = by_warp.begin(); each != by_warp.end() && warps.size() < most_warps; ++each) {
+        warps.push_back(std::move(each->second));
+    }
+    return warps;
+}
+
+class WarpLikeness {
+public:
+    /// `slack` is the share of a block's length by which lives may differ.
+    WarpLikeness(const InsideIndex& index, const Block& block, double slack)
+        : index_(index), slack_(slack), block_length_(static_cast<double>(block.end - block.start)) {}
+
+    [[nodiscard]] bool alike(const WarpGroup& a, const WarpGroup& b) const {
+        const bool one_is_the_block =
+            a.warps.front() == WarpRange::whole_block || b.warps.front() == WarpRange::whole_block;
+        const auto same_lane = [&](const RangeLane& x, const RangeLane& y) { return lanes_alike(x, y); };
+        return !one_is_the_block && within(slack_ * block_length_, a.life, b.life) &&
+               std::ranges::equal(a.lanes, b.lanes, same_lane);
+    }
+
+private:
+    static bool within(double tolerance, TimeRange a, TimeRange b) {
+        return static_cast<double>(std::max(std::abs(a.start - b.start), std::abs(a.end - b.end))) <=
+               tolerance;
+    }
+
+    /// Judged by a few ranges spread over the lanes. Two consumers that take turns are half a range apart,
+    /// so the tolerance starts well below that.
+    [[nodiscard]] bool lanes_alike(const RangeLane& a, const RangeLane& b) const {
+        if (a.kind != b.kind || a.count != b.count) {
+            return false;
+        }
+        const double typical = a.mean_length > 0 ? a.mean_length : block_length_ / a.count;
+        const double tolerance = 4 * slack_ * std::max(typical, block_length_ / a.count / 4);
+        const size_t samples = std::min<size_t>(a.count, 16);
+        for (size_t sample = 0; sample < samples; ++sample) {
+            const size_t place = sample * a.count / samples;
+            const WarpRange& x = index_.range({&a, place});
+            const WarpRange& y = index_.range({&b, place});
+            if (x.label != y.label || !within(tolerance, {x.start, x.end}, {y.start, y.end})) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    const InsideIndex& index_;
+    double slack_;
+    double block_length_;
+};
+
+std::vector<WarpGroup> group_alike(const std::vector<WarpGroup>& warps, const WarpLikeness& likeness,
+                                   int leading_warp) {
+    std::vector<WarpGroup> groups;
+    std::vector<const WarpGroup*> founders; // Compared with, so that a group cannot drift as it grows.
+    for (const WarpGroup& warp : warps) {
+        const auto founder =
+            std::ranges::find_if(founders, [&](auto* each) { return likeness.alike(*each, warp); });
+        if (founder == founders.end()) {
+            groups.push_back(warp);
+            founders.push_back(&warp);
+            continue;
+        }
+        WarpGroup& group = groups[founder - founders.begin()];
+        group.warps.push_back(warp.warps.front());
+        group.life = {std::min(group.life.start, warp.life.start), std::max(group.life.end, warp.life.end)};
+        if (warp.warps.front() == leading_warp) {
+            group.lanes = warp.lanes;
+        }
+    }
+    return groups;
+}
+
+} // namespace
+
+std::vector<WarpGroup> warp_groups(const InsideIndex& index, const Block& block, size_t most) {
+    const std::vector<WarpGroup> warps = lone_warps(index, block.index);
+    const std::span<const RangeLane> leading = index.lanes_of(block.index).splitting(false);
+    std::vector<WarpGroup> groups;
+    for (const double slack : {0.04, 0.08, 0.16, 0.32, 1.0, 1e9}) {
+        groups = group_alike(warps, WarpLikeness(index, block, slack),
+                             leading.empty() ? -1 : leading.front().warp);
+        if (groups.size() <= most) {
+            break;
+        }
+    }
+    return groups;
+}
+
+} // namespace smscope
