@@ -41,6 +41,17 @@ void AxisBand::paintRange(const Ink& ink) const {
               m_scene.theme.background, m_scene.theme.text, Ink::strong);
 }
 
+/// A grip, to drag it by.
+std::vector<QRectF> AxisBand::timeCursorMarks(const TimeCursor& cursor) const {
+    if (m_plot.isEmpty()) {
+        return {};
+    }
+    const TimeScale& scale = m_picture.scale();
+    const QRectF plot = m_plot;
+    return {scale.lineAt(cursor.time, plot),
+            scale.lineAt(cursor.time, plot.adjusted(0, 0, 0, 5 - plot.height()), 10)};
+}
+
 std::optional<Hit> AxisBand::hitTest(QPointF point) const {
     return hitOn(m_plot, point, Hit::Drag::measure);
 }

@@ -10,6 +10,7 @@ public:
     using Band::Band;
 
     void paint(const Painting& painting) const override;
+    [[nodiscard]] std::vector<QRectF> timeCursorMarks(const TimeCursor& cursor) const override;
     [[nodiscard]] std::optional<Hit> hitTest(QPointF point) const override;
 
 protected:

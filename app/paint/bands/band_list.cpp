@@ -6,6 +6,7 @@
 #include "app/paint/bands/rows_band.h"
 #include "app/paint/bands/streams_band.h"
 #include "app/paint/bands/strip_band.h"
+#include "app/paint/bands/warps_band.h"
 
 namespace smscope {
 
@@ -17,6 +18,7 @@ std::span<const BandKind> bandKinds() {
         {"streams", "Streams", makeBand<StreamsBand>},
         {"blocks", "Blocks", makeBand<RowsBand>},
         {rowShadingKey, "Row shading"},
+        {"inside", "Inside a block", makeBand<WarpsBand>},
         {"occupancy", "Occupancy", makeBand<OccupancyBand>},
         {.make = makeBand<LowerAxisBand>},
     };

@@ -4,6 +4,8 @@
 
 #include "app/paint/bands/bar_stretches.h"
 
+#include "core/timeline/berth_planner.h"
+
 #include <climits>
 
 namespace smscope {
@@ -29,6 +31,14 @@ bool isWideEnough(const Timeline& timeline, LaunchIndex launch, double ticksPerP
     const auto length = static_cast<double>(timeline.launches()[launch].time.length());
     const bool isSliver = launchesInView > few_kernels && length < minLaunchWidth * ticksPerPixel;
     return !isSliver && timeline.block_summary(launch).mean_duration >= minBarWidth * ticksPerPixel;
+}
+
+bool isTallEnough(const RowLayout& layout, const LaunchSummary& launch) {
+    constexpr double minBarHeight = 1.5;
+    if (layout.showsRoom) {
+        return launch.slots <= max_berthed_slots && layout.lanesHeight() * launch.claim >= minBarHeight;
+    }
+    return layout.lanesHeight() >= minBarHeight * launch.slots;
 }
 
 void markColumns(std::vector<int>& columns, const TimeScale& scale, TimeRange time, int shown) {
@@ -83,7 +93,7 @@ void chooseBarStretches(const Picture& picture, const RowLayout& layout, RowPane
             const bool getsBars =
                 isWideEnough(timeline, i, ticksPerPixel, inView.size()) &&
                 timeline.block_summary(i).mean_duration >= ticksPerPixel * affordableWidth * launch.slots &&
-                layout.lanesHeight() >= 1.5 * launch.slots;
+                isTallEnough(layout, launch);
             if (getsBars) {
                 withBars.push_back(&launch);
             } else {

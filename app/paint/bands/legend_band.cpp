@@ -1,11 +1,15 @@
 #include "app/paint/bands/legend_band.h"
 
+#include "app/paint/bands/bar_line.h"
 #include "app/paint/bands/rows_band.h"
 #include "app/paint/bands/streams_band.h"
 #include "app/paint/canvas/legend.h"
 #include "app/paint/scene/labels.h"
 #include "app/support/text.h"
 #include "core/base/math.h"
+#include "core/trace/launch_stats.h"
+
+#include <set>
 
 namespace smscope {
 namespace {
@@ -22,13 +26,15 @@ public:
     std::vector<LegendItem> items() && {
         addCaveats();
         // Residency has its launch's colour, whatever colours the bars.
-        switch (m_hasBars ? m_scene.options.colorBy : ColorBy::launch) {
+        switch (m_hasBars ? colorByInEffect(m_scene) : ColorBy::launch) {
         case ColorBy::launch:
         case ColorBy::stream:
-        case ColorBy::phase:
             addLaunches();
             addShades();
             addCopies();
+            break;
+        case ColorBy::phase:
+            addPhases();
             break;
         case ColorBy::wave:
             addWaves();
@@ -43,6 +49,7 @@ public:
             m_items.push_back({"one colour per cluster", m_scene.theme.series, "repeating"});
             break;
         }
+        addRoom();
         return std::move(m_items);
     }
 
@@ -54,11 +61,14 @@ private:
         bool inferred = false;
         bool estimated = false;
         bool unknown = false;
+        bool waits = false;
         for (const size_t i : m_inView) {
             const LaunchSummary& launch = m_timeline.launches()[i];
             inferred |= launch.detail == BlockDetail::ends_inferred;
             estimated |= launch.detail == BlockDetail::on_demand && launch.slots > 0;
             unknown |= launch.slots == 0;
+            const InsideIndex* inside = m_timeline.block_summary(i).inside.get();
+            waits |= inside != nullptr && inside->has_waits();
         }
         if (inferred && estimated) {
             m_items.push_back({"partly inferred"});
@@ -69,6 +79,9 @@ private:
         }
         if (unknown) {
             addSwatch(toQt(wordsOf(m_timeline).block) + "s not recorded", m_coloring.unknown());
+        }
+        if (waits) {
+            addSwatch("waiting", m_coloring.waiting());
         }
     }
 
@@ -84,9 +97,13 @@ private:
         }
         const std::vector<size_t> named = longestOfEachColor(times);
         const Trace& trace = m_timeline.trace();
+        // One colour for the trace's one kernel tells nothing.
+        if (firstLaunches.size() == 1) {
+            return;
+        }
         for (const size_t number : named) {
             const LaunchTrace& launch = trace.launches[firstLaunches[number]];
-            addSwatch(byStream ? streamLabel(trace, launch) : plainText(launch.name),
+            addSwatch(byStream ? streamLabel(trace, launch) : launchLabel(launch),
                       m_coloring.shade(number % m_coloring.layers()));
         }
         if (std::ranges::count_if(times, [](Ticks time) { return time > 0; }) > std::ssize(named)) {
@@ -129,8 +146,54 @@ private:
             addSwatch(m_inView.size() > 1 ? "faint: first wave" : "first wave", m_coloring.faint(*paled));
         }
         if (m_rows.shadingHeight > 0) {
-            m_items.push_back({"thin band: resident " + metricName(m_timeline)});
+            m_items.push_back({"grey line: resident " + metricName(m_timeline)});
         }
+    }
+
+    /// What a bar's solid and pale parts mean, by the launch that is longest in view.
+    void addRoom() {
+        if (!m_rows.showsRoom || m_inView.empty()) {
+            return;
+        }
+        const LaunchIndex launch =
+            std::ranges::max(m_inView, {}, [&](size_t i) { return m_timeline.launches()[i].time.length(); });
+        const QRgb color = m_coloring.solid(launch);
+        const Trace& trace = m_timeline.trace();
+        if (m_hasBars) {
+            addSwatch("solid: " + metricName(m_timeline), color);
+        }
+        const auto theory = theory_of(trace, trace.launches[launch]);
+        const LaunchSummary& summary = m_timeline.launches()[launch];
+        const double share =
+            static_cast<double>(summary.weight) / m_timeline.devices()[summary.device].capacity;
+        if (theory && !theory->limiters().empty() && summary.claim > 1.02 * share) {
+            const std::string limiter =
+                label_of(theory->limiters().front(), trace.devices[summary.device].arch);
+            addSwatch("pale: " + (m_timeline.kernels().size() > 1 ? "what limits it" : toQt(limiter)),
+                      m_coloring.claimed(color));
+        }
+        m_items.push_back({"empty: free"});
+    }
+
+    void addPhases() {
+        std::set<size_t> labels;
+        for (const size_t i : m_inView) {
+            const InsideIndex* inside = m_timeline.block_summary(i).inside.get();
+            if (inside == nullptr) {
+                continue;
+            }
+            const auto shown = inside->mean_phase() > 0 ? RangeLabel::Kind::phase : RangeLabel::Kind::turn;
+            std::ranges::copy_if(
+                inside->label_numbers(), std::inserter(labels, labels.end()),
+                [&](size_t label) { return m_timeline.range_labels()[label].kind == shown; });
+        }
+        if (!labels.empty() && *labels.rbegin() >= m_coloring.layers()) {
+            m_items.push_back({"colours repeat"});
+        }
+        for (const size_t label : labels) {
+            addSwatch(rangeLabelText(m_timeline.range_labels()[label]), m_coloring.labelColor(label));
+        }
+        addSwatch("other", m_coloring.outsidePhases());
     }
 
     void addCopies() {
@@ -190,6 +253,14 @@ QString LegendBand::title(const Painting& painting) const {
     }
     const Words words = wordsOf(m_timeline);
     QString what = capitalized(words.block) + 's';
+    const auto showsTurns = [&](LaunchIndex launch) {
+        const InsideIndex* inside = m_timeline.block_summary(launch).inside.get();
+        return inside != nullptr && inside->mean_turn() >= minPieceWidth * rows.scale.ticksPerPixel() &&
+               (inside->mean_phase() == 0 || colorByInEffect(m_scene) != ColorBy::phase);
+    };
+    if (std::ranges::any_of(m_picture.launchesInView(), showsTurns)) {
+        what += " and their turns";
+    }
     if (rows.ownPane().barStretches.empty()) {
         what = QStringLiteral("Resident %1 (0 to %2)")
                    .arg(metricName(m_timeline), metricAmount(m_timeline, painting.peak()));

@@ -29,8 +29,26 @@ QString levelText(const Timeline& timeline, double level) {
 struct Curves {
     std::vector<Levels> tops; ///< Of each layer of the stack.
     Levels ceiling;
-    double most = 0; ///< That any view of the trace could show.
+    Levels absent;   ///< The part of the stack whose warps had left; empty where that is not known.
+    Levels waiting;  ///< The part that waited for the launch before; empty for none.
+    double most = 0; ///< The scale: what an SM can hold, or else the most that one did.
 };
+
+void addLevels(Levels& sum, const Levels& more, float weight) {
+    sum.resize(std::max(sum.size(), more.size()));
+    for (size_t x = 0; x < more.size(); ++x) {
+        sum[x] += more[x] * weight;
+    }
+}
+
+/// What is left of `whole` without `part`.
+Levels levelsWithout(Levels whole, const Levels& part) {
+    for (size_t x = 0; x < part.size(); ++x) {
+        // Sums of floats leave a little where there is nothing.
+        whole[x] = part[x] > 0.999F * whole[x] ? 0 : whole[x] - part[x];
+    }
+    return whole;
+}
 
 /// The mean of the timeline's devices [first, last). In one layer unless there is a `coloring`.
 Curves curvesOf(const Timeline& timeline, size_t first, size_t last, const Columns& columns,
@@ -58,7 +76,9 @@ Curves curvesOf(const Timeline& timeline, size_t first, size_t last, const Colum
             }
             curves.ceiling[x] = std::max(curves.ceiling[x], ceiling[x] * unit);
         }
-        const float most = static_cast<float>(std::max(summary.peak, summary.ceiling)) * unit;
+        addLevels(curves.absent, absent_warps(timeline, device, columns), weight);
+        addLevels(curves.waiting, waiting_occupancy(timeline, device, columns), weight);
+        const float most = static_cast<float>(summary.capacity) * unit;
         curves.most = std::max<double>(curves.most, most);
     }
     return curves;
@@ -90,11 +110,7 @@ double levelStep(double most, double lines, bool share) {
     if (!share) {
         return roundStep(std::max(most / lines, 1.0));
     }
-    if (lines == 1 && most > 0.1) {
-        return std::ceil(most * 10 - 1e-6) / 10;
-    }
-    const double step = roundStep(std::max(most / lines, 0.01));
-    return step == 0.5 && most / lines <= 0.25 ? 0.25 : step;
+    return lines >= 4 ? 0.25 : 1 / std::min(lines, 2.0);
 }
 
 /// "20 warps per SM, 31%", on average over the devices [first, last).
@@ -102,9 +118,11 @@ QString occupancyText(const Timeline& timeline, size_t first, size_t last, TimeW
     const auto oneLayer = [](size_t) { return 0; };
     double levels = 0;
     double capacities = 0;
+    Levels absent;
     bool capacityKnown = true;
     for (size_t device = first; device < last; ++device) {
         levels += occupancy_layers(timeline, device, time.columns(1), 1, oneLayer)[0][0];
+        addLevels(absent, absent_warps(timeline, device, time.columns(1)), 1);
         capacities += timeline.devices()[device].capacity;
         capacityKnown = capacityKnown && timeline.devices()[device].capacity_known;
     }
@@ -112,6 +130,10 @@ QString occupancyText(const Timeline& timeline, size_t first, size_t last, TimeW
                    metricName(timeline) + " per " + toQt(wordsOf(timeline).sm);
     if (capacityKnown) {
         text += ", " + toQt(format_percent(levels / capacities));
+    }
+    if (capacityKnown && !absent.empty()) {
+        text +=
+            "; not yet ended " + toQt(format_percent(std::max(levels - absent.front(), 0.0) / capacities));
     }
     return text;
 }
@@ -151,22 +173,21 @@ std::vector<TimePlot> OccupancyBand::timePlots() const {
 }
 
 void OccupancyBand::paint(const Painting& painting) const {
-    std::set<float> ceilings;
+    Drawn drawn;
     for (const Panel& panel : m_panels) {
-        paintPanel(painting, panel, ceilings);
+        paintPanel(painting, panel, drawn);
     }
-    paintHeading(painting.ink, ceilings);
+    paintHeading(painting, drawn);
 }
 
-void OccupancyBand::paintPanel(const Painting& painting, const Panel& panel,
-                               std::set<float>& ceilings) const {
+void OccupancyBand::paintPanel(const Painting& painting, const Panel& panel, Drawn& drawn) const {
     const Coloring& coloring = painting.coloring(m_timeline);
     const Columns columns = painting.columns(40);
     Curves curves = curvesOf(m_timeline, panel.first, panel.last, columns, &coloring);
     keepSteadyParts(curves.ceiling, columns.count / 100);
     for (const float level : curves.ceiling) {
         if (level > 0) {
-            ceilings.insert(level);
+            drawn.ceilings.insert(level);
         }
     }
     const Timeline* other = m_scene.reference.timeline.get();
@@ -180,13 +201,26 @@ void OccupancyBand::paintPanel(const Painting& painting, const Panel& panel,
     Canvas& canvas = *painting.canvas;
     const bool stacked = curves.tops.size() > 1;
     const Levels floor(columns.count);
+    Levels live = levelsWithout(curves.tops.back(), curves.absent);
+    Levels working = levelsWithout(curves.tops.back(), curves.waiting);
     for (size_t layer = 0; layer < curves.tops.size(); ++layer) {
         scaleToPlot(curves.tops[layer], top, plot);
         const Levels& below = layer == 0 ? floor : curves.tops[layer - 1];
-        canvas.layer(plot, below, curves.tops[layer], coloring.shade(layer, stacked ? 24 : 6));
+        canvas.layer(plot, below, curves.tops[layer], coloring.shade(layer, stacked ? 24 : 10));
+    }
+    if (!curves.waiting.empty()) {
+        scaleToPlot(working, top, plot);
+        canvas.layer(plot, working, curves.tops.back(), coloring.waiting());
+        drawn.waiting = true;
     }
     if (!stacked) {
         canvas.curve(plot, curves.tops.back(), coloring.shade(0), Stroke::solid);
+    }
+    if (!curves.absent.empty()) {
+        std::ranges::replace(live, 0.0F, -1.0F);
+        scaleToPlot(live, top, plot);
+        canvas.curve(plot, live, painting.theme.good.rgb(), Stroke::solid);
+        drawn.liveWarps = true;
     }
     scaleToPlot(curves.ceiling, top, plot);
     canvas.curve(plot, curves.ceiling, painting.theme.mutedText.rgb(), Stroke::dashed);
@@ -201,10 +235,9 @@ void OccupancyBand::paintPanel(const Painting& painting, const Panel& panel,
 }
 
 double OccupancyBand::paintLevels(const Ink& ink, const QRectF& plot, double most) const {
-    constexpr double headroom = 1.12;
     const Theme& theme = m_scene.theme;
     const bool share = showsShare(m_timeline);
-    most = share ? std::clamp(most * headroom, 0.01, 1.0) : std::max(most * headroom, 1.0);
+    most = share ? 1 : std::max(most, 1.0);
     const double lines = std::clamp(std::floor(plot.height() / (1.3 * m_picture.lineHeight())), 1.0, 5.0);
     const double step = levelStep(most, lines, share);
     const int steps = static_cast<int>(std::ceil(most / step - 1e-6));
@@ -220,7 +253,9 @@ double OccupancyBand::paintLevels(const Ink& ink, const QRectF& plot, double mos
     return steps * step;
 }
 
-void OccupancyBand::paintHeading(const Ink& ink, const std::set<float>& ceilings) const {
+void OccupancyBand::paintHeading(const Painting& painting, const Drawn& drawn) const {
+    const Ink& ink = painting.ink;
+    const std::set<float>& ceilings = drawn.ceilings;
     const Theme& theme = m_scene.theme;
     const QString metric = metricName(m_timeline);
     std::vector<LegendItem> items;
@@ -234,6 +269,13 @@ void OccupancyBand::paintHeading(const Ink& ink, const std::set<float>& ceilings
         items.push_back({.label = m_scene.hasBaseline() ? "baseline" : "predicted",
                          .colors = {theme.text},
                          .mark = LegendItem::Mark::line});
+    }
+    if (drawn.liveWarps) {
+        items.push_back(
+            {.label = "those not yet ended", .colors = {theme.good}, .mark = LegendItem::Mark::line});
+    }
+    if (drawn.waiting) {
+        items.push_back({"waiting", {QColor(painting.coloring(m_timeline).waiting())}});
     }
     if (!ceilings.empty()) {
         const QString level =

@@ -26,11 +26,17 @@ private:
         QRect plot;
     };
 
-    /// Adds the levels that its ceiling has in view to `ceilings`.
-    void paintPanel(const Painting& painting, const Panel& panel, std::set<float>& ceilings) const;
+    /// What the panels drew, for the legend.
+    struct Drawn {
+        std::set<float> ceilings;
+        bool liveWarps = false;
+        bool waiting = false;
+    };
+
+    void paintPanel(const Painting& painting, const Panel& panel, Drawn& drawn) const;
     /// Returns the level at the top of the plot.
     [[nodiscard]] double paintLevels(const Ink& ink, const QRectF& plot, double most) const;
-    void paintHeading(const Ink& ink, const std::set<float>& ceilings) const;
+    void paintHeading(const Painting& painting, const Drawn& drawn) const;
 
     std::vector<Panel> m_panels;
     QRect m_heading;

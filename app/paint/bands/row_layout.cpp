@@ -5,6 +5,13 @@
 #include <cmath>
 
 namespace smscope {
+namespace {
+
+double gapBetweenBars(double pitch) {
+    return pitch >= 2.9 ? 1 : 0;
+}
+
+} // namespace
 
 int RowPane::lanesAt(double time) const {
     const auto stretch = std::ranges::upper_bound(barStretches, time, {}, &BarStretch::end);
@@ -29,6 +36,18 @@ std::pair<size_t, size_t> RowLayout::rowsInView(const Pane& pane) const {
     return {std::min(static_cast<size_t>(firstRow), last), last};
 }
 
+bool RowLayout::showsAnyRow(const std::function<bool(const Row&)>& matches) const {
+    if (panes.empty()) {
+        return false;
+    }
+    for (auto [position, last] = rowsInView(ownPane()); position < last; ++position) {
+        if (matches(ownPane().rowAt(position))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 QRectF RowLayout::rowRect(const Pane& pane, size_t position) const {
     const QRectF plot = pane.plot;
     const double top = plot.top() + (static_cast<double>(position) - firstRow) * rowHeight;
@@ -38,10 +57,31 @@ QRectF RowLayout::rowRect(const Pane& pane, size_t position) const {
 QRectF RowLayout::laneRect(const Pane& pane, size_t position, size_t slot, int lanes) const {
     QRectF lane = rowRect(pane, position);
     const double height = lanesHeight() / lanes;
-    const double gap = height >= 4 ? 1 : 0;
     lane.moveTop(lane.top() + padding + height * static_cast<double>(slot));
-    lane.setHeight(height - gap);
+    lane.setHeight(height - gapBetweenBars(height));
     return lane;
+}
+
+QRectF RowLayout::berthRect(const Pane& pane, size_t position, const Berth& berth) const {
+    QRectF box = rowRect(pane, position);
+    const double pixelsPerUnit = lanesHeight() / Berth::whole_sm;
+    const double floor = box.bottom() - padding - pixelsPerUnit * berth.floor;
+    const double pitch = pixelsPerUnit * berth.claim;
+    box.setTop(floor - std::max(pitch - gapBetweenBars(pitch), 1.0));
+    box.setBottom(floor);
+    return box;
+}
+
+QRectF RowLayout::slotRect(const RowPane& pane, size_t position, size_t slot, double time) const {
+    const int lanes = pane.lanesAt(time);
+    if (std::cmp_greater_equal(slot, lanes)) {
+        return {};
+    }
+    if (!showsRoom) {
+        return laneRect(pane, position, slot, lanes);
+    }
+    const Berth* berth = berth_at(pane.rowAt(position), slot, time);
+    return berth != nullptr ? berthRect(pane, position, *berth) : QRectF();
 }
 
 QRectF RowLayout::shadingRect(const Pane& pane, size_t position) const {
@@ -64,9 +104,8 @@ QRectF RowLayout::blockRect(BlockRef ref) const {
     const Block& block = pane.timeline->block(ref);
     const double seenFrom = std::max(scale.window.start, static_cast<double>(block.start));
     const double seenTo = std::min(scale.window.end, static_cast<double>(block.end));
-    const int lanes = pane.lanesAt((seenFrom + seenTo) / 2);
-    const bool isBar = std::cmp_less(place.slot, lanes);
-    const QRectF line = isBar ? laneRect(pane, position, place.slot, lanes) : rowRect(pane, position);
+    const QRectF bar = slotRect(pane, position, place.slot, (seenFrom + seenTo) / 2);
+    const QRectF line = bar.isEmpty() ? rowRect(pane, position) : bar;
     return scale.stretchOf({block.start, block.end}, line) & QRectF(pane.plot);
 }
 

@@ -20,11 +20,14 @@ struct RowPane : Pane {
     [[nodiscard]] int lanesAt(double time) const;
 };
 
-/// Where the rows of blocks lie. A row is an SM; from the top it has padding, a lane for each slot, its
-/// shading and padding again. All panes scroll together.
+/// Where the rows of blocks lie. A row is an SM; from the top it has padding, its bars, its shading and
+/// padding again. Bars lie in their berths if the room is shown, and otherwise in a lane for each slot. All
+/// panes scroll together.
 struct RowLayout {
     TimeScale scale;
     std::vector<RowPane> panes; ///< The baseline's, if any, then the timeline's own.
+    bool showsRoom = false;
+    int fontPixels = 12;
     double rowHeight = 1;
     double padding = 0;
     double shadingHeight = 0; ///< Of the thin band of residency under a row's bars.
@@ -39,8 +42,14 @@ struct RowLayout {
     /// Positions, from the first that can be seen to one past the last.
     [[nodiscard]] std::pair<size_t, size_t> rowsInView(const Pane& pane) const;
 
+    /// Whether `matches` holds for one of the timeline's own rows in view.
+    [[nodiscard]] bool showsAnyRow(const std::function<bool(const Row&)>& matches) const;
+
     [[nodiscard]] QRectF rowRect(const Pane& pane, size_t position) const;
     [[nodiscard]] QRectF laneRect(const Pane& pane, size_t position, size_t slot, int lanes) const;
+    [[nodiscard]] QRectF berthRect(const Pane& pane, size_t position, const Berth& berth) const;
+    /// Whichever of the two the slot's bar has at `time`, across the whole plot; empty if it has no bar then.
+    [[nodiscard]] QRectF slotRect(const RowPane& pane, size_t position, size_t slot, double time) const;
     [[nodiscard]] QRectF shadingRect(const Pane& pane, size_t position) const;
     /// The block's bar, or its stretch of the row where that shows residency; empty when out of view.
     [[nodiscard]] QRectF blockRect(BlockRef ref) const;

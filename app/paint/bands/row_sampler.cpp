@@ -50,6 +50,13 @@ std::span<const Sample> RowSampler::sample(size_t index) {
         findUnplaced(row.device);
     }
     row.residency.sample(m_columns, m_blur, m_samples);
+    m_guests.resize(row.guests.empty() ? 0 : m_samples.size());
+    if (!row.guests.empty()) {
+        row.guests.sample(m_columns, m_blur, m_guests);
+    }
+    if (!row.waiting.empty()) {
+        leaveOutWaiting(row.waiting);
+    }
     const size_t placeOnDevice = index - m_timeline.devices()[row.device].first_row;
     for (const Unplaced& unplaced : m_unplaced) {
         if (m_samples[unplaced.column].mean == 0 && placeOnDevice < unplaced.smsReached) {
@@ -59,23 +66,24 @@ std::span<const Sample> RowSampler::sample(size_t index) {
     return m_samples;
 }
 
-void shadeColumns(const Painting& painting, const Coloring& coloring, std::span<const Sample> samples,
-                  std::span<QRgb> colors) {
-    const float shadesPerLevel = Coloring::shades / static_cast<float>(painting.peak());
-    size_t owner = SIZE_MAX;
-    size_t layer = 0;
-    for (size_t x = 0; x < samples.size(); ++x) {
-        const Sample sample = samples[x];
-        if (sample.mean > 0) {
-            if (sample.owner != owner) {
-                owner = sample.owner;
-                // In greys, a shade cannot tell both the launch and the level.
-                layer = painting.theme.greyscale ? 0 : coloring.layerOf(owner);
-            }
-            const auto shade = static_cast<int>(sample.mean * shadesPerLevel + 0.5F);
-            colors[x] = coloring.shade(layer, std::clamp(shade, 1, Coloring::shades));
-        } else if (sample.mean < 0) {
-            colors[x] = coloring.unknown();
+void RowSampler::leaveOutWaiting(const StepSeries& series) {
+    m_waiting.resize(m_samples.size());
+    series.sample(m_columns, m_blur, m_waiting);
+    for (size_t x = 0; x < m_samples.size(); ++x) {
+        const Sample waiting = m_waiting[x];
+        if (waiting.mean <= 0) {
+            continue;
+        }
+        Sample& sample = m_samples[x];
+        const bool allWait = waiting.mean >= 0.999F * sample.mean;
+        // Barely negative, so that it weighs nothing in a mean of several rows.
+        sample.mean = allWait ? -1e-6F : sample.mean - waiting.mean;
+        sample.low =
+            std::min<std::uint32_t>(sample.low, static_cast<std::uint32_t>(std::max(sample.mean, 0.0F))) &
+            StepSeries::max_level;
+        if (!m_guests.empty() && m_guests[x].mean > 0) {
+            sample.owner = sample.owner == waiting.owner ? m_guests[x].owner : sample.owner;
+            m_guests[x] = {};
         }
     }
 }

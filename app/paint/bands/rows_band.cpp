@@ -1,8 +1,10 @@
 #include "app/paint/bands/rows_band.h"
 
+#include "app/paint/bands/bar_line.h"
 #include "app/paint/bands/bar_stretches.h"
 #include "app/paint/bands/row_labels.h"
 #include "app/paint/bands/row_painter.h"
+#include "app/paint/bands/telling_rows.h"
 #include "core/timeline/queries.h"
 
 #include <cmath>
@@ -10,15 +12,39 @@
 namespace smscope {
 namespace {
 
-/// Tall enough to label the longest launch's bars, and to tell any launch's slots apart.
-double naturalLanesHeight(const Timeline& timeline, double laneHeight) {
-    const std::optional<size_t> longest = timeline.longest_launch();
-    const int labelledLanes = longest ? std::clamp(timeline.launches()[*longest].slots, 1, 8) : 1;
-    int mostLanes = 1;
-    for (const DeviceSummary& device : timeline.devices()) {
-        mostLanes = std::max(mostLanes, device.peak_slots);
+/// Tall enough to label the main launch's bars, and to tell any launch's slots apart.
+double naturalLanesHeight(const Timeline& timeline, std::optional<LaunchIndex> main, int mostSlots,
+                          double laneHeight) {
+    const int labelledLanes = main ? std::clamp(timeline.launches()[*main].slots, 1, 8) : 1;
+    return std::max({labelledLanes * laneHeight, 1.4 * laneHeight, 2.0 * std::min(mostSlots, 64)});
+}
+
+/// The same where a row is the whole SM, however little of it is used.
+double naturalRoomHeight(const Timeline& timeline, std::optional<LaunchIndex> main, int mostSlots,
+                         double laneHeight) {
+    const double least = std::max(2 * laneHeight, 2.0 * std::min(mostSlots, 64));
+    if (!main || timeline.launches()[*main].claim <= 0) {
+        return least;
     }
-    return std::max({labelledLanes * laneHeight, 1.4 * laneHeight, 2.0 * std::min(mostLanes, 64)});
+    const LaunchSummary& launch = timeline.launches()[*main];
+    const double fit = 1 / launch.claim;
+    double forLabels = 8 * laneHeight;
+    if (launch.slots == 1) {
+        forLabels = 0; // A lone bar has its label above it.
+    } else if (fit <= 8.5) {
+        forLabels = 1.15 * fit * laneHeight;
+    } else if (fit <= 16.5 && launch.slots <= 8) {
+        forLabels = 0.85 * fit * laneHeight;
+    }
+    return std::max({least, forLabels, (launch.slots == 1 ? 2 : 3) * fit});
+}
+
+int mostSlotsOf(const Timeline& timeline) {
+    int most = 1;
+    for (const DeviceSummary& device : timeline.devices()) {
+        most = std::max(most, device.peak_slots);
+    }
+    return most;
 }
 
 double paddingOf(double rowHeight) {
@@ -41,6 +67,8 @@ std::optional<size_t> launchOnRow(const Timeline& timeline, const Row& row, Time
 } // namespace
 
 RowsBand::RowsBand(const Picture& picture) : Band(picture) {
+    m_layout.showsRoom = m_scene.showsRoom();
+    m_layout.fontPixels = m_scene.fontPixels;
     if (m_scene.hasBaseline()) {
         m_layout.panes.push_back({Pane::of(m_scene, *m_scene.reference.timeline, m_scene.sms)});
     }
@@ -64,9 +92,12 @@ void RowsBand::arrange() {
     layout.rowHeight = chooseRowHeight(natural);
     layout.padding = paddingOf(layout.rowHeight);
     const bool hasRoomForShading = layout.rowHeight >= std::max(2.4 * laneHeight(), 0.6 * natural);
-    layout.shadingHeight = m_scene.options.shows(rowShadingKey) && hasRoomForShading ? 4 : 0;
+    layout.shadingHeight = wantsShading() && hasRoomForShading ? 4 : 0;
     layout.visibleRows = layout.ownPane().plot.height() / layout.rowHeight;
-    const double firstRow = m_scene.findsTail ? firstRowToShowTail() : m_scene.firstRow;
+    const bool findsTail = m_scene.findsTail && m_picture.launchesInView().size() <= few_kernels;
+    const std::optional<LaunchIndex> main = findsTail ? mainLaunch(layout.ownPane()) : std::nullopt;
+    const double firstRow =
+        main ? firstTellingRow(layout.ownPane(), *main, layout.visibleRows) : m_scene.firstRow;
     layout.firstRow = std::clamp(firstRow, 0.0, layout.maxFirstRow());
     for (RowPane& pane : layout.panes) {
         chooseBarStretches(m_picture, layout, pane);
@@ -76,12 +107,17 @@ void RowsBand::arrange() {
 double RowsBand::naturalRowHeight() const {
     double lanes = 0;
     for (const Pane& pane : m_layout.panes) {
+        const Timeline& timeline = *pane.timeline;
+        const std::optional<LaunchIndex> main = mainLaunch(pane);
+        const int mostSlots =
+            main && main == m_scene.visited ? timeline.launches()[*main].slots : mostSlotsOf(timeline);
+        const auto heightOf = m_layout.showsRoom ? naturalRoomHeight : naturalLanesHeight;
         // A figure cannot be zoomed, so it keeps no room for bars that are too narrow to draw.
         const bool needsLanes = m_scene.minimap || hasWideBlocks(m_picture, pane);
         lanes = std::max(lanes,
-                         needsLanes ? naturalLanesHeight(*pane.timeline, laneHeight()) : 1.5 * laneHeight());
+                         needsLanes ? heightOf(timeline, main, mostSlots, laneHeight()) : 1.5 * laneHeight());
     }
-    const bool shaded = lanes >= 2 * laneHeight() && m_scene.options.shows(rowShadingKey);
+    const bool shaded = lanes >= 2 * laneHeight() && wantsShading();
     return lanes + (shaded ? 9 : 4);
 }
 
@@ -97,23 +133,30 @@ double RowsBand::chooseRowHeight(double natural) const {
         const double tallest = std::max(4 * natural, 8 * laneHeight());
         return std::min(toFitAll, tallest);
     }
-    // A whole number of rows, and at least three.
-    return room / std::max(std::min(rows, 3.0), std::floor(room / natural + 0.25));
+    // A whole number of rows: at least three, unless their bars could then no longer be counted.
+    const double fewest = std::clamp(std::floor(room / (0.55 * natural)), 1.0, std::min(rows, 3.0));
+    return room / std::max(fewest, std::floor(room / natural + 0.25));
 }
 
-/// Centres the first SM that is still busy in the last twentieth of the view, unless that shows anyway.
-double RowsBand::firstRowToShowTail() const {
-    const double end = std::min(m_scene.window.end, static_cast<double>(m_timeline.time().end));
-    const double length = 0.05 * (end - m_scene.window.start);
-    const std::vector<size_t>& rows = m_layout.ownPane().rows;
-    const auto busy = std::ranges::find_if(rows, [&](size_t row) {
-        return length > 0 && m_timeline.rows()[row].residency.over(end - length, length).mean > 0;
-    });
-    const auto position = static_cast<double>(busy - rows.begin());
-    if (busy == rows.end() || position + 1 <= m_layout.visibleRows) {
-        return 0;
+std::optional<LaunchIndex> RowsBand::mainLaunch(const Pane& pane) const {
+    const std::vector<LaunchSummary>& launches = pane.timeline->launches();
+    if (m_scene.visited && *m_scene.visited < launches.size()) {
+        return m_scene.visited;
     }
-    return position - std::floor((m_layout.visibleRows - 1) / 2);
+    // In the window the height stays while the view moves. A figure is about its first finding in view.
+    if (m_scene.minimap || pane.isReference) {
+        return pane.timeline->longest_launch();
+    }
+    const std::vector<size_t>& inView = m_picture.launchesInView();
+    for (const WordedFinding& finding : m_scene.findings) {
+        if (finding.launch && std::ranges::binary_search(inView, *finding.launch)) {
+            return finding.launch;
+        }
+    }
+    const auto timeInView = [&](LaunchIndex launch) {
+        return m_scene.window.overlapWith(launches[launch].time);
+    };
+    return inView.empty() ? std::nullopt : std::optional(std::ranges::max(inView, {}, timeInView));
 }
 
 std::vector<TimePlot> RowsBand::timePlots() const {
@@ -149,8 +192,26 @@ void RowsBand::shade(const Ink& ink, const Finding& finding, const QColor& color
 
 void RowsBand::paintSelection(const Ink& ink) const {
     if (const std::optional<BlockRef> block = m_scene.selection.block()) {
-        ink.outline(m_layout.blockRect(*block), m_scene.theme, 2);
+        const QRectF bar = m_layout.blockRect(*block);
+        const WarpRange* inner = m_scene.selectedInner();
+        ink.outline(bar, m_scene.theme, inner != nullptr ? 1 : 2);
+        if (inner != nullptr && !bar.isEmpty()) {
+            ink.outline(m_layout.scale.stretchOf({inner->start, inner->end}, bar), m_scene.theme, 2);
+        }
     }
+}
+
+/// The line is thicker across the cursor's SM.
+std::vector<QRectF> RowsBand::timeCursorMarks(const TimeCursor& cursor) const {
+    std::vector<QRectF> marks = Band::timeCursorMarks(cursor);
+    const Pane& pane = m_layout.ownPane();
+    const auto position = static_cast<size_t>(std::ranges::find(pane.rows, cursor.row) - pane.rows.begin());
+    const QRectF row = m_layout.rowRect(pane, position) & QRectF(pane.plot);
+    if (position < pane.rows.size() && !row.isEmpty()) {
+        marks.push_back(m_layout.scale.lineAt(cursor.time, row, 4));
+        marks.emplace_back(row.left() - 5, row.top(), 3, row.height());
+    }
+    return marks;
 }
 
 std::optional<Hit> RowsBand::hitTest(QPointF point) const {
@@ -181,7 +242,7 @@ void RowsBand::findBlock(const RowPane& pane, size_t position, double y, Hit& hi
     const std::vector<Slot>& slots = pane.rowAt(position).slots;
     const int lanes = pane.lanesAt(hit.time.start);
     for (size_t slot = 0; slot < std::min(slots.size(), static_cast<size_t>(lanes)); ++slot) {
-        const QRectF lane = m_layout.laneRect(pane, position, slot, lanes);
+        const QRectF lane = m_layout.slotRect(pane, position, slot, hit.time.start);
         if (y < lane.top() - 0.5 || y >= lane.bottom() + 0.5) {
             continue;
         }
@@ -190,8 +251,26 @@ void RowsBand::findBlock(const RowPane& pane, size_t position, double y, Hit& hi
             const Block& block = pane.timeline->block(*hit.block);
             hit.launch = hit.block->launch;
             hit.rect = m_layout.scale.stretchOf({block.start, block.end}, lane) & QRectF(pane.plot);
+            findInner(*pane.timeline, hit);
             return;
         }
+    }
+}
+
+/// The turn, phase or wait that the hit's bar shows there.
+void RowsBand::findInner(const Timeline& timeline, Hit& hit) const {
+    const InsideIndex* index = timeline.block_summary(hit.block->launch).inside.get();
+    if (index == nullptr) {
+        return;
+    }
+    const Splitting splitting{.prefers_phases = colorByInEffect(m_scene) == ColorBy::phase,
+                              .shortest = minPieceWidth * hit.time.length()};
+    PieceCutter cutter(hit.time.columns(1));
+    for (const RangePiece& piece :
+         cutter.cut_block(*index, timeline.block(*hit.block).index, splitting, 0, 1)) {
+        const WarpRange& range = index->range(piece.range);
+        hit.inner = index->position(piece.range);
+        hit.rect = m_layout.scale.stretchOf({range.start, range.end}, hit.rect);
     }
 }
 

@@ -21,6 +21,7 @@ public:
     void paint(const Painting& painting) const override;
     void shade(const Ink& ink, const Finding& finding, const QColor& color) const override;
     void paintSelection(const Ink& ink) const override;
+    [[nodiscard]] std::vector<QRectF> timeCursorMarks(const TimeCursor& cursor) const override;
     [[nodiscard]] std::optional<Hit> hitTest(QPointF point) const override;
 
     [[nodiscard]] const RowLayout& layout() const { return m_layout; }
@@ -28,9 +29,15 @@ public:
 private:
     /// Tall enough for a bar's label.
     [[nodiscard]] double laneHeight() const { return 0.92 * m_scene.fontPixels; }
+    /// The room that bars leave tells the same.
+    [[nodiscard]] bool wantsShading() const {
+        return !m_layout.showsRoom && m_scene.options.shows(rowShadingKey);
+    }
     [[nodiscard]] double naturalRowHeight() const;
     [[nodiscard]] double chooseRowHeight(double natural) const;
-    [[nodiscard]] double firstRowToShowTail() const;
+    /// The launch that the rows' height is chosen for, and that a figure scrolls for.
+    [[nodiscard]] std::optional<LaunchIndex> mainLaunch(const Pane& pane) const;
+    void findInner(const Timeline& timeline, Hit& hit) const;
     void findBlock(const RowPane& pane, size_t position, double y, Hit& hit) const;
 
     RowLayout m_layout;

@@ -1,16 +1,24 @@
 #include "app/paint/bands/streams_band.h"
 
-#include "app/paint/bands/gallop.h"
 #include "app/paint/picture/painting.h"
 #include "app/paint/scene/labels.h"
 #include "app/support/text.h"
+#include "core/timeline/gallop.h"
 
 #include <QFontMetricsF>
 
 namespace smscope {
 namespace {
 
-constexpr int streamsPercentOfHeight = 17;
+/// Tracks may take more where the rows have no blocks of their own to show, as in a profiler's file.
+double mostHeightOfTracks(const Picture& picture) {
+    const Timeline& timeline = *picture.scene().timeline;
+    size_t estimated = 0;
+    for (const auto& [launch, blocks] : timeline.layouts()) {
+        estimated += blocks->size();
+    }
+    return (timeline.block_count() > estimated ? 0.22 : 0.34) * picture.bounds().height();
+}
 
 std::vector<TrackItem>::const_iterator firstEndingFrom(const Track& track, double time) {
     return std::ranges::partition_point(
@@ -64,8 +72,8 @@ StreamsBand::StreamsBand(const Picture& picture) : Band(picture) {
     if (addsNothing) {
         return;
     }
-    const double mostHeight = streamsPercentOfHeight / 100.0 * picture.bounds().height();
-    const auto mostLines = static_cast<size_t>(std::max(2.0, mostHeight / (0.8 * picture.lineHeight())));
+    const auto mostLines =
+        static_cast<size_t>(std::max(2.0, mostHeightOfTracks(picture) / (0.8 * picture.lineHeight())));
     // Where there is room, tracks keep their places while the view moves.
     m_tracks = tracksIn(m_timeline, m_scene.overviewWindow());
     m_lines = std::min(m_tracks.size(), mostLines);
@@ -92,7 +100,7 @@ double StreamsBand::labelWidth(const QFontMetricsF& font) const {
 
 void StreamsBand::place(Stack& stack, const Room& /*room*/) {
     const int line = m_picture.lineHeight();
-    const int most = std::max(2 * line, m_picture.bounds().height() * streamsPercentOfHeight / 100);
+    const int most = std::max(2 * line, static_cast<int>(mostHeightOfTracks(m_picture)));
     m_plot = stack.plot(std::min(static_cast<int>(m_lines) * (line + 1), most));
     stack.gap();
 }

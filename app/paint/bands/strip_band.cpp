@@ -1,7 +1,9 @@
 #include "app/paint/bands/strip_band.h"
 
+#include "app/paint/bands/bar_line.h"
 #include "app/paint/bands/row_sampler.h"
 #include "app/paint/bands/rows_band.h"
+#include "app/paint/bands/strip_pieces.h"
 #include "app/paint/canvas/legend.h"
 #include "app/paint/scene/labels.h"
 #include "app/support/text.h"
@@ -30,6 +32,9 @@ public:
         }
         return meanOf(first, last, [&](size_t position) { return m_rows.sample(m_strip.rows[position]); });
     }
+
+    /// Those of the last of these rows.
+    [[nodiscard]] std::span<const Sample> guests() const { return m_rows.guests(); }
 
 private:
     std::span<const Sample> sampleGpu(size_t device) {
@@ -67,9 +72,43 @@ private:
     std::vector<Sample> m_mean;
 };
 
-LegendItem residencyLegend(const Painting& painting, const Timeline& timeline) {
+/// Sets each column that has something resident to a shade of its launch's colour: by how full the SM is, of
+/// whatever limits the launch, where the room is shown. Two launches on one SM take turns in slanted stripes.
+void shadeStripLine(const Painting& painting, const Coloring& coloring, std::span<const Sample> samples,
+                    std::span<const Sample> guests, size_t line, std::span<QRgb> colors) {
+    constexpr size_t stripePeriod = 8;
+    const float plainPerLevel = 1 / static_cast<float>(painting.peak());
+    const auto fullness = [&](size_t launch, float level) {
+        const float perLevel = coloring.claimPerLevel(launch);
+        return level * (perLevel > 0 ? perLevel : plainPerLevel);
+    };
+    for (size_t x = 0; x < samples.size(); ++x) {
+        const Sample sample = samples[x];
+        if (sample.mean <= 0) {
+            colors[x] = sample.mean < 0 ? coloring.unknown() : colors[x];
+            continue;
+        }
+        const float guestLevel = guests.empty() ? 0 : std::min(guests[x].mean, sample.mean);
+        const float ofGuests = guestLevel > 0 ? fullness(guests[x].owner, guestLevel) : 0;
+        const float full = fullness(sample.owner, sample.mean - guestLevel) + ofGuests;
+        // By the order of the two launches, so that stripes stay put where they swap as owner and guest.
+        size_t inStripe = (x + line) % stripePeriod;
+        inStripe = ofGuests > 0 && guests[x].owner < sample.owner ? stripePeriod - 1 - inStripe : inStripe;
+        const bool showsGuest = (static_cast<float>(inStripe) + 0.5F) * full < stripePeriod * ofGuests;
+        // In greys, a shade cannot tell both the launch and the level.
+        const size_t layer =
+            painting.theme.greyscale ? 0 : coloring.layerOf(showsGuest ? guests[x].owner : sample.owner);
+        colors[x] = coloring.shade(
+            layer, std::clamp(static_cast<int>(full * Coloring::shades + 0.5F), 1, Coloring::shades));
+    }
+}
+
+LegendItem residencyLegend(const Painting& painting, const Scene& scene, const Timeline& timeline) {
     LegendItem ramp{.label = "resident " + metricName(timeline) + ": 0",
                     .rampEnd = metricAmount(timeline, painting.peak())};
+    if (scene.showsRoom()) {
+        ramp = {.label = toQt(wordsOf(timeline).sm) + " nearly empty", .rampEnd = "full"};
+    }
     for (int level = 0; level <= Coloring::shades; level += 2) {
         ramp.colors.emplace_back(painting.coloring(timeline).shade(0, std::max(level, 1)));
     }
@@ -148,7 +187,8 @@ void StripBand::paintHeading(const Painting& painting, const Pane& strip) const 
         painting.ink.text(beside, Qt::AlignRight, "the file does not tell the number of " + sms,
                           painting.theme.mutedText, Ink::small);
     } else if (&strip == &m_strips.front()) {
-        paintLegend(painting.ink, painting.theme, beside, {residencyLegend(painting, *strip.timeline)});
+        paintLegend(painting.ink, painting.theme, beside,
+                    {residencyLegend(painting, m_scene, *strip.timeline)});
     }
 }
 
@@ -163,6 +203,9 @@ void StripBand::paintLines(const Painting& painting, const Pane& strip) const {
     const double drawnHeight = pixelLines ? height : 3 * height;
 
     StripSampler sampler(strip, columns);
+    const Coloring& coloring = painting.coloring(*strip.timeline);
+    StripPieces pieces(*strip.timeline, coloring, columns,
+                       minPieceWidth * std::max(scale().ticksPerPixel(), columns.width));
     std::vector<QRgb> colors;
     painting.canvas->setClip(plot);
     for (size_t line = 0; line < lines; ++line) {
@@ -170,7 +213,9 @@ void StripBand::paintLines(const Painting& painting, const Pane& strip) const {
         const size_t first = line * strip.rows.size() / lines;
         const size_t last = (line + 1) * strip.rows.size() / lines;
         colors.assign(columns.count, painting.theme.background.rgb());
-        shadeColumns(painting, painting.coloring(*strip.timeline), sampler.sample(first, last), colors);
+        const std::span<const Sample> samples = sampler.sample(first, last);
+        shadeStripLine(painting, coloring, samples, sampler.guests(), line, colors);
+        pieces.split(strip.rowAt(first), colors);
         const double top = plot.top() + height * static_cast<double>(line);
         painting.canvas->line({plot.left(), top, plot.width(), drawnHeight}, colors);
     }
@@ -237,6 +282,14 @@ void StripBand::paintSelection(const Ink& ink) const {
             ink.fill({x, shown.top(), 3, std::max(shown.height(), 3.0)}, m_scene.theme.text);
         }
     }
+}
+
+std::vector<QRectF> StripBand::timeCursorMarks(const TimeCursor& cursor) const {
+    std::vector<QRectF> marks;
+    for (const Pane& strip : m_strips) {
+        marks.push_back(scale().lineAt(cursor.time, strip.plot));
+    }
+    return marks;
 }
 
 std::optional<Hit> StripBand::hitTest(QPointF point) const {

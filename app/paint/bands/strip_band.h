@@ -15,6 +15,7 @@ public:
     void paint(const Painting& painting) const override;
     void shade(const Ink& ink, const Finding& finding, const QColor& color) const override;
     void paintSelection(const Ink& ink) const override;
+    [[nodiscard]] std::vector<QRectF> timeCursorMarks(const TimeCursor& cursor) const override;
     [[nodiscard]] std::optional<Hit> hitTest(QPointF point) const override;
 
     /// Its own, which need not be that of the other bands.

@@ -6,7 +6,8 @@
 
 namespace smscope {
 
-inline void AreaRaster::Group::measure(const ByColumn<Sample>& samples, float pixelsPerLevel) {
+inline void AreaRaster::Group::measure(const ByColumn<Sample>& samples, float pixelsPerLevel,
+                                       const ByColumn<float>& claimPerLevel) {
     // Taken out of their bit fields first, which the second loop could not be vectorised around.
     ByColumn<float> means{};
     ByColumn<int> lows{};
@@ -19,6 +20,7 @@ inline void AreaRaster::Group::measure(const ByColumn<Sample>& samples, float pi
         // Whatever ran gets a pixel, however brief it was.
         faintHeight[i] = rounded + (static_cast<int>(rounded == 0) & static_cast<int>(means[i] > 0));
         solidHeight[i] = static_cast<int>(static_cast<float>(lows[i]) * pixelsPerLevel + 0.5F);
+        claimHeight[i] = static_cast<int>(means[i] * claimPerLevel[i] + 0.5F);
     }
 }
 
@@ -28,7 +30,9 @@ inline AreaRaster::ByColumn<QRgb> AreaRaster::Group::colorsAt(int line) const {
         const QRgb aboveSolid = line > solidHeight[i] ? ~0U : 0U;
         const QRgb aboveFaint = line > faintHeight[i] ? ~0U : 0U;
         const QRgb filled = (faint[i] & aboveSolid) | (solid[i] & ~aboveSolid);
-        colors[i] = (behind[i] & aboveFaint) | (filled & ~aboveFaint);
+        const QRgb aboveClaim = line > claimHeight[i] ? ~0U : 0U;
+        const QRgb unfilled = (behind[i] & aboveClaim) | (claimed[i] & ~aboveClaim);
+        colors[i] = (unfilled & aboveFaint) | (filled & ~aboveFaint);
     }
     return colors;
 }
@@ -42,6 +46,8 @@ void AreaRaster::setColumns(std::span<const Sample> samples, int height, int pea
     size_t owner = SIZE_MAX;
     ByColumn<QRgb> ownersSolid{};
     ByColumn<QRgb> ownersFaint{};
+    ByColumn<QRgb> ownersClaimed{};
+    ByColumn<float> ownersClaim{};
     for (size_t i = 0; i < m_groups.size(); ++i) {
         Group& group = m_groups[i];
         const size_t first = i * groupSize;
@@ -53,15 +59,21 @@ void AreaRaster::setColumns(std::span<const Sample> samples, int height, int pea
             std::ranges::copy(samples.subspan(first), its.begin());
             std::ranges::copy(backdrop.subspan(first), group.behind.begin());
         }
-        group.measure(its, pixelsPerLevel);
         group.solid = ownersSolid;
         group.faint = ownersFaint;
+        group.claimed = ownersClaimed;
         if (std::ranges::all_of(its, [&](Sample one) { return one.owner == owner && one.mean >= 0; })) {
+            group.measure(its, pixelsPerLevel, ownersClaim);
             continue;
         }
         for (size_t x = 0; x < groupSize; ++x) {
+            ownersClaim[x] = coloring.claimPerLevel(its[x].owner) * static_cast<float>(height);
+        }
+        group.measure(its, pixelsPerLevel, ownersClaim);
+        for (size_t x = 0; x < groupSize; ++x) {
             group.solid[x] = coloring.solid(its[x].owner);
             group.faint[x] = coloring.faint(its[x].owner);
+            group.claimed[x] = coloring.claimed(group.solid[x]);
             if (its[x].mean < 0) {
                 group.faint[x] = coloring.unknown();
                 group.faintHeight[x] = height;
@@ -70,6 +82,8 @@ void AreaRaster::setColumns(std::span<const Sample> samples, int height, int pea
         owner = its.back().owner;
         ownersSolid.fill(coloring.solid(owner));
         ownersFaint.fill(coloring.faint(owner));
+        ownersClaimed.fill(group.claimed.back());
+        ownersClaim.fill(float{ownersClaim.back()});
     }
     findChanges(height);
 }
@@ -87,6 +101,7 @@ void AreaRaster::findChanges(int height) {
         for (size_t x = 0; x < groupSize; ++x) {
             changesAt[std::clamp(group.solidHeight[x], 0, height)] = 1;
             changesAt[std::clamp(group.faintHeight[x], 0, height)] = 1;
+            changesAt[std::clamp(group.claimHeight[x], 0, height)] = 1;
         }
     }
 }

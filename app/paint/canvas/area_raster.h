@@ -4,9 +4,10 @@
 
 namespace smscope {
 
-/// Canvas::area() on an image. Each column is solid up to one height, faint up to another, and shows the
-/// backdrop above. Images are stored by lines, so the columns are measured first and then written a line at a
-/// time, in groups of a fixed size and without branches, which compilers turn into vector instructions.
+/// Canvas::area() on an image. Each column is solid up to one height, faint up to another, pale up to a
+/// third, and shows the backdrop above. Images are stored by lines, so the columns are measured first and
+/// then written a line at a time, in groups of a fixed size and without branches, which compilers turn into
+/// vector instructions.
 class AreaRaster {
 public:
     /// For an area `height` pixels tall, with `peak` at its top.
@@ -27,11 +28,14 @@ private:
     struct Group {
         ByColumn<int> solidHeight;
         ByColumn<int> faintHeight;
+        ByColumn<int> claimHeight;
         ByColumn<QRgb> solid;
         ByColumn<QRgb> faint;
+        ByColumn<QRgb> claimed;
         ByColumn<QRgb> behind;
 
-        void measure(const ByColumn<Sample>& samples, float pixelsPerLevel);
+        void measure(const ByColumn<Sample>& samples, float pixelsPerLevel,
+                     const ByColumn<float>& claimPerLevel);
         [[nodiscard]] ByColumn<QRgb> colorsAt(int line) const;
     };
 

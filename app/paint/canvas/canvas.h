@@ -42,8 +42,8 @@ public:
         const ColumnRange all{0, static_cast<int>(colors.size())};
         line(rect, colors, {&all, 1});
     }
-    /// Solid up to each sample's low and faint from there to its mean, with `peak` at the top. A negative
-    /// mean fills the column with the colour of the unknown.
+    /// Solid up to each sample's low and faint from there to its mean, with `peak` at the top, and paler
+    /// still up to what its blocks claim. A negative mean fills the column with the colour of the unknown.
     virtual void area(const QRectF& rect, std::span<const Sample> samples, int peak, const Coloring& coloring,
                       std::span<const QRgb> backdrop) = 0;
     /// Fills between two heights, given as fractions of `rect`.

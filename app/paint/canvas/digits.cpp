@@ -1,5 +1,6 @@
 #include "app/paint/canvas/digits.h"
 
+#include "app/paint/scene/coloring.h"
 #include "app/support/theme/theme.h"
 
 #include <QFontMetricsF>

@@ -8,13 +8,6 @@
 
 namespace smscope {
 
-/// `alpha` runs from 0 to 256.
-inline QRgb blendPixel(QRgb under, QRgb over, std::uint32_t alpha) {
-    const std::uint32_t redBlue = (over & 0xff00ffU) * alpha + (under & 0xff00ffU) * (256 - alpha);
-    const std::uint32_t green = (over & 0xff00U) * alpha + (under & 0xff00U) * (256 - alpha);
-    return 0xff000000U | ((redBlue & 0xff00ff00U) | (green & 0xff0000U)) >> 8;
-}
-
 /// The ten digits as lists of inked pixels. Shaping each of thousands of labels would take the whole frame.
 class Digits {
 public:

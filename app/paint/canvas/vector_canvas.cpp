@@ -81,6 +81,14 @@ public:
         const auto solidPart = [&](size_t x) {
             return Bar{level(samples[x].low), coloring.solid(samples[x].owner)};
         };
+        const auto claimedPart = [&](size_t x) {
+            const Sample sample = samples[x];
+            const double claim = std::max(sample.mean, 0.0F) * coloring.claimPerLevel(sample.owner) *
+                                 static_cast<double>(peak);
+            const bool isHidden = level(claim) <= level(sample.mean);
+            return Bar{isHidden ? 0 : level(claim), coloring.claimed(coloring.solid(sample.owner))};
+        };
+        fillPaths(rect, samples.size(), levels, outlines(samples.size(), claimedPart));
         fillPaths(rect, samples.size(), levels, outlines(samples.size(), faintPart));
         fillPaths(rect, samples.size(), levels, outlines(samples.size(), solidPart));
     }

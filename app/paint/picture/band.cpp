@@ -16,6 +16,14 @@ void Band::shade(const Ink& ink, const Finding& finding, const QColor& color) co
     }
 }
 
+std::vector<QRectF> Band::timeCursorMarks(const TimeCursor& cursor) const {
+    std::vector<QRectF> marks;
+    for (const TimePlot& plot : timePlots()) {
+        marks.push_back(m_picture.scale().lineAt(cursor.time, plot.rect));
+    }
+    return marks;
+}
+
 std::optional<Hit> Band::hitOn(const QRect& plot, QPointF point, Hit::Drag drag) const {
     // The right and bottom edges belong to the neighbours.
     if (plot.isEmpty() || !QRectF(plot).adjusted(0, 0, -0.01, -0.01).contains(point)) {
@@ -37,7 +45,7 @@ Description Band::describe(const Hit& hit) const {
     const Scene scene{.timeline = hit.onReference ? m_scene.reference.timeline : m_scene.timeline,
                       .options = m_scene.options};
     if (hit.block) {
-        return describeBlock(scene, *hit.block);
+        return hit.inner ? describeInner(scene, *hit.block, *hit.inner) : describeBlock(scene, *hit.block);
     }
     // A launch with no blocks is drawn across the rows, though they know nothing of it.
     const bool launchHasNoBlocks = hit.launch && scene.timeline->blocks(*hit.launch).empty();

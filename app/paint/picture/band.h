@@ -80,6 +80,9 @@ public:
     /// Drawn over the rest, and anew whenever the pointer moves.
     virtual void paintSelection(const Ink& /*ink*/) const {}
 
+    /// What is filled in to show the time cursor: by default a line through each time plot.
+    [[nodiscard]] virtual std::vector<QRectF> timeCursorMarks(const TimeCursor& cursor) const;
+
     // The pointer.
 
     /// Empty if the point is not in the band. By default a point in a time plot is, and a drag there

@@ -17,7 +17,8 @@ Painting::Painting(QPainter& painter, const Picture& picture, PaintCache* cache,
     for (const Timeline* timeline : m_scene.timelines()) {
         for (const DeviceSummary& device : timeline->devices()) {
             // Inferred ends can overfill an SM for a moment, which must not shrink all the rest.
-            m_peak = std::max(m_peak, std::min(device.peak, device.capacity));
+            m_peak = std::max(m_peak,
+                              m_scene.showsRoom() ? device.capacity : std::min(device.peak, device.capacity));
         }
     }
     const TimeScale& scale = picture.scale();

@@ -37,7 +37,8 @@ public:
 
     /// For the scene's timeline or its reference.
     [[nodiscard]] const Coloring& coloring(const Timeline& timeline) const;
-    /// The level that fills a row, the same for the timeline and its reference.
+    /// The level that fills a row, the same for the timeline and its reference: all that an SM can hold
+    /// where the room is shown, and otherwise the most that one held.
     [[nodiscard]] int peak() const { return m_peak; }
     /// The time in view, in as many columns as each of `lines` lines may have: see Canvas::columns().
     [[nodiscard]] Columns columns(size_t lines) const;

@@ -15,6 +15,8 @@
 
 #include <QFontMetricsF>
 
+#include <cmath>
+
 namespace smscope {
 
 Picture::Picture(const Scene& scene, QRect bounds, std::span<const BandKind> kinds, double maxBars)
@@ -121,11 +123,39 @@ void Picture::paintSelection(QPainter& painter) const {
     for (const auto& each : m_bands) {
         each->paintSelection(ink);
     }
+    for (const QRectF& mark : timeCursorMarks()) {
+        ink.fill(mark, m_scene.theme.error);
+    }
+}
+
+std::vector<QRectF> Picture::timeCursorMarks() const {
+    std::vector<QRectF> marks;
+    if (m_scene.cursor) {
+        for (const auto& each : m_bands) {
+            std::ranges::copy(each->timeCursorMarks(*m_scene.cursor), std::back_inserter(marks));
+        }
+    }
+    std::erase_if(marks, [](const QRectF& mark) { return mark.isEmpty(); });
+    return marks;
+}
+
+QRegion Picture::timeCursorRegion() const {
+    QRegion region;
+    for (const QRectF& mark : timeCursorMarks()) {
+        region += mark.toAlignedRect().adjusted(-1, -1, 1, 1);
+    }
+    return region;
 }
 
 Hit Picture::hitTest(QPointF point) const {
+    constexpr double cursorGrip = 5;
+    const bool isOnCursor =
+        m_scene.cursor && std::abs(m_scale.xOf(m_scene.cursor->time) - point.x()) <= cursorGrip;
     for (const auto& each : m_bands) {
-        if (const std::optional<Hit> hit = each->hitTest(point)) {
+        if (std::optional<Hit> hit = each->hitTest(point)) {
+            if (isOnCursor && hit->drag != Hit::Drag::moveView) {
+                hit->drag = Hit::Drag::moveCursor;
+            }
             return *hit;
         }
     }

@@ -3,6 +3,8 @@
 #include "app/paint/picture/band.h"
 #include "app/paint/scene/time_format.h"
 
+#include <QRegion>
+
 class QPainter;
 
 namespace smscope {
@@ -15,7 +17,8 @@ class Picture {
 public:
     static constexpr double anyNumberOfBars = 1e9;
 
-    /// `scene` must outlive it, and nothing of it but the selection may change. `kinds` is bandKinds().
+    /// `scene` must outlive it, and nothing of it but the time cursor and a selection that
+    /// opens the same block may change. `kinds` is bandKinds().
     /// `maxBars` bounds what the picture may hold, by leaving more of it as residency.
     Picture(const Scene& scene, QRect bounds, std::span<const BandKind> kinds,
             double maxBars = anyNumberOfBars);
@@ -25,9 +28,11 @@ public:
     /// Draws all but the selection, over the theme's background, which the caller has filled in. The cost
     /// follows pixels and launches in view, not blocks. It needs no clipping, which SVG lacks.
     void paint(QPainter& painter, PaintCache* cache = nullptr, const Progress& progress = {}) const;
-    /// Draws the selected block, launch and range, and where the view lies on the strip.
+    /// Draws the selection, the time cursor, and where the view lies on the strip.
     void paintSelection(QPainter& painter) const;
     [[nodiscard]] Hit hitTest(QPointF point) const;
+    /// All that is drawn of the scene's time cursor lies within this.
+    [[nodiscard]] QRegion timeCursorRegion() const;
 
     [[nodiscard]] const Scene& scene() const { return m_scene; }
     [[nodiscard]] const QRect& bounds() const { return m_bounds; }
@@ -58,6 +63,8 @@ public:
 private:
     void makeBands(std::span<const BandKind> kinds);
     void placeColumns();
+    /// Of all bands.
+    [[nodiscard]] std::vector<QRectF> timeCursorMarks() const;
     void shareOutHeight();
     /// Returns the height that they asked for.
     int placeBands(int room, int rest);

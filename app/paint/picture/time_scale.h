@@ -24,6 +24,14 @@ struct TimeScale {
     /// The time that the pixel at `x` covers.
     [[nodiscard]] TimeWindow pixelAt(double x) const { return {timeAt(x), timeAt(x + 1)}; }
 
+    /// An upright line through `plot`; empty when `time` is out of view.
+    [[nodiscard]] QRectF lineAt(double time, const QRectF& plot, double thickness = 2) const {
+        if (!window.contains(time)) {
+            return {};
+        }
+        return {qRound(xOf(time)) - thickness / 2, plot.top(), thickness, plot.height()};
+    }
+
     /// The part of `plot` that `time` covers: at least a pixel wide, or empty when out of view.
     [[nodiscard]] QRectF stretchOf(TimeRange time, const QRectF& plot) const {
         const double from = std::max<double>(xOf(time.start), left);

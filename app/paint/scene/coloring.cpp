@@ -53,8 +53,10 @@ double Coloring::DurationScale::fractionOf(double duration) const {
 }
 
 Coloring::Coloring(const Scene& scene, const Timeline& timeline, std::span<const size_t> launchesInView)
-    : m_timeline(timeline), m_colorBy(scene.options.colorBy), m_shades(scene.theme.series.size()),
-      m_faintShade(scene.theme.dark ? 17 : 13), m_unknown(scene.theme.tint(scene.theme.neutral, 0.5).rgb()) {
+    : m_timeline(timeline), m_colorBy(colorByInEffect(scene)), m_shades(scene.theme.series.size()),
+      m_faintShade(scene.theme.dark ? 17 : 13), m_unknown(scene.theme.tint(scene.theme.neutral, 0.5).rgb()),
+      m_background(scene.theme.background.rgb()), m_outsidePhases(scene.theme.neutral.rgb()),
+      m_claimedAlpha(scene.theme.dark ? 84 : 66), m_showsRoom(scene.showsRoom()) {
     const Theme& theme = scene.theme;
     for (size_t layer = 0; layer < m_shades.size(); ++layer) {
         for (int level = 0; level <= shades; ++level) {
@@ -67,7 +69,9 @@ Coloring::Coloring(const Scene& scene, const Timeline& timeline, std::span<const
     }
     // Among several greys, a paler first wave would read as another launch.
     const bool severalGreys = theme.greyscale && timeline.kernels().size() > 1;
-    m_palesFirstWave = m_colorBy == ColorBy::launch && !records_are_warps(timeline.trace()) && !severalGreys;
+    // Where the room is shown, pale already has a meaning.
+    m_palesFirstWave =
+        m_colorBy == ColorBy::launch && !m_showsRoom && !records_are_warps(timeline.trace()) && !severalGreys;
     if (m_colorBy == ColorBy::duration) {
         m_durations = durationScaleOf(scene, launchesInView);
     }
@@ -88,8 +92,9 @@ QRgb Coloring::blockColor(LaunchIndex launch, const Block& block) const {
     switch (m_colorBy) {
     case ColorBy::launch:
     case ColorBy::stream:
-    case ColorBy::phase:
         break;
+    case ColorBy::phase:
+        return m_outsidePhases;
     case ColorBy::wave:
         return shade(static_cast<size_t>(wave_of(m_timeline, launch, block)) % layers());
     case ColorBy::cluster:
@@ -108,7 +113,28 @@ QRgb Coloring::blockColor(LaunchIndex launch, const Block& block) const {
 
 bool Coloring::palesFirstWave(LaunchIndex launch) const {
     const BlockSummary& blocks = m_timeline.block_summary(launch);
-    return m_palesFirstWave && blocks.last_start >= blocks.first_end;
+    return m_palesFirstWave && blocks.last_start >= blocks.first_end && !blocks.inside;
+}
+
+float Coloring::claimPerLevel(LaunchIndex launch) const {
+    const LaunchSummary& summary = m_timeline.launches()[launch];
+    return m_showsRoom && summary.weight > 0 ? summary.claim / static_cast<float>(summary.weight) : 0;
+}
+
+QRgb Coloring::labelColor(size_t number) const {
+    const bool isWait = m_timeline.range_labels()[number].kind == RangeLabel::Kind::dependency_wait;
+    return isWait ? waiting() : shade(number % layers());
+}
+
+QRgb Coloring::rangeColor(const InsideIndex& index, LanePlace at, std::optional<QRgb> blockColor,
+                          bool alternates) const {
+    if (at.lane->kind == RangeLane::Kind::waits) {
+        return waiting();
+    }
+    const QRgb color = blockColor ? *blockColor : labelColor(index.label_number(index.range(at)));
+    const bool neighboursLookAlike = blockColor || at.lane->kind == RangeLane::Kind::turns;
+    return alternates && neighboursLookAlike && at.place % 2 == 1 ? blendPixel(m_background, color, 140)
+                                                                  : color;
 }
 
 } // namespace smscope

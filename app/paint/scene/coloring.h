@@ -1,10 +1,18 @@
 #pragma once
 
 #include "app/paint/scene/scene.h"
+#include "core/timeline/inside_index.h"
 
 #include <array>
 
 namespace smscope {
+
+/// `alpha` runs from 0 to 256.
+inline QRgb blendPixel(QRgb under, QRgb over, std::uint32_t alpha) {
+    const std::uint32_t redBlue = (over & 0xff00ffU) * alpha + (under & 0xff00ffU) * (256 - alpha);
+    const std::uint32_t green = (over & 0xff00U) * alpha + (under & 0xff00U) * (256 - alpha);
+    return 0xff000000U | ((redBlue & 0xff00ff00U) | (green & 0xff0000U)) >> 8;
+}
 
 /// Which colour each block and launch of one of a scene's timelines gets.
 class Coloring {
@@ -34,6 +42,22 @@ public:
     /// For a launch of which nothing is known but that it ran.
     [[nodiscard]] QRgb unknown() const { return m_unknown; }
     [[nodiscard]] QRgb blockColor(LaunchIndex launch, const Block& block) const;
+    /// For room that a block takes up but does not hold of the metric, where `color` is the block's.
+    [[nodiscard]] QRgb claimed(QRgb color) const { return blendPixel(m_background, color, m_claimedAlpha); }
+    /// What the launch's blocks take up of an SM, from 0 to 1, for each unit of the metric that they hold.
+    /// 0 unless the scene shows the room.
+    [[nodiscard]] float claimPerLevel(LaunchIndex launch) const;
+
+    [[nodiscard]] bool byPhase() const { return m_colorBy == ColorBy::phase; }
+    /// Of a place in Timeline::range_labels().
+    [[nodiscard]] QRgb labelColor(size_t number) const;
+    /// That of the range's label, or else `blockColor`. If `alternates`, every other one is paler, where
+    /// neighbours would otherwise look alike.
+    [[nodiscard]] QRgb rangeColor(const InsideIndex& index, LanePlace at, std::optional<QRgb> blockColor,
+                                  bool alternates) const;
+    [[nodiscard]] QRgb waiting() const { return m_unknown; }
+    [[nodiscard]] QRgb outsidePhases() const { return m_outsidePhases; }
+
     /// For text on `fill`.
     [[nodiscard]] static QRgb inkOn(QRgb fill) {
         return 3 * qRed(fill) + 6 * qGreen(fill) + qBlue(fill) > 1280 ? 0xff161616U : 0xffffffffU;
@@ -55,6 +79,10 @@ private:
     bool m_palesFirstWave = false;
     int m_faintShade;
     QRgb m_unknown;
+    QRgb m_background;
+    QRgb m_outsidePhases;
+    std::uint32_t m_claimedAlpha;
+    bool m_showsRoom;
 };
 
 } // namespace smscope

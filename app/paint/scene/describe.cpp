@@ -4,6 +4,7 @@
 #include "app/paint/scene/time_format.h"
 #include "app/support/text.h"
 #include "core/base/units.h"
+#include "core/timeline/inside_index.h"
 #include "core/timeline/queries.h"
 #include "core/trace/launch_stats.h"
 
@@ -32,6 +33,30 @@ void addStart(Description& description, const Scene& scene, TimeRange time) {
 void addTimes(Description& description, const Scene& scene, TimeRange time) {
     addStart(description, scene, time);
     description.add("Duration", TimeFormat(scene).length(time));
+}
+
+/// "block 12 on SM 3"
+QString blockAndSm(const Timeline& timeline, BlockRef ref) {
+    const Block& block = timeline.block(ref);
+    return QStringLiteral("%1 %2 on %3")
+        .arg(toQt(wordsOf(timeline).block))
+        .arg(block.index)
+        .arg(rowLabel(timeline, timeline.rows()[row_of(timeline, ref.launch, block)]));
+}
+
+void addWhatIsInside(Description& description, const Scene& scene, BlockRef ref) {
+    const InsideIndex* index = scene.timeline->block_summary(ref.launch).inside.get();
+    if (index == nullptr) {
+        return;
+    }
+    const BlockLanes lanes = index->lanes_of(scene.timeline->block(ref).index);
+    if (!lanes.turns.empty()) {
+        description.add("Turns", countText(lanes.turns.front().count));
+    }
+    for (const RangeLane& waits : lanes.waits) {
+        description.add("Waited",
+                        TimeFormat(scene).length(static_cast<double>(waits.mean_length) * waits.count));
+    }
 }
 
 } // namespace
@@ -65,9 +90,51 @@ Description describeBlock(const Scene& scene, BlockRef ref) {
             description.add("Holds", holds);
         }
     }
+    addWhatIsInside(description, scene, ref);
     if (launch.source != Source::measured || launch.detail != BlockDetail::complete) {
         description.add("Source", sourceText(launch));
     }
+    return description;
+}
+
+Description describeInner(const Scene& scene, BlockRef ref, size_t inner) {
+    const Timeline& timeline = *scene.timeline;
+    const LaunchTrace& launch = timeline.trace().launches[ref.launch];
+    const WarpRange& range = launch.inside->ranges[inner];
+    const RangeLabel& label = launch.inside->labels[range.label];
+    const std::optional<LanePlace> at = timeline.block_summary(ref.launch).inside->locate(inner);
+
+    Description description{rangeLabelText(label)};
+    if (label.kind == RangeLabel::Kind::turn) {
+        const auto place = static_cast<std::int64_t>(at ? at->place : 0);
+        description.title =
+            "Turn " + QString::number(range.number == WarpRange::no_number ? place : range.number);
+        if (!label.name.empty()) {
+            description.add("Loop", plainText(label.name));
+        }
+    } else if (label.kind == RangeLabel::Kind::dependency_wait) {
+        description.title = QStringLiteral("Waiting for the launch before");
+    } else if (range.number != WarpRange::no_number) {
+        description.title += ' ' + QString::number(range.number);
+    }
+    description.add("Launch", plainText(launch.name));
+    description.add("In", blockAndSm(timeline, ref));
+    description.add("Of", warpsLabel(timeline, {range.warp}));
+    addTimes(description, scene, {range.start, range.end});
+    if (label.kind == RangeLabel::Kind::turn && at && at->lane->count > 1) {
+        description.add("Mean of its " + countText(at->lane->count),
+                        TimeFormat(scene).length(at->lane->mean_length));
+    }
+    if (launch.source != Source::measured) {
+        description.add("Source", sourceText(launch));
+    }
+    return description;
+}
+
+Description describeWarps(const Scene& scene, BlockRef ref, const std::vector<int>& warps, TimeRange life) {
+    Description description{capitalized(warpsLabel(*scene.timeline, warps).toStdString())};
+    description.add("In", blockAndSm(*scene.timeline, ref));
+    addTimes(description, scene, life);
     return description;
 }
 
@@ -154,8 +221,15 @@ Description describeRow(const Scene& scene, size_t index, TimeWindow time) {
     if (static_cast<float>(resident.low) < resident.mean * 0.999F) {
         description.add("At the least", metricAmount(timeline, resident.low));
     }
+    if (const Sample waiting = row.waiting.over(time.start, time.length()); waiting.mean > 0) {
+        description.add("Of those, waiting", metricAmount(timeline, waiting.mean));
+    }
     if (resident.mean > 0) {
         description.add("Launch", plainText(timeline.trace().launches[resident.owner].name));
+    }
+    if (const Sample guests = row.guests.over(time.start, time.length());
+        guests.mean > 0 && guests.owner != resident.owner) {
+        description.add("Beside", plainText(timeline.trace().launches[guests.owner].name));
     }
     return description;
 }
@@ -166,7 +240,8 @@ Description describeSelection(const Scene& scene) {
         return {};
     }
     if (const auto block = selection.block()) {
-        return describeBlock(scene, *block);
+        const bool hasInner = scene.selectedInner() != nullptr;
+        return hasInner ? describeInner(scene, *block, *selection.inner) : describeBlock(scene, *block);
     }
     if (selection.range) {
         return describeRange(scene, *selection.range);

@@ -15,12 +15,17 @@ struct Description {
 };
 
 Description describeBlock(const Scene& scene, BlockRef ref);
+/// `inner` is as Selection::inner.
+Description describeInner(const Scene& scene, BlockRef ref, size_t inner);
+/// Warps of one block, which ran during `life`.
+Description describeWarps(const Scene& scene, BlockRef ref, const std::vector<int>& warps, TimeRange life);
 Description describeLaunch(const Scene& scene, size_t index);
 Description describeSpan(const Scene& scene, size_t index);
 Description describeRange(const Scene& scene, TimeRange range);
 /// What one of Timeline::rows() held during `time`.
 Description describeRow(const Scene& scene, size_t index, TimeWindow time);
-/// The selected block, else the range, else the launch; empty when nothing is selected.
+/// The selected turn or phase, else the block, else the range, else the launch; empty when nothing is
+/// selected.
 Description describeSelection(const Scene& scene);
 
 } // namespace smscope

@@ -3,6 +3,7 @@
 #include "app/support/text.h"
 #include "core/base/units.h"
 
+#include <QRegularExpression>
 #include <QStringList>
 
 #include <cmath>
@@ -43,6 +44,16 @@ QString shapeText(Dim3 shape, std::string_view noun) {
 
 Words wordsOf(const Timeline& timeline) {
     return words_of(timeline.trace());
+}
+
+QString vendorLabel(const Timeline& timeline, QString label) {
+    const Words words = wordsOf(timeline);
+    label.replace("Shared memory", capitalized(words.smem));
+    label.replace("SM", toQt(words.sm));
+    label.replace("GPC", capitalized(words.gpc));
+    label.replace("Warp", capitalized(words.warp));
+    label.replace("Block", capitalized(words.block));
+    return label.replace("block", toQt(words.block));
 }
 
 QString smLabel(const Timeline& timeline, int device, int sm) {
@@ -87,6 +98,40 @@ QString streamLabel(const Trace& trace, int device, int process, std::int64_t st
 
 QString streamLabel(const Trace& trace, const LaunchTrace& launch) {
     return streamLabel(trace, launch.device, launch.process, launch.stream);
+}
+
+QString launchLabel(const LaunchTrace& launch) {
+    static const QRegularExpression numbered(R"(^k\d+$)");
+    const QString name = plainText(launch.name);
+    return numbered.match(name).hasMatch() ? "launch " + name : name;
+}
+
+QString warpsLabel(const Timeline& timeline, const std::vector<int>& warps) {
+    const Words words = wordsOf(timeline);
+    if (warps.front() == WarpRange::whole_block) {
+        return "whole " + toQt(words.block);
+    }
+    QStringList runs;
+    for (size_t first = 0, last = 0; first < warps.size(); first = ++last) {
+        while (last + 1 < warps.size() && warps[last + 1] == warps[last] + 1) {
+            ++last;
+        }
+        runs << QString::number(warps[first]) +
+                    (last > first ? QStringLiteral("–%1").arg(warps[last]) : QString());
+    }
+    return toQt(words.warp) + (warps.size() > 1 ? "s " : " ") + runs.join(", ");
+}
+
+QString rangeLabelText(const RangeLabel& label) {
+    switch (label.kind) {
+    case RangeLabel::Kind::turn:
+        return label.name.empty() ? "turns" : "turns of " + plainText(label.name);
+    case RangeLabel::Kind::dependency_wait:
+        return QStringLiteral("waiting for the launch before");
+    case RangeLabel::Kind::phase:
+        break;
+    }
+    return plainText(label.name);
 }
 
 QString metricName(const Timeline& timeline) {

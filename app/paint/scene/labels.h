@@ -14,6 +14,8 @@ QString shapeText(Dim3 shape, std::string_view noun);
 
 /// The vendor's words for the timeline's first device.
 Words wordsOf(const Timeline& timeline);
+/// A label written in NVIDIA's words, such as "All SMs" or "Warps", in those of the timeline's vendor.
+QString vendorLabel(const Timeline& timeline, QString label);
 /// "SM 6" or "SE0 CU6"
 QString smLabel(const Timeline& timeline, int device, int sm);
 /// The row's smLabel(), after its GPU where the trace has several.
@@ -25,6 +27,12 @@ QString deviceLabel(const Trace& trace, size_t device);
 /// "stream 7", with its GPU and process where the trace has several.
 QString streamLabel(const Trace& trace, int device, int process, std::int64_t stream);
 QString streamLabel(const Trace& trace, const LaunchTrace& launch);
+/// Its name, or "launch k1" for one whose name is only a number.
+QString launchLabel(const LaunchTrace& launch);
+/// "warp 0", "warps 4–11", "warps 0, 2–3" or "whole block". `warps` are ascending.
+QString warpsLabel(const Timeline& timeline, const std::vector<int>& warps);
+/// A phase's name, "turns of attention.cu:87" or "waiting for the launch before"
+QString rangeLabelText(const RangeLabel& label);
 /// "warps", "shared memory"
 QString metricName(const Timeline& timeline);
 /// "20", "220 KiB"

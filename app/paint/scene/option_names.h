@@ -14,12 +14,13 @@ struct Named {
     const char* label;
 };
 
-inline constexpr std::array<Named<ColorBy>, 6> colorByNames{{{ColorBy::launch, "launch", "Launch"},
+inline constexpr std::array<Named<ColorBy>, 7> colorByNames{{{ColorBy::launch, "launch", "Launch"},
                                                              {ColorBy::stream, "stream", "Stream"},
                                                              {ColorBy::wave, "wave", "Wave"},
                                                              {ColorBy::duration, "duration", "Duration"},
                                                              {ColorBy::index, "index", "Block index"},
-                                                             {ColorBy::cluster, "cluster", "Cluster"}}};
+                                                             {ColorBy::cluster, "cluster", "Cluster"},
+                                                             {ColorBy::phase, "phase", "Phase"}}};
 inline constexpr std::array<Named<Metric>, 4> metricNames{{{Metric::warps, "warps", "Warps"},
                                                            {Metric::blocks, "blocks", "Blocks"},
                                                            {Metric::registers, "registers", "Registers"},
@@ -28,6 +29,9 @@ inline constexpr std::array<Named<RowOrder>, 3> rowOrderNames{
     {{RowOrder::sm, "sm", "SM"},
      {RowOrder::gpc, "gpc", "GPC"},
      {RowOrder::clusterGroup, "cluster-group", "Cluster group"}}};
+/// Of ViewOptions::equalSlots.
+inline constexpr std::array<Named<bool>, 2> barHeightNames{
+    {{false, "share", "To scale"}, {true, "equal", "Equal slots"}}};
 inline constexpr std::array<Named<bool>, 2> timeUnitNames{
     {{false, "time", "Time"}, {true, "cycles", "Cycles"}}};
 

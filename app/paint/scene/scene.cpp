@@ -57,6 +57,10 @@ std::vector<const Timeline*> Scene::timelines() const {
     return both;
 }
 
+bool Scene::showsRoom() const {
+    return !options.equalSlots && std::ranges::all_of(timelines(), &Timeline::knows_room);
+}
+
 TimeWindow Scene::wholeWindow() const {
     if (!timeline) {
         return {};
@@ -101,6 +105,11 @@ TimeWindow Scene::selectedWindow() const {
     const double margin = std::max(0.04 * static_cast<double>(time->length()), 1.0);
     return {std::max(static_cast<double>(time->start) - margin, wholeWindow().start),
             static_cast<double>(time->end) + margin};
+}
+
+ColorBy colorByInEffect(const Scene& scene) {
+    const bool lacksPhases = !scene.timeline || scene.timeline->range_labels().empty();
+    return scene.options.colorBy == ColorBy::phase && lacksPhases ? ColorBy::launch : scene.options.colorBy;
 }
 
 bool needsRefining(const Scene& scene, int width) {

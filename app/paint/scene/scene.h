@@ -6,6 +6,7 @@
 
 #include <QString>
 
+#include <algorithm>
 #include <set>
 
 namespace smscope {
@@ -72,6 +73,18 @@ struct TimeWindow {
     double end = 1;
 
     [[nodiscard]] double length() const { return end - start; }
+    static TimeWindow of(TimeRange time) {
+        return {static_cast<double>(time.start), static_cast<double>(time.end)};
+    }
+    [[nodiscard]] bool contains(double time) const { return time >= start && time <= end; }
+    [[nodiscard]] bool overlaps(TimeRange time) const {
+        return overlapWith(time) > 0 || contains(static_cast<double>(time.start));
+    }
+    /// How long `time` is in view; negative if it is not.
+    [[nodiscard]] double overlapWith(TimeRange time) const {
+        return std::min(end, static_cast<double>(time.end)) -
+               std::max(start, static_cast<double>(time.start));
+    }
     [[nodiscard]] Columns columns(int count) const { return {start, length() / count, count}; }
     bool operator==(const TimeWindow&) const = default;
 };
@@ -90,8 +103,10 @@ struct Scene {
     TimeWindow window;
     std::vector<int> sms;   ///< The SM ids that get rows of blocks; empty for all.
     double firstRow = 0;    ///< The scroll position.
-    bool findsTail = false; ///< Scrolls, if need be, to an SM that is among the last to finish.
+    bool findsTail = false; ///< Scrolls instead to the SMs that tell most of how a launch ended.
     double rowHeight = 0;   ///< 0 to choose one.
+    /// The launch that the user went to, whose blocks that height is then chosen for.
+    std::optional<LaunchIndex> visited;
     /// The strip shows the whole trace with the view framed on it; otherwise it shows `window`.
     bool minimap = false;
 
@@ -114,9 +129,14 @@ struct Scene {
         return reference.timeline && reference.role == Reference::Role::baseline;
     }
     [[nodiscard]] bool hasPrediction() const { return reference.timeline && !hasBaseline(); }
+    /// Whether a row stands for all that its SM can hold, and not for equal slots.
+    [[nodiscard]] bool showsRoom() const;
     /// The timeline, and then its reference if there is one.
     [[nodiscard]] std::vector<const Timeline*> timelines() const;
 };
+
+/// The scene's choice, unless that is by phase and the trace has no turns or phases.
+ColorBy colorByInEffect(const Scene& scene);
 
 /// Whether the timelines lack the metric, or the layouts, that a picture `width` pixels wide needs.
 bool needsRefining(const Scene& scene, int width);

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "app/paint/picture/painting.h"
+#include "core/timeline/range_pieces.h"
+
+namespace smscope {
+
+/// In pixels. Turns and phases narrower than this, on average over their lane, do not split a bar.
+inline constexpr double minPieceWidth = 3;
+
+/// Where a line of bars lies. Each bar is a pale box, whose lowest part is solid.
+struct BarShape {
+    QRectF box;
+    double solidHeight = 0;
+    bool labelsAbove = false; ///< The room above the box is free, for labels that do not fit in it.
+};
+
+/// Gathers a line of bars as a colour for each column, and then draws it, with its labels.
+class BarLine {
+public:
+    BarLine(const Painting& painting, const Timeline& timeline, int plotWidth);
+
+    [[nodiscard]] const Columns& columns() const { return m_columns; }
+    /// Between neighbouring bars, in columns.
+    [[nodiscard]] int gap() const { return m_gap; }
+    /// Of a lane whose ranges are just wide enough to tell apart, in ticks.
+    [[nodiscard]] double shortestPiece() const { return minPieceWidth * m_columnsPerPixel * m_columns.width; }
+
+    /// Nothing is drawn above or below `clip`.
+    void begin(const BarShape& shape, const QRectF& clip);
+    /// Bars must come from left to right.
+    void addBar(ColumnRange bar, QRgb color);
+    void addNumber(ColumnRange bar, std::int64_t number);
+    /// Over bars already added. Each has its phase's colour, or else a tone of `blockColor`.
+    void addPieces(const InsideIndex& index, std::span<const RangePiece> pieces,
+                   std::optional<QRgb> blockColor);
+    void draw();
+
+private:
+    /// A number, or else a name.
+    struct Label {
+        ColumnRange columns;
+        std::uint32_t number = 0;
+        QString name;
+    };
+
+    void fill(ColumnRange range, QRgb solid, QRgb pale);
+    void placeLabels();
+    [[nodiscard]] bool hasRoomForLabel(ColumnRange bar) const;
+    [[nodiscard]] double widthOf(const Label& label) const;
+    void drawLabel(const Label& label) const;
+
+    const Painting& m_painting;
+    const Coloring& m_coloring;
+    const Columns m_columns;
+    const double m_columnsPerPixel;
+    const int m_gap;
+    const std::vector<QRgb> m_backdrop;
+
+    QRectF m_clip;
+    QRectF m_solidRect;
+    QRectF m_paleRect; ///< Empty for bars that are solid throughout.
+    bool m_labelsAbove = false;
+    QRectF m_labelRect;
+    int m_labelPixels = 0; ///< 0 where labels would not be legible.
+    bool m_labelsAreOnPale = false;
+    bool m_labelsNeedPlates = false; ///< Neither part is tall enough, so one lends its colour to the other.
+
+    std::vector<QRgb> m_solid;
+    std::vector<QRgb> m_pale;
+    std::vector<ColumnRange> m_parts;
+    std::vector<Label> m_labels;
+};
+
+} // namespace smscope

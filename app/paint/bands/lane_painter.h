@@ -1,0 +1,47 @@
+#pragma once
+
+#include "app/paint/bands/bar_line.h"
+#include "app/paint/bands/row_layout.h"
+
+#include <array>
+
+namespace smscope {
+
+/// The nearest edges of columns.
+ColumnRange columnsOf(TimeWindow time, const Columns& columns);
+
+/// Draws the bars of one slot after another. A slot's blocks are in order and never overlap, so the first in
+/// view is found by a search, and so is the next to draw after many that ended within one column. The cost
+/// follows the columns, not the blocks.
+class LanePainter {
+public:
+    LanePainter(const Painting& painting, const RowLayout& layout, const RowPane& pane);
+
+    void paint(size_t position, size_t slot, const BarStretch& stretch);
+
+private:
+    struct LaunchBlock {
+        Block block;
+        LaunchIndex launch = 0;
+    };
+    using Batch = std::array<LaunchBlock, 16>;
+
+    void paintBars(const BarShape& shape, const Slot& slot, ColumnRange range);
+    /// The first block from `next` on that ends after the column's start.
+    [[nodiscard]] Slot::const_iterator firstAfter(const Slot& slot, Slot::const_iterator next,
+                                                  int column) const;
+    std::span<const LaunchBlock> fetch(const Slot& slot, Slot::const_iterator next, Batch& batch);
+    void addBars(const Slot& slot, ColumnRange range);
+    void addBlock(LaunchIndex launch, const Block& block, ColumnRange bar);
+
+    const RowLayout& m_layout;
+    const RowPane& m_pane;
+    const Timeline& m_timeline;
+    const Coloring& m_coloring;
+    BarLine m_line;
+    const Columns& m_columns;
+    PieceCutter m_cutter;
+    size_t m_lastLaunch = 0; ///< The next block is likely to be of the same.
+};
+
+} // namespace smscope

@@ -1,0 +1,54 @@
+#include "app/paint/bands/telling_rows.h"
+
+#include "core/timeline/queries.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace smscope {
+namespace {
+
+double varianceOfEnds(std::span<const double> ends) {
+    const auto count = static_cast<double>(ends.size());
+    const double mean = std::accumulate(ends.begin(), ends.end(), 0.0) / count;
+    return std::inner_product(ends.begin(), ends.end(), ends.begin(), 0.0) / count - mean * mean;
+}
+
+} // namespace
+
+double firstTellingRow(const Pane& pane, LaunchIndex launch, double visibleRows) {
+    const Timeline& timeline = *pane.timeline;
+    const LaunchSummary& summary = timeline.launches()[launch];
+    // Rows are in order of GPU. Each end is a share of the launch's length, and 0 for an unused SM.
+    size_t firstOfGpu = 0;
+    std::vector<double> ends;
+    for (size_t position = 0; position < pane.rows.size(); ++position) {
+        const Row& row = pane.rowAt(position);
+        if (row.device < summary.device) {
+            ++firstOfGpu;
+        } else if (row.device == summary.device) {
+            const Ticks end = last_end_on(timeline, row, launch).value_or(summary.time.start);
+            ends.push_back(static_cast<double>(end - summary.time.start) /
+                           static_cast<double>(std::max<Ticks>(summary.time.length(), 1)));
+        }
+    }
+    const auto shown = std::min(ends.size(), static_cast<size_t>(std::max(visibleRows + 0.01, 1.0)));
+    const double last = ends.empty() ? 0 : std::ranges::max(ends);
+    constexpr double evenEnds = 1e-4; // A spread of a hundredth of the launch.
+    const bool allEndAlike = ends.empty() || varianceOfEnds(ends) < evenEnds;
+    size_t best = 0;
+    double most = -1;
+    for (size_t first = 0; !allEndAlike && first + shown <= ends.size(); ++first) {
+        const std::span<const double> inView = std::span(ends).subspan(first, shown);
+        // Any used SM will do beside unused ones, but a tail needs one of its last.
+        const bool showsUnused = std::ranges::min(inView) == 0;
+        const bool showsTheLast = std::ranges::max(inView) >= (showsUnused ? 0.5 : 0.99) * last;
+        if (const double variance = varianceOfEnds(inView); showsTheLast && variance > most + 1e-9) {
+            most = variance;
+            best = first;
+        }
+    }
+    return static_cast<double>(firstOfGpu + best);
+}
+
+} // namespace smscope

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "app/paint/bands/pane.h"
+
+namespace smscope {
+
+/// The position from which `visibleRows` of the pane's rows tell most of how a launch ended: one of its last
+/// SMs, beside those that ended earliest or that it never used. If they all ended alike, its GPU's first.
+double firstTellingRow(const Pane& pane, LaunchIndex launch, double visibleRows);
+
+} // namespace smscope
