@@ -68,6 +68,8 @@ void FigureOptions::addTo(CLI::App& parser) {
         ->allow_extra_args(false);
     addChoice("--color-by", m_colorBy, "NAME", "What colours a bar", keysOf(colorByNames));
     addChoice("--overlay", m_overlay, "NAME", "What occupancy counts", keysOf(metricNames));
+    addChoice("--bars", m_bars, "NAME", "A bar's height, as its share of the SM or in equal slots",
+              keysOf(barHeightNames));
     addChoice("--order", m_order, "NAME", "The order of rows", keysOf(rowOrderNames));
     addChoice("--axis", m_axis, "NAME", "The time axis", keysOf(timeUnitNames));
 }
@@ -102,6 +104,7 @@ void FigureOptions::applyTo(Figure& figure) const {
     ViewOptions& options = figure.scene.options;
     readNamed(colorByNames, QString::fromStdString(m_colorBy), options.colorBy);
     readNamed(metricNames, QString::fromStdString(m_overlay), options.metric);
+    readNamed(barHeightNames, QString::fromStdString(m_bars), options.equalSlots);
     readNamed(rowOrderNames, QString::fromStdString(m_order), options.rowOrder);
     readNamed(timeUnitNames, QString::fromStdString(m_axis), options.cycles);
     for (const BandKind& panel : panelKinds()) {
@@ -120,6 +123,18 @@ void FigureOptions::applyTo(Figure& figure) const {
              "--overlay {} needs the launches' shapes, which this file lacks: give --device and --block, or "
              "--scenario.",
              m_overlay);
+    }
+    if (!m_bars.empty() && !options.equalSlots && !figure.scene.showsRoom()) {
+        fail(ErrorKind::usage,
+             "--bars {} needs the launches' shapes, which this file lacks: give --device and --block, or "
+             "--scenario.",
+             m_bars);
+    }
+    if (colorByInEffect(figure.scene) != options.colorBy) {
+        fail(ErrorKind::usage,
+             "--color-by {} needs turns or phases, which this trace lacks. `smscope record --detail loops` "
+             "records them.",
+             m_colorBy);
     }
     if (!canOrderRows(timeline, options.rowOrder)) {
         fail(ErrorKind::usage,

@@ -31,6 +31,7 @@ private:
     std::optional<std::string> m_title;
     std::string m_colorBy;
     std::string m_overlay;
+    std::string m_bars;
     std::string m_order;
     std::string m_axis;
     std::vector<std::string> m_panels;

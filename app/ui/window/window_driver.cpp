@@ -50,6 +50,9 @@ void collectMenuEntries(const QWidget& menu, std::vector<Pressable>& entries) {
             collectMenuEntries(*inner, entries);
         } else if (action->isEnabled()) {
             entries.push_back({withoutMnemonic(action->text()), [action] { action->trigger(); }});
+            if (const QVariant alias = action->property("alias"); alias.isValid()) {
+                entries.push_back({alias.toString(), entries.back().press});
+            }
         }
     }
 }

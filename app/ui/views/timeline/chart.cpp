@@ -1,6 +1,7 @@
 #include "app/ui/views/timeline/chart.h"
 
 #include "app/paint/bands/band_list.h"
+#include "app/paint/bands/warps_band.h"
 #include "app/ui/views/timeline/hover_card.h"
 
 #include <QEvent>
@@ -86,6 +87,9 @@ void TimelineChart::keepInBounds() {
     if (!selection.launch || selection.position >= m_scene.timeline->blocks(*selection.launch).size()) {
         selection.position.reset();
     }
+    if (m_scene.visited >= m_scene.timeline->launches().size()) {
+        m_scene.visited.reset();
+    }
     if (m_scene.selectedInner() == nullptr) {
         selection.inner.reset();
     }
@@ -117,6 +121,11 @@ void TimelineChart::select(const Selection& selection) {
     const Selection before = std::exchange(m_scene.selection, selection);
     keepInBounds();
     if (m_scene.selection != before) {
+        const bool opensAnother =
+            m_scene.selection.block() != before.block() && picture().band<WarpsBand>() != nullptr;
+        if (opensAnother) {
+            invalidate();
+        }
         m_refineTimer.start();
         update();
         Q_EMIT selectionChanged();
@@ -124,10 +133,11 @@ void TimelineChart::select(const Selection& selection) {
 }
 
 void TimelineChart::setTimeCursor(std::optional<TimeCursor> cursor) {
+    const QRegion drawnBefore = picture().timeCursorRegion();
     const std::optional<TimeCursor> before = std::exchange(m_scene.cursor, cursor);
     keepInBounds();
     if (m_scene.cursor != before) {
-        update();
+        update(drawnBefore + picture().timeCursorRegion());
         Q_EMIT timeCursorChanged();
     }
 }

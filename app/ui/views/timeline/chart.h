@@ -45,9 +45,19 @@ public:
     void revealRow(size_t row);
     void revealSelection();
     void fitSelection();
-    /// Selects the next or previous block on the SM, or launch; with nothing selected, the first in view.
+    /// Gives the rows a height that suits the launch, and scrolls to those that tell most of how it ended.
+    void visit(LaunchIndex launch);
+    /// Moves the cursor, and the view too if the cursor was in it and would leave.
+    void followTimeCursor(std::optional<TimeCursor> cursor);
+    /// Puts the cursor at the point's time, and on its SM if it has one.
+    void placeTimeCursor(QPointF point);
+    /// Selects the next or previous turn or phase, block on the SM, or launch: whichever is selected. With
+    /// nothing selected, the first in view.
     void step(int direction);
     void stepLaunch(int direction);
+    /// From a block to its first turn or phase, and from those back to the block.
+    void stepInside();
+    void stepOutside();
 
 Q_SIGNALS:
     void timelineChanged();

@@ -1,5 +1,6 @@
 #include "app/ui/views/timeline/chart_input.h"
 
+#include "app/paint/bands/axis_band.h"
 #include "app/paint/bands/strip_band.h"
 #include "app/ui/views/timeline/chart.h"
 
@@ -123,7 +124,7 @@ void ChartInput::move(const QMouseEvent& event) {
         measureTo(point.x());
         break;
     case Hit::Drag::moveCursor:
-        m_chart.setTimeCursor(TimeCursor{timeInViewAt(point.x())});
+        m_chart.placeTimeCursor(point);
         break;
     }
     m_last = point;
@@ -147,12 +148,19 @@ void ChartInput::release(const QMouseEvent& event) {
 
 void ChartInput::click(QPointF point) {
     const Hit hit = m_chart.picture().hitTest(point);
+    if (dynamic_cast<const AxisBand*>(hit.band) != nullptr) {
+        m_chart.placeTimeCursor(point);
+        return;
+    }
+    if (m_chart.scene().cursor && hit.band != nullptr && hit.drag != Hit::Drag::moveView) {
+        m_chart.placeTimeCursor(point);
+    }
     if (hit.onReference) {
         m_chart.select({});
     } else if (hit.span) {
         m_chart.select({.range = m_chart.scene().timeline->trace().spans[*hit.span].time});
     } else if (hit.block) {
-        m_chart.select(Selection::of(*hit.block));
+        m_chart.select(Selection::of(*hit.block, hit.inner));
     } else {
         m_chart.select({.launch = hit.launch});
     }

@@ -1,6 +1,8 @@
 // The ways in which a TimelineChart moves.
 
+#include "app/paint/bands/telling_rows.h"
 #include "app/ui/views/timeline/chart.h"
+#include "core/timeline/inside_index.h"
 #include "core/timeline/queries.h"
 
 namespace smscope {
@@ -23,13 +25,49 @@ std::optional<BlockRef> firstBlockInView(const RowLayout& layout) {
     return std::nullopt;
 }
 
-bool scrolledAwayFrom(int device, const RowLayout& layout) {
-    if (layout.panes.empty()) {
-        return false;
+/// Into Timeline::rows().
+size_t firstRowInView(const RowLayout& layout) {
+    if (layout.panes.empty() || layout.ownPane().rows.empty()) {
+        return 0;
     }
-    const Pane& pane = layout.ownPane();
-    const auto [first, last] = layout.rowsInView(pane);
-    return first < last && (pane.rowAt(first).device > device || pane.rowAt(last - 1).device < device);
+    const std::vector<size_t>& order = layout.ownPane().rows;
+    return order[std::min(static_cast<size_t>(std::ceil(layout.firstRow)), order.size() - 1)];
+}
+
+/// The first (direction 1) or last (-1) of the outermost turns or phases that stand for the block.
+std::optional<size_t> outerRangeOf(const Timeline& timeline, BlockRef ref, bool prefersPhases,
+                                   int direction) {
+    const InsideIndex* index = timeline.block_summary(ref.launch).inside.get();
+    if (index == nullptr) {
+        return std::nullopt;
+    }
+    const std::span<const RangeLane> lanes =
+        index->lanes_of(timeline.block(ref).index).splitting(prefersPhases);
+    if (lanes.empty()) {
+        return std::nullopt;
+    }
+    return index->position({&lanes.front(), direction > 0 ? 0 : lanes.front().count - 1});
+}
+
+/// The neighbour of the selected turn or phase in its lane, or else the nearest of the SM's next block.
+std::optional<Selection> nextInner(const Scene& scene, int direction) {
+    const Timeline& timeline = *scene.timeline;
+    const BlockRef block = *scene.selection.block();
+    const InsideIndex& index = *timeline.block_summary(block.launch).inside;
+    const std::optional<LanePlace> at = index.locate(*scene.selection.inner);
+    if (!at) {
+        return std::nullopt;
+    }
+    // Stepping back from the first wraps to a number past the last.
+    if (const size_t place = at->place + static_cast<size_t>(direction); place < at->lane->count) {
+        return Selection::of(block, index.position({at->lane, place}));
+    }
+    const std::optional<BlockRef> next = next_on_sm(timeline, block, direction);
+    if (!next) {
+        return std::nullopt;
+    }
+    const bool isPhase = at->lane->kind != RangeLane::Kind::turns;
+    return Selection::of(*next, outerRangeOf(timeline, *next, isPhase, direction));
 }
 
 } // namespace
@@ -73,8 +111,7 @@ void TimelineChart::revealTime(TimeRange time) {
     const TimeWindow window = m_scene.window;
     const auto length = static_cast<double>(std::max<Ticks>(time.length(), 1));
     const bool tooNarrow = length / window.length() * picture().scale().width < leastPixels;
-    const double seen = std::min(window.end, static_cast<double>(time.end)) -
-                        std::max(window.start, static_cast<double>(time.start));
+    const double seen = window.overlapWith(time);
     if (tooNarrow || seen < 0.5 * std::min(length, window.length())) {
         const double shown = tooNarrow ? 5 * length : std::max(window.length(), 1.08 * length);
         const double middle = static_cast<double>(time.start) + length / 2;
@@ -105,11 +142,44 @@ void TimelineChart::revealSelection() {
     if (const auto block = m_scene.selection.block()) {
         revealRow(place_of(timeline, *block).row);
     } else if (const auto launch = m_scene.selection.launch) {
-        const int device = timeline.launches()[*launch].device;
-        if (scrolledAwayFrom(device, rows())) {
-            scrollRows(static_cast<double>(timeline.devices()[device].first_row) - rows().firstRow);
-        }
+        visit(*launch);
     }
+}
+
+void TimelineChart::visit(LaunchIndex launch) {
+    edit([&](Scene& scene) { scene.visited = launch; });
+    if (m_scene.visited && !rows().panes.empty()) {
+        scrollRows(firstTellingRow(rows().ownPane(), launch, rows().visibleRows) - rows().firstRow);
+    }
+}
+
+void TimelineChart::followTimeCursor(std::optional<TimeCursor> cursor) {
+    const std::optional<TimeCursor> before = m_scene.cursor;
+    setTimeCursor(cursor);
+    if (!m_scene.cursor) {
+        return;
+    }
+    const TimeCursor now = *m_scene.cursor;
+    const TimeWindow view = m_scene.window;
+    if (!view.contains(now.time) && (!before || view.contains(before->time))) {
+        // By a page, which is calmer to watch than a view that slides.
+        const double start = now.time - (now.time > view.end ? 0.05 : 0.95) * view.length();
+        setWindow({start, start + view.length()});
+    }
+    if (before && before->row != now.row) {
+        revealRow(now.row);
+    }
+}
+
+void TimelineChart::placeTimeCursor(QPointF point) {
+    const TimeScale& scale = picture().scale();
+    TimeCursor cursor = m_scene.cursor.value_or(TimeCursor{.row = firstRowInView(rows())});
+    cursor.time = scale.timeAt(std::clamp<double>(point.x(), scale.left, scale.right()));
+    const Hit hit = picture().hitTest(point);
+    if (hit.row && !hit.onReference && hit.drag != Hit::Drag::moveView) {
+        cursor.row = *hit.row;
+    }
+    setTimeCursor(cursor);
 }
 
 void TimelineChart::fitSelection() {
@@ -119,6 +189,11 @@ void TimelineChart::fitSelection() {
 
 void TimelineChart::step(int direction) {
     const Selection& selection = m_scene.selection;
+    if (selection.inner) {
+        select(nextInner(m_scene, direction).value_or(selection));
+        revealSelection();
+        return;
+    }
     std::optional<BlockRef> block;
     if (selection.block()) {
         block = next_on_sm(*m_scene.timeline, *selection.block(), direction);
@@ -130,6 +205,21 @@ void TimelineChart::step(int direction) {
         revealSelection();
     } else if (!selection.block()) {
         stepLaunch(direction);
+    }
+}
+
+void TimelineChart::stepInside() {
+    const std::optional<BlockRef> block = m_scene.selection.block();
+    if (block && !m_scene.selection.inner) {
+        const bool prefersPhases = colorByInEffect(m_scene) == ColorBy::phase;
+        select(Selection::of(*block, outerRangeOf(*m_scene.timeline, *block, prefersPhases, 1)));
+        revealSelection();
+    }
+}
+
+void TimelineChart::stepOutside() {
+    if (const std::optional<BlockRef> block = m_scene.selection.block()) {
+        select(Selection::of(*block));
     }
 }
 

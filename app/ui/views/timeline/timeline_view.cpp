@@ -3,6 +3,7 @@
 #include "app/paint/bands/band_list.h"
 #include "app/ui/views/timeline/chart.h"
 #include "app/ui/views/timeline/chart_input.h"
+#include "app/ui/views/timeline/choice_button.h"
 #include "app/ui/views/timeline/view_actions.h"
 #include "core/timeline/queries.h"
 
@@ -90,32 +91,23 @@ void TimelineView::setUpFindField() {
 
 QLayout* TimelineView::makeBar() {
     auto* bar = new QHBoxLayout;
-    bar->setContentsMargins(6, 4, 8, 0);
-    bar->setSpacing(2);
-    const auto addButton = [&] {
-        auto* button = new QToolButton(this);
-        button->setAutoRaise(true);
-        button->setFocusPolicy(Qt::TabFocus);
-        button->setFont(uiFont(12));
-        bar->addWidget(button);
-        return button;
-    };
+    bar->setContentsMargins(10, 6, 8, 2);
+    bar->setSpacing(4);
     for (const ViewActions::Choice& choice : m_actions->choices()) {
-        QToolButton* button = addButton();
-        // Not setMenu(), whose arrow would cost the bar its fit in a small window.
-        connect(button, &QToolButton::clicked, this, [button, menu = choice.menu] {
-            menu->popup(button->mapToGlobal(button->rect().bottomLeft()));
-        });
-        button->setToolTip(choice.menu->title());
-        button->setMinimumWidth(48);
-        const auto label = [button, choice] { button->setText(choice.shortTitle + ": " + choice.current()); };
+        auto* button = new ChoiceButton(choice.shortTitle, choice.menu, this);
+        const auto label = [button, choice] { button->setChosen(choice.current()); };
         connect(m_chart, &TimelineChart::optionsChanged, button, label);
         connect(m_chart, &TimelineChart::timelineChanged, button, label);
         label();
+        bar->addWidget(button);
     }
     bar->addStretch();
     bar->addWidget(m_find);
-    QToolButton* keys = addButton();
+    auto* keys = new QToolButton(this);
+    keys->setAutoRaise(true);
+    keys->setFocusPolicy(Qt::TabFocus);
+    keys->setFont(uiFont(12));
+    bar->addWidget(keys);
     keys->setText("?");
     keys->setToolTip(tr("Keys and mouse"));
     keys->setAccessibleName(keys->toolTip());
@@ -139,6 +131,7 @@ void TimelineView::setTimeline(TimelinePtr timeline, Keep keep) {
         if (keep == Keep::nothing) {
             scene.selection = {};
             scene.cursor.reset();
+            scene.visited.reset();
             scene.firstRow = 0;
         } else if (block && scene.timeline && block->launch < scene.timeline->launches().size()) {
             if (const auto found = find_block(*scene.timeline, block->launch, index)) {
@@ -169,14 +162,21 @@ void TimelineView::highlight(const std::optional<WordedFinding>& finding) {
     }
     m_chart->revealTime(finding->where);
     const Timeline& timeline = *scene().timeline;
-    const int device = finding->launch && *finding->launch < timeline.launches().size()
-                           ? timeline.launches()[*finding->launch].device
-                           : 0;
-    const auto row = std::ranges::find_if(timeline.rows(), [&](const Row& each) {
-        return each.device == device && (finding->sms.empty() || each.sm == finding->sms.front());
-    });
-    if (row != timeline.rows().end() && (!finding->sms.empty() || timeline.devices().size() > 1)) {
-        m_chart->revealRow(static_cast<size_t>(row - timeline.rows().begin()));
+    const bool hasLaunch = finding->launch && *finding->launch < timeline.launches().size();
+    if (hasLaunch) {
+        m_chart->visit(*finding->launch);
+    }
+    if (const auto block = selection().block(); block && block->launch == finding->launch) {
+        m_chart->revealRow(place_of(timeline, *block).row);
+        return;
+    }
+    const int device = hasLaunch ? timeline.launches()[*finding->launch].device : 0;
+    const auto isNamed = [&](const Row& row) {
+        return row.device == device && std::ranges::count(finding->sms, row.sm) > 0;
+    };
+    const auto named = std::ranges::find_if(timeline.rows(), isNamed);
+    if (named != timeline.rows().end() && !m_chart->rows().showsAnyRow(isNamed)) {
+        m_chart->revealRow(static_cast<size_t>(named - timeline.rows().begin()));
     }
 }
 
@@ -193,7 +193,7 @@ void TimelineView::select(const Selection& selection) {
 }
 
 void TimelineView::setTimeCursor(std::optional<TimeCursor> cursor) {
-    m_chart->setTimeCursor(cursor);
+    m_chart->followTimeCursor(cursor);
 }
 
 void TimelineView::revealSelection() {
@@ -240,6 +240,7 @@ QVariantMap TimelineView::saveState() const {
     const ViewOptions& saved = options();
     QVariantMap state{{"color", nameOf(colorByNames, saved.colorBy).key},
                       {"overlay", nameOf(metricNames, saved.metric).key},
+                      {"bars", nameOf(barHeightNames, saved.equalSlots).key},
                       {"order", nameOf(rowOrderNames, saved.rowOrder).key},
                       {"axis", nameOf(timeUnitNames, saved.cycles).key}};
     for (const BandKind& panel : panelKinds()) {
@@ -252,6 +253,7 @@ void TimelineView::restoreState(const QVariantMap& state) {
     ViewOptions restored;
     readNamed(colorByNames, state["color"].toString(), restored.colorBy);
     readNamed(metricNames, state["overlay"].toString(), restored.metric);
+    readNamed(barHeightNames, state["bars"].toString(), restored.equalSlots);
     readNamed(rowOrderNames, state["order"].toString(), restored.rowOrder);
     readNamed(timeUnitNames, state["axis"].toString(), restored.cycles);
     for (const BandKind& panel : panelKinds()) {

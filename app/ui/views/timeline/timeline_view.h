@@ -48,7 +48,9 @@ public:
     bool findBlock(const QString& text);
 
     [[nodiscard]] const std::optional<TimeCursor>& timeCursor() const { return scene().cursor; }
-    /// Cheap enough for every frame of playback. It is kept within the trace; nullopt removes it.
+    /// Cheap enough for every frame of playback. It is kept within the trace, and the view follows it;
+    /// nullopt
+    /// removes it.
     void setTimeCursor(std::optional<TimeCursor> cursor);
 
     /// Appends zoom, find (Ctrl+F), colour, overlay, row and panel entries, for the View menu.

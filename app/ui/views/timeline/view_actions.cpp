@@ -1,6 +1,7 @@
 #include "app/ui/views/timeline/view_actions.h"
 
 #include "app/paint/bands/band_list.h"
+#include "app/paint/scene/labels.h"
 #include "app/ui/views/timeline/chart.h"
 
 #include <QActionGroup>
@@ -11,6 +12,18 @@
 #include <QMenu>
 
 namespace smscope {
+
+namespace {
+
+/// Its text follows the trace's vendor, so a script may also name it by `label`.
+QAction* addCheckable(QMenu& menu, const char* label) {
+    QAction* action = menu.addAction(QMenu::tr(label));
+    action->setCheckable(true);
+    action->setProperty("alias", label);
+    return action;
+}
+
+} // namespace
 
 ViewActions::ViewActions(TimelineChart* chart, const std::function<void()>& find)
     : QObject(chart), m_chart(*chart) {
@@ -42,18 +55,31 @@ QAction* ViewActions::add(const QString& text, const QList<QKeySequence>& keys,
     return action;
 }
 
-/// At the pointer, or else at the selected block, or else in the middle.
-void ViewActions::zoom(double factor) const {
-    const TimeScale scale = m_chart.picture().scale();
+QPointF ViewActions::pointOfInterest() const {
+    if (m_chart.hover()) {
+        return *m_chart.hover();
+    }
     const auto block = m_chart.scene().selection.block();
     const QRectF selected = block ? m_chart.rows().blockRect(*block) : QRectF();
-    double x = scale.left + scale.width / 2.0;
-    if (m_chart.hover()) {
-        x = m_chart.hover()->x();
-    } else if (!selected.isEmpty()) {
-        x = selected.center().x();
+    const TimeScale& scale = m_chart.picture().scale();
+    return selected.isEmpty() ? QPointF(scale.left + scale.width / 2.0, 0) : selected.center();
+}
+
+void ViewActions::zoom(double factor) const {
+    m_chart.zoom(factor, pointOfInterest().x());
+}
+
+void ViewActions::toggleTimeCursor() const {
+    if (m_chart.scene().cursor) {
+        m_chart.setTimeCursor(std::nullopt);
+    } else {
+        m_chart.placeTimeCursor(pointOfInterest());
     }
-    m_chart.zoom(factor, x);
+}
+
+QString ViewActions::inVendorsWords(const char* label) const {
+    const TimelinePtr& timeline = m_chart.scene().timeline;
+    return timeline ? vendorLabel(*timeline, tr(label)) : tr(label);
 }
 
 void ViewActions::addMovements() {
@@ -83,14 +109,17 @@ void ViewActions::addMovements() {
     m_inMenu << add(tr("Fit all rows, or reset their height"), {Qt::Key_R}, [chart] {
         chart->edit([](Scene& scene) { scene.rowHeight = scene.rowHeight == 0 ? fitAllRows : 0; });
     });
-    add(tr("Previous block on the SM, or launch"), {Qt::Key_Comma}, [chart] { chart->step(-1); });
-    add(tr("Next block on the SM, or launch"), {Qt::Key_Period}, [chart] { chart->step(1); });
+    add(tr("Previous turn, block on the SM, or launch"), {Qt::Key_Comma}, [chart] { chart->step(-1); });
+    add(tr("Next turn, block on the SM, or launch"), {Qt::Key_Period}, [chart] { chart->step(1); });
+    add(tr("From a block to its first turn or phase"), {Qt::Key_Return}, [chart] { chart->stepInside(); });
+    add(tr("From a turn or phase to its block"), {Qt::Key_Backspace}, [chart] { chart->stepOutside(); });
     add(tr("Previous launch"), {Qt::Key_BracketLeft}, [chart] { chart->stepLaunch(-1); });
     add(tr("Next launch"), {Qt::Key_BracketRight}, [chart] { chart->stepLaunch(1); });
     add(tr("Measure the range in view"), {Qt::Key_M}, [chart] {
         const TimeWindow window = chart->scene().window;
         chart->select({.range = TimeRange{std::llround(window.start), std::llround(window.end)}});
     });
+    m_inMenu << add(tr("Place or remove the time cursor"), {Qt::Key_X}, [this] { toggleTimeCursor(); });
     add(tr("Clear the selection"), {Qt::Key_Escape}, [chart] {
         chart->edit([](Scene& scene) {
             scene.selection = {};
@@ -115,12 +144,12 @@ void ViewActions::addChoice(const QString& title, const QString& shortTitle, Qt:
     auto* menu = new QMenu(title, &m_chart);
     auto* group = new QActionGroup(menu);
     for (const Named<Value>& name : names) {
-        QAction* action = group->addAction(menu->addAction(tr(name.label)));
-        action->setCheckable(true);
+        QAction* action = group->addAction(addCheckable(*menu, name.label));
         connect(action, &QAction::triggered, this, [choose, value = name.value] { choose(value); });
-        connect(menu, &QMenu::aboutToShow, action, [action, inEffect, possible, value = name.value] {
-            action->setChecked(inEffect() == value);
-            action->setEnabled(possible(value));
+        connect(menu, &QMenu::aboutToShow, action, [this, action, inEffect, possible, name] {
+            action->setText(inVendorsWords(name.label));
+            action->setChecked(inEffect() == name.value);
+            action->setEnabled(possible(name.value));
         });
     }
     add(tr("Change: %1").arg(title.toLower()), {key}, [choose, inEffect, possible, &names] {
@@ -133,13 +162,19 @@ void ViewActions::addChoice(const QString& title, const QString& shortTitle, Qt:
         }
     });
     m_inMenu << menu->menuAction();
-    m_choices.push_back(
-        {menu, shortTitle, [inEffect, &names] { return tr(nameOf(names, inEffect()).label); }});
+    m_choices.push_back({menu, shortTitle, [this, inEffect, &names] {
+                             return inVendorsWords(nameOf(names, inEffect()).label);
+                         }});
 }
 
 void ViewActions::addChoices() {
     const Scene* scene = &m_chart.scene();
-    const auto canColor = [](ColorBy) { return true; };
+    const auto canColor = [scene](ColorBy color) {
+        return color != ColorBy::phase || (scene->timeline && !scene->timeline->range_labels().empty());
+    };
+    const auto canSize = [scene](bool equalSlots) {
+        return equalSlots || std::ranges::all_of(scene->timelines(), &Timeline::knows_room);
+    };
     const auto canCount = [scene](Metric metric) {
         return !scene->timeline || scene->timeline->knows_shapes() || scene->timeline->metric() == metric;
     };
@@ -152,6 +187,7 @@ void ViewActions::addChoices() {
     };
     addChoice(tr("Colour by"), tr("Colour"), Qt::Key_C, colorByNames, &ViewOptions::colorBy, canColor);
     addChoice(tr("Occupancy overlay"), tr("Overlay"), Qt::Key_O, metricNames, &ViewOptions::metric, canCount);
+    addChoice(tr("Height of bars"), tr("Bars"), Qt::Key_B, barHeightNames, &ViewOptions::equalSlots, canSize);
     addChoice(tr("Order rows by"), tr("Rows"), Qt::Key_G, rowOrderNames, &ViewOptions::rowOrder, canOrder);
     addChoice(tr("Time axis"), tr("Axis"), Qt::Key_T, timeUnitNames, &ViewOptions::cycles, canTime);
 }
@@ -159,13 +195,14 @@ void ViewActions::addChoices() {
 void ViewActions::addPanels() {
     auto* menu = new QMenu(tr("Timeline panels"), &m_chart);
     for (const BandKind& panel : panelKinds()) {
-        QAction* action = menu->addAction(tr(panel.label));
-        action->setCheckable(true);
+        QAction* action = addCheckable(*menu, panel.label);
         connect(action, &QAction::triggered, this, [this, key = panel.key](bool checked) {
             m_chart.edit([&](Scene& scene) { scene.options.setShown(key, checked); });
         });
-        connect(menu, &QMenu::aboutToShow, action,
-                [this, action, key = panel.key] { action->setChecked(m_chart.scene().options.shows(key)); });
+        connect(menu, &QMenu::aboutToShow, action, [this, action, panel] {
+            action->setText(inVendorsWords(panel.label));
+            action->setChecked(m_chart.scene().options.shows(panel.key));
+        });
     }
     m_inMenu << menu->menuAction();
 }
@@ -191,7 +228,8 @@ void ViewActions::showKeys() const {
         }
         rows.append({keys.join(tr("  or  ")), action->text()});
     }
-    rows.append({{tr("Click"), tr("Select a block, launch or range")},
+    rows.append({{tr("Click"), tr("Select a turn, block, launch or range")},
+                 {tr("Click on an axis"), tr("Place the time cursor, which can be dragged")},
                  {tr("Double-click"), tr("Select and fit")},
                  {tr("Drag"), tr("Pan; on the strip, move the view")},
                  {tr("Shift+drag"), tr("Measure a range; also drag on the axis")},

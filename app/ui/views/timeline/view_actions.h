@@ -3,6 +3,7 @@
 #include "app/paint/scene/option_names.h"
 
 #include <QObject>
+#include <QPointF>
 
 class QAction;
 class QMenu;
@@ -38,7 +39,11 @@ private:
     void addMovements();
     void addChoices();
     void addPanels();
+    /// The pointer, or else the selected block, or else the middle of the view.
+    [[nodiscard]] QPointF pointOfInterest() const;
     void zoom(double factor) const;
+    void toggleTimeCursor() const;
+    [[nodiscard]] QString inVendorsWords(const char* label) const;
 
     TimelineChart& m_chart;
     QList<QAction*> m_withKeys;
