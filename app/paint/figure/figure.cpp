@@ -29,8 +29,6 @@ std::vector<WordedFinding> findingsToShow(const Trace& trace,
     if (kinds) {
         std::erase_if(findings,
                       [&](const WordedFinding& each) { return std::ranges::count(*kinds, each.kind) == 0; });
-    } else {
-        findings.resize(std::min(findings.size(), defaultFindingCount));
     }
     return findings;
 }
@@ -40,7 +38,7 @@ std::vector<WordedFinding> findingsToShow(const Trace& trace,
 Figure figureOf(TimelinePtr timeline) {
     Figure figure;
     figure.scene.options.metric = timeline->metric();
-    figure.scene.findsTail = timeline->launches().size() <= few_kernels;
+    figure.scene.findsTail = true;
     figure.scene.timeline = std::move(timeline);
     figure.scene.window = figure.scene.wholeWindow();
     return figure;
@@ -52,6 +50,7 @@ Figure figureOfTrace(std::shared_ptr<const Trace> trace, Metric metric,
     std::vector<WordedFinding> findings = findingsToShow(*trace, kinds, progress);
     Figure figure = figureOf(std::make_shared<const Timeline>(std::move(trace), metric, progress));
     figure.scene.findings = std::move(findings);
+    figure.findingsToPick = kinds ? SIZE_MAX : defaultFindingCount;
     return figure;
 }
 

@@ -18,6 +18,8 @@ struct Figure {
     bool showTitle = true; ///< The device, parameters and source show even without it.
     /// Rows of text under the chart, such as what changed. The first is the heading.
     QList<QStringList> table;
+    /// If set, the scene's findings are only candidates, and it shows this many of those in its time.
+    std::optional<size_t> findingsToPick;
     Voice voice = Voice::command_line; ///< Of its notes. One made from the window's view names no flag.
 };
 
@@ -31,7 +33,7 @@ QString sizeText(const Figure& figure);
 
 /// The whole trace, in the light theme. Put findings in `scene.findings` to have them marked and listed.
 Figure figureOf(TimelinePtr timeline);
-/// The same, with the trace's findings of these kinds, or else its first few.
+/// The same, with the findings in view that are of these kinds, or else the first few.
 Figure figureOfTrace(std::shared_ptr<const Trace> trace, Metric metric,
                      const std::optional<std::vector<FindingKind>>& kinds, const Progress& progress = {});
 /// Two traces on one time axis, with their occupancy overlaid and `changes` as the table.

@@ -39,26 +39,38 @@ struct FindingLines {
     QStringList explanation;
 };
 
+QStringList flowedTitles(const Page& page, const std::vector<WordedFinding>& findings) {
+    constexpr int maxLines = 4;
+    QStringList titles;
+    for (const WordedFinding& finding : findings) {
+        titles << plainText(finding.title) + '.';
+    }
+    return page.flowed(titles, " ", maxLines, Ink::strong);
+}
+
+/// Each gets a line for its title, and the first ones their explanations too, as far as there is room. If
+/// even that is too much, the titles share lines.
 std::vector<FindingLines> findingsThatFit(const Page& page, const std::vector<WordedFinding>& findings) {
-    constexpr size_t maxFindings = 4;
     constexpr int maxLinesInAll = 7;
     constexpr int maxLinesEach = 4;
     const double width = page.free().width();
     std::vector<FindingLines> fitting;
-    qsizetype lines = 0;
-    for (const WordedFinding& finding : findings) {
-        if (lines >= page.spareLines() || fitting.size() == maxFindings) {
-            break;
+    qsizetype spare = std::min(page.spareLines(), maxLinesInAll) - std::ssize(findings);
+    if (spare < 0) {
+        for (const QString& titles : flowedTitles(page, findings)) {
+            fitting.push_back({titles, {QString()}});
         }
+        return fitting;
+    }
+    for (const WordedFinding& finding : findings) {
         const QString title = plainText(finding.title) + '.';
         const double besideTitle = width - page.ink.widthOf(title, Ink::strong) - 0.5 * page.em;
         QStringList explanation = page.wrapped(plainText(finding.text), besideTitle, width, maxLinesEach);
         // Half an explanation is worse than the title alone.
-        const bool tooLong = lines + explanation.size() > std::min(page.spareLines(), maxLinesInAll);
-        if (tooLong || page.ink.widthOf(explanation.back()) > width) {
+        if (explanation.size() - 1 > spare || page.ink.widthOf(explanation.back()) > width) {
             explanation = QStringList{QString()};
         }
-        lines += explanation.size();
+        spare -= explanation.size() - 1;
         fitting.push_back({title, explanation});
     }
     return fitting;
@@ -79,6 +91,10 @@ void paintFigureNotes(Page& page, const Scene& scene, Voice voice) {
                       Ink::small);
     }
     page.takeBottom(0.4 * page.em);
+}
+
+int leastLinesOfFindings(const Page& page, const std::vector<WordedFinding>& findings) {
+    return static_cast<int>(flowedTitles(page, findings).size());
 }
 
 void paintFigureFindings(Page& page, const std::vector<WordedFinding>& findings) {

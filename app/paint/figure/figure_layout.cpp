@@ -74,6 +74,12 @@ FigureLayout layOutFigure(Figure figure, const Progress& progress) {
     }
     figure.scene.fontPixels = scale.fontPixels;
     figure.scene.minimap = false;
+    if (figure.findingsToPick) {
+        std::vector<WordedFinding>& findings = figure.scene.findings;
+        std::erase_if(findings,
+                      [&](const Finding& each) { return !figure.scene.window.overlaps(each.where); });
+        findings.resize(std::min(findings.size(), *figure.findingsToPick));
+    }
     figure.scene = refined(std::move(figure.scene), static_cast<int>(size.width()), progress);
     return {std::move(figure), size, mm};
 }

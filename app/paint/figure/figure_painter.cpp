@@ -11,9 +11,11 @@ void paintFigure(QPainter& painter, const FigureLayout& layout, const Progress& 
     const Figure& figure = layout.figure;
     Page page(painter, figure.scene, layout.size);
     // In order of need, since each takes what room it can. The last three go from the bottom up.
+    page.reserveLines(leastLinesOfFindings(page, figure.scene.findings));
     paintFigureHeading(page, figure);
     paintFigureNotes(page, figure.scene, figure.voice);
     paintFigureTable(page, figure.table);
+    page.reserveLines(0);
     paintFigureFindings(page, figure.scene.findings);
 
     // About as many as keep a vector file to a few megabytes.

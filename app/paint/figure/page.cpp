@@ -17,7 +17,7 @@ Page::Page(QPainter& painter, const Scene& scene, QSizeF size)
 }
 
 int Page::spareLines() const {
-    return static_cast<int>((m_free.height() - m_leastChartHeight) / lineHeight);
+    return static_cast<int>((m_free.height() - m_leastChartHeight) / lineHeight) - m_reservedLines;
 }
 
 QRectF Page::takeTop(double height) {
@@ -28,6 +28,39 @@ QRectF Page::takeTop(double height) {
 QRectF Page::takeBottom(double height) {
     m_free.setBottom(m_free.bottom() - height);
     return {m_free.left(), m_free.bottom(), m_free.width(), height};
+}
+
+QStringList Page::flowed(const QStringList& items, const QString& separator, int maxLines,
+                         Ink::Style style) const {
+    const auto fits = [&](const QStringList& line) {
+        return ink.widthOf(line.join(separator), style) <= m_free.width();
+    };
+    QList<QStringList> lines;
+    qsizetype placed = 0;
+    for (; placed < items.size(); ++placed) {
+        if (!lines.isEmpty() && fits(lines.back() + QStringList{items[placed]})) {
+            lines.back() << items[placed];
+        } else if (lines.size() < std::max(maxLines, 1)) {
+            lines << QStringList{items[placed]};
+        } else {
+            break;
+        }
+    }
+    if (placed < items.size()) {
+        const auto rest = [&] {
+            return QStringList{QStringLiteral("and %1 more").arg(items.size() - placed)};
+        };
+        while (lines.back().size() > 1 && !fits(lines.back() + rest())) {
+            lines.back().removeLast();
+            --placed;
+        }
+        lines.back() << rest();
+    }
+    QStringList texts;
+    for (const QStringList& line : lines) {
+        texts << line.join(separator);
+    }
+    return texts;
 }
 
 QStringList Page::wrapped(const QString& text, double firstWidth, double width, int maxLines) const {

@@ -113,10 +113,11 @@ void FigureForm::addFindings() {
     m_findings = new QListWidget(this);
     m_findings->setObjectName("findings");
     m_findings->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    size_t inView = 0;
     for (const WordedFinding& finding : m_view.findings) {
         auto* item = new QListWidgetItem(plainText(finding.title), m_findings);
-        item->setCheckState(std::cmp_less_equal(m_findings->count(), defaultFindingCount) ? Qt::Checked
-                                                                                          : Qt::Unchecked);
+        const bool isTicked = m_view.window.overlaps(finding.where) && ++inView <= defaultFindingCount;
+        item->setCheckState(isTicked ? Qt::Checked : Qt::Unchecked);
     }
     m_findings->setFixedHeight(std::min(m_findings->count(), 4) * m_findings->sizeHintForRow(0) + 6);
     m_form->addRow(tr("F&indings"), m_findings);
