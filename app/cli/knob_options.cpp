@@ -85,10 +85,13 @@ Scenario KnobOptions::turned(Scenario scenario, bool isFromFile) const {
     if (has(knob_key::workload) && is_kernel_file(launch) && !std::filesystem::exists(workload)) {
         fail(ErrorKind::io, "There is no kernel file {}.", workload);
     }
-    if (has(knob_key::grid) && !takes_grid(launch)) {
-        printRemark(fmt::format(
-            "Note: --grid has no effect on {}, whose grid follows from --problem-size and --block.",
-            workload));
+    for (const char* key : {knob_key::grid, knob_key::total_threads}) {
+        const KnobSpec* spec = find_knob(scenario, key);
+        if (has(key) && spec != nullptr && !takes_grid(launch)) {
+            printRemark(fmt::format(
+                "Note: --{} has no effect on {}, whose grid follows from --problem-size and --block.",
+                spec->flag_name(), workload));
+        }
     }
     if (!isFromFile && !is_spin(launch)) {
         launch.name = nameAfterWorkload(launch);
@@ -107,6 +110,10 @@ void KnobOptions::applyTo(Scenario& scenario) const {
 void KnobOptions::applyToLaunch(Scenario& scenario, size_t index) const {
     for (const std::string& assignment : m_customKnobs) {
         declare_knob(scenario, assignment);
+    }
+    if (has(knob_key::grid) && has(knob_key::total_threads) &&
+        find_knob(scenario, knob_key::total_threads) != nullptr) {
+        fail(ErrorKind::usage, "--grid follows from --total-threads, so give only one of the two.");
     }
     for (const auto& [key, text] : m_knobs) {
         set_knob(scenario, index, key, text);

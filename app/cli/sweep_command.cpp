@@ -115,12 +115,17 @@ int runSweep(const SweepArguments& arguments) {
         printRemark((unwritten.empty() ? "The points that ran are saved. " : "") + sweep_verdict(sweep));
         throw Error(*trouble.stopped_by);
     }
-    if (std::ranges::none_of(sweep.points, &SweepPoint::best)) {
+    if (std::ranges::count(sweep.points, PointStatus::ok, &SweepPoint::status) == 0) {
         const char* written = unwritten.empty() ? "\nThe output was written, with each point's reason." : "";
         throw Error(ErrorKind::does_not_fit, sweep_verdict(sweep) + written);
     }
     printResult(fmt::format("{}\n{}, {}. {}.\n", sweep_verdict(sweep), sweep.device, to_string(sweep.source),
                             sweep.method));
+    const auto turnsBlock = [](const SweepAxis& axis) { return axis.knob == knob_key::block; };
+    if (does_unequal_work(sweep) && std::ranges::any_of(sweep.axes, turnsBlock)) {
+        printRemark(
+            "Note: give --total-threads in place of --grid, and every block size does the same work.");
+    }
     return unwritten.empty() && !trouble.not_kept ? 0 : 1;
 }
 

@@ -3,6 +3,7 @@
 #include "app/support/text.h"
 #include "core/scenario/custom_knobs.h"
 #include "core/scenario/knobs.h"
+#include "core/scenario/total_threads.h"
 
 #include <QFileInfo>
 
@@ -16,7 +17,7 @@ void suggestGrid(Scenario& scenario, size_t launch) {
     if (std::ranges::find(scenario.knobs, "n", &CustomKnob::name) == scenario.knobs.end()) {
         declare_knob(scenario, "n=1048576");
     }
-    if (!scenario.launches[launch].grid && !scenario.launches[launch].expressions.contains(knob_key::grid)) {
+    if (!states_grid(scenario.launches[launch])) {
         set_knob(scenario, launch, knob_key::grid, "ceil(n / block)");
     }
 }

@@ -2,6 +2,7 @@
 
 #include "app/support/text.h"
 #include "core/base/units.h"
+#include "core/run/unequal_work.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,7 +18,9 @@ QString outcomeOfTry(const Trace& before, const Trace& after) {
     if (std::abs(change) >= 0.005) {
         verdict = format_percent(std::abs(change)) + (change < 0 ? " less time" : " more time");
     }
-    if (source_of(after) != Source::measured) {
+    if (unequal_work(before, after)) {
+        verdict = "the work is not the same, so the times do not compare";
+    } else if (source_of(after) != Source::measured) {
         verdict += ", if no block's own speed changes. Only a run on a GPU can tell";
     }
     return toQt(fmt::format("From {} ({}) to {} ({}): {}.", format_ticks(was, before.unit),

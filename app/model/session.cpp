@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/device/catalogue.h"
 #include "core/scenario/knobs.h"
+#include "core/scenario/total_threads.h"
 
 #include <algorithm>
 
@@ -103,6 +104,28 @@ void Session::edit(const std::function<void(Scenario&)>& change, bool continuesD
     }
 }
 
+void Session::editKeepingWork(const std::function<void(Scenario&)>& change, bool continuesDrag) {
+    const auto changeAndKeep = [&](Scenario& changed) {
+        change(changed);
+        if (m_keepsWork) {
+            keep_work(changed, scenario(), device());
+        }
+    };
+    edit(changeAndKeep, continuesDrag);
+}
+
+bool Session::keepsWork() const {
+    return hasKnobs() && (m_keepsWork || states_total_threads(scenario().launches[currentLaunch()]));
+}
+
+void Session::setKeepsWork(bool keeps) {
+    m_keepsWork = keeps;
+    if (!keeps && hasKnobs()) {
+        edit([this](Scenario& changed) { hold_grid(changed, currentLaunch(), device()); });
+    }
+    Q_EMIT setupChanged();
+}
+
 void Session::turnKnob(const QString& key, const QString& text, bool continuesDrag) {
     const auto turn = [&](Scenario& changed) {
         Launch& launch = changed.launches[currentLaunch()];
@@ -112,11 +135,11 @@ void Session::turnKnob(const QString& key, const QString& text, bool continuesDr
             launch.name = to_string(launch.workload);
         }
     };
-    edit(turn, continuesDrag);
+    editKeepingWork(turn, continuesDrag);
 }
 
 void Session::apply(const std::vector<KnobChange>& changes) {
-    edit([&](Scenario& changed) {
+    editKeepingWork([&](Scenario& changed) {
         for (const KnobChange& change : changes) {
             if (change.launch >= changed.launches.size()) {
                 fail(ErrorKind::bad_input, "That change is for a launch that has been removed.");
@@ -137,6 +160,9 @@ void Session::setDevice(const std::string& name) {
         }
         Scenario fitted = scenario();
         const std::vector<std::string> changes = fit_knobs_to(fitted, device(), named);
+        if (m_keepsWork) {
+            keep_work(fitted, scenario(), device());
+        }
         Setup changed = withDevice(withScenario(setup(), std::move(fitted)), named);
         m_subject.picked = target().is_gpu() ? Target::simulator() : target();
         commit(std::move(changed), false);

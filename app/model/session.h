@@ -30,6 +30,8 @@ public:
     [[nodiscard]] int subject() const { return m_subject.number; }
     [[nodiscard]] bool canUndo() const { return m_history.canUndo(); }
     [[nodiscard]] bool canRedo() const { return m_history.canRedo(); }
+    /// Whether a new block size will keep the current launch's total threads, as opposed to its grid.
+    [[nodiscard]] bool keepsWork() const;
 
     // Where they run.
     [[nodiscard]] const WayToRun& way() const { return m_way; }
@@ -58,6 +60,12 @@ public:
     // Changes. One that cannot be made is reported by refused().
     /// Applies `change`, which may throw Error, to a copy of the scenario.
     void edit(const std::function<void(Scenario&)>& change, bool continuesDrag = false);
+    /// As edit(), but a launch whose block size changes keeps its work, unless the user has unlocked that.
+    void editKeepingWork(const std::function<void(Scenario&)>& change, bool continuesDrag = false);
+    /// Holds for every launch from now on. Unlocking also fixes the current launch's grid where it is.
+    void setKeepsWork(bool keeps);
+    /// Makes only the launches that give their total threads keep them, as released scripts expect.
+    void leaveGridsFixed() { m_keepsWork = false; }
     void turnKnob(const QString& key, const QString& text, bool continuesDrag = false);
     void apply(const std::vector<KnobChange>& changes);
     /// A name that find_device() takes. A GPU target gives way to the simulator.
@@ -111,6 +119,7 @@ private:
     Runs m_runs;
     History m_history;
     Subject m_subject;
+    bool m_keepsWork = true;
     WayToRun m_way; ///< Always wayFor(m_subject.picked).
 };
 

@@ -4,6 +4,8 @@
 #include "core/client/install_agent.h"
 #include "core/device/catalogue.h"
 #include "core/scenario/knobs.h"
+#include "core/scenario/resolve_launch.h"
+#include "core/scenario/total_threads.h"
 #include "core/text/agent_text.h"
 
 #include <QFileInfo>
@@ -146,7 +148,15 @@ void Workspace::useCompiledKernel(const CompiledKernel& kernel) {
     if (otherDevice) {
         session.setDevice(*otherDevice);
     }
-    const auto fill = [&kernel, launch = session.currentLaunch()](Scenario& scenario) {
+    const auto fill = [&, launch = session.currentLaunch()](Scenario& scenario) {
+        Launch& written = scenario.launches[launch];
+        if (session.keepsWork() && !takes_grid(written)) {
+            // Or the work would go with the workload.
+            written.grid = resolve_launch(scenario, launch, session.device()).grid;
+            written.total_threads.reset();
+        }
+        // The tail of uneven blocks would pass for this kernel's.
+        written.jitter_us = 0;
         // Only spin holds exactly the resources that it is given. Its name says so, since a GPU will measure
         // spin and not the kernel.
         set_knob(scenario, launch, knob_key::workload, to_string(Spin{}));

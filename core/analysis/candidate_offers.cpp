@@ -6,6 +6,7 @@
 #include "core/base/math.h"
 #include "core/scenario/knob_keys.h"
 #include "core/scenario/resolve_launch.h"
+#include "core/scenario/total_threads.h"
 #include "core/trace/launch_stats.h"
 
 #include <algorithm>
@@ -189,7 +190,14 @@ private:
             return;
         }
         if (is_spin_) {
-            add(Idea::larger_blocks, knob_key::block, size).keeps_work = false;
+            const Launch now = resolve_launch(scenario_, examined_.index, examined_.device);
+            const Dim3 grid =
+                grid_for(total_threads_of(now), {static_cast<std::uint32_t>(size)}, now.cluster);
+            Offer& offer = add(Idea::other_block_size, knob_key::block, size);
+            offer.doubt = Offer::Doubt::spin_keeps_speed;
+            if (!states_total_threads(written_)) {
+                offer.change.push_back(knob(knob_key::grid, to_string(grid)));
+            }
         } else if (!takes_grid(written_)) {
             add(Idea::other_block_size, knob_key::block, size).predictable = false;
         }

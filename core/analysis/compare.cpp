@@ -7,6 +7,7 @@
 #include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/run/unequal_work.h"
 
 #include <algorithm>
 #include <cmath>
@@ -200,6 +201,12 @@ Comparison compare(const TracePart& part_a, const TracePart& part_b, const Progr
     }
     if (a.unit != b.unit) {
         comparison.notes.push_back({NoteCode::units_differ});
+    }
+    if (std::optional<Note> unequal = unequal_work(a, b)) {
+        comparison.notes.push_back(std::move(*unequal));
+        for (ComparisonRow& row : comparison.rows) {
+            row.verdict = ComparisonRow::Verdict::none;
+        }
     }
     add_doubts(comparison, a, "A");
     add_doubts(comparison, b, "B");

@@ -26,7 +26,6 @@ struct Offer {
         drop_last_wave,     ///< Blocks, for a kernel that may not.
         smaller_problem,    ///< The problem's size.
         task_queue,         ///< Nothing.
-        larger_blocks,      ///< Threads, in the same grid.
         other_block_size,   ///< Threads, for the same problem.
         fit_more_blocks,    ///< Nothing: see `gain`.
         smaller_clusters,   ///< Blocks in a cluster.

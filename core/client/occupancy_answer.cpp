@@ -8,6 +8,7 @@
 #include "core/scenario/knob_keys.h"
 #include "core/scenario/knobs.h"
 #include "core/scenario/resolve_launch.h"
+#include "core/scenario/total_threads.h"
 
 #include <algorithm>
 
@@ -87,8 +88,7 @@ OccupancyAnswer answer_occupancy(const Scenario& scenario, size_t launch) {
     OccupancyAnswer answer{.device = device_of(scenario)};
     const Launch& written = scenario.launches.at(launch);
     Launch resolved = resolve_launch(scenario, launch, answer.device);
-    const bool has_grid =
-        written.grid || written.expressions.contains(knob_key::grid) || !takes_grid(written);
+    const bool has_grid = states_grid(written) || !takes_grid(written);
     if (!has_grid) {
         // The smallest grid there can be, so that the grid is not what fails to fit.
         resolved.grid = resolved.cluster;

@@ -35,7 +35,8 @@ void check_knob_name(const std::string& name) {
     if (name.empty() || name.find_first_of("0123456789") == 0 || !std::ranges::all_of(name, in_identifier)) {
         fail(ErrorKind::bad_input, "'{}' cannot name a knob: use letters, digits and '_', as in TILE.", name);
     }
-    if (is_reserved_variable(name) || find_knob(name) != nullptr) {
+    const KnobSpec* built_in = find_knob(name);
+    if (is_reserved_variable(name) || (built_in != nullptr && !built_in->yields_its_name)) {
         fail(ErrorKind::bad_input,
              "'{}' is already a built-in knob. Choose another name, or write it in capitals.", name);
     }

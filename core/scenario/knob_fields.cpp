@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/scenario/total_threads.h"
 
 #include <cmath>
 
@@ -46,6 +47,20 @@ int knob_parser::WaveSize::parse(std::string_view text) {
         fail(ErrorKind::bad_input, "'{}' must be 32 or 64.", text);
     }
     return Count::parse(text);
+}
+
+KnobField total_threads_field() {
+    const auto set = [](Scenario& /*scenario*/, Launch& launch, std::string_view text) {
+        launch.total_threads = text.empty() ? std::nullopt : std::optional(parse_total_threads(text));
+    };
+    const auto get = [](const Scenario& /*scenario*/, const Launch& launch) -> Json {
+        if (!launch.total_threads) {
+            return nullptr;
+        }
+        const auto [x, y, z] = *launch.total_threads;
+        return y == 1 && z == 1 ? Json(x) : Json::array({x, y, z});
+    };
+    return {.kind = KnobKind::shape, .set = set, .get = get};
 }
 
 KnobField workload_field() {

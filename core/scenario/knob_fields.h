@@ -95,6 +95,8 @@ KnobField knob_field() {
 
 /// Choosing a workload also drops the variant, size and tile that belonged to the one before.
 KnobField workload_field();
+/// A number, or a list of sides.
+KnobField total_threads_field();
 
 /// For a plain number of the block, of which more leaves room for fewer blocks.
 template <int BlockShape::* Member>

@@ -10,6 +10,7 @@ inline constexpr const char* workload = "workload";
 inline constexpr const char* variant = "variant";
 inline constexpr const char* size = "size";
 inline constexpr const char* block = "block";
+inline constexpr const char* total_threads = "total_threads";
 inline constexpr const char* grid = "grid";
 inline constexpr const char* regs = "regs";
 inline constexpr const char* smem = "smem";

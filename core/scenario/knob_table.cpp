@@ -161,6 +161,16 @@ std::vector<KnobSpec> make_knob_table() {
          .scale = block_scale,
          .expression = ExpressionUse::value,
          .occupancy = threads_axis()},
+        {.key = knob_key::total_threads,
+         .field = total_threads_field(),
+         .label = "Total {thread}s",
+         .help = "The work, in place of the grid, which then follows the block: 1048576 or 1024x1024",
+         .slider = under_more(28),
+         .scale = [](Where) { return KnobScale{.min = 32, .max = 1e9, .step = 32, .logarithmic = true}; },
+         .expression = ExpressionUse::value,
+         .yields_its_name = true,
+         .in_launch = [](Where where) { return takes_grid(where.launch); },
+         .needs = "a workload whose grid does not follow from its problem size and block"},
         {.key = knob_key::grid,
          .field = knob_field<&Launch::grid, Shape>(),
          .placeholder = "SHAPE",
@@ -351,6 +361,11 @@ const std::vector<KnobSpec>& knob_table() {
 const KnobSpec* find_knob(std::string_view key) {
     const auto found = std::ranges::find(knob_table(), key, &KnobSpec::key);
     return found != knob_table().end() ? &*found : nullptr;
+}
+
+const KnobSpec* find_knob(const Scenario& scenario, std::string_view key) {
+    const bool is_own = std::ranges::find(scenario.knobs, key, &CustomKnob::name) != scenario.knobs.end();
+    return is_own ? nullptr : find_knob(key);
 }
 
 std::string in_words_of(const Architecture& arch, std::string_view text) {

@@ -77,6 +77,10 @@ struct KnobSpec {
     ExpressionUse expression = ExpressionUse::none;
     std::optional<OccupancyAxis> occupancy;
 
+    /// Newer than the first release, whose scenarios may have a knob of their own by this name. That one
+    /// wins.
+    bool yields_its_name = false;
+
     // Where the knob applies. A rule that is left out always holds.
     /// Whether the hardware has such a thing. Where it has not, the knob is ignored.
     bool (*on_device)(const Architecture&) = nullptr;
@@ -97,6 +101,8 @@ struct KnobSpec {
 const std::vector<KnobSpec>& knob_table();
 /// Null for any other key, such as that of a scenario's own knob.
 const KnobSpec* find_knob(std::string_view key);
+/// Also null where the scenario has a knob of its own by that name.
+const KnobSpec* find_knob(const Scenario& scenario, std::string_view key);
 
 /// A text of the table, with the vendor's words filled in.
 std::string in_words_of(const Architecture& arch, std::string_view text);

@@ -6,6 +6,7 @@
 #include "core/base/json.h"
 #include "core/scenario/knob_scale.h"
 #include "core/scenario/resolve_launch.h"
+#include "core/scenario/total_threads.h"
 
 #include <algorithm>
 #include <cctype>
@@ -60,6 +61,9 @@ Launch launch_to_show(const Scenario& scenario, size_t index, const Device& devi
     }
     if (!written.expressions.contains(knob_key::block)) {
         shown.block.threads = written.block.threads;
+    }
+    if (!shown.total_threads) {
+        shown.total_threads = total_threads_of(shown);
     }
     return with_defaults_of(device.arch, std::move(shown));
 }
@@ -125,6 +129,15 @@ const std::vector<const KnobSpec*>& slider_specs() {
     return sorted;
 }
 
+/// A slider would overwrite the expression that gives the knob its value.
+bool follows_others(const KnobSpec& spec, const Launch& launch) {
+    if (spec.key == knob_key::grid || spec.key == knob_key::total_threads) {
+        return launch.expressions.contains(knob_key::grid) ||
+               launch.expressions.contains(knob_key::total_threads);
+    }
+    return spec.expression == ExpressionUse::value && launch.expressions.contains(std::string(spec.key));
+}
+
 bool is_set(const KnobSpec& spec, const Launch& launch, const Launch& defaults) {
     const Scenario unused;
     return spec.field.get(unused, launch) != spec.field.get(unused, defaults);
@@ -166,9 +179,8 @@ std::vector<Knob> knobs_of(const Scenario& scenario, size_t launch, const Device
     const KnobContext context{shown, device.arch, method, scenario.launches.size()};
     std::vector<Knob> knobs;
     for (const KnobSpec* spec : slider_specs()) {
-        const bool follows_others =
-            spec->expression == ExpressionUse::value && shown.expressions.contains(std::string(spec->key));
-        if (spec->applies(context) && !follows_others) {
+        const bool is_overridden = find_knob(scenario, spec->key) == nullptr;
+        if (spec->applies(context) && !follows_others(*spec, shown) && !is_overridden) {
             knobs.push_back(knob_of(*spec, scenario, context));
         }
         if (spec->key == knob_key::workload) {
@@ -222,6 +234,10 @@ std::vector<const KnobSpec*> knobs_ignored_by(const Architecture& arch, const La
 std::vector<std::string> fit_knobs_to(Scenario& scenario, const Device& before, const Device& after) {
     std::set<std::string> changes;
     for (Launch& launch : scenario.launches) {
+        if (before.arch.vendor != after.arch.vendor && launch.block.regs > 0) {
+            changes.insert(fmt::format("the {} are taken as {}, though its compiler would count others",
+                                       words_for(before.arch).registers, words_for(after.arch).registers));
+        }
         for (const KnobSpec* spec : slider_specs()) {
             if (auto change = fit_knob(*spec, scenario, launch, before.arch, after.arch)) {
                 changes.insert(std::move(*change));

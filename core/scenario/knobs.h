@@ -26,6 +26,8 @@ void raise_to_what_ran(std::vector<Knob>& knobs, const Launch& asked, const Bloc
 /// Sets a knob of the table, or one of the scenario's own, from text such as "16x16", "48K" or
 /// "ceil(n / block)". Keys may use '-' for '_'. Empty text restores the default.
 void set_knob(Scenario& scenario, size_t launch, std::string_view key, std::string_view text);
+/// As set_knob(), for a knob of the launch, even if the scenario has one of its own by that name.
+void set_table_knob(Scenario& scenario, size_t launch, const KnobSpec& spec, std::string_view text);
 /// What set_knob() was given: a value or an expression. Empty when unset.
 std::string written_text(const Scenario& scenario, size_t launch, const KnobSpec& spec);
 /// `key` as the table spells it.

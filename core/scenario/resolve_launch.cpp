@@ -8,6 +8,7 @@
 #include "core/scenario/advice.h"
 #include "core/scenario/expression.h"
 #include "core/scenario/knob_fields.h"
+#include "core/scenario/total_threads.h"
 
 #include <algorithm>
 
@@ -17,15 +18,29 @@ namespace {
 constexpr int default_regs = 32;
 constexpr Dim3 default_spin_grid{1024};
 
+void derive_grid(Launch& launch) {
+    if (launch.total_threads && takes_grid(launch)) {
+        launch.grid = grid_for(*launch.total_threads, launch.block.threads, launch.cluster);
+    }
+}
+
 /// In the table's order, so that each may use those before it.
 void evaluate_expressions(Scenario scenario_knobs, Launch& launch, int sm_count) {
     for (const KnobSpec& spec : knob_table()) {
+        if (spec.key == knob_key::grid) {
+            derive_grid(launch);
+        }
         const auto found = launch.expressions.find(std::string(spec.key));
         if (found == launch.expressions.end()) {
             continue;
         }
         const std::string& expression = found->second;
         const Variables variables = variables_of(scenario_knobs, launch, sm_count);
+        if (spec.key == knob_key::total_threads && evaluate_all(expression, variables).size() == 1) {
+            // A plain count may be larger than any side of a shape.
+            spec.field.set(scenario_knobs, launch, fmt::format("{}", evaluate(expression, variables)));
+            continue;
+        }
         if (spec.field.kind == KnobKind::shape) {
             spec.field.set(scenario_knobs, launch, to_string(evaluate_shape(expression, variables)));
             continue;
@@ -112,7 +127,9 @@ std::string why_cluster_does_not_fit(Dim3 cluster, Dim3 grid, const Device& devi
 
 Launch resolve_launch(const Scenario& scenario, size_t index, const Device& device) {
     Launch launch = scenario.launches.at(index);
-    if (!launch.expressions.empty()) {
+    if (launch.expressions.empty()) {
+        derive_grid(launch);
+    } else {
         evaluate_expressions({.knobs = scenario.knobs}, launch, device.sm_count);
     }
     const auto keep_as_written = [&] { launch.grid = launch.grid.value_or(Dim3{}); };

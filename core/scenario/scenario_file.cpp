@@ -7,6 +7,7 @@
 #include "core/scenario/custom_knobs.h"
 #include "core/scenario/kernel_arg.h"
 #include "core/scenario/knobs.h"
+#include "core/scenario/total_threads.h"
 
 #include <algorithm>
 
@@ -160,7 +161,12 @@ private:
                 launch.defines[item.key()] = text_of(item.value());
             }
         } else {
-            set_knob(scenario_, index, key, knob_text(value, *find_knob(key)));
+            if (key == knob_key::grid && states_total_threads(launch)) {
+                fail(ErrorKind::bad_input,
+                     "grid: it follows from total_threads, so give only one of the two.");
+            }
+            const KnobSpec& spec = *find_knob(key);
+            set_table_knob(scenario_, index, spec, knob_text(value, spec));
         }
     }
 

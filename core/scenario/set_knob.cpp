@@ -18,6 +18,17 @@ bool looks_like_expression(std::string_view text) {
     return !starts_with_number || has_operator;
 }
 
+/// The grid and the total threads say the same thing, so giving one takes the other back.
+void drop_rival_of(std::string_view key, Launch& launch) {
+    if (key == knob_key::grid) {
+        launch.total_threads.reset();
+        launch.expressions.erase(knob_key::total_threads);
+    } else if (key == knob_key::total_threads) {
+        launch.grid.reset();
+        launch.expressions.erase(knob_key::grid);
+    }
+}
+
 void set_launch_knob(Scenario& scenario, Launch& launch, const KnobSpec& spec, std::string_view text) {
     const std::string key(spec.key);
     if (spec.expression != ExpressionUse::none && looks_like_expression(text)) {
@@ -28,6 +39,9 @@ void set_launch_knob(Scenario& scenario, Launch& launch, const KnobSpec& spec, s
     } else {
         spec.field.set(scenario, launch, text);
         launch.expressions.erase(key);
+    }
+    if (!text.empty()) {
+        drop_rival_of(key, launch);
     }
 }
 
@@ -73,6 +87,14 @@ void set_knob(Scenario& scenario, size_t launch, std::string_view key, std::stri
         }
     } catch (const Error& error) {
         throw error.within(key);
+    }
+}
+
+void set_table_knob(Scenario& scenario, size_t launch, const KnobSpec& spec, std::string_view text) {
+    try {
+        set_launch_knob(scenario, scenario.launches.at(launch), spec, trim(text));
+    } catch (const Error& error) {
+        throw error.within(spec.key);
     }
 }
 

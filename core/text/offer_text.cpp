@@ -37,8 +37,6 @@ OfferText idea_text(const Offer& offer, const BlockShape& shape, const Words& wo
                 "The largest smaller problem that fits in whole waves."};
     case Offer::Idea::task_queue:
         return {"a queue", "Blocks then take tasks as they come free."};
-    case Offer::Idea::larger_blocks:
-        return {threads, "The same grid, of larger blocks."};
     case Offer::Idea::other_block_size:
         return {threads, "The same problem, cut differently."};
     case Offer::Idea::fit_more_blocks:

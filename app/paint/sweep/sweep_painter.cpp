@@ -27,7 +27,8 @@ void paintSweepHeading(const Ink& ink, const Sweep& sweep, double width, const T
         ink.text(row, Qt::AlignLeft, plainText(sweep.device + " · " + sweep.method), theme.mutedText);
     }
     row.translate(0, line);
-    ink.text(row, Qt::AlignLeft, plainText(sweep_verdict(sweep)).simplified(), theme.text);
+    ink.text(row, Qt::AlignLeft, plainText(sweep_verdict(sweep)).simplified(),
+             does_unequal_work(sweep) ? theme.warning : theme.text);
 }
 
 /// Explains the marks that the sweep has, along `row`.
@@ -40,7 +41,8 @@ void paintSweepLegend(const Ink& ink, const Sweep& sweep, const SweepPanels& pan
         return mark;
     };
     if (std::ranges::any_of(sweep.points, &SweepPoint::best)) {
-        panels.paintRankKey(addEntry("best"), SweepPanels::Rank::best);
+        panels.paintRankKey(addEntry(does_unequal_work(sweep) ? "best of those with equal work" : "best"),
+                            SweepPanels::Rank::best);
     }
     if (std::ranges::any_of(sweep.points, &SweepPoint::tied)) {
         panels.paintRankKey(addEntry("tied with it"), SweepPanels::Rank::tied);

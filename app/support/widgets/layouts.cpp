@@ -3,6 +3,7 @@
 #include "app/support/theme/theme.h"
 
 #include <QPainter>
+#include <QScreen>
 
 #include <memory>
 
@@ -23,6 +24,11 @@ void clearLayout(QLayout* layout) {
             widget->deleteLater();
         }
     }
+}
+
+QSize roomOnScreen(const QWidget& window) {
+    // Wayland does not tell how much of the screen its panels and title bars take.
+    return window.screen()->availableSize() - QSize(20, 60);
 }
 
 QWidget* makeRule() {

@@ -12,6 +12,9 @@ void clearLayout(QLayout* layout);
 /// A horizontal line.
 QWidget* makeRule();
 
+/// The largest that a window can be and still show its edges on its screen.
+QSize roomOnScreen(const QWidget& window);
+
 /// A rounded box that sets its contents off from the panel.
 class Card : public QWidget {
 protected:

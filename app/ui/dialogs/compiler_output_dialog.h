@@ -10,9 +10,10 @@ class QWidget;
 
 namespace smscope {
 
-/// Lets the user paste a build log and pick one of its kernels. It returns at once; `chosen` may throw Error
+/// Lets the user paste a build log and pick one of its kernels. The first that was built for
+/// `present` is picked at first. It returns at once; `chosen` may throw Error
 /// to keep the dialog open.
-void askForCompiledKernel(const QString& log, QWidget* parent,
+void askForCompiledKernel(const QString& log, const Architecture& present, QWidget* parent,
                           std::function<void(const CompiledKernel&)> chosen);
 
 } // namespace smscope

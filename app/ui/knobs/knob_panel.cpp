@@ -1,12 +1,14 @@
 #include "app/ui/knobs/knob_panel.h"
 
 #include "app/support/text.h"
+#include "app/support/theme/theme.h"
 #include "app/support/widgets/layouts.h"
 #include "app/support/widgets/link_button.h"
 #include "app/support/widgets/scrolling.h"
 #include "app/ui/knobs/knob_row.h"
 #include "core/scenario/knob_scale.h"
 
+#include <QCheckBox>
 #include <QTimer>
 #include <QVBoxLayout>
 
@@ -64,6 +66,25 @@ void KnobPanel::setRowSpacing(int pixels) {
     }
 }
 
+QCheckBox* KnobPanel::makeWorkLock() {
+    auto* lock = new QCheckBox("Keep work");
+    lock->setObjectName("keepWork");
+    lock->setFont(uiFont(12));
+    lock->setToolTip(
+        plainToolTip("The grid follows the block size, so that the total threads stay the same and times "
+                     "compare. Without this the grid stays, and larger blocks do more work."));
+    connect(lock, &QCheckBox::clicked, this, &KnobPanel::keepsWorkToggled);
+    return lock;
+}
+
+void KnobPanel::showKeepsWork(std::optional<bool> keeps) {
+    if (const KnobRow* grid = row(knob_key::grid)) {
+        auto* lock = grid->findChild<QCheckBox*>();
+        lock->setVisible(keeps.has_value());
+        lock->setChecked(keeps.value_or(false));
+    }
+}
+
 void KnobPanel::arrangeRows(const std::vector<Knob>& knobs) {
     // Rows are kept where they can be, since one of them may hold the focus or the mouse.
     std::vector<KnobRow*> spare = std::exchange(m_rows, {});
@@ -77,6 +98,10 @@ void KnobPanel::arrangeRows(const std::vector<Knob>& knobs) {
         } else {
             m_rows.push_back(new KnobRow(knob));
             const QString key = toQt(knob.key);
+            if (knob.key == knob_key::grid) {
+                m_rows.back()->addBesideLabel(makeWorkLock());
+            }
+            connect(m_rows.back(), &KnobRow::finished, this, &KnobPanel::finished);
             connect(m_rows.back(), &KnobRow::touched, this, [this, key] { Q_EMIT touched(key); });
             connect(m_rows.back(), &KnobRow::turned, this,
                     [this, key](const QString& text, bool continuesDrag) {

@@ -4,6 +4,7 @@
 
 #include <QWidget>
 
+class QCheckBox;
 class QPushButton;
 class QVBoxLayout;
 
@@ -27,14 +28,20 @@ public:
     [[nodiscard]] bool showsMore() const;
     void showMore(bool show);
     void setRowSpacing(int pixels);
+    /// Ticks the box beside the grid; empty hides it, for a launch that has no such choice.
+    void showKeepsWork(std::optional<bool> keeps);
 
 Q_SIGNALS:
     void turned(const QString& key, const QString& text, bool continuesDrag);
     void touched(const QString& key);
+    /// See KnobRow::finished().
+    void finished();
+    void keepsWorkToggled(bool keeps);
 
 private:
     void arrangeRows(const std::vector<Knob>& knobs);
     void labelMoreLink();
+    QCheckBox* makeWorkLock();
 
     std::vector<KnobRow*> m_rows;
     QVBoxLayout* m_common;

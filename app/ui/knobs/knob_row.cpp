@@ -35,15 +35,15 @@ KnobRow::KnobRow(const Knob& knob) : m_knob(knob) {
                 [this](bool on) { Q_EMIT turned(on ? "true" : "false", false); });
         return;
     }
-    auto* line = new QHBoxLayout;
-    column->addLayout(line);
+    m_line = new QHBoxLayout;
+    column->addLayout(m_line);
     m_label = new ElidedLabel;
-    line->addWidget(m_label, 1);
+    m_line->addWidget(m_label, 1);
     if (knob.kind == KnobKind::choice) {
         m_list = new QComboBox;
         m_list->setFixedWidth(knobFieldWidth);
         ignoreWheelUnlessFocused(m_list);
-        line->addWidget(m_list);
+        m_line->addWidget(m_list);
         connect(m_list, &QComboBox::activated, this,
                 [this] { Q_EMIT turned(m_list->currentData().toString(), false); });
         return;
@@ -52,9 +52,14 @@ KnobRow::KnobRow(const Knob& knob) : m_knob(knob) {
     m_field->setAlignment(Qt::AlignRight);
     m_field->setFixedWidth(knobFieldWidth);
     m_field->installEventFilter(this);
-    line->addWidget(m_field);
+    m_line->addWidget(m_field);
     connect(m_field, &QLineEdit::editingFinished, this, &KnobRow::commitField);
     addSlider();
+}
+
+void KnobRow::addBesideLabel(QWidget* widget) {
+    m_line->insertWidget(1, widget);
+    m_line->insertSpacing(2, 6);
 }
 
 void KnobRow::addSlider() {
@@ -167,8 +172,12 @@ bool KnobRow::eventFilter(QObject* watched, QEvent* event) {
 }
 
 bool KnobRow::handleKey(const QObject* watched, int key) {
-    if (key == Qt::Key_Escape && watched == m_field) {
-        m_field->setText(toQt(display_text(m_knob)));
+    if (watched == m_field && (key == Qt::Key_Escape || key == Qt::Key_Return || key == Qt::Key_Enter)) {
+        if (key == Qt::Key_Escape) {
+            m_field->setText(toQt(display_text(m_knob)));
+        }
+        commitField();
+        Q_EMIT finished();
         return true;
     }
     const bool isPage = key == Qt::Key_PageUp || key == Qt::Key_PageDown;

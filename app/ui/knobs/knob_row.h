@@ -6,6 +6,7 @@
 
 class QCheckBox;
 class QComboBox;
+class QHBoxLayout;
 class QLabel;
 class QLineEdit;
 
@@ -23,6 +24,8 @@ public:
     /// Whether this row's controls suit `knob`.
     [[nodiscard]] bool suits(const Knob& knob) const;
     void setKnob(const Knob& knob, const std::vector<double>& ticks);
+    /// Puts `widget` between the label and the field.
+    void addBesideLabel(QWidget* widget);
     [[nodiscard]] const Knob& knob() const { return m_knob; }
     /// The value at each position of the slider.
     [[nodiscard]] const std::vector<double>& stops() const { return m_stops; }
@@ -33,6 +36,8 @@ Q_SIGNALS:
     /// `continuesDrag` is set for every change of one drag but its first.
     void turned(const QString& text, bool continuesDrag);
     void touched();
+    /// Enter or Esc was pressed in the field, which has no more need of the keyboard.
+    void finished();
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -49,6 +54,7 @@ private:
     std::vector<double> m_ticks;
     bool m_dragMoved = false;
 
+    QHBoxLayout* m_line = nullptr;
     QLabel* m_label = nullptr;
     QLineEdit* m_field = nullptr;
     TickSlider* m_slider = nullptr;

@@ -10,6 +10,7 @@
 #include "app/ui/knobs/occupancy_readout.h"
 #include "core/occupancy/clusters.h"
 #include "core/scenario/resolve_launch.h"
+#include "core/scenario/total_threads.h"
 
 #include <QEvent>
 #include <QVBoxLayout>
@@ -73,6 +74,7 @@ KnobSide::KnobSide(Session& session)
     connect(m_knobs, &KnobPanel::touched, m_occupancy, &OccupancyReadout::followKnob);
     connect(m_knobs, &KnobPanel::turned, m_occupancy, &OccupancyReadout::followKnob);
     connect(m_knobs, &KnobPanel::turned, &session, &Session::turnKnob);
+    connect(m_knobs, &KnobPanel::keepsWorkToggled, &session, &Session::setKeepsWork);
     connect(m_occupancy, &OccupancyReadout::turned, this, [this](const QString& key, const QString& text) {
         m_session.turnKnob(key, text);
         m_occupancy->followKnob(key);
@@ -189,6 +191,8 @@ void KnobSide::refresh() {
     BlockShape asked = ran;
     asked.smem_config = scenario.launches[launch].block.smem_config;
     m_knobs->setKnobs(knobs, device, asked);
+    m_knobs->showKeepsWork(can_keep_work(scenario.launches[launch]) ? std::optional(m_session.keepsWork())
+                                                                    : std::nullopt);
     if (device.arch.known()) {
         m_occupancy->setBlock(device.arch, ran, asked, knobs);
     } else {

@@ -21,7 +21,7 @@ DialogOpener::DialogOpener(Workspace& workspace, QWidget& window) : m_workspace(
 }
 
 void DialogOpener::openCompilerOutput(const QString& log) {
-    askForCompiledKernel(log, &m_window,
+    askForCompiledKernel(log, m_workspace.session.device().arch, &m_window,
                          [this](const CompiledKernel& kernel) { m_workspace.useCompiledKernel(kernel); });
 }
 
@@ -91,6 +91,9 @@ void DialogOpener::openApprovedSweep() {
         new SweepDialog(session.scenario(), session.currentLaunch(), session.device(), makeOwnRunner,
                         {.gpu = session.target().gpu}, session.way().method(), &m_window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
+    if (session.keepsWork()) {
+        dialog->keepWork();
+    }
     connect(dialog, &SweepDialog::pointChosen, &session,
             [&session, subject = session.subject()](const Scenario& point) {
                 session.edit([&](Scenario& scenario) {

@@ -11,7 +11,6 @@
 #include <QDialog>
 #include <QDragEnterEvent>
 #include <QMimeData>
-#include <QScreen>
 
 namespace smscope {
 namespace {
@@ -72,9 +71,7 @@ void MainWindow::restorePlace() {
     if (restoreGeometry(preferences.settings().geometry)) {
         return;
     }
-    // Wayland does not tell how much of the screen its panels and title bars take.
-    const QSize room = screen()->availableSize() - QSize(20, 60);
-    resize(usualSize.boundedTo(room));
+    resize(usualSize.boundedTo(roomOnScreen(*this)));
     if (size() != usualSize && preferences.remembers()) {
         setWindowState(Qt::WindowMaximized);
     }

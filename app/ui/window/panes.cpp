@@ -53,6 +53,7 @@ Panes::Panes(Workspace& workspace)
     shareLaunchChoice();
     connect(&workspace.session, &Session::pictureChanged, this, &Panes::showPicture);
     connect(&workspace.preferences, &Preferences::changed, this, &Panes::showChosenPanes);
+    connect(&m_knobSide->knobs(), &KnobPanel::finished, this, [this] { m_view->setFocus(); });
     connect(m_knobSide, &KnobSide::kernelEditAsked, &workspace.kernelFiles, &KernelFiles::editCurrentLaunch);
     connect(m_knobSide, &KnobSide::completeFileAsked, &workspace.documents, &Documents::complete);
     connect(m_knobSide, &KnobSide::deferredKnobsAsked, &workspace.documents, &Documents::makeDeferredKnobs);
@@ -105,6 +106,10 @@ void Panes::shareLaunchChoice() {
 void Panes::showPicture(bool sameSubject) {
     const TimelinePtr& picture = m_workspace.session.picture();
     const size_t launch = m_workspace.session.currentLaunch();
+    if (!sameSubject && m_knobSide->isAncestorOf(window()->focusWidget())) {
+        // The keys that follow are meant for the new picture, and not for a field of the old one.
+        m_view->setFocus();
+    }
     m_view->setTimeline(picture, sameSubject ? TimelineView::Keep::view : TimelineView::Keep::nothing);
     // The view keeps its selection by number, which adding or moving a launch changes.
     if (launch != m_view->selection().launch.value_or(0) && launch < picture->trace().launches.size()) {

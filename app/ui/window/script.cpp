@@ -273,6 +273,7 @@ private:
 } // namespace
 
 void runScript(MainWindow& window, const QString& script, const QString& origin, std::ostream& out) {
+    window.session().leaveGridsFixed();
     ScriptRunner runner(window, out);
     std::string place;
     try {

@@ -4,6 +4,7 @@
 #include "core/formats/input/names.h"
 #include "core/scenario/knobs.h"
 #include "core/scenario/resolve_launch.h"
+#include "core/scenario/total_threads.h"
 
 #include <algorithm>
 #include <cmath>
@@ -61,7 +62,7 @@ Launch resolved_for_file(const Scenario& scenario, size_t index, const Device& d
         return written;
     }
     Launch resolved = resolve_launch(scenario, index, device);
-    if (is_spin(written) && !written.grid && !written.expressions.contains("grid")) {
+    if (is_spin(written) && !states_grid(written)) {
         resolved.grid.reset();
     }
     return resolved;

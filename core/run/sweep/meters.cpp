@@ -91,6 +91,7 @@ public:
             // The agent may only be simulating its GPU.
             sweep.source = source_of(trace);
         }
+        set_work(point, sweep, work_of(scenario, device, runner_.method()));
         take_shape(trace, swept, point);
         mark_wrong_results(trace, point);
         take_times(scenario, trace, point, sweep, progress);

@@ -14,19 +14,42 @@ namespace smscope {
 namespace {
 
 void mark_best(Sweep& sweep) {
-    SweepPoint* best = nullptr;
-    for (SweepPoint& point : sweep.points) {
-        if (point.status == PointStatus::ok && (best == nullptr || point.median_ns() < best->median_ns())) {
-            best = &point;
+    struct Group {
+        const SweepPoint* best = nullptr;
+        int points = 0;
+    };
+    std::vector<Group> groups(std::max<size_t>(sweep.works.size(), 1));
+    for (const SweepPoint& point : sweep.points) {
+        Group& group = groups[point.group];
+        if (point.status == PointStatus::ok &&
+            (group.points++ == 0 || point.median_ns() < group.best->median_ns())) {
+            group.best = &point;
         }
     }
     // Repeats in one process agree better than runs do, so the noise has a floor.
     constexpr double least_noise = 1.002;
+    const bool is_unequal = does_unequal_work(sweep);
     for (SweepPoint& point : sweep.points) {
-        point.best = &point == best;
-        point.tied =
-            point.status == PointStatus::ok && !point.best && point.low_ns() <= best->high_ns() * least_noise;
+        const Group& group = groups[point.group];
+        const bool competes = point.status == PointStatus::ok && (!is_unequal || group.points > 1);
+        point.best = competes && &point == group.best;
+        point.tied = competes && !point.best && point.low_ns() <= group.best->high_ns() * least_noise;
     }
+}
+
+bool has_worked(const SweepPoint& point) {
+    return point.status == PointStatus::ok;
+}
+
+std::string unequal_work_verdict(const Sweep& sweep) {
+    const SweepPoint& first = *std::ranges::find_if(sweep.points, has_worked);
+    const auto last = std::find_if(sweep.points.rbegin(), sweep.points.rend(), [&](const SweepPoint& point) {
+        return has_worked(point) && point.group != first.group;
+    });
+    const bool any_compete = std::ranges::any_of(sweep.points, &SweepPoint::best);
+    return fmt::format("The points do unequal work, so {}: from {} to {}.",
+                       any_compete ? "each amount has its own best" : "none is best",
+                       to_string(sweep.works[first.group]), to_string(sweep.works[last->group]));
 }
 
 size_t a_tenth_of(size_t count) {
@@ -86,6 +109,22 @@ double SweepPoint::high_ns() const {
     return static_cast<double>(samples_ns[samples_ns.size() - 1 - a_tenth_of(samples_ns.size())]);
 }
 
+void set_work(SweepPoint& point, Sweep& sweep, const Work& work) {
+    const auto same =
+        std::ranges::find_if(sweep.works, [&](const Work& known) { return is_same_work(known, work); });
+    point.group = static_cast<size_t>(same - sweep.works.begin());
+    if (same == sweep.works.end()) {
+        sweep.works.push_back(work);
+    }
+}
+
+bool does_unequal_work(const Sweep& sweep) {
+    const auto first = std::ranges::find_if(sweep.points, has_worked);
+    return std::any_of(first, sweep.points.end(), [&](const SweepPoint& point) {
+        return has_worked(point) && point.group != first->group;
+    });
+}
+
 Sweep plan_sweep(std::vector<SweepAxis> axes) {
     if (axes.empty() || axes.size() > 2 ||
         (axes.size() == 2 && canonical_key(axes[0].knob) == canonical_key(axes[1].knob))) {
@@ -137,6 +176,9 @@ std::string setting_of(const Sweep& sweep, const SweepPoint& point) {
 }
 
 std::string sweep_verdict(const Sweep& sweep) {
+    if (does_unequal_work(sweep)) {
+        return unequal_work_verdict(sweep);
+    }
     const auto best = std::ranges::find_if(sweep.points, &SweepPoint::best);
     if (best == sweep.points.end()) {
         const auto bad = std::ranges::find_if(sweep.points,
@@ -165,19 +207,21 @@ std::string sweep_csv(const Sweep& sweep) {
         csv += csv_text_cell(axis.knob) + ",";
     }
     csv += "status,median_ns,low_ns,high_ns,samples,occupancy,blocks_per_sm,regs_used,local_bytes,best,tied,"
-           "source,method,problem\n";
+           "source,method,problem,work\n";
     for (const SweepPoint& point : sweep.points) {
         for (const std::string& value : point.values) {
             csv += (parse_number(value) ? value : csv_text_cell(value)) + ",";
         }
-        csv += fmt::format("{},{},{},{},{},{},{},{:d},{:d},{},{},{}\n", to_string(point.status),
+        const bool has_work = !sweep.works.empty() && !point.samples_ns.empty();
+        const std::string work = has_work ? to_string(sweep.works[point.group]) : "";
+        csv += fmt::format("{},{},{},{},{},{},{},{:d},{:d},{},{},{},{}\n", to_string(point.status),
                            point.samples_ns.empty() ? ",,"
                                                     : fmt::format("{:.0f},{:.0f},{:.0f}", point.median_ns(),
                                                                   point.low_ns(), point.high_ns()),
                            point.samples_ns.size(), cell_or_empty(point.occupancy),
                            cell_or_empty(point.blocks_per_sm), cell_or_empty(point.regs),
                            cell_or_empty(point.local_bytes), point.best, point.tied, to_string(sweep.source),
-                           csv_text_cell(sweep.method), csv_text_cell(point.problem));
+                           csv_text_cell(sweep.method), csv_text_cell(point.problem), csv_text_cell(work));
     }
     return csv;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/run/runner.h"
+#include "core/scenario/work.h"
 
 namespace smscope {
 
@@ -27,8 +28,11 @@ struct SweepPoint {
     std::optional<int> blocks_per_sm;
     std::optional<int> regs;
     std::optional<int> local_bytes;
-    bool best = false;
-    bool tied = false; ///< Its spread overlaps the best point's.
+    /// Points compete on time only within a group, whose points do equal work. An index into Sweep::works, or
+    /// 0 where the work is not known, as of a program.
+    size_t group = 0;
+    bool best = false; ///< Of its group. Where there are several groups, one with a single point has no best.
+    bool tied = false; ///< Its spread overlaps that best point's.
 
     // These need a sample. The spread leaves out the fastest and slowest tenth.
     [[nodiscard]] double median_ns() const;
@@ -44,7 +48,13 @@ struct Sweep {
     Source source = Source::measured;
     std::string method; ///< What the times are of, and whether caches were warm.
     std::vector<std::string> devices_seen;
+    std::vector<Work> works; ///< Each amount of work that some point does.
 };
+
+/// Puts the point in the group of those that do this work.
+void set_work(SweepPoint& point, Sweep& sweep, const Work& work);
+/// Whether the points that work fall into several groups.
+bool does_unequal_work(const Sweep& sweep);
 
 /// Every point, not yet run. Fails unless there are one or two different knobs.
 Sweep plan_sweep(std::vector<SweepAxis> axes);

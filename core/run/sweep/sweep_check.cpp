@@ -27,8 +27,8 @@ bool uses_custom_knob(const Scenario& scenario, const std::string& name, RunMeth
                                [&](const Launch& launch) { return uses_custom_knob(launch, name, method); });
 }
 
-[[noreturn]] void refuse_knob(const std::string& key, RunMethod method) {
-    const KnobSpec* spec = find_knob(canonical_key(key));
+[[noreturn]] void refuse_knob(const Scenario& scenario, const std::string& key, RunMethod method) {
+    const KnobSpec* spec = find_knob(scenario, canonical_key(key));
     const char* custom_needs =
         method == RunMethod::measure
             ? "an expression, or a kernel file's argument, define or template, that uses it"
@@ -48,7 +48,7 @@ void check_every_point(const Scenario& base, size_t launch, const Sweep& sweep, 
     std::vector<bool> acts;
     for (const SweepAxis& axis : sweep.axes) {
         const std::string key = canonical_key(axis.knob);
-        acts.push_back(find_knob(key) == nullptr && uses_custom_knob(base, key, method));
+        acts.push_back(find_knob(base, key) == nullptr && uses_custom_knob(base, key, method));
     }
     for (const SweepPoint& point : sweep.points) {
         const Scenario scenario = scenario_at(swept, 0, sweep, point);
@@ -60,7 +60,7 @@ void check_every_point(const Scenario& base, size_t launch, const Sweep& sweep, 
                                   base.launches.size()};
         for (size_t axis = 0; axis < acts.size(); ++axis) {
             const std::string key = canonical_key(sweep.axes[axis].knob);
-            const KnobSpec* spec = find_knob(key);
+            const KnobSpec* spec = find_knob(base, key);
             if (spec != nullptr ? spec->can_be_swept(context)
                                 : uses_custom_knob(context.launch, key, method)) {
                 acts[axis] = true;
@@ -69,7 +69,7 @@ void check_every_point(const Scenario& base, size_t launch, const Sweep& sweep, 
     }
     for (size_t axis = 0; axis < acts.size(); ++axis) {
         if (!acts[axis]) {
-            refuse_knob(sweep.axes[axis].knob, method);
+            refuse_knob(base, sweep.axes[axis].knob, method);
         }
     }
 }
@@ -105,7 +105,7 @@ std::vector<Knob> sweepable_knobs(const Scenario& scenario, size_t launch, const
     const KnobContext context{scenario.launches.at(launch), device.arch, method, scenario.launches.size()};
     std::vector<Knob> knobs = knobs_of(scenario, launch, device, method);
     std::erase_if(knobs, [&](const Knob& knob) {
-        const KnobSpec* spec = find_knob(knob.key);
+        const KnobSpec* spec = find_knob(scenario, knob.key);
         if (spec == nullptr) {
             return !uses_custom_knob(scenario, knob.key, method);
         }

@@ -23,7 +23,8 @@ TEST(Sweep, FindsTheBestSettingAndMarksWhatCannotLaunch) {
     EXPECT_THAT(statuses_of(sweep), testing::ElementsAre(ok, ok, ok, ok, does_not_fit, does_not_fit));
     EXPECT_EQ(sweep.source, Source::simulated);
     EXPECT_EQ(sweep.points[2].blocks_per_sm, 4);
-    EXPECT_THAT(sweep_verdict(sweep), mentions("Best: grid=1056, smem=0"));
+    EXPECT_THAT(sweep_verdict(sweep), mentions("unequal work", "its own best"));
+    EXPECT_TRUE(sweep.points[0].best && sweep.points[1].best && !sweep.points[2].best);
     EXPECT_THAT(sweep_csv(sweep),
                 mentions("grid,smem,status,median_ns", "1057,300K,does_not_fit,,,", "simulated"));
 }

@@ -2,10 +2,12 @@
 
 #include "app/support/text.h"
 #include "app/support/widgets/labels.h"
+#include "app/support/widgets/layouts.h"
 #include "app/ui/dialogs/export/save_export.h"
 #include "app/ui/dialogs/sweep/sweep_view.h"
 #include "core/run/sweep/meters.h"
 #include "core/scenario/knob_scale.h"
+#include "core/scenario/total_threads.h"
 
 #include <QBoxLayout>
 #include <QComboBox>
@@ -31,7 +33,7 @@ SweepDialog::SweepDialog(Scenario scenario, size_t launch, const Device& device,
       m_export(new QPushButton("Export…")), m_progress(new QProgressBar), m_status(new QLabel),
       m_view(new SweepView) {
     setWindowTitle("Sweep");
-    resize(1000, 640);
+    resize(QSize(1000, 640).boundedTo(roomOnScreen(*this)));
     m_repeats->setRange(1, 1000);
     m_repeats->setValue(default_sweep_repeats);
     m_repeats->setSuffix(" repeats");
@@ -71,8 +73,7 @@ SweepDialog::SweepDialog(Scenario scenario, size_t launch, const Device& device,
             say("Stop the sweep first: a run beside it would change its times.");
             return;
         }
-        Q_EMIT pointChosen(
-            scenario_at(m_scenario, m_launch, *m_view->sweep(), m_view->sweep()->points[point]));
+        Q_EMIT pointChosen(scenario_at(m_swept, m_launch, *m_view->sweep(), m_view->sweep()->points[point]));
     });
 }
 
@@ -130,6 +131,12 @@ void SweepDialog::startOrStop() {
     try {
         Sweep sweep = plan_sweep(chosenAxes());
         check_sweep_knobs(m_scenario, m_launch, sweep, m_method, m_device);
+        m_swept = m_scenario;
+        const bool mayResizeBlock = std::ranges::count(sweep.axes, knob_key::block, &SweepAxis::knob) > 0 ||
+                                    m_swept.launches[m_launch].expressions.contains(knob_key::block);
+        if (m_keepsWork && mayResizeBlock) {
+            hold_total_threads(m_swept, m_launch, m_device);
+        }
         sweep.source = source_of(m_method);
         m_view->setSweep(sweep);
         m_start->setText("Stop");
@@ -169,7 +176,7 @@ void SweepDialog::sweepOnThread(Sweep sweep, int repeats, const Progress& progre
         }
     };
     const std::unique_ptr<Runner> runner = m_makeRunner();
-    run_sweep(sweep, scenario_meter(m_scenario, m_launch, *runner, m_options, repeats),
+    run_sweep(sweep, scenario_meter(m_swept, m_launch, *runner, m_options, repeats),
               {progress.is_cancelled, showProgress});
 }
 

@@ -27,6 +27,8 @@ public:
                 std::function<std::unique_ptr<Runner>()> makeRunner, RunOptions options, RunMethod method,
                 QWidget* parent = nullptr);
 
+    /// From now on, a sweep of the block size keeps the launch's total threads, and not its grid.
+    void keepWork() { m_keepsWork = true; }
     void done(int result) override;
 
 Q_SIGNALS:
@@ -43,6 +45,8 @@ private:
     void sayError(const Error& error);
 
     Scenario m_scenario;
+    Scenario m_swept; ///< The same, as the newest sweep starts from it.
+    bool m_keepsWork = false;
     size_t m_launch;
     Device m_device;
     RunMethod m_method;
