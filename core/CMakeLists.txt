@@ -28,7 +28,7 @@ if(SMSCOPE_APP OR SMSCOPE_TESTS)
   find_package(simdjson REQUIRED)
   find_package(SQLite3 REQUIRED)
   smscope_subfolders(folders)
-  list(FILTER folders INCLUDE REGEX "^(analysis|client|formats|run/sweep|text|timeline)")
+  list(FILTER folders INCLUDE REGEX "^(analysis|client|formats|moment|run/sweep|text|timeline)")
   add_library(smscope_analysis STATIC)
   smscope_sources(smscope_analysis ${folders})
   target_link_libraries(smscope_analysis

@@ -15,7 +15,7 @@ INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 QT = r"Q[A-Z]\w*$|Qt\w*(/|$)"
 CUDA = r"(cuda|cupti|nvrtc|sanitizer|nvml)\w*\.h$|nvtx3/"
 LINUX_ONLY = r"linux/|(link|elf|malloc|pty)\.h$|sys/(epoll|eventfd|inotify|prctl|sendfile|signalfd|syscall|sysinfo)\.h$"
-VIEWER_CORE = r"core/(analysis|client|formats|run/sweep|text|timeline)/"
+VIEWER_CORE = r"core/(analysis|client|formats|moment|run/sweep|text|timeline)/"
 
 # Files whose path matches the first pattern may include nothing that matches the second.
 RULES = [

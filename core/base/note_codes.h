@@ -15,6 +15,7 @@ enum class NoteCode : std::uint16_t {
     file_broken_blocks_lost,
     knobs_not_restored,
     shipped_recording,
+    stretched_to_measurement,
     rows_commented_out,
     events_left_out,
     spans_left_out,

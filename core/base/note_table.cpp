@@ -19,6 +19,9 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(knobs_not_restored), warning, "The knobs could not be restored. {0}"},
     {CODE(shipped_recording), info,
      "Recorded on {0} at these very settings, and shipped with the example. Nothing ran here."},
+    {CODE(stretched_to_measurement), info,
+     "The blocks are simulated. Their times are stretched so that {0} takes the {1:ns} that was measured at "
+     "these settings on {2}."},
     {CODE(rows_commented_out), warning, "Left out: {0:count row} starting with '#', from line {1} on."},
     {CODE(events_left_out), warning, "Left out: {0:count event} with no SM argument or no duration."},
     {CODE(spans_left_out), info,

@@ -64,4 +64,10 @@ Occupancy predicted_occupancy(const Architecture& arch, BlockShape shape) {
     return occupancy(arch, shape);
 }
 
+Occupancy explained_occupancy(const Architecture& arch, const BlockShape& ran, const BlockShape& asked) {
+    const Occupancy real = predicted_occupancy(arch, ran);
+    const Occupancy ample = occupancy(arch, asked);
+    return ample.blocks_per_sm == real.blocks_per_sm ? ample : real;
+}
+
 } // namespace smscope

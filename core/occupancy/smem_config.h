@@ -19,4 +19,9 @@ int predicted_smem_config(const Architecture& arch, const BlockShape& shape);
 /// Occupancy under predicted_smem_config().
 Occupancy predicted_occupancy(const Architecture& arch, BlockShape shape);
 
+/// The same number of blocks, with limits that explain it. The driver configures only as much shared memory
+/// as the other limits can use, which must not pass for a limit of its own. `asked` is `ran` without that
+/// choice.
+Occupancy explained_occupancy(const Architecture& arch, const BlockShape& ran, const BlockShape& asked);
+
 } // namespace smscope

@@ -3,6 +3,7 @@
 #include "core/base/json.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/text/resource_text.h"
 #include "core/text/text_table.h"
 
 #include <fmt/core.h>
@@ -53,33 +54,16 @@ std::string occupancy_verdict(const OccupancyAnswer& answer) {
     return text;
 }
 
-std::vector<std::string> resource_use_row(const OccupancyAnswer& answer, Resource resource) {
-    const ResourceUse& use = answer.fit.use(resource);
-    const auto amount = [&](int value) {
-        if (resource == Resource::warps) {
-            return format_count(value, words_for(answer.device.arch).thread);
-        }
-        return format_count(value) + (resource == Resource::shared_memory ? " B" : "");
-    };
-    return {label_of(resource, answer.device.arch),
-            use.limit ? std::to_string(*use.limit) : "no limit",
-            amount(use.asked),
-            amount(use.granted),
-            use.granted > use.asked ? amount(use.granted - use.asked) : "-",
-            use.pool > 0 ? amount(use.pool) : "-",
-            use.limit == answer.fit.blocks_per_sm ? "<- limit" : ""};
-}
-
 std::string resource_use_table(const OccupancyAnswer& answer) {
     const Architecture& arch = answer.device.arch;
-    std::vector<std::vector<std::string>> rows{{"resource", fmt::format("{}s", words_for(arch).block),
-                                                "one asks", "is given", "wasted",
-                                                fmt::format("the {} has", counted_unit(answer))}};
+    std::vector<std::vector<std::string>> rows{resource_table_heading(arch, counted_unit(answer))};
     for (const Resource resource : all_resources) {
         const bool absent = (resource == Resource::scalar_registers && arch.max_sgprs == 0) ||
                             (resource == Resource::barriers && arch.barriers == 0);
         if (!absent) {
-            rows.push_back(resource_use_row(answer, resource));
+            rows.push_back(resource_table_row(answer.fit, resource, arch));
+            rows.back().emplace_back(answer.fit.use(resource).limit == answer.fit.blocks_per_sm ? "<- limit"
+                                                                                                : "");
         }
     }
     return text_table(rows, "lrrrrrl");

@@ -71,6 +71,16 @@ std::optional<Occupancy> theory_of(const Trace& trace, const LaunchTrace& launch
                : predicted_occupancy(arch, *launch.shape);
 }
 
+std::optional<Occupancy> explained_theory_of(const Trace& trace, const LaunchTrace& launch) {
+    const Architecture& arch = trace.devices.at(static_cast<size_t>(launch.device)).arch;
+    if (!launch.shape || !arch.known()) {
+        return std::nullopt;
+    }
+    BlockShape asked = *launch.shape;
+    asked.smem_config.reset();
+    return explained_occupancy(architecture_for_cluster(arch, launch.cluster), *launch.shape, asked);
+}
+
 LaunchStats launch_stats(const Trace& trace, const LaunchTrace& launch, std::span<const Block> blocks) {
     const Device& device = trace.devices.at(static_cast<size_t>(launch.device));
     LaunchStats stats{.theory = theory_of(trace, launch)};

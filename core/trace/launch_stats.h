@@ -22,6 +22,9 @@ struct LaunchStats {
 /// The model's answer for the launch as executed; empty when its shape or architecture is unknown.
 std::optional<Occupancy> theory_of(const Trace& trace, const LaunchTrace& launch);
 
+/// As theory_of(), with the limits of explained_occupancy().
+std::optional<Occupancy> explained_theory_of(const Trace& trace, const LaunchTrace& launch);
+
 /// O(n log n) in `blocks`, which stand in for the launch's own: pass an estimated layout here.
 LaunchStats launch_stats(const Trace& trace, const LaunchTrace& launch, std::span<const Block> blocks);
 

@@ -35,14 +35,6 @@ QString settingInSentence(Knob knob, int value) {
     return knob.scale.unit.empty() ? amount + ' ' + knobNameInSentence(knob) : amount;
 }
 
-/// The driver configures only as much shared memory as the other limits can use, which must not pass for a
-/// limit of its own.
-Occupancy explainedOccupancy(const Architecture& arch, const BlockShape& ran, const BlockShape& asked) {
-    const Occupancy real = predicted_occupancy(arch, ran);
-    const Occupancy ample = occupancy(arch, asked);
-    return ample.blocks_per_sm == real.blocks_per_sm ? ample : real;
-}
-
 } // namespace
 
 OccupancyReadout::OccupancyReadout()
@@ -73,7 +65,7 @@ OccupancyReadout::OccupancyReadout()
 
 void OccupancyReadout::setBlock(const Architecture& arch, const BlockShape& ran, const BlockShape& asked,
                                 const std::vector<Knob>& knobs) {
-    const Occupancy fit = explainedOccupancy(arch, ran, asked);
+    const Occupancy fit = explained_occupancy(arch, ran, asked);
     const Words words = words_for(arch);
     m_arch = arch;
     m_shape = asked;

@@ -169,8 +169,9 @@ TEST(Compare, WarnsOfAModelAgainstAMeasurementAndOfAWrongResult) {
     Trace fast = simulate(default_scenario());
     fast.launches[0].measurements.edit().result = ResultCheck::wrong;
     const Comparison comparison = compare(measured, fast);
-    EXPECT_THAT(test::sentences(comparison.notes),
-                testing::ElementsAre(mentions("B is simulated"), mentions("wrong result")));
+    EXPECT_THAT(
+        test::sentences(comparison.notes),
+        testing::ElementsAre(mentions("B is simulated"), mentions("unequal work"), mentions("wrong result")));
     EXPECT_EQ(comparison.rows.front().verdict, ComparisonRow::Verdict::none);
 }
 

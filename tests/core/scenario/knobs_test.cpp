@@ -84,14 +84,16 @@ TEST(KnobTable, ValuesAcrossEverySliderAreSetSavedAndShownAgain) {
 TEST(Knobs, AreThoseThatTheRunHonours) {
     EXPECT_THAT(offered_keys(R"({"knobs": {"n": 4}})", RunMethod::simulate),
                 ElementsAre("workload", "n", "block", "smem", "regs", "grid", "duration_us", "jitter_us",
-                            "carveout", "cluster", "barriers", "stream", "priority", "at_us", "early_exit"));
+                            "carveout", "cluster", "barriers", "stream", "priority", "at_us", "early_exit",
+                            "total_threads"));
     EXPECT_THAT(
         offered_keys(R"({"launches": [{"workload": "all-pairs", "variant": "tiled"}]})", RunMethod::measure),
         ElementsAre("workload", "variant", "tile", "block", "smem", "regs", "size", "carveout", "cluster",
                     "stream", "priority", "at_us"));
     EXPECT_THAT(
         offered_keys(R"({"device": "mi300x", "launches": [{"workload": "recorded"}]})", RunMethod::replay),
-        ElementsAre("block", "smem", "regs", "sgprs", "agprs", "grid", "stream", "priority", "at_us"));
+        ElementsAre("block", "smem", "regs", "sgprs", "agprs", "grid", "stream", "priority", "at_us",
+                    "total_threads"));
 }
 
 TEST(Knobs, AreLabelledInTheVendorsWords) {
