@@ -22,6 +22,10 @@ public:
           is_spin_(is_spin(written_)) {}
 
     void add_for(const Finding& finding) {
+        // No knob reaches the order or the size of a kernel's own turns.
+        if (std::holds_alternative<evidence::InsideBlocks>(finding.evidence)) {
+            return;
+        }
         switch (finding.kind) {
         case FindingKind::tail:
             fill_whole_waves(use_.slots);
@@ -62,6 +66,8 @@ public:
             issue_earlier(finding.where);
             break;
         case FindingKind::tiny_kernels:
+        case FindingKind::dependency_wait:
+        case FindingKind::persistent_kernel:
         case FindingKind::probe_distortion:
             break;
         }

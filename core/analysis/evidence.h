@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/host_activity.h"
+#include "core/analysis/inside_evidence.h"
 #include "core/scenario/advice.h"
 #include "core/trace/trace.h"
 
@@ -115,9 +116,10 @@ struct Distortion {
 
 namespace smscope {
 
-using Evidence = std::variant<evidence::Tail, evidence::Imbalance, evidence::ShortBlocks,
-                              evidence::ManyBlocks, evidence::UnreachedSms, evidence::LowOccupancy,
-                              evidence::NearCliff, evidence::IdleGpu, evidence::Queued, evidence::Squeezed,
-                              evidence::TinyKernels, evidence::CarveoutConflict, evidence::Distortion>;
+using Evidence =
+    std::variant<evidence::Tail, evidence::Imbalance, evidence::ShortBlocks, evidence::ManyBlocks,
+                 evidence::UnreachedSms, evidence::LowOccupancy, evidence::NearCliff, evidence::IdleGpu,
+                 evidence::Queued, evidence::Squeezed, evidence::TinyKernels, evidence::CarveoutConflict,
+                 evidence::Distortion, evidence::InsideBlocks>;
 
 } // namespace smscope

@@ -4,6 +4,7 @@
 #include "core/analysis/findings.h"
 
 #include "core/analysis/offers.h"
+#include "core/analysis/rules_for_turns.h"
 #include "core/analysis/time_split.h"
 
 #include <algorithm>
@@ -13,9 +14,9 @@
 namespace smscope {
 namespace {
 
-constexpr std::array<LaunchRule, 4> rules_for_each_launch{find_tail_or_imbalance, find_slow_starts,
-                                                          find_unreached_sms, find_distortion};
-constexpr std::array<LaunchRule, 2> rules_for_each_shape{find_low_occupancy, find_near_cliff};
+constexpr std::array rules_for_each_launch{find_tail_or_imbalance, find_slow_starts, find_unreached_sms,
+                                           find_dependency_wait, find_distortion};
+constexpr std::array rules_for_each_shape{find_low_occupancy, find_near_cliff, find_hidden_turns};
 
 // A program has so many kernels that only these are worth reading.
 constexpr double least_share_of_kernel_time = 0.005;
@@ -198,6 +199,8 @@ std::string_view to_string(FindingKind kind) {
                                "tiny_kernels",
                                "carveout_conflict",
                                "cluster_gaps",
+                               "dependency_wait",
+                               "persistent_kernel",
                                "probe_distortion"};
     return names.at(static_cast<size_t>(kind));
 }

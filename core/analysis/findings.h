@@ -20,6 +20,8 @@ enum class FindingKind {
     tiny_kernels,
     carveout_conflict,
     cluster_gaps,
+    dependency_wait,
+    persistent_kernel,
     probe_distortion,
 };
 std::string_view to_string(FindingKind kind);

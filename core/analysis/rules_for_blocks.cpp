@@ -1,5 +1,6 @@
 #include "core/analysis/finding_rules.h"
 #include "core/analysis/kernel_kinds.h"
+#include "core/analysis/rules_for_turns.h"
 #include "core/base/math.h"
 #include "core/trace/launch_stats.h"
 
@@ -113,6 +114,9 @@ std::optional<Finding> too_short_to_fill_slots(const ExaminedLaunch& examined) {
 } // namespace
 
 std::optional<Finding> find_tail_or_imbalance(const ExaminedLaunch& examined) {
+    if (auto of_turns = find_uneven_turns(examined)) {
+        return of_turns;
+    }
     // Below either of these, a drain is what every launch has.
     constexpr double least_share = 0.10;
     constexpr double least_ticks = 1000;

@@ -6,6 +6,7 @@
 #include "core/base/units.h"
 #include "core/text/brief_name.h"
 #include "core/text/idle_text.h"
+#include "core/text/inside_finding_text.h"
 #include "core/text/offer_text.h"
 #include "core/trace/gpu_name.h"
 
@@ -234,6 +235,12 @@ public:
             say("Trust where its blocks ran, not how long they took.");
             say("{}", advice_for({Remedy::Action::compare_with_less_detail}, voice_));
         }
+    }
+
+    void operator()(const evidence::InsideBlocks& inside) {
+        const std::string ahead =
+            out_.behind.empty() ? "" : brief_name(trace_.launches.at(out_.behind.front()).name);
+        word_inside_finding(out_, inside, trace_, ahead, voice_);
     }
 
 private:

@@ -80,11 +80,12 @@ TEST(Findings, ATailIsWhatAnEvenSpreadWouldSaveAndRanksFirst) {
     EXPECT_THAT(tail.text, mentions("660 of the 1,188 blocks", "207.4 µs"));
 }
 
-TEST(Findings, ARecordedMatmulHasATailAndAPersistentAttentionKernelIsHealthy) {
+TEST(Findings, ARecordedMatmulHasATailAndAPersistentAttentionKernelHidesItsSchedule) {
     const WordedFinding tail = worded_findings(open_trace({"tests/data/h200/pytorch_matmul.smtrace"})).at(0);
     EXPECT_EQ(tail.kind, Kind::tail);
     EXPECT_THAT(tail.text, mentions("sm80_xmma_gemm", "264 of the 648 blocks"));
-    EXPECT_TRUE(worded_findings(open_trace({"tests/data/h200/pytorch_attention.smtrace"})).empty());
+    EXPECT_THAT(worded_findings(open_trace({"tests/data/h200/pytorch_attention.smtrace"})),
+                testing::ElementsAre(testing::Field(&Finding::kind, Kind::persistent_kernel)));
 }
 
 TEST(Findings, MandelbrotIsImbalancedAndItsChangeHasNoPredictedGain) {
