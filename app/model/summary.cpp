@@ -2,7 +2,9 @@
 
 #include "app/support/text.h"
 #include "core/analysis/estimated_stats.h"
+#include "core/analysis/inside_stats.h"
 #include "core/base/units.h"
+#include "core/text/inside_text.h"
 
 #include <cmath>
 
@@ -52,6 +54,7 @@ public:
         addOutcome();
         addBlocks();
         addOccupancy();
+        addInside();
         addResources();
         addProbe();
         addLaunchNotes();
@@ -144,6 +147,26 @@ private:
                  QString("Counts only the time that each %1 holds work, as Nsight Compute's achieved "
                          "occupancy does.")
                      .arg(toQt(m_words.sm))});
+        }
+    }
+
+    void addInside() {
+        const InsideStats inside = inside_stats(m_launch, m_stats);
+        const QString warps = toQt(m_words.warp) + 's';
+        if (inside.live_occupancy) {
+            add({"Occupancy of live " + warps, toQt(format_percent(*inside.live_occupancy)), Tone::plain,
+                 QString("Over elapsed time, without the %1 that have left their block.").arg(warps)});
+        }
+        if (inside.warps_recorded) {
+            addDetail({capitalized(m_words.warp) + "s recorded", toQt(format_count(*inside.warps_recorded))});
+        }
+        if (inside.turns) {
+            add({"Turns", toQt(turns_text(m_launch, inside)), Tone::plain,
+                 "Passes of the kernel's outermost loops, counted once for each block."});
+        }
+        if (inside.dependency_wait) {
+            add({"Waited for the launch before", timeText(*inside.dependency_wait), Tone::plain,
+                 "The longest wait of this programmatic dependent launch."});
         }
     }
 

@@ -28,7 +28,7 @@ struct WindowSettings {
     [[nodiscard]] QVariantMap toSection() const;
 
     /// The views that can be shown under the timeline.
-    static QStringList viewNames() { return {"launches", "durations", "grid"}; }
+    static QStringList viewNames() { return {"launches", "durations", "grid", "phases"}; }
     void addRecentFile(const QString& path);
     bool operator==(const WindowSettings&) const = default;
 };

@@ -9,6 +9,7 @@
 #include "app/ui/views/duration_histogram.h"
 #include "app/ui/views/grid_map.h"
 #include "app/ui/views/launch_list.h"
+#include "app/ui/views/phase_table.h"
 #include "app/ui/views/timeline/timeline_view.h"
 #include "app/ui/window/activity_bar.h"
 #include "app/ui/window/notice_bar.h"
@@ -77,6 +78,7 @@ QTabWidget* Panes::makeViews() {
     views->addTab(new LaunchList(m_view), "Launches");
     views->addTab(new DurationHistogram(m_view), "Block durations");
     views->addTab(new GridMap(m_view), "Grid map");
+    views->addTab(new PhaseTable(m_view), "Turns and phases");
     QPushButton* hide = makeLink("Hide  ");
     views->setCornerWidget(hide);
     const auto choose = [this](const QString& name) {
