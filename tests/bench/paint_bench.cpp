@@ -1,10 +1,6 @@
-#include "app/paint/bands/band_list.h"
 #include "app/paint/figure/figure.h"
-#include "app/paint/picture/painting.h"
 #include "app/ui/views/launch_listing.h"
-#include "tests/bench/measure.h"
-
-#include <QPainter>
+#include "tests/bench/screen.h"
 
 #include <benchmark/benchmark.h>
 
@@ -18,38 +14,6 @@ const TimelinePtr& uneven_timeline(std::int64_t blocks) {
     TimelinePtr& timeline = timelines[blocks];
     return timeline ? timeline : timeline = make_timeline(uneven_trace(blocks));
 }
-
-/// Does what the window does for a frame: lays it out, paints it, and blits it to the screen.
-class Screen {
-public:
-    double plain_ms() {
-        return milliseconds_for([&] {
-            image_.fill(Qt::white);
-            QPainter(&screen_).drawImage(0, 0, image_);
-        });
-    }
-
-    double frame_ms(const Scene& scene) {
-        return milliseconds_for([&] {
-            const Picture picture(scene, image_.rect().adjusted(10, 2, -18, -8), bandKinds());
-            paintFrame(image_, picture, cache_);
-            QPainter painter(&screen_);
-            painter.drawImage(0, 0, image_);
-            picture.paintSelection(painter);
-        });
-    }
-
-    void forget() { cache_ = {}; }
-
-private:
-    // Half a page apart: at the same place in their pages, some processors copy several times slower,
-    // which would flatter the ratio to a plain image.
-    static constexpr size_t stride = 1920 * 1080 + 512;
-    std::vector<QRgb> pixels_ = std::vector<QRgb>(2 * stride);
-    QImage image_{reinterpret_cast<uchar*>(pixels_.data()), 1920, 1080, QImage::Format_RGB32};
-    QImage screen_{reinterpret_cast<uchar*>(pixels_.data() + stride), 1920, 1080, QImage::Format_RGB32};
-    PaintCache cache_;
-};
 
 /// One trace at every zoom level, by steps of 2 until the view is 2 µs.
 class ZoomLevels {

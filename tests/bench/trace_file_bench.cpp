@@ -87,32 +87,6 @@ void open_million_launches(benchmark::State& state) {
 }
 BENCHMARK(open_million_launches)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
 
-void open_ten_million_ranges(benchmark::State& state) {
-    constexpr std::int64_t count = 10'000'000;
-    const test::ScratchDirectory scratch;
-    Trace trace = uneven_trace(count);
-    save_trace(trace, scratch / "blocks.smtrace");
-    // The same times again, as the phases of 1,000 blocks.
-    LaunchTrace& launch = trace.launches.front();
-    Inside& inside = launch.inside.edit();
-    const std::uint16_t label = inside.label_index({RangeLabel::Kind::phase, "tile"});
-    for (const Block& block : launch.blocks) {
-        inside.ranges.push_back({block.start, block.end, block.index % 1000, 0, label, block.index});
-    }
-    inside.sort();
-    launch.blocks.resize(1000);
-    save_trace(trace, scratch / "ranges.smtrace");
-    for ([[maybe_unused]] auto iteration : state) {
-        const OpenCost blocks = cost_of_opening(scratch / "blocks.smtrace", trace);
-        const OpenCost ranges = cost_of_opening(scratch / "ranges.smtrace", trace);
-        state.SetIterationTime(ranges.milliseconds / 1000);
-        state.counters = {{"blocks_ms", blocks.milliseconds},
-                          {"peak_bytes_a_block", blocks.peak_bytes / count},
-                          {"peak_bytes_a_range", ranges.peak_bytes / count}};
-    }
-}
-BENCHMARK(open_ten_million_ranges)->Iterations(1)->UseManualTime()->Unit(benchmark::kMillisecond);
-
 /// Times `work` at two sizes. Linear work takes ten times as long at the larger.
 void report_growth(benchmark::State& state, int size, const std::function<double(int)>& milliseconds_at) {
     for ([[maybe_unused]] auto iteration : state) {
