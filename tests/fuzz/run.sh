@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Builds the libFuzzer targets with clang under ASan and UBSan, and runs each for a while.
-# Usage: tests/fuzz/run.sh [SECONDS [RUN...]]    RUN is csv, json, nsys, smtrace, settings, kernels or cubin.
+# Usage: tests/fuzz/run.sh [SECONDS [RUN...]]    The runs are listed below, and in docs/importing.md.
 # An input that fails is left in build/fuzz/failures/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 seconds=${1:-300}
 runs=("${@:2}")
-((${#runs[@]} > 0)) || runs=(csv json nsys smtrace settings kernels cubin)
+((${#runs[@]} > 0)) || runs=(csv json proton iket regions nsys smtrace settings kernels cubin)
 build=build/fuzz
 samples=tests/data/imports
 
@@ -28,6 +28,9 @@ for run in "${runs[@]}"; do
         gzip -n <"$samples/blocks.csv" >"$corpus/blocks.csv.gz"
         ;;
     json) cp "$samples"/*.json "$samples"/examiner/*.json "$corpus" ;;
+    proton) cp "$samples"/inside/*.chrome_trace "$corpus" ;;
+    iket) cp "$samples"/inside/iket*.json "$corpus" ;;
+    regions) cp "$samples"/inside/{regions.json,turns.csv,turns.json} "$corpus" ;;
     nsys)
         rm -f "$corpus/seed.sqlite"
         python3 -c 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.stdin.read())' \
