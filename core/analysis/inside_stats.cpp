@@ -4,7 +4,9 @@
 #include "core/trace/turns.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
+#include <set>
 
 namespace smscope {
 namespace {
@@ -139,6 +141,19 @@ InsideStats inside_stats(const LaunchTrace& launch, const LaunchStats& of_blocks
         }
     });
     return stats;
+}
+
+std::vector<LaunchIndex> longest_with_inside(const Trace& trace, std::span<const LaunchIndex> launches) {
+    std::vector<LaunchIndex> chosen;
+    std::ranges::copy_if(launches, std::back_inserter(chosen),
+                         [&](LaunchIndex index) { return !trace.launches[index].inside->empty(); });
+    std::ranges::stable_sort(chosen, std::greater{},
+                             [&](LaunchIndex index) { return trace.launches[index].time.length(); });
+    std::set<std::string_view> kernels;
+    std::erase_if(chosen, [&](LaunchIndex index) {
+        return !kernels.insert(full_name_of(trace.launches[index])).second;
+    });
+    return chosen;
 }
 
 const WarpRange* longest_dependency_wait(const Inside& inside, std::span<const WarpRange> ranges) {

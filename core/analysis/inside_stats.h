@@ -20,6 +20,9 @@ struct InsideStats {
 /// Linear in the warps and ranges.
 InsideStats inside_stats(const LaunchTrace& launch, const LaunchStats& of_blocks);
 
+/// Of `launches` that have something inside their blocks, the longest of each kernel, the longest first.
+std::vector<LaunchIndex> longest_with_inside(const Trace& trace, std::span<const LaunchIndex> launches);
+
 /// Of `ranges`, which are some of `inside`'s; null if none is a wait.
 const WarpRange* longest_dependency_wait(const Inside& inside, std::span<const WarpRange> ranges);
 

@@ -2,13 +2,31 @@
 
 #include "core/base/text.h"
 #include "core/base/units.h"
-#include "core/text/text_table.h"
+#include "core/text/brief_name.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 namespace smscope {
+namespace {
+
+std::vector<std::string> inside_row(const Trace& trace, LaunchIndex index) {
+    const LaunchTrace& launch = trace.launches[index];
+    const LaunchStats of_blocks = launch_stats(trace, launch);
+    const InsideStats stats = inside_stats(launch, of_blocks);
+    const auto time = [&](Ticks ticks) { return format_ticks(static_cast<double>(ticks), trace.unit); };
+    const auto percent = [](std::optional<double> share) { return share ? format_percent(*share) : "?"; };
+    return {std::to_string(index),
+            time(launch.time.length()),
+            percent(of_blocks.achieved_occupancy),
+            percent(stats.live_occupancy),
+            stats.turns ? format_count(*stats.turns) : "-",
+            stats.dependency_wait ? time(*stats.dependency_wait) : "-",
+            launch.name.str()};
+}
+
+} // namespace
 
 std::string range_label_text(const RangeLabel& label) {
     switch (label.kind) {
@@ -52,29 +70,51 @@ std::vector<std::string> range_cells(const RangeGroup& group,
             length_text(static_cast<double>(group.median)), length_text(static_cast<double>(group.worst))};
 }
 
-std::string range_table_text(const Trace& trace, const LaunchTrace& launch) {
+std::optional<ReportTable> range_table(const Trace& trace, const LaunchTrace& launch) {
     constexpr size_t most_rows = 40;
     const std::vector<RangeGroup> groups = range_groups(launch);
     if (groups.empty()) {
         return {};
     }
-    TextRows rows;
-    rows.emplace_back(range_columns.begin(), range_columns.end()).emplace_back("Name");
-    for (const RangeGroup& group : std::span(groups).first(std::min(groups.size(), most_rows))) {
-        rows.push_back(range_cells(group, [&](double ticks) { return format_ticks(ticks, trace.unit); }));
-        rows.back().push_back(range_label_text(launch.inside->labels[group.label]));
+    ReportTable table{.title = "Turns and phases", .alignment = "rrrrrl"};
+    if (trace.launches.size() > 1) {
+        table.title += " of " + printable(brief_name(launch.name));
     }
-    std::string text =
-        "\nTurns and phases, with the share of their warps' time\n" + text_table(rows, "rrrrrl");
+    table.title += ", with the share of their warps' time";
     if (groups.size() > most_rows) {
-        text += fmt::format("  and {} more\n",
-                            format_count(static_cast<std::int64_t>(groups.size() - most_rows)));
+        table.title += fmt::format("; the top {} of {}", most_rows, format_count(std::ssize(groups)));
     }
     if (launch.inside->dropped_ranges > 0) {
-        text +=
-            fmt::format("  {} more ran, but were not kept.\n", format_count(launch.inside->dropped_ranges));
+        table.title +=
+            fmt::format("; {} more ran, but were not kept", format_count(launch.inside->dropped_ranges));
     }
-    return text;
+    table.rows.emplace_back(range_columns.begin(), range_columns.end()).emplace_back("Name");
+    for (const RangeGroup& group : std::span(groups).first(std::min(groups.size(), most_rows))) {
+        table.rows.push_back(
+            range_cells(group, [&](double ticks) { return format_ticks(ticks, trace.unit); }));
+        table.rows.back().push_back(range_label_text(launch.inside->labels[group.label]));
+    }
+    return table;
+}
+
+std::vector<ReportTable> inside_tables(const Report& report) {
+    const Trace& trace = report.trace;
+    std::vector<LaunchIndex> launches = longest_with_inside(trace, report.launches);
+    launches.resize(std::min(launches.size(), report.options.top));
+    if (launches.empty()) {
+        return {};
+    }
+    std::vector<ReportTable> tables{
+        {.title = "Inside the blocks of each kernel's longest launch",
+         .rows = {{"Launch", "Time", "Occupancy", "Of live warps", "Turns", "Waited", "Kernel"}},
+         .alignment = "rrrrrrl"}};
+    for (const LaunchIndex index : launches) {
+        tables.front().rows.push_back(inside_row(trace, index));
+        if (std::optional<ReportTable> table = range_table(trace, trace.launches[index])) {
+            tables.push_back(std::move(*table));
+        }
+    }
+    return tables;
 }
 
 } // namespace smscope

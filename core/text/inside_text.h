@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/inside_stats.h"
+#include "core/text/report_tables.h"
 
 #include <array>
 #include <functional>
@@ -23,7 +24,10 @@ inline constexpr std::array<std::string_view, 5> range_columns{"Count", "Total",
 /// A group's cells under them. `length_text` writes a number of ticks.
 std::vector<std::string> range_cells(const RangeGroup& group,
                                      const std::function<std::string(double)>& length_text);
-/// That table under a heading, for the text report; empty if the launch has no ranges.
-std::string range_table_text(const Trace& trace, const LaunchTrace& launch);
+/// That table for a report; empty if the launch has no ranges.
+std::optional<ReportTable> range_table(const Trace& trace, const LaunchTrace& launch);
+
+/// For a report that does not describe each launch: what is inside the blocks of each kernel's longest.
+std::vector<ReportTable> inside_tables(const Report& report);
 
 } // namespace smscope

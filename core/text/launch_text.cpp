@@ -103,8 +103,8 @@ std::string launch_text(const Trace& trace, const LaunchTrace& launch) {
         {"Unprobed time", ticks_text(trace, measured.unprobed_ns)},
         {"Result", results.at(static_cast<size_t>(measured.result))}};
     std::erase_if(rows, [](const auto& row) { return row.back().empty(); });
-    return fmt::format("{} ({})\n{}{}", printable(launch.name), to_string(launch.source),
-                       text_table(rows, "ll"), range_table_text(trace, launch));
+    return fmt::format("{} ({})\n{}", printable(launch.name), to_string(launch.source),
+                       text_table(rows, "ll"));
 }
 
 std::string launch_table_text(const Trace& trace, std::span<const LaunchIndex> launches) {

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/text/finding_text.h"
+#include "core/text/inside_text.h"
 #include "core/text/launch_text.h"
 #include "core/text/report_tables.h"
 
@@ -61,9 +62,17 @@ private:
         if (are_few && (!program_ || report_.options.all_launches)) {
             for (const LaunchIndex index : report_.launches) {
                 text_ += "\n" + launch_text(trace_, trace_.launches[index]);
+                if (const std::optional<ReportTable> table = range_table(trace_, trace_.launches[index])) {
+                    write_table(*table);
+                }
             }
-        } else if ((are_few && !report_.launches.empty()) || report_.options.all_launches) {
+            return;
+        }
+        if ((are_few && !report_.launches.empty()) || report_.options.all_launches) {
             text_ += "\n" + launch_table_text(trace_, report_.launches);
+        }
+        for (const ReportTable& table : inside_tables(report_)) {
+            write_table(table);
         }
     }
 

@@ -1,6 +1,7 @@
 #include "core/analysis/estimated_stats.h"
 #include "core/analysis/inside_stats.h"
 #include "core/text/finding_text.h"
+#include "core/text/inside_text.h"
 #include "core/text/report_text.h"
 #include "tests/support/error_message.h"
 #include "tests/support/recordings.h"
@@ -90,6 +91,18 @@ TEST(InsideStats, TheReportHasEveryFigureOfEachLabel) {
     EXPECT_EQ(launch["phases"][1]["count"], 1);
     EXPECT_THAT(report_text(Report(trace, {.all_launches = true})),
                 test::mentions("3, or 1.5 a block", "turns of tiles.cu:12", "for the launch before", "half"));
+}
+
+TEST(InsideStats, AProgramsReportLooksInsideEachKernelsLongestLaunch) {
+    Trace trace = trace_of_turns({{10, 10}});
+    trace.launches.resize(20, trace.launches[0]);
+    trace.launches[7] = trace_of_turns({{10, 10, 25}}).launches[0];
+    const std::vector<ReportTable> tables = inside_tables(Report(trace, {}));
+    ASSERT_EQ(tables.size(), 2);
+    ASSERT_EQ(tables[0].rows.size(), 2);
+    EXPECT_EQ(tables[0].rows[1][0], "7");
+    EXPECT_THAT(tables[1].rows.at(1), testing::ElementsAre("3", "45 µs", "100%", "10 µs", "25 µs", "turns"));
+    EXPECT_THAT(report_text(Report(trace, {})), test::mentions(tables[1].title));
 }
 
 TEST(InsideStats, TheKeysAreNullOrEmptyWhereNothingInsideWasRecorded) {
