@@ -39,8 +39,9 @@ int run_agent(const std::vector<std::string>& args) {
         fmt::print("{}\n", smscope::dump_json(smscope::list_gpus()));
         return 0;
     }
-    if (args[0] == smscope::self_test_flag && args.size() == 2) {
-        fmt::print("{}\n", smscope::dump_json(smscope::run_test_kernels(std::stoi(args[1]))));
+    const bool looks_inside = args[0] == smscope::self_test_inside_flag;
+    if ((looks_inside || args[0] == smscope::self_test_flag) && args.size() == 2) {
+        fmt::print("{}\n", smscope::dump_json(smscope::run_test_kernels(std::stoi(args[1]), looks_inside)));
         return 0;
     }
 #endif

@@ -11,7 +11,8 @@
 namespace smscope {
 namespace {
 
-constexpr std::array<std::string_view, 4> detail_names{"auto", "blocks", "starts", "kernels"};
+constexpr std::array<std::string_view, 6> detail_names{"auto",    "blocks", "starts",
+                                                       "kernels", "warps",  "loops"};
 constexpr std::array<std::string_view, 2> recorder_names{"twin", "hooks"};
 
 /// A flag as it was given.
@@ -104,7 +105,8 @@ void add_program_variable(RecordOptions& options, GivenFlag given) {
 constexpr RecordFlagRow record_flag_table[] = {
     {{"--detail", "LEVEL",
       "auto: every start, and every end where that is cheap (default); blocks: every start and end; starts: "
-      "ends may be inferred; kernels: kernel times and copies only"},
+      "ends may be inferred; kernels: kernel times and copies only; warps: each warp's start and end "
+      "too; loops: warps, and each turn of a kernel's outermost loops"},
      [](RecordOptions& to, GivenFlag given) { to.detail = given.choice<RecordDetail>(detail_names); },
      flag_values<&RecordOptions::detail>},
     {{"--recorder", "NAME",

@@ -9,7 +9,7 @@
 
 namespace smscope {
 
-enum class RecordDetail { automatic, blocks, starts, kernels };
+enum class RecordDetail { automatic, blocks, starts, kernels, warps, loops };
 std::string_view to_string(RecordDetail detail);
 
 /// Overrides the agent's choice of how blocks are recorded.

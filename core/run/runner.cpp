@@ -18,6 +18,7 @@ void drop_blocks(Trace& trace) {
     for (LaunchTrace& launch : trace.launches) {
         launch.blocks = {};
         launch.clocks = {};
+        launch.inside = {};
         launch.detail = BlockDetail::unrecorded;
     }
 }

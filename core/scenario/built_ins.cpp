@@ -50,6 +50,26 @@ void lay_out_gemm(Launch& launch, int sm_count) {
     launch.block.barriers = 1;
 }
 
+void lay_out_pipelined_gemm(Launch& launch, int sm_count) {
+    constexpr int default_stages = 3;
+    constexpr int all_barriers = 16; // The compiler cannot tell which of them the ring uses.
+    const int tile = launch.tile.value_or(largest_pipeline_tile);
+    const int stages = launch.stages.value_or(default_stages);
+    if (tile % pipeline_tile_step != 0 || tile > largest_pipeline_tile) {
+        fail(ErrorKind::does_not_fit, "The tile of pipelined-gemm is 32, 64, 96 or 128, not {}.", tile);
+    }
+    launch.tile = tile;
+    launch.stages = stages;
+    launch.block.threads = {producer_threads + consumer_threads};
+    launch.block.barriers = all_barriers;
+    needs_smem(launch, std::int64_t{stages} * gemm_depth * (2 * tile + stage_padding) * 4);
+
+    const std::int64_t across = blocks_for(launch.size.value_or(1), tile);
+    const std::int64_t blocks =
+        launch.grid ? launch.grid->count() : std::min<std::int64_t>(sm_count, across * across);
+    launch.grid = Dim3{static_cast<std::uint32_t>(blocks)};
+}
+
 void lay_out_reduction(Launch& launch, int sm_count) {
     thread_per_item(launch, sm_count);
     needs_smem(launch, thread_count(launch) * 4);
@@ -102,6 +122,14 @@ const std::vector<BuiltInSpec>& built_ins() {
          .max_size = 8192,
          .size_unit = "rows",
          .lay_out = lay_out_gemm},
+        {.name = "pipelined-gemm",
+         .summary = "Multiplies matrices in persistent blocks, whose producer warps feed their consumers "
+                    "through stages. It names its phases.",
+         .default_size = 2048,
+         .max_size = 8192,
+         .size_unit = "rows",
+         .default_regs = 168,
+         .lay_out = lay_out_pipelined_gemm},
         {.name = "reduction",
          .summary = "Sums a vector by a tree in shared memory.",
          .default_size = 16 * mega,
@@ -175,6 +203,11 @@ const BuiltInSpec* built_in_of(const Launch& launch) {
     return workload != nullptr ? &spec_of(*workload) : nullptr;
 }
 
+bool is_pipelined(const Launch& launch) {
+    const auto* workload = std::get_if<BuiltIn>(&launch.workload);
+    return workload != nullptr && workload->name == "pipelined-gemm";
+}
+
 bool has_variants(const Launch& launch) {
     const BuiltInSpec* spec = built_in_of(launch);
     return spec != nullptr && !spec->variants.empty();
@@ -183,11 +216,11 @@ bool has_variants(const Launch& launch) {
 bool takes_grid(const Launch& launch) {
     const BuiltInSpec* spec = built_in_of(launch);
     const bool loops_over_tasks = launch.variant == "shares" || launch.variant == "queue";
-    return spec == nullptr || (spec->name == "uneven" && loops_over_tasks);
+    return spec == nullptr || is_pipelined(launch) || (spec->name == "uneven" && loops_over_tasks);
 }
 
 bool takes_tile(const Launch& launch) {
-    return built_in_of(launch) != nullptr && launch.variant.starts_with("tiled");
+    return is_pipelined(launch) || (built_in_of(launch) != nullptr && launch.variant.starts_with("tiled"));
 }
 
 } // namespace smscope

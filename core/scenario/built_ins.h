@@ -12,6 +12,7 @@ struct BuiltInSpec {
     std::int64_t default_size = 0;
     std::int64_t max_size = 0;
     std::string size_unit;
+    int default_regs = 0; ///< The cap unless the launch has one; 0 for the usual.
     /// Sets the grid, the block's shape and the least shared memory from the size and variant.
     void (*lay_out)(Launch& launch, int sm_count) = nullptr;
 };
@@ -21,6 +22,8 @@ const BuiltInSpec& spec_of(const BuiltIn& workload);
 /// Null unless the launch runs a built-in workload.
 const BuiltInSpec* built_in_of(const Launch& launch);
 
+/// Whether it runs pipelined-gemm, which has stages, square tiles and a block of its own.
+bool is_pipelined(const Launch& launch);
 bool has_variants(const Launch& launch);
 /// Whether the grid is the user's to choose, not derived from a problem size.
 bool takes_grid(const Launch& launch);

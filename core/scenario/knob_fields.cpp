@@ -5,6 +5,7 @@
 #include "core/base/units.h"
 #include "core/scenario/total_threads.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace smscope {
@@ -63,6 +64,26 @@ KnobField total_threads_field() {
     return {.kind = KnobKind::shape, .set = set, .get = get};
 }
 
+const std::vector<std::string>& launch_detail_names() {
+    static const std::vector<std::string> names{"blocks", "warps", "loops"};
+    return names;
+}
+
+KnobField detail_field() {
+    const auto set = [](Scenario& /*scenario*/, Launch& launch, std::string_view text) {
+        const std::vector<std::string>& names = launch_detail_names();
+        const auto found = text.empty() ? names.begin() : std::ranges::find(names, text);
+        if (found == names.end()) {
+            fail(ErrorKind::bad_input, "'{}' must be blocks, warps or loops.", text);
+        }
+        launch.detail = static_cast<LaunchDetail>(found - names.begin());
+    };
+    const auto get = [](const Scenario& /*scenario*/, const Launch& launch) -> Json {
+        return launch_detail_names().at(static_cast<size_t>(launch.detail));
+    };
+    return {.kind = KnobKind::choice, .set = set, .get = get};
+}
+
 KnobField workload_field() {
     const auto set = [](Scenario& /*scenario*/, Launch& launch, std::string_view text) {
         Workload chosen = text.empty() ? Workload{} : parse_workload(text);
@@ -70,6 +91,7 @@ KnobField workload_field() {
             launch.variant.clear();
             launch.size.reset();
             launch.tile.reset();
+            launch.stages.reset();
         }
         launch.workload = std::move(chosen);
     };

@@ -93,10 +93,14 @@ KnobField knob_field() {
     return {.kind = Parser::kind, .of_scenario = of_scenario, .set = set, .get = get};
 }
 
-/// Choosing a workload also drops the variant, size and tile that belonged to the one before.
+/// Choosing a workload also drops the variant, size, tile and stages that belonged to the one before.
 KnobField workload_field();
 /// A number, or a list of sides.
 KnobField total_threads_field();
+
+/// In the order of LaunchDetail.
+const std::vector<std::string>& launch_detail_names();
+KnobField detail_field();
 
 /// For a plain number of the block, of which more leaves room for fewer blocks.
 template <int BlockShape::* Member>

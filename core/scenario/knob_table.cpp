@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/scenario/built_ins.h"
 #include "core/scenario/knob_fields.h"
+#include "core/scenario/workload_constants.h"
 
 #include <fmt/core.h>
 
@@ -42,6 +43,16 @@ KnobScale variant_scale(Where where) {
 KnobScale size_scale(Where where) {
     const BuiltInSpec& spec = *built_in_of(where.launch);
     return {.min = 32, .max = double(spec.max_size), .step = 32, .logarithmic = true, .unit = spec.size_unit};
+}
+
+KnobScale tile_scale(Where where) {
+    if (is_pipelined(where.launch)) {
+        return {.min = pipeline_tile_step,
+                .max = largest_pipeline_tile,
+                .step = pipeline_tile_step,
+                .unit = "rows"};
+    }
+    return {.min = 32, .max = 10000, .step = 32, .logarithmic = true, .unit = "elements"};
 }
 
 KnobScale block_scale(Where where) {
@@ -143,15 +154,20 @@ std::vector<KnobSpec> make_knob_table() {
         {.key = "tile",
          .field = knob_field<&Launch::tile, Whole<1, 1 << 20>>(),
          .label = "Tile",
-         .help = "Elements staged through shared memory at a time",
+         .help = "Elements staged through shared memory at a time; for pipelined-gemm, the side of a tile",
          .slider = slider(2),
-         .scale =
-             [](Where) {
-                 return KnobScale{
-                     .min = 32, .max = 10000, .step = 32, .logarithmic = true, .unit = "elements"};
-             },
+         .scale = tile_scale,
          .in_launch = [](Where where) { return takes_tile(where.launch); },
-         .needs = "a tiled variant"},
+         .needs = "a tiled variant, or pipelined-gemm"},
+        {.key = "stages",
+         .field = knob_field<&Launch::stages, Whole<1, most_pipeline_stages>>(),
+         .label = "Stages",
+         .help = "How many slices the producers may load ahead of the consumers",
+         .slider = slider(2),
+         .scale = [](Where) { return KnobScale{.min = 1, .max = most_pipeline_stages}; },
+         .yields_its_name = true,
+         .in_launch = [](Where where) { return is_pipelined(where.launch); },
+         .needs = "the workload pipelined-gemm"},
         {.key = knob_key::block,
          .field = knob_field<&BlockShape::threads, Shape>(),
          .placeholder = "SHAPE",
@@ -160,7 +176,9 @@ std::vector<KnobSpec> make_knob_table() {
          .slider = slider(3),
          .scale = block_scale,
          .expression = ExpressionUse::value,
-         .occupancy = threads_axis()},
+         .occupancy = threads_axis(),
+         .in_launch = [](Where where) { return !is_pipelined(where.launch); },
+         .needs = "a workload whose code does not fix its block"},
         {.key = knob_key::total_threads,
          .field = total_threads_field(),
          .label = "Total {thread}s",
@@ -169,7 +187,7 @@ std::vector<KnobSpec> make_knob_table() {
          .scale = [](Where) { return KnobScale{.min = 32, .max = 1e9, .step = 32, .logarithmic = true}; },
          .expression = ExpressionUse::value,
          .yields_its_name = true,
-         .in_launch = [](Where where) { return takes_grid(where.launch); },
+         .in_launch = [](Where where) { return takes_grid(where.launch) && !is_pipelined(where.launch); },
          .needs = "a workload whose grid does not follow from its problem size and block"},
         {.key = knob_key::grid,
          .field = knob_field<&Launch::grid, Shape>(),
@@ -268,6 +286,18 @@ std::vector<KnobSpec> make_knob_table() {
          .in_launch = [](Where where) { return is_spin(where.launch) && can_change_code(where); },
          .changes_time = [](Where where) { return !in_the_model(where); },
          .needs = "a GPU, and a workload that only waits"},
+        {.key = "detail",
+         .field = detail_field(),
+         .placeholder = "LEVEL",
+         .label = "Detail",
+         .help = "How far into each block a GPU measures. blocks: its start and end; warps: each warp's too; "
+                 "loops: warps, and each turn of the kernel's outermost loops",
+         .slider = slider(13),
+         .scale = [](Where) { return KnobScale{.choices = launch_detail_names()}; },
+         .yields_its_name = true,
+         .in_launch = [](Where where) { return !in_the_model(where); },
+         .changes_time = [](Where) { return false; },
+         .needs = "a GPU, and no sweep, since it changes only what is measured"},
         {.key = "stream",
          .field = knob_field<&Launch::stream, Count>(),
          .label = "Stream",

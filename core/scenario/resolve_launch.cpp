@@ -82,6 +82,9 @@ void lay_out_built_in(Launch& launch, const BuiltInSpec& spec, int sm_count) {
         fail(ErrorKind::does_not_fit, "The size of {} is at most {}, not {}.", spec.name,
              format_count(spec.max_size), format_count(*launch.size));
     }
+    if (launch.block.regs == 0) {
+        launch.block.regs = spec.default_regs;
+    }
     assume_registers(launch);
     spec.lay_out(launch, sm_count);
 }

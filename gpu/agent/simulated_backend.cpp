@@ -1,3 +1,4 @@
+#include "core/base/math.h"
 #include "core/device/catalogue.h"
 #include "core/run/simulate/simulate.h"
 #include "gpu/agent/backend.h"
@@ -7,6 +8,23 @@
 
 namespace smscope {
 namespace {
+
+/// The model knows nothing of a block's inside, so each warp lives as long as its block. In a block that
+/// exits early, all but the first leave at once.
+void add_simulated_warps(const Launch& asked, const Architecture& arch, LaunchTrace& launch) {
+    const std::int64_t warps =
+        ceil_div<std::int64_t>(launch.shape.value_or(BlockShape{}).threads.count(), arch.warp_size);
+    for (const Block& block : launch.blocks) {
+        for (std::uint16_t index = 0; index < warps; ++index) {
+            const bool leaves_at_once = asked.early_exit && index > 0;
+            launch.inside.edit().warps.push_back({.start = block.start,
+                                                  .end = leaves_at_once ? block.start : block.end,
+                                                  .block = block.index,
+                                                  .index = index});
+        }
+    }
+    launch.inside.edit().sort();
+}
 
 class SimulatedBackend final : public Backend {
 public:
@@ -35,6 +53,11 @@ public:
         std::this_thread::sleep_for(std::min<std::chrono::duration<double>>(length, timeout));
         if (length > timeout) {
             throw timeout_error(options.timeout_s);
+        }
+        for (LaunchIndex index = 0; index < trace.launches.size(); ++index) {
+            if (const Launch& asked = scenario.launches.at(index); asked.detail != LaunchDetail::blocks) {
+                add_simulated_warps(asked, trace.devices.front().arch, trace.launches[index]);
+            }
         }
         if (!options.keep_blocks) {
             drop_blocks(trace);

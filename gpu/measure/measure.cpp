@@ -38,7 +38,7 @@ void compile_launch(Rig& rig, Launch resolved, LaunchTrace& launch) {
     resolved.block = compiled.shape;
     resolved.cluster = compiled.cluster;
     check_launch_fits(resolved, rig.device());
-    launch.recorder = Recorder::probe;
+    launch.recorder = compiled.recorder;
     launch.shape = compiled.shape;
     launch.cluster = compiled.cluster;
     launch.measurements.edit().local_bytes = compiled.local_bytes;

@@ -17,6 +17,7 @@ enum class Probing { with_probe, without_probe };
 struct CompiledLaunch {
     BlockShape shape;
     Dim3 cluster;
+    Recorder recorder = Recorder::probe;
     /// These two are empty for a kernel that is built to have just the registers that were asked for.
     std::optional<int> local_bytes;
     std::optional<int> unprobed_regs;

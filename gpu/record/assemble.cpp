@@ -7,6 +7,7 @@
 #include "gpu/record/untouched_times.h"
 
 #include <algorithm>
+#include <array>
 
 namespace smscope {
 namespace {
@@ -74,18 +75,28 @@ void add_spans(Trace& trace, const ProcessLog& log, int process, const RecordedG
     }
 }
 
+bool tells_of_loss_inside(const Note& note) {
+    constexpr std::array codes{NoteCode::sites_left_out,     NoteCode::turns_past_budget,
+                               NoteCode::turns_past_buffer,  NoteCode::depth_reduced,
+                               NoteCode::phases_past_budget, NoteCode::phases_unpaired};
+    return std::ranges::count(codes, note.code) > 0;
+}
+
 void note_losses(Trace& trace) {
     std::int64_t unrecorded = 0;
     std::int64_t untouched = 0;
     std::int64_t dropped = 0;
+    std::int64_t lacking_inside = 0;
     for (const LaunchTrace& launch : trace.launches) {
         unrecorded += launch.detail == BlockDetail::unrecorded ? 1 : 0;
         untouched += std::ranges::count(launch.notes, NoteCode::ran_untouched, &Note::code);
         dropped += launch.detail != BlockDetail::unrecorded ? launch.dropped_blocks : 0;
+        lacking_inside += std::ranges::any_of(launch.notes, tells_of_loss_inside) ? 1 : 0;
     }
     for (const auto& [code, count] : {std::pair{NoteCode::launches_unrecorded, unrecorded},
                                       {NoteCode::launches_untouched, untouched},
-                                      {NoteCode::blocks_dropped, dropped}}) {
+                                      {NoteCode::blocks_dropped, dropped},
+                                      {NoteCode::launches_lack_inside, lacking_inside}}) {
         if (count > 0) {
             trace.notes.push_back({code, {count}});
         }

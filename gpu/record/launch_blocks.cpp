@@ -100,6 +100,7 @@ void take_blocks(LaunchTrace& launch, DecodedBlocks decoded, const spool::Fetche
     if (cancelled > 0) {
         launch.notes.push_back({NoteCode::blocks_cancelled, {cancelled}});
     }
+    decoded.give_inside_to(launch);
 }
 
 void complete_from_starts(LaunchTrace& launch, const spool::Launch& logged, const Device& device,
@@ -155,7 +156,11 @@ std::vector<char> load_launch_blocks(const ProcessLog& log, spool::Method method
         if (records.size() < logged.records.bytes) {
             return;
         }
-        DecodedBlocks decoded = vendor.decode(method, logged, records, *clock);
+        LaunchBytes bytes{.records = records};
+        if (const auto names = log.texts.find(logged.records.site_names); names != log.texts.end()) {
+            bytes.site_names = names->second;
+        }
+        DecodedBlocks decoded = vendor.decode(method, logged, bytes, *clock);
         clock_mhz[at] = decoded.clock_mhz;
         did_not_run[at] =
             logged.in_graph && fetched->had_ended && decoded.unstarted == logged.grid.count() ? 1 : 0;

@@ -76,12 +76,7 @@ std::optional<int> RecordedGpus::index_of(const ProcessLog& log, std::int32_t or
 
 void RecordedGpus::move_to_host_time(LaunchTrace& launch) const {
     // One offset for the whole launch keeps its durations exact.
-    const Ticks offset = clocks_[launch.device].offset_at(launch.time.start);
-    launch.time = {launch.time.start + offset, launch.time.end + offset};
-    for (Block& block : launch.blocks) {
-        block.start += offset;
-        block.end += offset;
-    }
+    shift_launch(launch, clocks_[launch.device].offset_at(launch.time.start));
 }
 
 } // namespace smscope

@@ -16,6 +16,12 @@ struct Injection {
     std::optional<RecorderCost> cost; ///< As calibrated on this machine's GPU.
 };
 
+/// What the spool holds for one launch, besides its entry.
+struct LaunchBytes {
+    std::string_view records;
+    std::string_view site_names; ///< The text of spool::Records::site_names.
+};
+
 struct DecodedBlocks {
     /// In the GPU's time. Those without ends have their first warp's hardware slot as their `simd`.
     std::vector<Block> blocks;
@@ -23,6 +29,16 @@ struct DecodedBlocks {
     /// Blocks that are known never to have started. In a launch that has ended, they were cancelled.
     std::int64_t unstarted = 0;
     double clock_mhz = 0;
+    Inside inside;           ///< In the GPU's time, and not sorted.
+    std::vector<Note> notes; ///< On what `inside` lacks.
+
+    /// Moves those two into the launch.
+    void give_inside_to(LaunchTrace& launch) {
+        if (inside != Inside{}) {
+            launch.inside = std::move(inside);
+        }
+        launch.notes.insert(launch.notes.end(), notes.begin(), notes.end());
+    }
 };
 
 /// What recording needs from one maker of GPUs. The rest of gpu/record serves them all.
@@ -37,7 +53,7 @@ public:
 
     /// Reads one launch's records. `clock` is a recent reading from the same GPU. Thread-safe.
     [[nodiscard]] virtual DecodedBlocks decode(spool::Method method, const spool::Launch& launch,
-                                               std::string_view records, const spool::Clock& clock) const = 0;
+                                               const LaunchBytes& bytes, const spool::Clock& clock) const = 0;
 
     /// A note for a launch that recording has probably slowed.
     [[nodiscard]] virtual std::optional<Note> distortion_of(const LaunchTrace& launch,

@@ -1,7 +1,7 @@
 add_subdirectory(twin)
 
 smscope_subfolders(folders)
-list(FILTER folders EXCLUDE REGEX "^twin")
+list(FILTER folders EXCLUDE REGEX "^(twin|fake_run)")
 if(NOT SMSCOPE_HAVE_CUDA)
   list(REMOVE_ITEM folders inject launch)
 endif()
@@ -17,4 +17,8 @@ if(SMSCOPE_HAVE_CUDA)
   # The parts of the injected library that call no CUDA function.
   set(inject ${PROJECT_SOURCE_DIR}/gpu/cuda/inject)
   target_sources(gpu_tests PRIVATE ${inject}/collect/backlog.cpp ${inject}/graphs/kernel_order.cpp)
+
+  # A program of its own, since a process can load only one driver.
+  smscope_test(fake_run_tests fake_run)
+  target_link_libraries(fake_run_tests PRIVATE smscope_gpu smscope-fake-driver GTest::gtest_main)
 endif()

@@ -6,10 +6,13 @@
 #include "gpu/cuda/driver/gpu_info.h"
 #include "gpu/cuda/kernel_file/signatures.h"
 #include "gpu/cuda/record/agent_files.h"
+#include "gpu/cuda/record/cuda_recording.h"
 #include "gpu/measure/measure.h"
+#include "gpu/record/spool_folder.h"
 #include "gpu/system/other_processes.h"
 
 #include <chrono>
+#include <set>
 
 namespace smscope {
 namespace {
@@ -54,6 +57,9 @@ public:
 
     Trace run(const Scenario& scenario, const RunOptions& options, const Progress& progress) override {
         Gpu& gpu = open(options.gpu, progress);
+        for (const Launch& launch : scenario.launches) {
+            require_tested_twins(options.gpu, launch.detail, progress);
+        }
         gpu.begin_run(options.timeout_s);
         compiler_.begin_run();
         CudaRig rig(gpu, compiler_, scenario, options.reference);
@@ -82,6 +88,18 @@ private:
         return *known;
     }
 
+    /// No twin runs here unless one could run in a recording.
+    void require_tested_twins(int gpu, LaunchDetail detail, const Progress& progress) {
+        if (detail == LaunchDetail::blocks || tested_twins_.contains({gpu, detail})) {
+            return;
+        }
+        const RecordOptions options{
+            .gpu = gpu, .detail = detail == LaunchDetail::loops ? RecordDetail::loops : RecordDetail::warps};
+        // The plan fails unless twins pass their self-test.
+        static_cast<void>(CudaRecording().plan(options, settings_for(options), progress));
+        tested_twins_.emplace(gpu, detail);
+    }
+
     /// Asking takes longer than a short run, so the answer is kept while a knob is being dragged.
     const std::optional<Note>& sharing_warning(int gpu) {
         const auto now = std::chrono::steady_clock::now();
@@ -95,6 +113,7 @@ private:
 
     std::map<int, std::unique_ptr<Gpu>> gpus_;
     std::map<int, std::pair<std::chrono::steady_clock::time_point, std::optional<Note>>> sharing_;
+    std::set<std::pair<int, LaunchDetail>> tested_twins_;
     KernelCompiler compiler_;
 };
 

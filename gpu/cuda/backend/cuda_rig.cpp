@@ -24,6 +24,7 @@ CompiledLaunch CudaRig::add_launch(const Launch& resolved) {
     const Kernel& probed = job.kernel(Probing::with_probe);
     const KernelCall call = job.call(Pass::timing);
     CompiledLaunch compiled{.shape = resolved.block, .cluster = call.cluster};
+    compiled.recorder = probed.as_twin() ? Recorder::twin : Recorder::probe;
     compiled.shape.regs = probed.attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
     compiled.shape.smem_bytes = probed.attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + call.dynamic_smem;
     compiled.shape.barriers = job.barriers().value_or(resolved.block.barriers);
@@ -44,8 +45,7 @@ void CudaRig::run_alone(LaunchIndex launch, Pass pass, Probing probing) {
 }
 
 std::optional<double> CudaRig::read_blocks(bool keep_clocks, std::vector<LaunchTrace>& launches) {
-    const ProbedRun run = download_records(gpu_, launches_, last_issued_);
-    const double mhz = decode_records(run.records, run.clocks, keep_clocks, launches);
+    const double mhz = read_probed_run(gpu_, launches_, last_issued_, keep_clocks, launches);
     return mhz > 0 ? std::optional(mhz) : std::nullopt;
 }
 

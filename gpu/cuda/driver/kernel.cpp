@@ -2,8 +2,11 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "gpu/cuda/probe/instrument.h"
 
 #include <array>
+#include <functional>
+#include <utility>
 
 namespace smscope {
 namespace {
@@ -19,15 +22,20 @@ bool lower_minor_version(std::string& ptx) {
     return true;
 }
 
-CUmodule load_module(std::string ptx) {
-    std::array<char, 8192> log{};
-    CUmodule module = nullptr;
+/// What the driver's compiler is given to write its errors in.
+struct CompilerLog {
+    std::array<char, 8192> text{};
+    std::vector<CUjit_option> options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    std::vector<void*> values{text.data(), reinterpret_cast<void*>(text.size() - 1)};
+};
+
+void compile_ptx(std::string ptx, const std::function<CUresult(std::string&, CompilerLog&)>& attempt) {
+    std::string errors;
     CUresult result = CUDA_SUCCESS;
     do {
-        std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-        std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
-        result =
-            cuda().cuModuleLoadDataEx(&module, ptx.c_str(), options.size(), options.data(), values.data());
+        CompilerLog log;
+        result = attempt(ptx, log);
+        errors = log.text.data();
     } while (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && lower_minor_version(ptx));
 
     if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
@@ -39,20 +47,95 @@ CUmodule load_module(std::string ptx) {
     }
     if (result == CUDA_ERROR_INVALID_PTX || result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
         result == CUDA_ERROR_INVALID_IMAGE) {
-        fail(ErrorKind::bad_input, "The driver cannot compile the PTX for this GPU:\n{}", trim(log.data()));
+        fail(ErrorKind::bad_input, "The driver cannot compile the PTX for this GPU:\n{}", trim(errors));
     }
     check_cuda(result, "loading the kernel");
+}
+
+CUmodule load_module(const std::string& ptx) {
+    CUmodule module = nullptr;
+    compile_ptx(ptx, [&](const std::string& text, CompilerLog& log) {
+        return cuda().cuModuleLoadDataEx(&module, text.c_str(), log.options.size(), log.options.data(),
+                                         log.values.data());
+    });
     return module;
+}
+
+/// Only the driver's linker hands out the machine code that it makes.
+std::vector<std::byte> machine_code_of(const std::string& ptx) {
+    std::vector<std::byte> cubin;
+    compile_ptx(ptx, [&](std::string& text, CompilerLog& log) {
+        log.options.push_back(CU_JIT_GENERATE_LINE_INFO);
+        log.values.push_back(reinterpret_cast<void*>(1));
+        CUlinkState link = nullptr;
+        check_cuda(cuda().cuLinkCreate(log.options.size(), log.options.data(), log.values.data(), &link),
+                   "starting the linker");
+        const std::unique_ptr<CUlinkState_st, CUresult (*)(CUlinkState)> owner(link, cuda().cuLinkDestroy);
+        CUresult result = cuda().cuLinkAddData(link, CU_JIT_INPUT_PTX, text.data(), text.size() + 1, "kernel",
+                                               0, nullptr, nullptr);
+        void* image = nullptr;
+        size_t bytes = 0;
+        if (result == CUDA_SUCCESS) {
+            result = cuda().cuLinkComplete(link, &image, &bytes);
+        }
+        if (result == CUDA_SUCCESS) {
+            cubin.assign(static_cast<const std::byte*>(image), static_cast<const std::byte*>(image) + bytes);
+        }
+        return result;
+    });
+    return cubin;
+}
+
+CUmodule load_machine_code(const std::vector<std::byte>& cubin) {
+    CUmodule module = nullptr;
+    check_cuda(cuda().cuModuleLoadData(&module, cubin.data()), "loading the kernel's twin");
+    return module;
+}
+
+template <typename Made>
+Made unless_refused(std::variant<Made, twin::Refusal> outcome) {
+    if (const auto* refusal = std::get_if<twin::Refusal>(&outcome)) {
+        fail(ErrorKind::bad_input, "The kernel can have no twin, so only its blocks can be measured. {}{}",
+             twin::describe(refusal->reason), refusal->detail.empty() ? "" : " (" + refusal->detail + ")");
+    }
+    return std::get<Made>(std::move(outcome));
 }
 
 } // namespace
 
-Kernel::Kernel(std::string ptx, const std::string& entry) : ptx_(std::move(ptx)), module_(load_module(ptx_)) {
-    check_cuda(cuda().cuModuleGetFunction(&function_, module_, entry.c_str()), "finding the kernel");
+void Kernel::UnloadModule::operator()(CUmodule module) const {
+    cuda().cuModuleUnload(module);
 }
 
-Kernel::~Kernel() {
-    cuda().cuModuleUnload(module_);
+Kernel::Kernel(std::string ptx, const std::string& entry)
+    : ptx_(std::move(ptx)), phase_log_name_(phase_log_variable(ptx_)), module_(load_module(ptx_)) {
+    check_cuda(cuda().cuModuleGetFunction(&function_, module_.get(), entry.c_str()), "finding the kernel");
+}
+
+Kernel::Kernel(std::string ptx, const std::string& entry, twin::Options options) : ptx_(std::move(ptx)) {
+    const std::vector<std::byte> cubin = machine_code_of(ptx_);
+    module_.reset(load_machine_code(cubin));
+    options.copies_constants = true;
+    options.address_of = [&](const std::string& name) -> std::optional<std::uint64_t> {
+        CUdeviceptr address = 0;
+        const CUresult result = cuda().cuModuleGetGlobal(&address, nullptr, module_.get(), name.c_str());
+        return result == CUDA_SUCCESS ? std::optional(address) : std::nullopt;
+    };
+    twin::Twin made = unless_refused(unless_refused(twin::Cubin::read(cubin)).make_twin(entry, options));
+    twin_module_.reset(load_machine_code(std::exchange(made.image, {})));
+    twin_ = std::move(made);
+    check_cuda(cuda().cuModuleGetFunction(&function_, twin_module_.get(), entry.c_str()),
+               "finding the kernel's twin");
+}
+
+void Kernel::copy_constants() const {
+    if (twin_ && twin_->constants) {
+        const char* doing = "copying the kernel's constants";
+        CUdeviceptr bank = 0;
+        check_cuda(cuda().cuModuleGetGlobal(&bank, nullptr, twin_module_.get(), twin::constants_symbol),
+                   doing);
+        check_cuda(cuda().cuMemcpyDtoD(bank, twin_->constants->source, twin_->constants->bytes), doing);
+    }
 }
 
 int Kernel::attribute(CUfunction_attribute which) const {
@@ -65,7 +148,7 @@ CUdeviceptr Kernel::variable(const std::string& name) {
     const auto [entry, is_new] = variables_.try_emplace(name);
     // Asking for one that is not there would show as an error under compute-sanitizer.
     if (is_new && ptx_.find(name) != std::string::npos) {
-        check_cuda(cuda().cuModuleGetGlobal(&entry->second, nullptr, module_, name.c_str()),
+        check_cuda(cuda().cuModuleGetGlobal(&entry->second, nullptr, module_.get(), name.c_str()),
                    "finding a variable");
     }
     return entry->second;

@@ -2,8 +2,10 @@
 
 #include "core/base/dim3.h"
 #include "gpu/cuda/driver/driver.h"
+#include "gpu/cuda/twin/twin.h"
 
 #include <map>
+#include <memory>
 #include <optional>
 
 namespace smscope {
@@ -26,9 +28,17 @@ std::string bytes_of(const T& value) {
 class Kernel {
 public:
     Kernel(std::string ptx, const std::string& entry);
-    ~Kernel();
+    /// The kernel's twin runs in its place. Fails with the reason if it can have none.
+    Kernel(std::string ptx, const std::string& entry, twin::Options options);
     Kernel(const Kernel&) = delete;
     Kernel& operator=(const Kernel&) = delete;
+
+    /// The variable() that tells its phases where their log is. Empty if it has none, or is a twin.
+    [[nodiscard]] const std::string& phase_log_name() const { return phase_log_name_; }
+    /// Without its image. A twin takes an added parameter, and needs copy_constants() before each launch.
+    [[nodiscard]] const std::optional<twin::Twin>& as_twin() const { return twin_; }
+    /// In the default stream.
+    void copy_constants() const;
 
     [[nodiscard]] int attribute(CUfunction_attribute which) const;
     /// The address of a module-level variable; 0 if there is none of that name.
@@ -39,10 +49,18 @@ public:
     void launch(const KernelCall& call, CUstream stream, std::optional<int> priority = {}) const;
 
 private:
+    struct UnloadModule {
+        void operator()(CUmodule module) const;
+    };
+    using Module = std::unique_ptr<CUmod_st, UnloadModule>;
+
     void set(CUfunction_attribute which, int& current, int wanted);
 
     std::string ptx_;
-    CUmodule module_ = nullptr;
+    std::string phase_log_name_;
+    Module module_; ///< Holds the variables, for a twin too.
+    Module twin_module_;
+    std::optional<twin::Twin> twin_;
     CUfunction function_ = nullptr;
     std::map<std::string, CUdeviceptr> variables_;
     int dynamic_smem_ = -1;

@@ -23,7 +23,8 @@
 namespace smscope {
 namespace embedded {
 std::string_view standard_headers();
-}
+std::string_view probe_header();
+} // namespace embedded
 namespace {
 
 const SharedLibrary& nvrtc() {
@@ -72,9 +73,12 @@ NvrtcOutcome run_nvrtc(const std::string& source, const std::string& path,
         headers.push_back(name == "limits" || name == "type_traits" ? with_library.c_str()
                                                                     : embedded::standard_headers().data());
     }
+    std::vector<const char*> names = host_headers;
+    names.push_back("smscope/probe.cuh");
+    headers.push_back(embedded::probe_header().data());
     nvrtcProgram program = nullptr;
     NVRTC(nvrtcCreateProgram)(&program, source.c_str(), path.c_str(), static_cast<int>(headers.size()),
-                              headers.data(), host_headers.data());
+                              headers.data(), names.data());
     const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
                                                                               NVRTC(nvrtcDestroyProgram));
     for (const std::string& instance : instances) {
@@ -179,6 +183,9 @@ std::vector<std::string> compile_options(const Launch& launch, const Architectur
         "-I" + std::filesystem::absolute(kernel_file_of(launch).path).parent_path().string()};
     for (const std::string& folder : launch.include_dirs) {
         options.push_back("-I" + folder);
+    }
+    if (launch.detail == LaunchDetail::loops) {
+        options.emplace_back("-lineinfo"); // It names the loops.
     }
     static const std::vector<std::filesystem::path> roots = nvidia_roots();
     for (const auto& root : roots) {

@@ -34,6 +34,15 @@ Kernel& Gpu::kernel(const std::string& module, const KernelBuild& build, const P
     });
 }
 
+Kernel& Gpu::twin_of(const std::string& module, const KernelBuild& build, const PtxSource& ptx,
+                     const twin::Options& options) {
+    const std::string key = fmt::format("{} {} {} twin {} {} {} {}", module, build.entry, build.max_registers,
+                                        static_cast<int>(options.depth), options.ranks.grid,
+                                        options.ranks.block, options.stamp_budget);
+    return kernels_.get(
+        key, [&] { return std::make_unique<Kernel>(build_kernel_ptx(ptx(), build), build.entry, options); });
+}
+
 DeviceBuffer& Gpu::buffer(const std::string& name, size_t bytes,
                           const std::function<void(const DeviceBuffer&)>& fill) {
     return buffers_.get(fmt::format("{} {}", name, bytes), [&] {

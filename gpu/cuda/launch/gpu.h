@@ -23,6 +23,9 @@ public:
 
     /// `module` must name the PTX uniquely.
     Kernel& kernel(const std::string& module, const KernelBuild& build, const PtxSource& ptx);
+    /// The twin of that kernel. The build has no probe.
+    Kernel& twin_of(const std::string& module, const KernelBuild& build, const PtxSource& ptx,
+                    const twin::Options& options);
     /// `fill` runs only when the buffer is new.
     DeviceBuffer& buffer(const std::string& name, size_t bytes,
                          const std::function<void(const DeviceBuffer&)>& fill = {});

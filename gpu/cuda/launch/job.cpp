@@ -1,6 +1,7 @@
 #include "gpu/cuda/launch/job.h"
 
 #include "core/scenario/resolve_launch.h"
+#include "gpu/cuda/inject/exchange/twin_records.h"
 
 namespace smscope {
 
@@ -19,12 +20,27 @@ ProbeStyle lean_probe(const Launch& resolved) {
     return {rank(*resolved.grid), rank(resolved.block.threads)};
 }
 
+std::optional<twin::Options> twin_wanted_by(const Launch& resolved) {
+    if (resolved.detail == LaunchDetail::blocks) {
+        return std::nullopt;
+    }
+    const Dim3 grid = resolved.grid.value_or(Dim3{});
+    const std::uint64_t warps = static_cast<std::uint64_t>(grid.count()) * warps_in(resolved.block.threads);
+    const bool with_turns = resolved.detail == LaunchDetail::loops;
+    return twin::Options{.depth = with_turns ? twin::Depth::loops : twin::Depth::warps,
+                         .ranks = twin::ranks_of(extent_of(grid), extent_of(resolved.block.threads)),
+                         .stamp_budget = with_turns ? twin::stamp_budget_for(warps, room_in_run) : 0};
+}
+
 Kernel& kernel_for(Gpu& gpu, const Launch& resolved, Probing probing, const std::string& module,
                    const std::string& entry, const PtxSource& ptx) {
     KernelBuild build{entry, resolved.block.regs > 0 ? std::max(resolved.block.regs, least_register_cap) : 0};
     Kernel& plain = gpu.kernel(module, build, ptx);
     if (probing == Probing::without_probe) {
         return plain;
+    }
+    if (const std::optional<twin::Options> options = twin_wanted_by(resolved)) {
+        return gpu.twin_of(module, build, ptx, *options);
     }
     const Architecture& arch = gpu.device.arch;
     const int never_limiting = arch.registers / (arch.max_warps * arch.warp_size);

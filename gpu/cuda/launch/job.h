@@ -29,7 +29,15 @@ KernelCall call_of(const Launch& resolved, std::vector<std::string> args);
 /// The probe that holds no registers, for this launch's shapes.
 ProbeStyle lean_probe(const Launch& resolved);
 
-/// The kernel under the launch's register cap: plain, or with the cheapest probe that costs it no occupancy.
+/// For the turns and phases of one launch.
+inline constexpr twin::Room room_in_run{.share_bytes = std::uint64_t{32} << 20,
+                                        .most_bytes = std::uint64_t{2} << 30};
+
+/// What takes the probe's place, for a launch whose detail goes deeper than blocks.
+std::optional<twin::Options> twin_wanted_by(const Launch& resolved);
+
+/// The kernel under the launch's register cap: plain, its twin, or with the cheapest probe that costs it no
+/// occupancy.
 Kernel& kernel_for(Gpu& gpu, const Launch& resolved, Probing probing, const std::string& module,
                    const std::string& entry, const PtxSource& ptx);
 

@@ -3,6 +3,7 @@
 #include "core/base/error.h"
 #include "gpu/cuda/probe/probe_code.h"
 #include "gpu/cuda/probe/ptx.h"
+#include "gpu/cuda/twin/phase_log.h"
 #include "gpu/kernel_file/source_text.h"
 
 #include <algorithm>
@@ -110,6 +111,27 @@ void require_probe_version(std::string_view ptx, std::vector<PtxEdit>& edits) {
 }
 
 } // namespace
+
+std::string phase_log_variable(std::string_view ptx) {
+    if (ptx.find(twin::phase_log_symbol) == std::string_view::npos) {
+        return {};
+    }
+    const std::string code = without_comments(ptx);
+    size_t begin = code.find(twin::phase_log_symbol);
+    // One that is declared inside a function has no name by which the host could fill it.
+    if (begin == std::string::npos || begin > parse_ptx(ptx).front().body_begin) {
+        return {};
+    }
+    size_t end = begin;
+    while (begin > 0 && is_name_character(code[begin - 1])) {
+        --begin;
+    }
+    while (end < code.size() && is_name_character(code[end])) {
+        ++end;
+    }
+    const std::string name = code.substr(begin, end - begin);
+    return find_name(code, name, end) != std::string::npos ? name : "";
+}
 
 std::string build_kernel_ptx(std::string_view ptx, const KernelBuild& build) {
     const std::vector<PtxFunction> functions = parse_ptx(ptx);

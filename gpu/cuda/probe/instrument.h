@@ -18,4 +18,7 @@ struct KernelBuild {
 /// every exit. A probed kernel takes one more parameter, last: a zeroed ProbeRecord for each block.
 std::string build_kernel_ptx(std::string_view ptx, const KernelBuild& build);
 
+/// The variable through which the module's code finds the log of its phases. Empty if none of it has any.
+std::string phase_log_variable(std::string_view ptx);
+
 } // namespace smscope

@@ -85,6 +85,9 @@ double decode_records(std::span<const ProbeRecord> records, const RunClocks& clo
                       std::vector<LaunchTrace>& launches) {
     const ClockAlignment alignment = align_records(records, clocks);
     for (LaunchTrace& launch : launches) {
+        if (launch.recorder == Recorder::twin) {
+            continue;
+        }
         const auto count = static_cast<std::uint32_t>(launch.grid->count());
         launch.blocks.reserve(count);
         std::int64_t moved_blocks = 0;

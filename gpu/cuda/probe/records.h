@@ -6,6 +6,9 @@
 
 namespace smscope {
 
+/// Of %globaltimer, the low bits that the probe keeps.
+inline constexpr unsigned probe_timer_bits = 52;
+
 /// What the probe writes for one block: one 32-byte sector.
 struct ProbeRecord {
     std::uint64_t start_clock = 0;
@@ -31,7 +34,8 @@ struct RunClocks {
 };
 
 /// Gives each launch its blocks, in %globaltimer's time, from one record for each block of its grid, launch
-/// after launch. Returns the SM clock in MHz, or 0 if the run was too short to tell.
+/// after launch. Those that ran as twins have none. Returns the SM clock in MHz, or 0 if the run was too
+/// short to tell.
 double decode_records(std::span<const ProbeRecord> records, const RunClocks& clocks, bool keep_clocks,
                       std::vector<LaunchTrace>& launches);
 

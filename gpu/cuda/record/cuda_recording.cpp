@@ -6,7 +6,7 @@
 #include "gpu/cuda/record/agent_files.h"
 #include "gpu/cuda/record/hook_decoding.h"
 #include "gpu/cuda/record/self_test.h"
-#include "gpu/cuda/twin/records.h"
+#include "gpu/cuda/record/twin_decoding.h"
 #include "gpu/record/baseline.h"
 #include "gpu/system/shared_library.h"
 
@@ -71,20 +71,6 @@ RecordingWay way_without_driver(const RecordOptions& options, RecordingMachine m
     return way;
 }
 
-DecodedBlocks decode_twin_records(const spool::Launch& launch, std::string_view records) {
-    const twin::RecordLayout layout{.blocks = static_cast<std::uint64_t>(launch.grid.count())};
-    const twin::LaunchRecords read = twin::decode(layout, std::as_bytes(std::span(records)), twin_tag);
-    DecodedBlocks decoded{.has_ends = true, .unstarted = static_cast<std::int64_t>(read.unstarted_blocks)};
-    decoded.blocks.reserve(read.blocks.size());
-    for (const twin::BlockTimes& block : read.blocks) {
-        decoded.blocks.push_back({.start = block.start_ns,
-                                  .end = std::max(block.end_ns, block.start_ns + 1),
-                                  .index = block.block,
-                                  .sm = static_cast<std::uint16_t>(block.sm)});
-    }
-    return decoded;
-}
-
 /// Warps pass the exit hook at about one in 1.2 ns, however little it does. This says whether that comes to
 /// more than a twentieth of the launch, beyond the microsecond that it adds to any.
 bool exit_hook_distorts(const LaunchTrace& launch) {
@@ -119,11 +105,11 @@ Injection CudaRecording::plan(const RecordOptions& options, const spool::Setting
 }
 
 DecodedBlocks CudaRecording::decode(spool::Method method, const spool::Launch& launch,
-                                    std::string_view records, const spool::Clock& clock) const {
+                                    const LaunchBytes& bytes, const spool::Clock& clock) const {
     if (method == spool::Method::twins) {
-        return decode_twin_records(launch, records);
+        return decode_twin_records(launch, bytes);
     }
-    return decode_hook_records({records, launch.records.bytes_each}, clock);
+    return decode_hook_records({bytes.records, launch.records.bytes_each}, clock);
 }
 
 std::optional<Note> CudaRecording::distortion_of(const LaunchTrace& launch,

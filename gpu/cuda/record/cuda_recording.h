@@ -11,7 +11,7 @@ public:
     [[nodiscard]] Injection plan(const RecordOptions& options, const spool::Settings& settings,
                                  const Progress& progress) const override;
     [[nodiscard]] DecodedBlocks decode(spool::Method method, const spool::Launch& launch,
-                                       std::string_view records, const spool::Clock& clock) const override;
+                                       const LaunchBytes& bytes, const spool::Clock& clock) const override;
     [[nodiscard]] std::optional<Note> distortion_of(const LaunchTrace& launch,
                                                     const Injection& injection) const override;
 };

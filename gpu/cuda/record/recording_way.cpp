@@ -53,6 +53,13 @@ std::string put_to_test(RecordingWay& way, const std::vector<VisibleGpu>& gpus,
     return {};
 }
 
+spool::Depth depth_of_twins(RecordDetail detail) {
+    if (detail == RecordDetail::loops) {
+        return spool::Depth::loops;
+    }
+    return detail == RecordDetail::warps ? spool::Depth::warps : spool::Depth::blocks;
+}
+
 /// Or else a sentence on why there is none.
 std::variant<RecordingWay, std::string> way_with_twins(const RecordOptions& options,
                                                        const std::vector<VisibleGpu>& gpus,
@@ -72,7 +79,7 @@ std::variant<RecordingWay, std::string> way_with_twins(const RecordOptions& opti
             continue;
         }
         RecordingWay way{.method = spool::Method::twins,
-                         .depth = spool::Depth::blocks,
+                         .depth = depth_of_twins(options.detail),
                          .callbacks = callbacks,
                          .library = library};
         problem = put_to_test(way, gpus, machine);
@@ -127,8 +134,13 @@ RecordingWay choose_way(const RecordOptions& options, const RecordingMachine& ma
         }
         return way_with_kernel_times(machine);
     }
+    const bool looks_inside = depth_of_twins(options.detail) > spool::Depth::blocks;
+    if (looks_inside && options.recorder == RecorderChoice::hooks) {
+        fail(ErrorKind::usage, "--detail {} needs twins, so it does not go with --recorder hooks.",
+             to_string(options.detail));
+    }
     const std::vector<VisibleGpu> gpus = distinct(machine.gpus());
-    const bool insists_on_twins = options.recorder == RecorderChoice::twin;
+    const bool insists_on_twins = looks_inside || options.recorder == RecorderChoice::twin;
     if (!insists_on_twins && (options.recorder || !twins_are_default(gpus, machine))) {
         return way_without_twins(options, gpus, machine);
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/error.h"
 #include "core/base/text.h"
+#include "gpu/cuda/inject/exchange/twin_records.h"
 #include "gpu/cuda/record/agent_files.h"
 #include "gpu/record/assemble.h"
 #include "gpu/record/program.h"
@@ -56,6 +57,31 @@ bool agrees_with_probe(const LaunchTrace& launch, const SelfTestReport& report) 
     return 10 * agreeing >= 9 * std::ssize(probed);
 }
 
+bool has_known_turns(const LaunchTrace& launch) {
+    const Inside& inside = *launch.inside;
+    return std::ranges::all_of(inside.warps, [&](const Warp& warp) {
+        const auto turns = std::ranges::count(inside.ranges_of(warp.block), warp.index, &WarpRange::warp);
+        return turns == 1 + warp.block % most_test_turns;
+    });
+}
+
+std::string problem_inside(const Trace& trace, spool::Depth depth) {
+    bool saw_turns = false;
+    for (const LaunchTrace& launch : trace.launches) {
+        const std::uint32_t warps_per_block = warps_in(launch.shape.value_or(BlockShape{}).threads);
+        if (launch.inside->warps.size() != launch.blocks.size() * warps_per_block) {
+            return fmt::format("Warps of {} were not recorded.", launch.name);
+        }
+        if (depth == spool::Depth::loops && launch.name.str().starts_with(looping_test_kernel)) {
+            if (!has_known_turns(launch)) {
+                return "The twins' turns differ from those that the kernel made.";
+            }
+            saw_turns = true;
+        }
+    }
+    return depth == spool::Depth::loops && !saw_turns ? "Its kernels with loops were not seen." : "";
+}
+
 std::string problem_with(const Trace& trace, const SelfTestReport& recorded) {
     for (const Note& note : trace.notes) {
         if (severity_of(note) == Severity::error) {
@@ -82,12 +108,14 @@ std::string problem_with(const Trace& trace, const SelfTestReport& recorded) {
 SelfTestResult run_self_test(const VisibleGpu& gpu, const RecordingWay& way,
                              const std::vector<std::string>& environment, const RecordingVendor& vendor) {
     try {
-        const std::vector<std::string> arguments{self_test_flag, std::to_string(gpu.ordinal)};
+        const char* flag = way.depth >= spool::Depth::warps ? self_test_inside_flag : self_test_flag;
+        const std::vector<std::string> arguments{flag, std::to_string(gpu.ordinal)};
         const auto untouched = ask_another_agent(arguments, environment).get<SelfTestReport>();
         const Injection injection = injection_for(way, settings_for({}), environment);
         const SpoolFolder folder(injection);
         const auto recorded = ask_another_agent(arguments, folder.environment()).get<SelfTestReport>();
-        return judge_self_test(untouched, recorded, assemble_trace(folder.read(), injection, vendor));
+        return judge_self_test(untouched, recorded, assemble_trace(folder.read(), injection, vendor),
+                               way.depth);
     } catch (const std::exception& error) {
         return {.problem = error.what()};
     }
@@ -154,11 +182,15 @@ std::vector<VisibleGpu> visible_gpus(const std::vector<std::string>& environment
 }
 
 SelfTestResult judge_self_test(const SelfTestReport& untouched, const SelfTestReport& recorded,
-                               const Trace& trace) {
+                               const Trace& trace, spool::Depth depth) {
     if (untouched.checksums.empty() || recorded.checksums != untouched.checksums) {
         return {.problem = "Recording changed a kernel's results."};
     }
-    return {.problem = problem_with(trace, recorded),
+    std::string problem = problem_with(trace, recorded);
+    if (problem.empty() && depth >= spool::Depth::warps) {
+        problem = problem_inside(trace, depth);
+    }
+    return {.problem = std::move(problem),
             .cost = {.host_ns_per_launch = std::max(0.0, recorded.launch_ns - untouched.launch_ns),
                      .gpu_ns_per_launch = std::max(0.0, recorded.node_ns - untouched.node_ns),
                      .gpu_ns_per_block = std::max(0.0, recorded.block_ns - untouched.block_ns)}};

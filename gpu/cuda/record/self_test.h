@@ -12,7 +12,7 @@ namespace smscope {
 std::vector<VisibleGpu> visible_gpus(const std::vector<std::string>& environment);
 
 SelfTestResult judge_self_test(const SelfTestReport& untouched, const SelfTestReport& recorded,
-                               const Trace& trace);
+                               const Trace& trace, spool::Depth depth = spool::Depth::blocks);
 
 /// Runs the test, unless the user's cache says that it has passed with this product, driver and recorder.
 SelfTestResult remembered_self_test(const VisibleGpu& gpu, const RecordingWay& way,

@@ -13,6 +13,13 @@ inline constexpr const char* list_gpus_flag = "--list-gpus";
 /// Takes the GPU's number, runs some kernels on it, and prints a SelfTestReport.
 inline constexpr const char* self_test_flag = "--self-test";
 
+/// The same for the depths of warps and loops, with kernels of known turns too.
+inline constexpr const char* self_test_inside_flag = "--self-test-inside";
+
+/// Their names begin with this. In them, each warp of block B makes 1 + B % most_test_turns turns.
+inline constexpr const char* looping_test_kernel = "smscope_test_turns";
+inline constexpr unsigned most_test_turns = 7;
+
 /// The kernel that has the PTX probe in it. It is launched once.
 inline constexpr const char* probed_test_kernel = "smscope_test_uneven";
 

@@ -39,6 +39,38 @@ extern "C" __global__ void smscope_test_constants(unsigned* out) {
     out[index] = out[index] * smscope_test_factors[index % 4] + 1;
 }
 
+/// Keeps `Held` values through its loop. With many, a stub has to borrow registers.
+template <int Held>
+__device__ void make_turns(unsigned* out, unsigned most_turns) {
+    unsigned* mine = out + (blockIdx.x * blockDim.x + threadIdx.x) * Held;
+    unsigned values[Held];
+#pragma unroll
+    for (int at = 0; at < Held; ++at) {
+        values[at] = mine[at] + at + threadIdx.x;
+    }
+    unsigned turn = 0;
+#pragma unroll 1
+    do {
+#pragma unroll
+        for (int at = 0; at < Held; ++at) {
+            values[at] = stirred(values[at] + values[(at + 1) % Held] + turn);
+        }
+        *static_cast<volatile unsigned*>(mine) = values[0];
+    } while (turn++ < blockIdx.x % most_turns);
+#pragma unroll
+    for (int at = 0; at < Held; ++at) {
+        mine[at] += values[at];
+    }
+}
+
+extern "C" __global__ void smscope_test_turns(unsigned* out, unsigned most_turns) {
+    make_turns<4>(out, most_turns);
+}
+
+extern "C" __global__ void smscope_test_turns_crowded(unsigned* out, unsigned most_turns) {
+    make_turns<48>(out, most_turns);
+}
+
 /// Blocks last from 10 to 40 µs or so, and any of their warps may be the last.
 extern "C" __global__ void smscope_test_uneven() {
     const long long cycles = 20'000 + stirred(blockIdx.x * 32 + threadIdx.x / 32 + 1) % 60'000;

@@ -28,12 +28,17 @@ public:
         check_cuda(cuda().cuStreamCreateWithPriority(&stream_, CU_STREAM_DEFAULT, 0), testing);
     }
 
-    SelfTestReport run() && {
+    SelfTestReport run(bool looks_inside) && {
         check_exits_and_variables();
         check_constants();
+        if (looks_inside) {
+            check_turns(looping_test_kernel);
+            check_turns(looping_test_kernel + std::string("_crowded"));
+        }
         run_beside_probe();
         time_launches();
-        time_blocks();
+        // A record for each warp takes eight times the room.
+        time_blocks(looks_inside ? 2 : 8);
         return std::move(report_);
     }
 
@@ -129,6 +134,20 @@ private:
         add_checksum(out.address(), out.bytes());
     }
 
+    void check_turns(const std::string& entry) {
+        constexpr std::uint32_t blocks = 300;
+        constexpr std::uint32_t threads = 96;
+        constexpr size_t most_bytes_for_a_thread = 256;
+        const Kernel looping = kernel_named(entry);
+        const DeviceBuffer out(most_bytes_for_a_thread * blocks * threads);
+        out.zero();
+        looping.launch({.grid = {blocks},
+                        .block = {threads},
+                        .args = {bytes_of(out.address()), bytes_of(most_test_turns)}},
+                       stream_);
+        add_checksum(out.address(), out.bytes());
+    }
+
     void run_beside_probe() {
         const Kernel timer = kernel_named("smscope_test_timer_step");
         const DeviceBuffer step(sizeof(std::int64_t));
@@ -176,8 +195,7 @@ private:
         report_.node_ns = least_ns(20, run_graph) / launches;
     }
 
-    void time_blocks() {
-        constexpr int launches = 8;
+    void time_blocks(int launches) {
         constexpr std::uint32_t blocks = 65'536;
         constexpr std::uint32_t threads = 256;
         const Kernel add_one = kernel_named("smscope_test_add_one");
@@ -217,8 +235,8 @@ Json list_gpus() {
     return gpus;
 }
 
-SelfTestReport run_test_kernels(int gpu) {
-    return TestProgram(gpu).run();
+SelfTestReport run_test_kernels(int gpu, bool looks_inside) {
+    return TestProgram(gpu).run(looks_inside);
 }
 
 } // namespace smscope

@@ -8,7 +8,7 @@ namespace smscope {
 /// For list_gpus_flag.
 Json list_gpus();
 
-/// For self_test_flag.
-SelfTestReport run_test_kernels(int gpu);
+/// For self_test_flag, or self_test_inside_flag.
+SelfTestReport run_test_kernels(int gpu, bool looks_inside);
 
 } // namespace smscope

@@ -119,10 +119,13 @@ std::uint64_t RecordLayout::records() const {
 AddedParameter added_parameter(const RecordLayout& layout, std::uint64_t records, std::uint32_t tag) {
     const std::uint64_t count =
         std::clamp<std::uint64_t>(layout.records(), 1, std::numeric_limits<std::uint32_t>::max());
+    PhaseLog phases = layout.phases;
+    phases.address = records + layout.phases_offset();
     return {.records = records,
             .tag_bits = (tag & last_tag) << stamp_tag_shift,
             .last_record = static_cast<std::uint32_t>(count - 1),
-            .warps_per_block = layout.warps_per_block};
+            .warps_per_block = layout.warps_per_block,
+            .phases = phases};
 }
 
 LaunchRecords decode(const RecordLayout& layout, std::span<const std::byte> bytes, std::uint32_t tag) {

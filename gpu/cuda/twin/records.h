@@ -3,7 +3,10 @@
 // What a twin writes, how a launch is told where to write it, and how it is read back.
 //
 // A record belongs to a block or to a warp. It has 8 bytes for the start, with the SM and the launch's tag,
-// and 8 for the end. At the depth of loops the warp's inner stamps follow, of 8 bytes each.
+// and 8 for the end. At the depth of loops the warp's inner stamps follow, of 8 bytes each. The log of
+// a kernel's phases lies behind the last record.
+
+#include "gpu/cuda/twin/phase_log.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -32,22 +35,29 @@ struct RecordLayout {
     std::uint32_t warps_per_block = 1;
     std::uint32_t stamp_budget = 0; ///< Twin::stamp_budget
     Depth depth = Depth::blocks;
+    PhaseLog phases; ///< Without its address.
 
     /// The bytes of one block's record at the depth of blocks, else of one warp's.
     [[nodiscard]] std::uint32_t record_bytes() const;
     [[nodiscard]] std::uint64_t records() const;
-    [[nodiscard]] std::uint64_t bytes() const { return records() * record_bytes(); }
+    [[nodiscard]] std::uint64_t phases_offset() const { return records() * record_bytes(); }
+    [[nodiscard]] std::uint64_t bytes() const { return phases_offset() + phases.bytes(); }
 };
 
-/// The parameter that a twin takes after its original's.
+/// The parameter that a twin takes after its original's. It takes only the first Twin::added.bytes.
 struct AddedParameter {
     std::uint64_t records = 0;
     std::uint32_t tag_bits = 0;
     std::uint32_t last_record = 0; ///< The stubs write no further, whatever the grid.
     std::uint32_t warps_per_block = 0;
     std::uint32_t unused = 0;
+
+    // Only for a kernel with phases.
+    std::uint64_t padding = 0;
+    PhaseLog phases;
 };
-static_assert(sizeof(AddedParameter) == 24);
+inline constexpr std::uint32_t added_bytes_without_phases = offsetof(AddedParameter, padding);
+static_assert(added_bytes_without_phases == 24 && offsetof(AddedParameter, phases) % sizeof(PhaseLog) == 0);
 
 /// `records` is the device address of `layout.bytes()` bytes, which must be under 64 GiB.
 [[nodiscard]] AddedParameter added_parameter(const RecordLayout& layout, std::uint64_t records,

@@ -25,8 +25,8 @@ struct Stamp {
     }
 };
 
-/// An inner stamp's detail is event << 9 | site. Three events are free, for a phase's begin and end and a
-/// mark. A loop stamps either where its turns begin or where they end.
+/// An inner stamp's detail is event << 9 | site. A loop stamps either where its turns begin or where they
+/// end.
 enum class Event : std::uint8_t { turn_begins, turn_ends, between_loops, wait_begins, wait_ends };
 inline constexpr unsigned event_shift = 9;
 inline constexpr std::uint32_t most_sites = 1U << event_shift;

@@ -10,8 +10,8 @@
 //  4. Launch it with the original's parameters and then an AddedParameter.
 // A twin holds addresses inside its original's module, so it serves that one module, while it is loaded.
 
-#include "gpu/cuda/twin/records.h"
 #include "gpu/cuda/twin/refusal.h"
+#include "gpu/cuda/twin/room.h"
 
 #include <array>
 #include <compare>
@@ -39,7 +39,7 @@ struct Options {
     Ranks ranks;
     /// At the depth of loops, the inner stamps that a warp keeps. A turn takes one, leaving a loop one
     /// and a wait two.
-    std::uint32_t stamp_budget = 250;
+    std::uint32_t stamp_budget = full_stamp_budget;
     /// The device address of a __device__ or __constant__ variable in the original's module, as
     /// cuModuleGetGlobal gives it, or nothing. It is asked only about kernels that use such data.
     std::function<std::optional<std::uint64_t>(const std::string& name)> address_of;
@@ -69,6 +69,9 @@ struct Site {
     std::uint32_t code_offset = 0; ///< Of its first instruction in the original, in bytes.
     std::string file;              ///< Empty if the cubin has no line information.
     std::uint32_t line = 0;
+
+    /// For people: "gemm.cu:41", or else "loop at 0x1a0".
+    [[nodiscard]] std::string name() const;
 };
 
 struct Twin {
@@ -81,13 +84,18 @@ struct Twin {
     std::uint32_t stamp_budget = 0; ///< 0 if there are no sites.
     std::vector<Site> sites;
     std::uint32_t sites_left_out = 0; ///< Loops and waits that could not be stamped safely.
+    bool has_phases = false;
 
     /// Registers per thread. They grow only so far that as many of the kernel's blocks fit an SM as before.
     std::uint32_t original_registers = 0;
     std::uint32_t registers = 0;
 
-    [[nodiscard]] RecordLayout layout(const Extent& grid, const Extent& block) const;
+    /// `room` sizes the log of its phases.
+    [[nodiscard]] RecordLayout layout(const Extent& grid, const Extent& block, Room room = {}) const;
 };
+
+/// Whether a kernel of this cubin has phases. Quick for one that cannot have any.
+[[nodiscard]] bool has_phases(std::span<const std::byte> image);
 
 class Module;
 

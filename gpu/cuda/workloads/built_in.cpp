@@ -3,6 +3,7 @@
 #include "core/base/note_codes.h"
 #include "core/base/units.h"
 #include "core/occupancy/smem_config.h"
+#include "core/scenario/built_ins.h"
 #include "core/scenario/workload_constants.h"
 #include "gpu/cuda/workloads/kernels/arguments.h"
 
@@ -13,7 +14,8 @@
 namespace smscope {
 namespace embedded {
 std::string_view workloads_ptx();
-}
+std::string_view pipelined_gemm_ptx();
+} // namespace embedded
 namespace {
 
 constexpr const char* built_in_module = "built-in";
@@ -43,6 +45,16 @@ std::string as_identifier(std::string name) {
     return name;
 }
 
+/// The workload whose data, set-up and check a launch uses.
+std::string problem_of(const Launch& launch) {
+    return is_pipelined(launch) ? "gemm" : to_string(launch.workload);
+}
+
+/// The kernels use nothing newer, whichever toolkit compiled them.
+std::string for_oldest_gpus(std::string_view compiled) {
+    return ".version 6.3\n.target sm_50\n" + std::string(compiled.substr(compiled.find(".address_size")));
+}
+
 Kernel& built_in_kernel(Gpu& gpu, const KernelBuild& build) {
     return gpu.kernel(built_in_module, build, built_in_ptx);
 }
@@ -50,7 +62,7 @@ Kernel& built_in_kernel(Gpu& gpu, const KernelBuild& build) {
 class BuiltInJob final : public Job {
 public:
     BuiltInJob(Gpu& gpu, const Launch& launch, size_t index)
-        : gpu_(gpu), launch_(launch), workload_(to_string(launch.workload)),
+        : gpu_(gpu), launch_(launch), index_(index), workload_(problem_of(launch)),
           sizes_(buffer_sizes(workload_, static_cast<size_t>(*launch.size))),
           output_(gpu.buffer(fmt::format("output {}", index), sizes_.output)),
           counters_(gpu.buffer(fmt::format("counters {}", index), 4 * size_t{workload_counters})),
@@ -73,6 +85,11 @@ public:
     }
 
     Kernel& kernel(Probing probing) override {
+        if (is_pipelined(launch_)) {
+            // A module has one log of phases, so each launch needs its own.
+            return kernel_for(gpu_, launch_, probing, fmt::format("pipelined {}", index_),
+                              built_in_entry(launch_), pipelined_ptx);
+        }
         Kernel& kernel =
             kernel_for(gpu_, launch_, probing, built_in_module, built_in_entry(launch_), built_in_ptx);
         if (launch_.variant.starts_with("constant")) {
@@ -84,7 +101,11 @@ public:
     }
 
     [[nodiscard]] KernelCall call(Pass /*pass*/) const override {
-        return call_of(launch_, {bytes_of(args_)});
+        KernelCall call = call_of(launch_, {bytes_of(args_)});
+        if (is_pipelined(launch_)) {
+            call.args.push_back(bytes_of(launch_.stages.value_or(1)));
+        }
+        return call;
     }
 
     void reset(Pass pass) override {
@@ -145,6 +166,7 @@ private:
 
     Gpu& gpu_;
     Launch launch_;
+    size_t index_;
     std::string workload_;
     BufferSizes sizes_;
     DeviceBuffer& output_;
@@ -155,15 +177,19 @@ private:
 } // namespace
 
 std::string_view built_in_ptx() {
-    // The kernels use nothing newer, whichever toolkit compiled them.
-    static const std::string ptx = [] {
-        const std::string_view compiled = embedded::workloads_ptx();
-        return ".version 6.3\n.target sm_50\n" + std::string(compiled.substr(compiled.find(".address_size")));
-    }();
+    static const std::string ptx = for_oldest_gpus(embedded::workloads_ptx());
+    return ptx;
+}
+
+std::string_view pipelined_ptx() {
+    static const std::string ptx = for_oldest_gpus(embedded::pipelined_gemm_ptx());
     return ptx;
 }
 
 std::string built_in_entry(const Launch& resolved) {
+    if (is_pipelined(resolved)) {
+        return fmt::format("pipelined_gemm_{}", resolved.tile.value_or(largest_pipeline_tile));
+    }
     return as_identifier(to_string(resolved.workload) + (resolved.variant.empty() ? "" : "_") +
                          resolved.variant);
 }

@@ -6,6 +6,8 @@ namespace smscope {
 
 /// Every built-in kernel but `spin`, as PTX that any supported driver and GPU accept.
 std::string_view built_in_ptx();
+/// That of the one workload which has a module of its own.
+std::string_view pipelined_ptx();
 /// The kernel that runs this resolved launch.
 std::string built_in_entry(const Launch& resolved);
 

@@ -34,15 +34,19 @@ public:
     Kernel& kernel(Probing probing) override {
         const int regs = std::max(launch_.block.regs, least_register_cap);
         KernelBuild build{.entry = spin_entry, .max_registers = regs};
-        if (probing == Probing::with_probe) {
-            build.probe = lean_probe(launch_);
-        }
         std::string ptx;
         const auto write_ptx = [&]() -> std::string_view {
             ptx = spin_ptx(regs, launch_.block.barriers, compute_capability(gpu_.device.arch) >= 70);
             return ptx;
         };
-        return gpu_.kernel(fmt::format("{} {}", spin_entry, launch_.block.barriers), build, write_ptx);
+        const std::string module = fmt::format("{} {}", spin_entry, launch_.block.barriers);
+        if (probing == Probing::with_probe) {
+            if (const std::optional<twin::Options> options = twin_wanted_by(launch_)) {
+                return gpu_.twin_of(module, build, write_ptx, *options);
+            }
+            build.probe = lean_probe(launch_);
+        }
+        return gpu_.kernel(module, build, write_ptx);
     }
 
     [[nodiscard]] KernelCall call(Pass pass) const override {

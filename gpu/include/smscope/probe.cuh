@@ -1,15 +1,25 @@
-// smscope's one-header probe: which block ran on which SM, and when. MIT licence.
+// smscope's one-header probe: which block ran on which SM and when, and the phases inside it. MIT licence.
 //
-//     __global__ void saxpy(...) { SMSCOPE_PROBE(); ... }
+//     __global__ void saxpy(...) {
+//         SMSCOPE_PROBE();
+//         { SMSCOPE_RANGE("load"); ... }
+//     }
 //
 //     smscope::Probe probe(saxpy);
 //     saxpy<<<grid, block>>>(...);
 //     probe.save("saxpy.csv");          // then: smscope saxpy.csv
 //
+// Phases need neither SMSCOPE_PROBE() nor a Probe where smscope itself runs or records the kernel.
 // Needs C++17 and CUDA 12.4 or later. Define SMSCOPE_DISABLE to compile it all out.
 
 #pragma once
 
+// A kernel file has no host code, and smscope adds a probe of its own to it.
+#if defined(__CUDACC_RTC__) && !defined(SMSCOPE_PHASES_ONLY)
+#define SMSCOPE_PHASES_ONLY
+#endif
+
+#ifndef SMSCOPE_PHASES_ONLY
 #include <cstddef>
 
 namespace smscope {
@@ -17,15 +27,34 @@ namespace smscope {
 struct ProbeLimits {
     std::size_t blocks = 1 << 20; ///< Over all launches; each takes 48 bytes of GPU memory.
     std::size_t launches = 4096;
+    std::size_t phases = 1 << 19; ///< Over all warps of all launches; each takes 64 bytes.
 };
 
 } // namespace smscope
+#endif
 
 #ifdef SMSCOPE_DISABLE
 
 #define SMSCOPE_PROBE() static_cast<void>(0)
+// The arguments are not evaluated, but count as used.
+#define SMSCOPE_RANGE(...) static_cast<void>(sizeof(::smscope::phase_detail::Unused(__VA_ARGS__)))
+#define SMSCOPE_BEGIN SMSCOPE_RANGE
+#define SMSCOPE_END SMSCOPE_RANGE
+#define SMSCOPE_MARK SMSCOPE_RANGE
+
+#ifdef __CUDACC__
+#define SMSCOPE_ANYWHERE __host__ __device__
+#else
+#define SMSCOPE_ANYWHERE
+#endif
 
 namespace smscope {
+namespace phase_detail {
+struct Unused {
+    SMSCOPE_ANYWHERE explicit Unused(const char* name, long long number = 0);
+};
+} // namespace phase_detail
+
 class Probe {
 public:
     template <typename... Arguments>
@@ -37,9 +66,183 @@ public:
 
 #else
 
+// Each takes a name, which is a string literal, and may take a number such as the tile's.
+/// A phase from here to the end of the scope.
+#define SMSCOPE_RANGE(...)                                                                                   \
+    const ::smscope::phase_detail::Range SMSCOPE_JOIN(smscope_range_, __COUNTER__)(__VA_ARGS__)
+/// An end closes its warp's latest open phase of that name and, if it gives one, of that number.
+#define SMSCOPE_BEGIN(...) SMSCOPE_STAMP(begin, __VA_ARGS__)
+#define SMSCOPE_END(...) SMSCOPE_STAMP(end, __VA_ARGS__)
+/// A moment.
+#define SMSCOPE_MARK(...) SMSCOPE_STAMP(mark, __VA_ARGS__)
+
+/// Of each group of so many warps, only the first keeps its phases: 4 for Hopper's warpgroups.
+#ifndef SMSCOPE_WARPS_PER_GROUP
+#define SMSCOPE_WARPS_PER_GROUP 1
+#endif
+
+#define SMSCOPE_STAMP(kind, ...)                                                                             \
+    static_cast<void>(::smscope::phase_detail::stamp<::smscope::phase_detail::Kind::kind>(__VA_ARGS__))
+#define SMSCOPE_JOIN(a, b) SMSCOPE_JOIN_EXPANDED(a, b)
+#define SMSCOPE_JOIN_EXPANDED(a, b) a##b
+
+// Phases write stamps to a log, if someone has given them one. docs/phases.md defines its format.
+namespace smscope {
+namespace phase_detail {
+
+struct alignas(16) Log {
+    unsigned queue_units; ///< 0 while nothing is being recorded.
+    unsigned queue_mask;  ///< There is one queue more than this.
+    unsigned long long address;
+};
+
+/// smscope finds this by its name.
+static __constant__ Log smscope_phase_log;
+
+enum class Kind : unsigned { begin = 1, end, mark };
+constexpr unsigned letters_beside_number = 12;
+
+/// Bytes `first` to `first + 3` of a name, which the compiler works out.
+template <unsigned Size>
+static __device__ __forceinline__ unsigned word_of(const char (&name)[Size], unsigned first) {
+    unsigned word = 0;
+#pragma unroll
+    for (unsigned at = 0; at < 4; ++at) {
+        word |= first + at < Size ? static_cast<unsigned char>(name[first + at]) * 1U << 8 * at : 0;
+    }
+    return word;
+}
+
+static __device__ __forceinline__ unsigned long long read_timer() {
+    unsigned long long time;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time)::"memory");
+    return time;
+}
+
+static __device__ __forceinline__ void store_unit(unsigned long long address, unsigned a, unsigned b,
+                                                  unsigned c, unsigned d) {
+    asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address), "r"(a), "r"(b), "r"(c), "r"(d));
+}
+
+/// Taking a place in the queue is the slow part. A beginning reads the time after that, and the others before
+/// they do anything else, so that all of a stamp's work lies outside its phase.
+template <Kind What>
+static __device__ __forceinline__ unsigned long long time_on_arrival() {
+    return What == Kind::begin ? 0 : read_timer();
+}
+
+template <Kind What, bool HasNumber, unsigned Size>
+static __device__ __forceinline__ void write_stamp(unsigned long long time, const char (&name)[Size],
+                                                   int number) {
+    static_assert(Size > 1 && Size <= 201, "A phase's name has from 1 to 200 bytes.");
+    constexpr unsigned more_units = (Size - 1 + 15 - letters_beside_number) / 16;
+    constexpr unsigned units = 2 + more_units;
+
+    // These are read anew for each stamp, or the compiler would keep registers for them.
+    unsigned block, warp, launch;
+    asm volatile("{ .reg .b32 a, b; .reg .b64 id;\n"
+                 "mov.u32 %0, %%ctaid.z;\n"
+                 "mov.u32 a, %%nctaid.y; mov.u32 b, %%ctaid.y; mad.lo.u32 %0, %0, a, b;\n"
+                 "mov.u32 a, %%nctaid.x; mov.u32 b, %%ctaid.x; mad.lo.u32 %0, %0, a, b;\n"
+                 "mov.u32 %1, %%tid.z;\n"
+                 "mov.u32 a, %%ntid.y; mov.u32 b, %%tid.y; mad.lo.u32 %1, %1, a, b;\n"
+                 "mov.u32 a, %%ntid.x; mov.u32 b, %%tid.x; mad.lo.u32 %1, %1, a, b;\n"
+                 "shr.u32 %1, %1, 5; mov.u64 id, %%gridid; cvt.u32.u64 %2, id; }"
+                 : "=r"(block), "=r"(warp), "=r"(launch));
+    if (warp % SMSCOPE_WARPS_PER_GROUP != 0) {
+        return;
+    }
+    const Log& log = smscope_phase_log;
+    const unsigned long long queue =
+        log.address + 16ULL * log.queue_units * ((block + warp + launch) & log.queue_mask);
+    const unsigned long long phases = What == Kind::end ? 0 : 1;
+    unsigned long long counts;
+    asm volatile("atom.global.add.u64 %0, [%1], %2;" : "=l"(counts) : "l"(queue), "l"(phases << 32 | units));
+    const unsigned long long place = (counts & 0xffffffff) + 1;
+    if (place + units > log.queue_units) {
+        return;
+    }
+    const unsigned long long at = queue + 16 * place;
+    store_unit(at + 16, number, word_of(name, 0), word_of(name, 4), word_of(name, 8));
+#pragma unroll
+    for (unsigned unit = 2; unit < units; ++unit) {
+        const unsigned first = letters_beside_number + 16 * (unit - 2);
+        store_unit(at + 16 * unit, word_of(name, first), word_of(name, first + 4), word_of(name, first + 8),
+                   word_of(name, first + 12));
+    }
+    if (What == Kind::begin) {
+        time = read_timer();
+    }
+    const unsigned flags =
+        more_units << 8 | (HasNumber ? 1U << 7 : 0) | static_cast<unsigned>(What) << 5 | warp;
+    store_unit(at, static_cast<unsigned>(time), static_cast<unsigned>(time >> 32) << 12 | flags, block,
+               launch);
+}
+
+/// Of the lanes that are here together, the lowest stamps, and the others wait for it. Returns whether this
+/// one did.
+template <Kind What, unsigned Size, typename... Number>
+static __device__ __forceinline__ bool stamp(const char (&name)[Size], Number... number) {
+    static_assert(sizeof...(Number) <= 1, "A phase has a name, and at most one number.");
+    const unsigned long long time = time_on_arrival<What>();
+    if (smscope_phase_log.queue_units == 0) {
+        return false;
+    }
+    unsigned lower_lanes;
+    asm volatile("mov.u32 %0, %%lanemask_lt;" : "=r"(lower_lanes));
+    const unsigned lanes = __activemask();
+    const bool leads = (lanes & lower_lanes) == 0;
+    if (leads) {
+        write_stamp<What, sizeof...(Number) == 1>(time, name, (0 + ... + static_cast<int>(number)));
+    }
+    __syncwarp(lanes);
+    return leads;
+}
+
+namespace {
+
+/// The lane that began it ends it, so other lanes may leave the scope at other times.
+template <unsigned Size, bool HasNumber>
+struct Range {
+    template <typename... Number>
+    __device__ __forceinline__ explicit Range(const char (&phase)[Size], Number... given)
+        : name(phase), number((0 + ... + static_cast<int>(given))),
+          leads(stamp<Kind::begin>(phase, given...)) {}
+
+    __device__ __forceinline__ ~Range() {
+        const unsigned long long time = time_on_arrival<Kind::end>();
+        const unsigned lanes = __activemask();
+        if (leads) {
+            write_stamp<Kind::end, HasNumber>(time, name, number);
+        }
+        __syncwarp(lanes);
+    }
+
+    const char (&name)[Size];
+    int number;
+    bool leads;
+
+    Range(const Range&) = delete;
+    Range& operator=(const Range&) = delete;
+};
+
+template <unsigned Size, typename... Number>
+Range(const char (&)[Size], Number...) -> Range<Size, sizeof...(Number) == 1>;
+
+} // namespace
+} // namespace phase_detail
+} // namespace smscope
+
+#ifdef SMSCOPE_PHASES_ONLY
+
+#define SMSCOPE_PROBE() static_cast<void>(0)
+
+#else
+
 #include <cuda_runtime.h>
 
 #include <algorithm>
+#include <cstring>
 #include <fstream>
 #include <locale>
 #include <stdexcept>
@@ -55,6 +258,7 @@ namespace probe_detail {
 
 using Word = unsigned long long;
 constexpr unsigned no_room = ~0U;
+constexpr unsigned phase_queues = 32;
 
 struct alignas(16) Record {
     Word start_clock, start_timer;
@@ -82,15 +286,19 @@ struct Buffers {
     unsigned last_slot; ///< 0 while no Probe is alive.
 };
 
-/// Each source file has its own `buffers`, since it is its own module. This lists how to set them all.
-inline std::vector<cudaError_t (*)(const Buffers&)>& setters() {
-    static std::vector<cudaError_t (*)(const Buffers&)> all;
+/// Each source file has its own `buffers` and log, since it is its own module. This lists how to set them
+/// all.
+using Setter = cudaError_t (*)(const Buffers&, const phase_detail::Log&);
+inline std::vector<Setter>& setters() {
+    static std::vector<Setter> all;
     return all;
 }
 
 static __constant__ Buffers buffers;
-static cudaError_t set_buffers(const Buffers& value) {
-    return cudaMemcpyToSymbol(buffers, &value, sizeof value);
+static cudaError_t set_buffers(const Buffers& value, const phase_detail::Log& log) {
+    const cudaError_t status = cudaMemcpyToSymbol(buffers, &value, sizeof value);
+    return status != cudaSuccess ? status
+                                 : cudaMemcpyToSymbol(phase_detail::smscope_phase_log, &log, sizeof log);
 }
 [[maybe_unused]] static const bool is_listed = (setters().push_back(set_buffers), true);
 
@@ -280,19 +488,23 @@ public:
         while (slots < 2 * limits.launches) {
             slots *= 2;
         }
-        const std::size_t bytes = slots * sizeof(Slot) + limits.blocks * sizeof(Record) + 2 * sizeof(Word);
+        const std::size_t queue_units = std::min<std::size_t>(1 + 4 * limits.phases / phase_queues, 1U << 30);
+        const std::size_t bytes = slots * sizeof(Slot) + limits.blocks * sizeof(Record) + 2 * sizeof(Word) +
+                                  phase_queues * queue_units * sizeof(uint4);
         check(cudaGetDevice(&gpu_));
         check(cudaMalloc(&buffers_.slots, bytes));
         buffers_.records = reinterpret_cast<Record*>(buffers_.slots + slots);
         buffers_.counts = reinterpret_cast<Word*>(buffers_.records + limits.blocks);
         buffers_.most_records = std::min<Word>(limits.blocks, no_room - 1);
         buffers_.last_slot = static_cast<unsigned>(slots - 1);
+        log_ = {static_cast<unsigned>(queue_units), phase_queues - 1,
+                reinterpret_cast<Word>(buffers_.counts + 2)};
         check(cudaMemset(buffers_.slots, 0, bytes));
-        check(publish(buffers_));
+        check(publish(buffers_, log_));
     }
 
     ~Probe() {
-        publish({});
+        publish({}, {});
         cudaFree(buffers_.slots);
     }
 
@@ -322,6 +534,7 @@ public:
         for (std::size_t index = 0; index < slots.size(); ++index) {
             write_launch(file, index, slots[index], records);
         }
+        write_phases(file, slots);
         file.close();
         if (!file) {
             throw std::runtime_error("smscope::Probe: could not write " + path);
@@ -334,10 +547,10 @@ public:
 
 private:
     /// The buffers change only while no kernel runs.
-    static cudaError_t publish(const probe_detail::Buffers& buffers) {
+    static cudaError_t publish(const probe_detail::Buffers& buffers, const phase_detail::Log& log) {
         cudaError_t status = cudaDeviceSynchronize();
         for (const auto set : probe_detail::setters()) {
-            status = status == cudaSuccess ? set(buffers) : status;
+            status = status == cudaSuccess ? set(buffers, log) : status;
         }
         return status == cudaSuccess ? cudaDeviceSynchronize() : status;
     }
@@ -388,11 +601,61 @@ private:
         }
     }
 
+    /// Each stamp becomes a comment line, and smscope pairs them. `slots` are in the order of their keys.
+    void write_phases(std::ostream& file, const std::vector<probe_detail::Slot>& slots) const {
+        using namespace probe_detail;
+        Word dropped = 0;
+        for (unsigned queue = 0; queue < phase_queues; ++queue) {
+            const uint4* first =
+                reinterpret_cast<const uint4*>(log_.address) + Word{queue} * log_.queue_units;
+            const uint4 counts = download(first, 1)[0];
+            const auto units = download(first + 1, std::min(counts.x, log_.queue_units - 1));
+            dropped += counts.y;
+            for (std::size_t at = 0;
+                 at < units.size() && kind_of(units[at]) != 0 && at + units_of(units[at]) <= units.size();
+                 at += units_of(units[at])) {
+                const Word key = units[at].w | 1U << 31;
+                const auto slot = std::partition_point(
+                    slots.begin(), slots.end(), [&](const Slot& one) { return one.place >> 32 < key; });
+                if (slot != slots.end() && slot->place >> 32 == key && slot->runs <= 1) {
+                    write_stamp(file, slot - slots.begin(), &units[at]);
+                }
+                dropped -= kind_of(units[at]) == static_cast<unsigned>(phase_detail::Kind::end) ? 0 : 1;
+            }
+        }
+        if (dropped > 0) {
+            file << "# phases dropped=" << dropped
+                 << " log_bytes=" << Word{phase_queues} * log_.queue_units * sizeof(uint4) << '\n';
+        }
+    }
+
+    // Of a stamp, by its first unit. Its kind is 0 where nothing was written.
+    static unsigned kind_of(uint4 head) { return head.y >> 5 & 3; }
+    static unsigned units_of(uint4 head) { return 2 + (head.y >> 8 & 15); }
+
+    static void write_stamp(std::ostream& file, std::ptrdiff_t launch, const uint4* units) {
+        const char* const kinds[] = {"", "begin", "end", "mark"};
+        const uint4 head = units[0];
+        std::string name(phase_detail::letters_beside_number + (units_of(head) - 2) * sizeof(uint4), '\0');
+        std::memcpy(&name[0], reinterpret_cast<const char*>(units + 1) + sizeof(int), name.size());
+        name.resize(std::strlen(name.c_str()));
+        std::replace_if(name.begin(), name.end(), [](char one) { return one == '\n' || one == '\r'; }, ' ');
+        file << "# stamp launch=" << launch << " block=" << head.z << " warp=" << (head.y & 31)
+             << " kind=" << kinds[kind_of(head)]
+             << " timer=" << (probe_detail::Word{head.y >> 12} << 32 | head.x);
+        if ((head.y >> 7 & 1) != 0) {
+            file << " number=" << static_cast<int>(units[1].x);
+        }
+        file << " name=" << name << '\n';
+    }
+
     std::vector<const void*> kernels_;
     probe_detail::Buffers buffers_{};
+    phase_detail::Log log_{};
     int gpu_ = 0;
 };
 
 } // namespace smscope
 
-#endif
+#endif // SMSCOPE_PHASES_ONLY
+#endif // SMSCOPE_DISABLE

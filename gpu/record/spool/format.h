@@ -25,7 +25,7 @@ enum class Method : std::uint8_t {
 };
 
 /// What a launch's records hold. Each includes those before it.
-enum class Depth : std::uint8_t { none, first_block, starts, blocks };
+enum class Depth : std::uint8_t { none, first_block, starts, blocks, warps, loops };
 
 using FixedText = std::array<char, 4096>;
 
@@ -110,6 +110,14 @@ struct Records {
     std::uint32_t bytes_each = 0;
     std::uint64_t offset = 0; ///< Within what was fetched for the launch's claim.
     std::uint64_t bytes = 0;
+
+    // Only for twins.
+    Depth wanted_depth = Depth::none; ///< Deeper than `depth` where the buffer had no room for that.
+    std::uint32_t stamp_budget = 0;
+    TextId site_names = 0; ///< A line for each of the loops and waits that are stamped.
+    std::uint32_t sites_left_out = 0;
+    std::uint32_t phase_queue_units = 0;
+    std::uint32_t phase_queue_mask = 0;
 };
 
 /// A launch's place in its graph. A branch is a chain of kernels that run one after another.

@@ -65,6 +65,22 @@ std::uint64_t Writer::reserve_blocks(std::uint64_t bytes) {
 }
 
 bool Writer::write_blocks(std::uint64_t offset, std::string_view bytes) {
+    // Most of a log of phases is usually zeros, which take no room as a hole in the file. The last piece is
+    // always written, so that the file reaches that far.
+    constexpr size_t piece_bytes = 32 << 10;
+    size_t unwritten = 0;
+    for (size_t at = 0; at + piece_bytes < bytes.size(); at += piece_bytes) {
+        if (bytes[at] == 0 && std::memcmp(&bytes[at], &bytes[at + 1], piece_bytes - 1) == 0) {
+            if (!write_whole(offset + unwritten, bytes.substr(unwritten, at - unwritten))) {
+                return false;
+            }
+            unwritten = at + piece_bytes;
+        }
+    }
+    return write_whole(offset + unwritten, bytes.substr(unwritten));
+}
+
+bool Writer::write_whole(std::uint64_t offset, std::string_view bytes) {
     while (!bytes.empty()) {
         const ssize_t written = pwrite(blocks_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
         if (written < 0 && errno == EINTR) {

@@ -36,6 +36,7 @@ public:
     [[nodiscard]] bool write_blocks(std::uint64_t offset, std::string_view bytes);
 
 private:
+    [[nodiscard]] bool write_whole(std::uint64_t offset, std::string_view bytes);
     void append(Kind kind, std::string_view entry, std::string_view text);
     void put(Kind kind, std::string_view entry, std::string_view text);
     [[nodiscard]] char* map_page(std::int64_t number) const;

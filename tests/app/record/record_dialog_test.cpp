@@ -1,10 +1,13 @@
 #include "app/ui/dialogs/record/output_view.h"
 #include "app/ui/dialogs/record/record_dialog.h"
+#include "app/ui/dialogs/record/record_form.h"
 #include "core/protocol/command_words.h"
 #include "tests/app/record/recording_fixture.h"
 #include "tests/app/test_machine.h"
 #include "tests/support/error_message.h"
 
+#include <QCheckBox>
+#include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
@@ -55,6 +58,25 @@ TEST_F(RecordingInTheWindow, DeliversTheTraceClosesAndRemembers) {
     EXPECT_FALSE(m_dialog->isVisible());
     open();
     EXPECT_EQ(field("--env")->text(), "A='x y'");
+}
+
+TEST_F(RecordingInTheWindow, OffersEachDetailAndOnlyTheRecordersThatGoWithIt) {
+    const auto choose = [&](const char* flag, const char* value) {
+        auto* box = m_dialog->findChild<QComboBox*>(flag);
+        box->setCurrentIndex(box->findData(value));
+    };
+    const auto options = [&] { return m_dialog->findChild<RecordForm*>()->options(); };
+    field("command")->setText("program");
+    choose("--recorder", "hooks");
+    EXPECT_EQ(options().recorder, RecorderChoice::hooks);
+
+    choose("--detail", "loops");
+    m_dialog->findChild<QCheckBox*>("--copies")->click();
+    m_dialog->findChild<QCheckBox*>("--host-calls")->click();
+    EXPECT_EQ(options().detail, RecordDetail::loops);
+    EXPECT_EQ(options().recorder, std::nullopt);
+    EXPECT_TRUE(options().copies && options().host_calls);
+    EXPECT_FALSE(m_dialog->findChild<QComboBox*>("--recorder")->isEnabled());
 }
 
 TEST_F(RecordingInTheWindow, StaysOpenToShowAFailure) {

@@ -36,9 +36,10 @@ TEST(Workloads, EveryVariantAssemblesWithTheProbeAndNoSharedMemoryOfItsOwn) {
     for (const BuiltInSpec& workload : built_ins()) {
         for (const std::string& variant :
              workload.variants.empty() ? std::vector<std::string>{""} : workload.variants) {
-            const std::string entry =
-                built_in_entry({.workload = BuiltIn{workload.name}, .variant = variant});
-            EXPECT_THAT(assemble(build_kernel_ptx(built_in_ptx(), {entry, 32, ProbeStyle{2, 2}})),
+            const Launch launch{.workload = BuiltIn{workload.name}, .variant = variant, .tile = 32};
+            const std::string entry = built_in_entry(launch);
+            const std::string_view ptx = is_pipelined(launch) ? pipelined_ptx() : built_in_ptx();
+            EXPECT_THAT(assemble(build_kernel_ptx(ptx, {entry, 32, ProbeStyle{2, 2}})),
                         testing::AllOf(mentions(entry), testing::Not(mentions("smem"))));
         }
     }

@@ -58,6 +58,17 @@ TEST_F(RecordingWays, HooksAreTheDefaultWhereAnyGpuIsUnprovenOrTheDriverIsOld) {
     EXPECT_THAT(refusal({.recorder = RecorderChoice::twin}), mentions("CUDA 12.5"));
 }
 
+TEST_F(RecordingWays, WarpsAndLoopsTakeTwinsOnAnyGpuOrStop) {
+    gpus = {ampere};
+    EXPECT_EQ(choose({.detail = RecordDetail::warps}).method, Method::twins);
+    EXPECT_EQ(choose({.detail = RecordDetail::warps}).depth, spool::Depth::warps);
+    EXPECT_EQ(choose({.detail = RecordDetail::loops}).depth, spool::Depth::loops);
+    EXPECT_THAT(refusal({.detail = RecordDetail::loops, .recorder = RecorderChoice::hooks}),
+                mentions("--detail loops needs twins"));
+    fails = [](const RecordingWay& way) { return way.depth == spool::Depth::loops; };
+    EXPECT_THAT(refusal({.detail = RecordDetail::loops}), mentions("It broke."));
+}
+
 TEST_F(RecordingWays, NoTwinRunsIfTheSelfTestFails) {
     fails = [](const RecordingWay& way) { return way.method == Method::twins; };
     EXPECT_EQ(choose().method, Method::hooks);
@@ -110,6 +121,29 @@ TEST(SelfTest, PassesOnlyIfResultsAreUnchangedAndEveryBlockAgreesWithTheProbe) {
     launch.blocks.pop_back();
     EXPECT_THAT(judge_self_test(untouched, recorded, trace).problem, mentions("not recorded"));
     EXPECT_THAT(judge_self_test(untouched, recorded, {}).problem, mentions("not seen"));
+}
+
+TEST(SelfTest, InsideBlocksItNeedsEveryWarpAndTheTurnsThatTheKernelMade) {
+    const SelfTestReport report{.checksums = {1}, .probed_blocks = {{0, 0, 100}}};
+    Trace trace;
+    for (const char* name : {probed_test_kernel, looping_test_kernel}) {
+        trace.launches.push_back({.name = name,
+                                  .recorder = Recorder::twin,
+                                  .grid = Dim3{1},
+                                  .shape = BlockShape{.threads = {32}},
+                                  .blocks = {{0, 100}}});
+    }
+    const auto problem = [&](spool::Depth depth) {
+        return judge_self_test(report, report, trace, depth).problem;
+    };
+    EXPECT_THAT(problem(spool::Depth::warps), mentions("Warps of", "not recorded"));
+    for (LaunchTrace& launch : trace.launches) {
+        launch.inside.edit().warps = {{0, 100}};
+    }
+    EXPECT_EQ(problem(spool::Depth::warps), "");
+    EXPECT_THAT(problem(spool::Depth::loops), mentions("turns differ"));
+    trace.launches[1].inside.edit().ranges = {{10, 90}};
+    EXPECT_EQ(problem(spool::Depth::loops), "");
 }
 
 } // namespace

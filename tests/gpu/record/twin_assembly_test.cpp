@@ -56,6 +56,23 @@ TEST_F(TwinAssembly, CountsBlocksThatNeverStartedAsLostOnlyIfTheLaunchHadNotEnde
     EXPECT_EQ(trace.launches.at(1).dropped_blocks, 2);
 }
 
+TEST_F(TwinAssembly, CountsTheLoopsThatCouldNotBeStamped) {
+    spool::Launch launch = twinned(process.issue("k", 1, 0));
+    launch.records.sites_left_out = 2;
+    process.writer.write(launch);
+    process.fetch({.claim = launch.claim}, process.twin_records({{3'200, 9'600}}));
+    const Trace trace = assemble_twins();
+    EXPECT_THAT(sentences(trace.launches.at(0).notes), ElementsAre(mentions("2 of its loops and waits")));
+    EXPECT_THAT(sentences(trace.notes), ElementsAre(mentions("missing from 1 of the launches")));
+}
+
+TEST_F(TwinAssembly, ReadsRecordsBehindARunOfZerosThatTheSpoolLeftAsAHole) {
+    std::vector<FakeBlock> blocks(10'000);
+    blocks.at(5'000) = {3'200, 9'600, 7};
+    run_twin(process.issue("sparse", 10'000, 0), blocks);
+    EXPECT_THAT(assemble_twins().launches.at(0).blocks, ElementsAre(Block{0, 6'400, 5'000, 7}));
+}
+
 TEST_F(TwinAssembly, GivesAKernelWithoutATwinItsTimeAndTheReason) {
     const spool::Launch marked = untouched(process.issue("marked", 5, 0));
     process.writer.write(marked);

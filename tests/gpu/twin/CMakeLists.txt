@@ -12,7 +12,7 @@ find_program(SMSCOPE_NVDISASM nvdisasm HINTS ${tools} ${fetched_tools})
 
 # An architecture for each way of encoding, as far as this toolkit knows them.
 execute_process(COMMAND ${SMSCOPE_NVCC} --list-gpu-code OUTPUT_VARIABLE known)
-set(compile ${SMSCOPE_NVCC} -std=c++17 -allow-unsupported-compiler -cubin -lineinfo)
+set(compile ${SMSCOPE_NVCC} -std=c++17 -allow-unsupported-compiler -cubin -lineinfo -I${PROJECT_SOURCE_DIR})
 set(kernels ${CMAKE_CURRENT_SOURCE_DIR}/kernels)
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${kernels}/*)
 set(architectures)
@@ -29,7 +29,7 @@ foreach(sm 75 80 89 90a 100a 120)
     COMMAND ${compile} -arch=sm_${sm} -o varied.${sm}.cubin ${kernels}/varied.cu
     COMMAND ${compile} -arch=sm_${sm} -dc -o unlinked.${sm}.cubin ${kernels}/linked.cu
     COMMAND ${SMSCOPE_NVCC} -arch=sm_${sm} -dlink -cubin --cudadevrt=none -o linked.${sm}.cubin unlinked.${sm}.cubin
-    DEPENDS ${kernel_sources}
+    DEPENDS ${kernel_sources} ${PROJECT_SOURCE_DIR}/gpu/include/smscope/probe.cuh
     VERBATIM)
 endforeach()
 add_custom_target(twin_test_cubins DEPENDS ${cubins})

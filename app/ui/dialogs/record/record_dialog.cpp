@@ -46,7 +46,7 @@ RecordDialog::RecordDialog(const QStringList& remoteTargets, const QString& via,
     layout->addWidget(m_status);
     layout->addWidget(m_progress);
     layout->addWidget(buttons);
-    resize(680, 600);
+    resize(680, 640);
     m_form->setFocus();
 }
 

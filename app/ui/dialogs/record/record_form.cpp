@@ -23,8 +23,11 @@ struct DetailChoice {
     const char* explanation;
 };
 
-constexpr std::array<DetailChoice, 4> detailChoices{{
+constexpr std::array<DetailChoice, 6> detailChoices{{
     {RecordDetail::automatic, "Automatic", "Every block's SM and start. Its end too, where that is cheap."},
+    {RecordDetail::loops, "Warps and turns",
+     "Every warp, and each turn of a kernel's outermost loops, such as a tile."},
+    {RecordDetail::warps, "Warps", "Every warp's start and end, as well as its block's."},
     {RecordDetail::blocks, "Starts and ends",
      "Measures every end. Except on Hopper, that slows many short blocks."},
     {RecordDetail::starts, "Starts only", "Disturbs little. Except on Hopper, ends are inferred."},
@@ -96,6 +99,8 @@ RecordForm::RecordForm(const QStringList& remoteTargets, const QString& via, QWi
     }
     layout->addRow("&Kernels", sideBySide({kernels, new QLabel("Skip"), skip, new QLabel("Count"), count}));
     layout->addRow("GPU &buffer", addField("--buffer", "256M"));
+    layout->addRow("", addSwitch("--copies", "Memory copies too, which slows graphs"));
+    layout->addRow("", addSwitch("--host-calls", "The calls in which the host waits, copies or allocates"));
     layout->addRow("", addSwitch("--profiler-range", "Only between cudaProfilerStart and cudaProfilerStop"));
     layout->addRow("", addSwitch("--baseline", "Run it a second time, to measure what recording cost"));
     setFocusProxy(m_command);
@@ -111,6 +116,7 @@ QLineEdit* RecordForm::addField(const char* flag, const QString& placeholder) {
 QCheckBox* RecordForm::addSwitch(const char* flag, const QString& text) {
     QCheckBox* box = m_switches.emplace_back(new QCheckBox(text));
     box->setObjectName(flag);
+    box->setToolTip(helpForFlag(flag));
     box->setChecked(rememberedValue(box).toBool());
     return box;
 }
@@ -126,8 +132,34 @@ void RecordForm::addDetailRow(QFormLayout& layout) {
     connect(m_detail, &QComboBox::currentIndexChanged, explanation,
             [explanation](int index) { explanation->setText(detailChoices.at(index).explanation); });
     m_detail->setCurrentIndex(std::max(0, m_detail->findData(rememberedValue(m_detail))));
-    layout.addRow("&Detail", m_detail);
+    auto* recorderLabel = new QLabel("R&ecorder");
+    recorderLabel->setBuddy(makeRecorderChoice());
+    layout.addRow("&Detail", sideBySide({m_detail, recorderLabel, m_recorder}));
     layout.addRow("", explanation);
+}
+
+QComboBox* RecordForm::makeRecorderChoice() {
+    m_recorder = new QComboBox;
+    m_recorder->setObjectName("--recorder");
+    m_recorder->setToolTip(helpForFlag("--recorder"));
+    m_recorder->addItem("Automatic", QString());
+    m_recorder->addItem("Twins", toQt(to_string(RecorderChoice::twin)));
+    m_recorder->addItem("Hooks", toQt(to_string(RecorderChoice::hooks)));
+    m_recorder->setCurrentIndex(std::max(0, m_recorder->findData(rememberedValue(m_recorder))));
+
+    // Warps and turns always take twins, and kernel times neither.
+    const auto followDetail = [this] {
+        const RecordDetail detail = detailChoices.at(m_detail->currentIndex()).detail;
+        const bool hasChoice =
+            detail != RecordDetail::warps && detail != RecordDetail::loops && detail != RecordDetail::kernels;
+        m_recorder->setEnabled(hasChoice);
+        if (!hasChoice) {
+            m_recorder->setCurrentIndex(0);
+        }
+    };
+    connect(m_detail, &QComboBox::currentIndexChanged, this, followDetail);
+    followDetail();
+    return m_recorder;
 }
 
 QWidget* RecordForm::folderRow() {
@@ -155,6 +187,9 @@ RecordOptions RecordForm::options() const {
         fail(ErrorKind::usage, "Name the program to record, as in: python train.py");
     }
     set_record_flag(options, "--detail", m_detail->currentData().toString().toStdString());
+    if (const QString recorder = m_recorder->currentData().toString(); !recorder.isEmpty()) {
+        set_record_flag(options, "--recorder", recorder.toStdString());
+    }
     for (const std::string& variable : split_command(m_environment->text().toStdString())) {
         set_record_flag(options, "--env", variable);
     }
@@ -177,7 +212,9 @@ std::string RecordForm::via() const {
 
 void RecordForm::remember() const {
     QVariantMap settings;
-    settings.insert(settingsKeyOf(m_detail), m_detail->currentData());
+    for (const QComboBox* choice : {m_detail, m_recorder}) {
+        settings.insert(settingsKeyOf(choice), choice->currentData());
+    }
     for (const QLineEdit* field : findChildren<QLineEdit*>()) {
         settings.insert(settingsKeyOf(field), field->text());
     }

@@ -27,12 +27,14 @@ private:
     QLineEdit* addField(const char* flag, const QString& placeholder);
     QCheckBox* addSwitch(const char* flag, const QString& text);
     void addDetailRow(QFormLayout& layout);
+    QComboBox* makeRecorderChoice();
     QWidget* folderRow();
 
     QComboBox* m_machine;
     QLineEdit* m_command;
     QLineEdit* m_environment;
     QComboBox* m_detail = nullptr;
+    QComboBox* m_recorder = nullptr;
     std::vector<QLineEdit*> m_fields;
     std::vector<QCheckBox*> m_switches;
 };

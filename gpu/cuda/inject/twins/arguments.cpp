@@ -66,7 +66,7 @@ bool Arguments::copy(const KernelAndArguments& given, std::span<const twin::Para
 
 bool Arguments::extend(const KernelAndArguments& given, const twin::Twin& twin,
                        const twin::AddedParameter& added) {
-    const auto added_bytes = std::as_bytes(std::span(&added, 1));
+    const auto added_bytes = std::as_bytes(std::span(&added, 1)).first(twin.added.bytes);
     is_packed_ = given.extra != nullptr;
     if (is_packed_) {
         const auto packed = packed_in(given.extra, twin.parameters);

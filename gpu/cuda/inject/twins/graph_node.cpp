@@ -1,5 +1,6 @@
 #include "gpu/cuda/inject/twins/graph_node.h"
 
+#include "gpu/cuda/inject/exchange/twin_records.h"
 #include "gpu/cuda/inject/session/selection.h"
 #include "gpu/cuda/inject/twins/reasons.h"
 
@@ -42,7 +43,12 @@ const char* TwinNode::obstacle_to_twin(const CUDA_KERNEL_NODE_PARAMS& parameters
     return nullptr;
 }
 
-void TwinNode::run_twin(const SetParameters& set) {
+std::int64_t TwinNode::blocks() const {
+    const std::uint64_t records_each = settings().depth >= spool::Depth::warps ? warps_in(shape_.block) : 1;
+    return weight_in_blocks(static_cast<std::uint64_t>(shape_.grid.count()) * records_each, records_.bytes);
+}
+
+void TwinNode::run_twin(const SetParameters& set, std::int64_t graph_nodes) {
     awaits_twin_ = false;
     if (slot_ || is_frozen()) {
         return;
@@ -52,13 +58,14 @@ void TwinNode::run_twin(const SetParameters& set) {
         return;
     }
     kernel_->refresh_attributes();
-    const TwinChoice choice = context_.loader.twin_for(*kernel_, shape_, std::nullopt);
+    const twin::Room room = context_.slots.room_for_one_of(graph_nodes);
+    const TwinChoice choice = context_.loader.twin_for(*kernel_, shape_, room, std::nullopt);
     untouched_because_ = choice.why_not;
     awaits_twin_ = choice.may_come_later;
     if (choice.twin == nullptr) {
         return;
     }
-    const twin::RecordLayout layout = choice.twin->layout(shape_);
+    const twin::RecordLayout layout = choice.twin->layout(shape_, room);
     auto slot = context_.slots.take(layout.bytes());
     if (!slot) {
         writer().note(NoteCode::buffer_full);
@@ -78,7 +85,7 @@ void TwinNode::run_twin(const SetParameters& set) {
         return;
     }
     slot_ = std::move(slot);
-    records_ = records_of(layout);
+    records_ = choice.twin->records_of(layout);
 }
 
 void TwinNode::run_original(const SetParameters& set) {

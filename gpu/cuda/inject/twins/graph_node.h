@@ -19,8 +19,9 @@ public:
     /// The program has given the node these parameters, and so its own kernel.
     void take_parameters(const CUDA_KERNEL_NODE_PARAMS& parameters);
 
-    // Neither changes a frozen node.
-    void run_twin(const SetParameters& set);
+    // Neither changes a frozen node. `graph_nodes` is how many of its graph's nodes share the room for
+    // records.
+    void run_twin(const SetParameters& set, std::int64_t graph_nodes);
     void run_original(const SetParameters& set);
     /// Sets the program's own parameters in some graph, whatever the node is taken to run.
     CUresult set_original(const SetParameters& set);
@@ -32,7 +33,8 @@ public:
     [[nodiscard]] bool is_frozen() const { return handle_ == nullptr; }
     [[nodiscard]] CUgraphNode handle() const { return handle_; }
     [[nodiscard]] bool matches_filter() const { return kernel_ && kernel_->matches_filter; }
-    [[nodiscard]] std::int64_t blocks() const { return shape_.grid.count(); }
+    /// What counts against the limit on blocks. It may grow when the node gets its twin.
+    [[nodiscard]] std::int64_t blocks() const;
     /// Whether run_twin() is worth another try.
     [[nodiscard]] bool awaits_twin() const { return awaits_twin_; }
     /// Where its twin writes. Null while it runs its own kernel.

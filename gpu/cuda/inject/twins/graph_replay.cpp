@@ -95,7 +95,9 @@ void TwinGraph::rearrange(int sms) {
             pause.emplace();
         }
         if (node->is_recorded && has_room_for_blocks_) {
-            node->run_twin(set);
+            const std::int64_t blocks_before = node->blocks();
+            node->run_twin(set, taken_.second - taken_.first);
+            recorded_blocks_ += node->blocks() - blocks_before;
         } else {
             node->run_original(set);
         }

@@ -1,27 +1,23 @@
 #include "gpu/cuda/inject/twins/kernels.h"
 
+#include "gpu/cuda/inject/exchange/twin_records.h"
 #include "gpu/cuda/inject/session/driver.h"
 #include "gpu/cuda/inject/session/selection.h"
 
 namespace smscope::inject {
-namespace {
 
-twin::Extent extent_of(Dim3 shape) {
-    return {shape.x, shape.y, shape.z};
-}
-
-} // namespace
-
-twin::RecordLayout LoadedTwin::layout(const LaunchShape& shape) const {
-    return made.layout(extent_of(shape.grid), extent_of(shape.block));
+twin::RecordLayout LoadedTwin::layout(const LaunchShape& shape, twin::Room room) const {
+    return made.layout(extent_of(shape.grid), extent_of(shape.block), room);
 }
 
 twin::Ranks ranks_of(const LaunchShape& shape) {
     return twin::ranks_of(extent_of(shape.grid), extent_of(shape.block));
 }
 
-spool::Records records_of(const twin::RecordLayout& layout) {
-    return {.depth = settings().depth, .bytes_each = layout.record_bytes(), .bytes = layout.bytes()};
+spool::Records LoadedTwin::records_of(const twin::RecordLayout& layout) const {
+    spool::Records records = spool_records_of(made, layout, settings().depth);
+    records.site_names = site_names;
+    return records;
 }
 
 void ProgramKernel::refresh_attributes() {

@@ -16,6 +16,7 @@ namespace smscope::inject {
 struct LoadedTwin {
     twin::Twin made; ///< Without its image.
     twin::Ranks ranks;
+    spool::TextId site_names = 0;
     CUmodule module = nullptr;
     CUfunction function = nullptr;
     std::optional<KernelAttributes> attributes; ///< As last given to it.
@@ -27,11 +28,11 @@ struct LoadedTwin {
     CUdeviceptr constants = 0;
     std::int64_t stream = 0;
 
-    [[nodiscard]] twin::RecordLayout layout(const LaunchShape& shape) const;
+    [[nodiscard]] twin::RecordLayout layout(const LaunchShape& shape, twin::Room room) const;
+    [[nodiscard]] spool::Records records_of(const twin::RecordLayout& layout) const;
 };
 
 twin::Ranks ranks_of(const LaunchShape& shape);
-spool::Records records_of(const twin::RecordLayout& layout);
 
 /// One of the program's kernels, in one context.
 struct ProgramKernel {

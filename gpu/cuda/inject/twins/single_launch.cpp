@@ -1,5 +1,6 @@
 #include "gpu/cuda/inject/twins/single_launch.h"
 
+#include "gpu/cuda/inject/exchange/twin_records.h"
 #include "gpu/cuda/inject/session/driver.h"
 #include "gpu/cuda/inject/session/selection.h"
 #include "gpu/cuda/inject/session/streams.h"
@@ -67,7 +68,8 @@ void SingleLaunch::prepare(const DriverCall& call, ProgramKernel& kernel, const 
 
     // A copy before a dependent launch would make it wait for the whole of the kernel before.
     const auto copying_stream = request_.is_dependent ? std::nullopt : std::optional(stream.id);
-    const TwinChoice choice = context_->loader.twin_for(kernel, request_.shape, copying_stream);
+    const TwinChoice choice =
+        context_->loader.twin_for(kernel, request_.shape, room_for_single_launch(), copying_stream);
     entry_.untouched_because = choice.why_not;
     batch_ = context_->collector.begin_batch(stream.id);
     batch_.claims.push_back({.id = entry_.claim});
@@ -79,10 +81,10 @@ void SingleLaunch::prepare(const DriverCall& call, ProgramKernel& kernel, const 
 }
 
 bool SingleLaunch::put_in_twin(const DriverCall& call, LoadedTwin& twin) {
-    if (!immortal<Selection>().admits_blocks(request_.shape.grid.count())) {
+    const twin::RecordLayout layout = twin.layout(request_.shape, room_for_single_launch());
+    if (!immortal<Selection>().admits_blocks(weight_in_blocks(layout.records(), layout.bytes()))) {
         return false;
     }
-    const twin::RecordLayout layout = twin.layout(request_.shape);
     const std::optional<spool::Region> region = context_->collector.take(layout.bytes());
     if (!region) {
         // A launch of no blocks is about to fail.
@@ -103,7 +105,7 @@ bool SingleLaunch::put_in_twin(const DriverCall& call, LoadedTwin& twin) {
         entry_.untouched_because = text_id(untouched::driver_refused);
         return false;
     }
-    entry_.records = records_of(layout);
+    entry_.records = twin.records_of(layout);
     batch_.starts_in_order = !request_.is_dependent;
     replace_kernel(call, arguments_.for_function(twin.function));
     return true;

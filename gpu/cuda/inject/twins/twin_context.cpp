@@ -5,6 +5,8 @@
 #include "gpu/cuda/inject/session/driver.h"
 #include "gpu/cuda/inject/session/session.h"
 
+#include <algorithm>
+
 namespace smscope::inject {
 namespace {
 
@@ -42,6 +44,23 @@ std::shared_ptr<const spool::Region> GraphSlots::take(std::uint64_t bytes) {
 bool GraphSlots::has_headroom() {
     const std::lock_guard lock(mutex_);
     return arena_.has_headroom();
+}
+
+twin::Room GraphSlots::room_for_one_of(std::int64_t nodes) {
+    // Once half of the slots are taken, the rest are kept for the blocks of the nodes that are still to come.
+    if (!has_headroom()) {
+        return {};
+    }
+    constexpr std::int64_t fewest_shares = 2;
+    return {.share_bytes = reserved_bytes() / 2 / static_cast<std::uint64_t>(std::max(nodes, fewest_shares)),
+            .most_bytes = reserved_bytes() / 4};
+}
+
+twin::Room room_for_single_launch() {
+    // The collector keeps half of its part of the buffer free.
+    const auto buffer_bytes = static_cast<std::uint64_t>(settings().buffer_bytes);
+    return {.share_bytes = buffer_bytes / 16,
+            .most_bytes = (buffer_bytes - GraphSlots::reserved_bytes()) / 3};
 }
 
 TwinContext::TwinContext(CUcontext context, Collector& context_collector)

@@ -14,11 +14,16 @@ public:
     /// It is zero, and is given back with its last owner. Null if there is no room.
     std::shared_ptr<const spool::Region> take(std::uint64_t bytes);
     bool has_headroom();
+    /// For a node of a graph of which so many are recorded.
+    twin::Room room_for_one_of(std::int64_t nodes);
 
 private:
     std::mutex mutex_;
     spool::Arena arena_{reserved_bytes()};
 };
+
+/// For a launch outside a graph.
+twin::Room room_for_single_launch();
 
 /// All that the recorder has in one of the program's contexts. It is never destroyed.
 struct TwinContext {

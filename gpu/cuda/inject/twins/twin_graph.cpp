@@ -24,10 +24,11 @@ void TwinGraph::before_instantiation(const std::function<bool(CUgraphNode)>& may
     if (immortal<Selection>().is_spent()) {
         return;
     }
+    const auto matching = std::ranges::count_if(nodes_, &TwinNode::matches_filter);
     for (const auto& node : nodes_) {
         // A graph may never be launched, so half of the slots are left for those that are.
         if (node->matches_filter() && may_change(node->handle()) && context_.slots.has_headroom()) {
-            node->run_twin(set_in_template);
+            node->run_twin(set_in_template, matching);
         }
     }
 }
@@ -108,10 +109,11 @@ void TwinGraph::on_graph_set(CUgraph graph) {
 TwinGraph::Nodes TwinGraph::twin_and_apply(CUgraph source, const std::function<CUresult(CUgraph)>& apply) {
     const auto frozen_nodes_of = [&](CUgraph graph, bool with_twins) {
         Nodes nodes;
-        for (const GraphKernel& kernel : read_graph(graph).kernels) {
+        const GraphContents contents = read_graph(graph);
+        for (const GraphKernel& kernel : contents.kernels) {
             TwinNode& node = *nodes.emplace_back(std::make_unique<TwinNode>(context_, kernel));
             if (with_twins && node.matches_filter()) {
-                node.run_twin(set_in_template);
+                node.run_twin(set_in_template, std::ssize(contents.kernels));
             }
             node.freeze();
             node.enclosing.reset();

@@ -1,5 +1,6 @@
 #include "gpu/cuda/inject/twins/twin_loader.h"
 
+#include "gpu/cuda/inject/exchange/twin_records.h"
 #include "gpu/cuda/inject/session/driver.h"
 #include "gpu/cuda/inject/session/session.h"
 #include "gpu/cuda/inject/twins/reasons.h"
@@ -27,11 +28,26 @@ TwinChoice refuse_for_good(ProgramKernel& kernel, std::string_view sentence, con
     return {.why_not = kernel.refusal};
 }
 
+TwinKind kind_of_twin_for(const LaunchShape& shape, twin::Room room) {
+    TwinKind kind{.ranks = ranks_of(shape)};
+    if (const twin::Depth wanted = twin_depth_of(settings().depth); wanted != twin::Depth::blocks) {
+        const std::uint64_t warps = static_cast<std::uint64_t>(shape.grid.count()) * warps_in(shape.block);
+        kind.depth = twin::depth_for(wanted, warps, room);
+        kind.stamp_budget = twin::stamp_budget_for(warps, room);
+    }
+    return kind;
+}
+
+bool serves(const LoadedTwin& twin, const TwinKind& kind) {
+    const bool has_budget = twin.made.sites.empty() || twin.made.stamp_budget == kind.stamp_budget;
+    return twin.ranks.serves(kind.ranks) && twin.made.depth == kind.depth && has_budget;
+}
+
 /// Of those that serve, the one that costs least.
-LoadedTwin* loaded_twin_for(ProgramKernel& kernel, twin::Ranks ranks, std::optional<std::int64_t> stream) {
+LoadedTwin* loaded_twin_for(ProgramKernel& kernel, const TwinKind& kind, std::optional<std::int64_t> stream) {
     LoadedTwin* best = nullptr;
     for (LoadedTwin& twin : kernel.twins) {
-        if (twin.ranks.serves(ranks) && (twin.constants == 0 || twin.stream == stream) &&
+        if (serves(twin, kind) && (twin.constants == 0 || twin.stream == stream) &&
             (best == nullptr || twin.ranks < best->ranks)) {
             best = &twin;
         }
@@ -39,7 +55,7 @@ LoadedTwin* loaded_twin_for(ProgramKernel& kernel, twin::Ranks ranks, std::optio
     return best;
 }
 
-std::variant<twin::Twin, twin::Refusal> rewrite(ProgramKernel& kernel, twin::Ranks ranks) {
+std::variant<twin::Twin, twin::Refusal> rewrite(ProgramKernel& kernel, const TwinKind& kind) {
     const auto& cubin = kernel.code->cubin();
     if (const auto* refusal = std::get_if<twin::Refusal>(&cubin)) {
         return *refusal;
@@ -52,8 +68,11 @@ std::variant<twin::Twin, twin::Refusal> rewrite(ProgramKernel& kernel, twin::Ran
         }
         return address;
     };
-    return std::get<twin::Cubin>(cubin).make_twin(
-        kernel.name, {.ranks = ranks, .address_of = address_of, .copies_constants = true});
+    return std::get<twin::Cubin>(cubin).make_twin(kernel.name, {.depth = kind.depth,
+                                                                .ranks = kind.ranks,
+                                                                .stamp_budget = kind.stamp_budget,
+                                                                .address_of = address_of,
+                                                                .copies_constants = true});
 }
 
 CUresult hand_to_driver(LoadedTwin& twin, const std::string& name) {
@@ -90,7 +109,7 @@ bool keeps_occupancy(const ProgramKernel& kernel, const LoadedTwin& twin, const 
 
 } // namespace
 
-TwinChoice TwinLoader::twin_for(ProgramKernel& kernel, const LaunchShape& shape,
+TwinChoice TwinLoader::twin_for(ProgramKernel& kernel, const LaunchShape& shape, twin::Room room,
                                 std::optional<std::int64_t> copying_stream) {
     if (!gpu_is_tested_) {
         return no_twin(untouched::gpu_untested);
@@ -98,9 +117,13 @@ TwinChoice TwinLoader::twin_for(ProgramKernel& kernel, const LaunchShape& shape,
     if (kernel.refusal != 0) {
         return {.why_not = kernel.refusal};
     }
-    TwinChoice choice{.twin = loaded_twin_for(kernel, ranks_of(shape), copying_stream)};
-    if (choice.twin == nullptr) {
-        choice = load(kernel, ranks_of(shape), copying_stream);
+    TwinKind kind = kind_of_twin_for(shape, room);
+    TwinChoice choice = find_or_load(kernel, kind, copying_stream);
+    // Only its twin tells whether a kernel has loops, and so how long its records are.
+    if (choice.twin != nullptr && !choice.twin->made.sites.empty() &&
+        choice.twin->layout(shape, room).phases_offset() > room.most_bytes) {
+        kind.depth = twin::Depth::warps;
+        choice = find_or_load(kernel, kind, copying_stream);
     }
     if (choice.twin == nullptr) {
         return choice;
@@ -125,7 +148,13 @@ TwinChoice TwinLoader::twin_for(ProgramKernel& kernel, const LaunchShape& shape,
     return choice;
 }
 
-TwinChoice TwinLoader::load(ProgramKernel& kernel, twin::Ranks ranks,
+TwinChoice TwinLoader::find_or_load(ProgramKernel& kernel, const TwinKind& kind,
+                                    std::optional<std::int64_t> copying_stream) {
+    LoadedTwin* loaded = loaded_twin_for(kernel, kind, copying_stream);
+    return loaded != nullptr ? TwinChoice{.twin = loaded} : load(kernel, kind, copying_stream);
+}
+
+TwinChoice TwinLoader::load(ProgramKernel& kernel, const TwinKind& kind,
                             std::optional<std::int64_t> copying_stream) {
     if (kernel.reads_constants && !copying_stream) {
         return no_twin(untouched::constants_uncopied);
@@ -142,11 +171,12 @@ TwinChoice TwinLoader::load(ProgramKernel& kernel, twin::Ranks ranks,
         driver().cuModuleUnload(orphan);
     }
 
-    auto made = rewrite(kernel, ranks);
+    auto made = rewrite(kernel, kind);
     if (const auto* refusal = std::get_if<twin::Refusal>(&made)) {
         return refuse_for_good(kernel, twin::describe(refusal->reason), refusal->detail);
     }
-    LoadedTwin twin{.made = std::get<twin::Twin>(std::move(made)), .ranks = ranks};
+    LoadedTwin twin{.made = std::get<twin::Twin>(std::move(made)), .ranks = kind.ranks};
+    twin.site_names = twin.made.sites.empty() ? 0 : text_id(site_names_of(twin.made));
     kernel.reads_constants = twin.made.constants.has_value();
     if (kernel.reads_constants && !copying_stream) {
         return no_twin(untouched::constants_uncopied);

@@ -14,6 +14,13 @@ struct TwinChoice {
     bool may_come_later = false; ///< Though there is none now.
 };
 
+/// What sets one twin of a kernel apart from another.
+struct TwinKind {
+    twin::Ranks ranks;
+    twin::Depth depth = twin::Depth::blocks;
+    std::uint32_t stamp_budget = 0;
+};
+
 /// Makes and loads one context's twins. Not thread-safe, but for launch_returned().
 class TwinLoader {
 public:
@@ -21,8 +28,9 @@ public:
         : context_(context), kernels_(kernels), gpu_is_tested_(gpu_is_tested), fence_(context) {}
 
     /// A twin that is ready for this launch, but for its constants. `copying_stream` is the id of the stream
-    /// in which the caller will copy those first, or nothing if it cannot.
-    TwinChoice twin_for(ProgramKernel& kernel, const LaunchShape& shape,
+    /// in which the caller will copy those first, or nothing if it cannot. It goes as deep as the settings
+    /// ask, if `room` allows.
+    TwinChoice twin_for(ProgramKernel& kernel, const LaunchShape& shape, twin::Room room,
                         std::optional<std::int64_t> copying_stream);
 
     // A launch that has been let through counts as work, though the driver may not have it yet.
@@ -30,7 +38,9 @@ public:
     void launch_returned() { --launches_under_way_; }
 
 private:
-    TwinChoice load(ProgramKernel& kernel, twin::Ranks ranks, std::optional<std::int64_t> copying_stream);
+    TwinChoice find_or_load(ProgramKernel& kernel, const TwinKind& kind,
+                            std::optional<std::int64_t> copying_stream);
+    TwinChoice load(ProgramKernel& kernel, const TwinKind& kind, std::optional<std::int64_t> copying_stream);
     bool wait_until_idle();
 
     CUcontext context_;

@@ -8,6 +8,8 @@
 namespace smscope::twin {
 namespace {
 
+constexpr Field uniform_load_offset{37, 17};
+
 struct OperationRange {
     unsigned first;
     unsigned last;
@@ -123,7 +125,6 @@ Kind kind_of(const Architecture& architecture, Instruction instruction) {
 std::optional<ConstantRead> constant_read(Instruction instruction) {
     constexpr unsigned constant_third = 3;
     constexpr unsigned constant_second = 5;
-    constexpr Field uniform_load_offset{37, 17};
     constexpr unsigned indexed_uniform_load = 0x0bb;
 
     const unsigned form = instruction.get(field::form);
@@ -145,6 +146,12 @@ std::optional<ConstantRead> constant_read(Instruction instruction) {
         read.indexed = operation == indexed_uniform_load || instruction.get(field::uniform_operand) != 0;
     }
     return read;
+}
+
+void set_constant_read(Instruction& instruction, ConstantRead read) {
+    const bool is_uniform_load = operation_of(instruction) == op::load_uniform_constant;
+    instruction.set(field::constant_bank, read.bank);
+    instruction.set(is_uniform_load ? uniform_load_offset : field::constant_offset, read.offset);
 }
 
 } // namespace smscope::twin

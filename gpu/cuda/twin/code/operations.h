@@ -53,6 +53,9 @@ inline constexpr unsigned immediate_form = 4;
 }
 [[nodiscard]] Kind kind_of(const Architecture& architecture, Instruction instruction);
 
+/// The constant bank of a module's __constant__ data.
+inline constexpr unsigned user_constants_bank = 3;
+
 struct ConstantRead {
     unsigned bank = 0;
     std::uint32_t offset = 0;
@@ -60,5 +63,7 @@ struct ConstantRead {
 };
 /// It may find a read where there is none, but misses none.
 [[nodiscard]] std::optional<ConstantRead> constant_read(Instruction instruction);
+/// For an instruction that has a read which is not indexed.
+void set_constant_read(Instruction& instruction, ConstantRead read);
 
 } // namespace smscope::twin

@@ -1,6 +1,7 @@
 #include "gpu/cuda/twin/rewrite/linkage.h"
 
 #include "gpu/cuda/twin/code/operations.h"
+#include "gpu/cuda/twin/rewrite/phase_reads.h"
 
 #include <algorithm>
 #include <set>
@@ -8,7 +9,6 @@
 namespace smscope::twin {
 namespace {
 
-constexpr unsigned user_constants_bank = 3;
 constexpr unsigned address_table_bank = 4;
 constexpr std::uint32_t widest_constant_read = 16;
 
@@ -28,7 +28,8 @@ constexpr std::string_view driver_functions[] = {"vprintf", "malloc", "free", "_
 class Linker {
 public:
     Linker(Excerpt& excerpt, const Architecture& architecture, const Options& options)
-        : excerpt_(excerpt), module_(excerpt.module()), architecture_(architecture), options_(options) {}
+        : excerpt_(excerpt), module_(excerpt.module()), architecture_(architecture), options_(options),
+          phase_reads_(module_, architecture) {}
 
     Linkage link(SectionIndex kernel) {
         kernel_ = kernel;
@@ -53,7 +54,9 @@ private:
                                         operation_of(code[at]) == op::absolute_call &&
                                         std::ranges::count(system_calls->words, at * instruction_bytes) > 0;
             check_instruction(code[at], text, is_system_call);
-            if (const auto read = constant_read(code[at])) {
+            if (phase_reads_.offset_read_by(code[at])) {
+                linkage_.has_phases = true;
+            } else if (const auto read = constant_read(code[at])) {
                 note_constant_read(*read);
             }
         }
@@ -218,6 +221,7 @@ private:
     const Module& module_;
     const Architecture& architecture_;
     const Options& options_;
+    PhaseReads phase_reads_;
     SectionIndex kernel_ = 0;
     std::vector<SectionIndex> functions_;
     std::set<std::uint64_t> address_reads_;

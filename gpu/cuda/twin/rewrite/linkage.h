@@ -10,7 +10,8 @@
 namespace smscope::twin {
 
 struct Linkage {
-    bool calls_out = false; ///< To another section, or to the driver's printf or malloc.
+    bool calls_out = false;  ///< To another section, or to the driver's printf or malloc.
+    bool has_phases = false; ///< Their reads do not count among those of __constant__ data.
     std::optional<ConstantCopy> constants;
 };
 

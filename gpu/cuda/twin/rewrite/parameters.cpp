@@ -49,7 +49,8 @@ void declare_empty_list(Attributes& attributes, const Piece& bank, const Archite
 
 } // namespace
 
-ParameterList add_parameter(Excerpt& excerpt, const Architecture& architecture, SectionIndex text) {
+ParameterList add_parameter(Excerpt& excerpt, const Architecture& architecture, SectionIndex text,
+                            bool has_phases) {
     Attributes& attributes = excerpt.only(text, Role::attributes).attributes;
     Piece& bank = excerpt.only(text, Role::parameter_bank);
     if (find_attribute(attributes, AttributeId::parameter_bank) == nullptr) {
@@ -60,10 +61,13 @@ ParameterList add_parameter(Excerpt& excerpt, const Architecture& architecture, 
     const std::uint32_t used_bytes = place->word(1) >> 16;
     require_well_formed(size != nullptr && size->value == used_bytes, "its parameters have two sizes");
 
+    // The log of phases may be read whole, and so keeps its alignment.
+    const std::uint32_t alignment = has_phases ? sizeof(PhaseLog) : alignof(AddedParameter);
+    const std::uint32_t added_bytes = has_phases ? sizeof(AddedParameter) : added_bytes_without_phases;
     ParameterList list{.original = declared_parameters(attributes, used_bytes),
-                       .added = {static_cast<std::uint32_t>(round_up(used_bytes, alignof(AddedParameter))),
-                                 sizeof(AddedParameter)},
+                       .added = {static_cast<std::uint32_t>(round_up(used_bytes, alignment)), added_bytes},
                        .bank_offset = place->word(1) & low_half};
+    require_well_formed(!has_phases || list.bank_offset % alignment == 0, "its parameters are not aligned");
     const std::uint32_t total_bytes = list.added.offset + list.added.bytes;
     const bool large = find_attribute(attributes, AttributeId::large_parameter) != nullptr;
     // A load's offset into a bank is signed.

@@ -14,6 +14,6 @@ struct ParameterList {
 
 /// Declares an AddedParameter after the kernel's own.
 [[nodiscard]] ParameterList add_parameter(Excerpt& excerpt, const Architecture& architecture,
-                                          SectionIndex text);
+                                          SectionIndex text, bool has_phases);
 
 } // namespace smscope::twin

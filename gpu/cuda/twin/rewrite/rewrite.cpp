@@ -5,6 +5,7 @@
 #include "gpu/cuda/twin/cubin/lines.h"
 #include "gpu/cuda/twin/rewrite/linkage.h"
 #include "gpu/cuda/twin/rewrite/parameters.h"
+#include "gpu/cuda/twin/rewrite/phase_reads.h"
 
 #include <algorithm>
 
@@ -46,7 +47,12 @@ public:
 
     Twin rewrite() {
         const Linkage linkage = link_kernel(excerpt_, architecture_, text_, options_);
-        ParameterList parameters = add_parameter(excerpt_, architecture_, text_);
+        ParameterList parameters = add_parameter(excerpt_, architecture_, text_, linkage.has_phases);
+        const std::uint32_t added_offset = parameters.bank_offset + parameters.added.offset;
+        if (linkage.has_phases) {
+            PhaseReads(excerpt_.module(), architecture_)
+                .redirect(excerpt_, added_offset + offsetof(AddedParameter, phases));
+        }
         code_ = read_all<Instruction>(text().bytes);
         require_well_formed(!code_.empty() && excerpt_.symbols().at(kernel_).entry.st_value == 0,
                             "it has no entry");
@@ -72,7 +78,7 @@ public:
                             .scratch = scratch,
                             .ranks = {rank(options_.ranks.grid), rank(options_.ranks.block)},
                             .layout = {.stamp_budget = budget, .depth = options_.depth},
-                            .parameter_offset = parameters.bank_offset + parameters.added.offset};
+                            .parameter_offset = added_offset};
         replace_code(weave(code_, plan, hints, sites.detours));
         register_count() = scratch.registers;
         if (text().header.sh_info > text_symbol_mask) {
@@ -93,6 +99,7 @@ public:
                 .stamp_budget = budget,
                 .sites = std::move(sites.sites),
                 .sites_left_out = sites.left_out,
+                .has_phases = linkage.has_phases,
                 .original_registers = registers,
                 .registers = scratch.registers};
     }

@@ -1,8 +1,10 @@
 #include "gpu/cuda/twin/twin.h"
 
+#include "gpu/cuda/twin/rewrite/phase_reads.h"
 #include "gpu/cuda/twin/rewrite/rewrite.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace smscope::twin {
 namespace {
@@ -32,12 +34,34 @@ Ranks ranks_of(const Extent& grid, const Extent& block) {
     return {.grid = rank_of(grid), .block = rank_of(block)};
 }
 
-RecordLayout Twin::layout(const Extent& grid, const Extent& block) const {
+std::string Site::name() const {
+    if (kind == IntervalKind::dependency_wait) {
+        return "dependency wait";
+    }
+    return file.empty() ? "loop at " + hex(code_offset) : file + ":" + std::to_string(line);
+}
+
+RecordLayout Twin::layout(const Extent& grid, const Extent& block, Room room) const {
     constexpr unsigned warp_threads = 32;
-    return {.blocks = std::uint64_t{grid[0]} * grid[1] * grid[2],
-            .warps_per_block = (block[0] * block[1] * block[2] + warp_threads - 1) / warp_threads,
-            .stamp_budget = stamp_budget,
-            .depth = depth};
+    RecordLayout made{.blocks = std::uint64_t{grid[0]} * grid[1] * grid[2],
+                      .warps_per_block = (block[0] * block[1] * block[2] + warp_threads - 1) / warp_threads,
+                      .stamp_budget = stamp_budget,
+                      .depth = depth};
+    if (has_phases) {
+        made.phases = phase_log_for(made.blocks, made.warps_per_block, room);
+    }
+    return made;
+}
+
+bool has_phases(std::span<const std::byte> image) {
+    if (memmem(image.data(), image.size(), phase_log_symbol.data(), phase_log_symbol.size()) == nullptr) {
+        return false;
+    }
+    const auto answer = or_refusal([&] {
+        const Module module(image);
+        return PhaseReads(module, find_architecture(module.architecture())).are_in_any_kernel();
+    });
+    return std::holds_alternative<bool>(answer) && std::get<bool>(answer);
 }
 
 std::variant<Cubin, Refusal> Cubin::read(std::span<const std::byte> image) {

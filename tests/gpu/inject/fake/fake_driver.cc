@@ -1,12 +1,12 @@
 #include "tests/gpu/inject/fake/fake_driver.h"
 
-#include "gpu/cuda/twin/records.h"
-#include "tests/support/fake_process.h"
+#include "tests/gpu/inject/fake/fake_kernels.h"
 
 #include <dlfcn.h>
 #include <elf.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -21,34 +21,18 @@ struct CUevent_st {
 namespace smscope::fake {
 namespace {
 
-constexpr std::array<size_t, 3> parameter_bytes{sizeof(void*), sizeof(unsigned),
-                                                sizeof(twin::AddedParameter)};
+constexpr std::array<size_t, 2> parameter_bytes{sizeof(void*), sizeof(unsigned)};
 constexpr const char* timer_kernel = "smscope_read_timer";
 
 /// A module that is loaded after another was unloaded gets its handles, as it may from the real driver.
 std::list<CUmod_st> modules;
 std::list<CUfunc_st> functions;
 
-std::int64_t gpu_now_ns() {
-    return 1'798'000'000'000'000'000 + spool::host_now_ns();
-}
-
 template <typename T>
 T value_in(const std::vector<char>& bytes) {
     T value{};
     std::memcpy(static_cast<void*>(&value), bytes.data(), sizeof value);
     return value;
-}
-
-/// The recorder's own kernel comes as PTX.
-std::string image_at(const void* image) {
-    Elf64_Ehdr header{};
-    std::memcpy(&header, image, sizeof header);
-    if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
-        return static_cast<const char*>(image);
-    }
-    return {static_cast<const char*>(image), std::max(header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr),
-                                                      header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr))};
 }
 
 unsigned mark_in(const std::string& image) {
@@ -78,11 +62,29 @@ Conditions& conditions() {
     return current;
 }
 
-KernelRun::KernelRun(const CUDA_KERNEL_NODE_PARAMS& given) : function(given.func), blocks(given.gridDimX) {
-    const size_t count = function->name == timer_kernel ? 1 : function->module->is_twin ? 3 : 2;
-    for (size_t at = 0; at < count; ++at) {
-        const auto* bytes = static_cast<const char*>(given.kernelParams[at]);
-        arguments.emplace_back(bytes, bytes + parameter_bytes[at]);
+std::string image_at(const void* image) {
+    Elf64_Ehdr header{};
+    std::memcpy(&header, image, sizeof header);
+    if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+        return static_cast<const char*>(image);
+    }
+    return {static_cast<const char*>(image), std::max(header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr),
+                                                      header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr))};
+}
+
+KernelRun::KernelRun(const CUDA_KERNEL_NODE_PARAMS& given)
+    : function(given.func), blocks(given.gridDimX), threads(given.blockDimX) {
+    const auto copy = [&](size_t size) {
+        const auto* bytes = static_cast<const char*>(given.kernelParams[arguments.size()]);
+        arguments.emplace_back(bytes, bytes + size);
+    };
+    copy(parameter_bytes[0]);
+    if (function->name == timer_kernel) {
+        return;
+    }
+    copy(parameter_bytes[1]);
+    if (function->module->is_twin) {
+        copy(FakeTwin(function->module->image, function->name).added_bytes());
     }
 }
 
@@ -91,7 +93,7 @@ CUDA_KERNEL_NODE_PARAMS KernelRun::parameters() {
     for (std::vector<char>& argument : arguments) {
         pointers.push_back(argument.data());
     }
-    return {function, blocks, 1, 1, 32, 1, 1, 0, pointers.data()};
+    return {function, blocks, 1, 1, threads, 1, 1, 0, pointers.data()};
 }
 
 void KernelRun::run() const {
@@ -114,11 +116,7 @@ void KernelRun::run() const {
                 function->attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES]);
     std::fputs(module.is_twin ? "T" : "o", stderr);
     if (module.is_twin) {
-        auto* records = reinterpret_cast<test::Word*>(value_in<twin::AddedParameter>(arguments[2]).records);
-        for (unsigned block = 0; block < blocks; ++block) {
-            records[2 * block] = test::twin_start(gpu_now_ns(), block % 132);
-            records[2 * block + 1] = gpu_now_ns();
-        }
+        FakeTwin(module.image, function->name).run({blocks, (threads + 31) / 32}, arguments[2].data());
     }
 }
 
@@ -151,8 +149,17 @@ CUresult cuStreamGetId(CUstream stream, unsigned long long* id) {
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
-    const std::map<CUdevice_attribute, int> values{{CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 132},
-                                                   {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9}};
+    const std::map<CUdevice_attribute, int> values{
+        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 132},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 9},
+        {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 2'000'000},
+        {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},
+        {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048},
+        {CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 32},
+        {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 65'536},
+        {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, 65'536},
+        {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 227 << 10},
+        {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 228 << 10}};
     *value = values.contains(attribute) ? values.at(attribute) : 0;
     return CUDA_SUCCESS;
 }
@@ -249,6 +256,9 @@ CUresult cuModuleGetFunction(CUfunction* handle, CUmodule module, const char* na
 }
 
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule module, const char* name) {
+    if (module->image.find(name) == std::string::npos) {
+        return CUDA_ERROR_NOT_FOUND;
+    }
     std::vector<char>& bytes = module->variables.try_emplace(name, 256).first->second;
     *address = reinterpret_cast<CUdeviceptr>(bytes.data());
     return CUDA_SUCCESS;
@@ -294,7 +304,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned, unsigned
             (conditions().refuses_twins && call.f->module->is_twin && call.f->name != timer_kernel)) {
             return CUDA_ERROR_INVALID_VALUE;
         }
-        KernelRun({.func = call.f, .gridDimX = blocks, .kernelParams = call.kernelParams}).run();
+        KernelRun(
+            {.func = call.f, .gridDimX = blocks, .blockDimX = threads, .kernelParams = call.kernelParams})
+            .run();
         return CUDA_SUCCESS;
     });
 }

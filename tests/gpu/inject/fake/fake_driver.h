@@ -12,7 +12,8 @@
 
 // A stand-in for libcuda and CUPTI, so that the injected library can be tested with no GPU. Its GPU memory is
 // the host's, and work is done at once. To "run" a kernel is to print which code it is and what it was given;
-// a twin also writes records. Where the real driver would hang or misbehave, this one aborts.
+// a twin also writes the records of fake_kernels.h. Where the real driver would hang or misbehave, this one
+// aborts.
 
 struct CUmod_st {
     unsigned id = 0;
@@ -49,9 +50,13 @@ struct KernelRun {
 
     CUfunction function;
     unsigned blocks;
+    unsigned threads;
     std::vector<std::vector<char>> arguments;
     std::vector<void*> pointers;
 };
+
+/// A copy of the cubin or the PTX at this address.
+std::string image_at(const void* image);
 
 [[noreturn]] void misuse(const char* what);
 

@@ -1,5 +1,5 @@
-// Functions that the injected library must find, and that need do nothing here. Only their symbols have
-// NVIDIA's names, so their parameters can be left out.
+// Functions that the injected library or the agent must find, and that need do nothing here. Only their
+// symbols have NVIDIA's names, so their parameters can be left out.
 
 #define SUCCEEDS(name)                                                                                       \
     int idle_##name() __asm__(#name);                                                                        \
@@ -8,25 +8,30 @@
     }
 
 SUCCEEDS(cuCtxGetDevice)
+SUCCEEDS(cuCtxGetStreamPriorityRange)
 SUCCEEDS(cuCtxPopCurrent_v2)
 SUCCEEDS(cuCtxPushCurrent_v2)
-SUCCEEDS(cuDeviceGetCount)
+SUCCEEDS(cuCtxSetCurrent)
+SUCCEEDS(cuDeviceGet)
 SUCCEEDS(cuDeviceGetPCIBusId)
 SUCCEEDS(cuDeviceGetUuid_v2)
 SUCCEEDS(cuDevicePrimaryCtxGetState)
+SUCCEEDS(cuDevicePrimaryCtxRetain)
 SUCCEEDS(cuEventSynchronize)
 SUCCEEDS(cuFuncSetCacheConfig)
 SUCCEEDS(cuGetErrorName)
+SUCCEEDS(cuGetErrorString)
 SUCCEEDS(cuGraphChildGraphNodeGetGraph)
 SUCCEEDS(cuGraphExecChildGraphNodeSetParams)
 SUCCEEDS(cuGraphKernelNodeGetAttribute)
 SUCCEEDS(cuKernelGetFunction)
 SUCCEEDS(cuLaunchCooperativeKernel)
-SUCCEEDS(cuLaunchKernelEx)
+SUCCEEDS(cuMemGetInfo_v2)
 SUCCEEDS(cuOccupancyMaxActiveBlocksPerMultiprocessor)
 SUCCEEDS(cuStreamCreateWithPriority)
 SUCCEEDS(cuStreamGetPriority)
 SUCCEEDS(cuStreamIsCapturing)
+SUCCEEDS(cuStreamQuery)
 SUCCEEDS(cuStreamSynchronize)
 SUCCEEDS(cuStreamWaitEvent)
 SUCCEEDS(cuThreadExchangeStreamCaptureMode)

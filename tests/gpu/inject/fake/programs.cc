@@ -28,11 +28,14 @@ CUfunction kernel_of(CUmodule module, const char* name = "same_name") {
     return function;
 }
 
+/// Two warps, of which the second is not full.
+constexpr unsigned block_threads = 40;
+
 /// Its argument follows from its grid.
 class Call {
 public:
     Call(CUfunction function, unsigned blocks)
-        : argument_(7 * blocks), node_{function, blocks, 1, 1, 32, 1, 1, 0, pointers_.data()} {}
+        : argument_(7 * blocks), node_{function, blocks, 1, 1, block_threads, 1, 1, 0, pointers_.data()} {}
 
     [[nodiscard]] const CUDA_KERNEL_NODE_PARAMS* node() const { return &node_; }
 
@@ -45,7 +48,7 @@ private:
 
 void launch(CUfunction function, unsigned blocks, std::uintptr_t stream = 0) {
     const Call call(function, blocks);
-    if (cuLaunchKernel(function, blocks, 1, 1, 32, 1, 1, 0, reinterpret_cast<CUstream>(stream),
+    if (cuLaunchKernel(function, blocks, 1, 1, block_threads, 1, 1, 0, reinterpret_cast<CUstream>(stream),
                        call.node()->kernelParams, nullptr) != CUDA_SUCCESS) {
         std::puts("A launch failed.");
     }
@@ -181,6 +184,29 @@ void destroyed_node() {
     cuGraphLaunch(graph, nullptr);
 }
 
+void inside() {
+    CUmodule module = loaded(1);
+    for (const char* name : {"same_name", "looping", "waiting", "phased"}) {
+        launch(kernel_of(module, name), 2);
+    }
+}
+
+void inside_graphs() {
+    CUmodule module = loaded(1);
+    for (const char* name : {"looping", "phased"}) {
+        CUgraphExec graph = Chain(kernel_of(module, name), {1, 2}).instantiated();
+        cuGraphLaunch(graph, nullptr);
+        cuGraphLaunch(graph, nullptr);
+    }
+}
+
+void growing_loops() {
+    CUfunction looping = kernel_of(loaded(1), "looping");
+    for (const unsigned blocks : {16, 64, 3'000, 10'000, 16}) {
+        launch(looping, blocks);
+    }
+}
+
 void payload_ranges() {
 #if __has_include(<nvtx3/nvToolsExtPayload.h>)
     struct Step {
@@ -232,6 +258,9 @@ int main(int, char** argv) try {
                                                      {"graph-updates", graph_updates},
                                                      {"kept-parameters", kept_parameters},
                                                      {"destroyed-node", destroyed_node},
+                                                     {"inside", inside},
+                                                     {"inside-graphs", inside_graphs},
+                                                     {"growing-loops", growing_loops},
                                                      {"payload-ranges", payload_ranges}};
     cuInit(0);
     programs.at(argv[1])();

@@ -4,7 +4,8 @@
     cmake --build --preset agent --target smscope-agent smscope-summarize
     python3 tests/gpu/record/device/check.py build/agent/bin [--keep DIR] [PART...]
 
-Needs a Hopper GPU or later, nvcc, PyTorch, torchvision, Triton, JAX, CuPy and numba-cuda.
+Needs a Hopper GPU or later, nvcc, PyTorch, torchvision, Triton, JAX, CuPy and numba-cuda. The part `inside`
+checks warps, turns and phases; it needs only nvcc, PyTorch, Triton and run-iket.
 """
 
 import argparse
@@ -18,20 +19,23 @@ from pathlib import Path
 
 import behaviour
 import figures
+import inside
 import results
 import table
-from harness import PROGRAMS, ROOT, WAYS, Bench
+from harness import PROGRAMS, ROOT, WAYS, Bench, Unsafe
 
 PARTS = ("behaviour", "frameworks", "libraries", "times", "table")
-EXTRA_PARTS = ("examples",)
+EXTRA_PARTS = ("inside", "examples")
 
 
-def passes(name, check):
+def passes(name, check, stops_at=()):
     start = time.perf_counter()
     try:
         finding = check()
     except Exception as error:
         print(f"FAILED {name}: {type(error).__name__} {error}", flush=True)
+        if isinstance(error, stops_at):
+            sys.exit("Stopped, since the checks that follow are no safer.")
         return False
     print(f"ok {name}, {time.perf_counter() - start:.0f} s{f': {finding}' if finding else ''}", flush=True)
     return True
@@ -41,16 +45,32 @@ def self_test(bench, way):
     """It runs once for each way, and measures the cost, so it has the GPU to itself."""
     result = bench.record("basics spin", way)
     costs = [note for note in result.notes if "recording costs" in note]
-    result.expect(result.status == 0 and costs, "the self-test failed")
+    result.expect(result.status == 0 and costs, "the self-test failed", Unsafe)
     return costs[0]
 
 
-def run_parts(bench, parts, arguments):
+def compile_programs(bench, parts):
+    sources = [*PROGRAMS.glob("*.cu"), ROOT / "gpu/include/example/saxpy.cu"]
+    if parts.isdisjoint(PARTS):
+        sources = [source for source in sources if source.stem in inside.SOURCES]
     with ThreadPoolExecutor() as pool:
-        list(pool.map(bench.compile, [*PROGRAMS.glob("*.cu"), ROOT / "gpu/include/example/saxpy.cu"]))
-    outcomes = [passes(f"self-test ({way})", partial(self_test, bench, way)) for way in WAYS if way != "kernels"]
+        list(pool.map(bench.compile, sources))
+
+
+def check_inside(bench, only):
+    checks = {f"self-test ({way})": partial(self_test, bench, way) for way in ("warps", "loops")}
+    checks |= {check.__name__: partial(check, bench) for check in inside.CHECKS if re.search(only, check.__name__)}
+    return [passes(name, check, stops_at=Unsafe) for name, check in checks.items()]
+
+
+def run_parts(bench, parts, arguments):
+    compile_programs(bench, parts)
+    ways = ("twins",) if parts.isdisjoint(PARTS) else [way for way in WAYS if way != "kernels"]
+    outcomes = [passes(f"self-test ({way})", partial(self_test, bench, way)) for way in ways]
     if not outcomes[0]:
         return False
+    if "inside" in parts:
+        outcomes += check_inside(bench, arguments.only)
 
     shared = {
         **({"libraries": results.libraries} if "libraries" in parts else {}),
@@ -73,7 +93,7 @@ def run_parts(bench, parts, arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binaries", type=Path)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (the default), or examples")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (the default), inside, examples")
     parser.add_argument("--keep", type=Path, help="leave the traces in this folder")
     parser.add_argument("--only", default="", metavar="REGEX", help="run only the checks whose names match")
     parser.add_argument("--beside", action="append", default=[], choices=WAYS, help="another column for the table")
@@ -83,7 +103,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         work = (arguments.keep or Path(scratch)).resolve()
         work.mkdir(exist_ok=True)
-        return 0 if run_parts(Bench(arguments.binaries.resolve(), work), arguments.parts or PARTS, arguments) else 1
+        bench = Bench(arguments.binaries.resolve(), work)
+        return 0 if run_parts(bench, set(arguments.parts or PARTS), arguments) else 1
 
 
 if __name__ == "__main__":

@@ -7,19 +7,20 @@ import subprocess
 import time
 from itertools import pairwise
 
-from harness import WAYS, is_whole, length
+from harness import WAYS, Unsafe, is_whole, length
 
 EXAMPLE_TITLES = {
     "matmul": "PyTorch matmul in cuBLAS: fp32 2304, then bf16 4096",
     "attention": "PyTorch causal attention in cuDNN: bf16, 4 x 16 heads x 4096 x 128",
     "resnet18": "Three ResNet-18 training steps, batch 32",
 }
+EXAMPLES_WITH_TURNS = {"matmul": "6-pytorch-matmul", "attention": "7-pytorch-attention"}
 
 
-def run_scenario(command, scenario, environment):
+def run_scenario(command, scenario, environment, options=()):
     """Does what `smscope run` does, as docs/agent-protocol.md describes. Returns the trace's bytes."""
     request, trace_frame, result, error = 2, 5, 6, 7
-    payload = json.dumps({"op": "run", "scenario": scenario}).encode()
+    payload = json.dumps({"op": "run", "scenario": scenario, **dict(options)}).encode()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(["timeout", "30", *command], env=environment, **pipes) as agent:
         agent.stdin.write(b"\x89SMF" + struct.pack("<III", request, 1, len(payload)) + payload)
@@ -28,7 +29,8 @@ def run_scenario(command, scenario, environment):
         while kind != result:
             kind, _, size = struct.unpack("<4xIII", agent.stdout.read(16))
             payload = agent.stdout.read(size)
-            assert kind != error, payload
+            if kind == error:
+                raise Unsafe(payload)
             trace += payload if kind == trace_frame else b""
         # The agent kills its worker as it leaves, and the last records must have been fetched by then.
         time.sleep(0.1)
@@ -113,8 +115,13 @@ def probe_header(bench):
 def examples(bench):
     """Leaves the built-in recordings in the work folder. One at a time, so that none says that the GPU was shared."""
     for name, title in EXAMPLE_TITLES.items():
-        result = bench.start(f"pytorch {name}", ["--profiler-range", "--title", title], name).finish("--totals")
+        flags = ["--profiler-range", "--title", title, *(WAYS["loops"] if name in EXAMPLES_WITH_TURNS else ())]
+        result = bench.start(f"pytorch {name}", flags, EXAMPLES_WITH_TURNS.get(name, name)).finish()
         result.expect(result.status == 0 and result.totals and "shared" not in result.stderr, name)
+        has_turns = any(launch["turns"] > launch["grid"] for launch in result.launches)
+        result.expect(has_turns == (name in EXAMPLES_WITH_TURNS), f"the turns of {name}")
+    files = [bench.work / f"{file}.smtrace" for file in EXAMPLES_WITH_TURNS.values()]
+    return "for resources/recordings: " + ", ".join(f"{file} ({file.stat().st_size >> 10} KiB)" for file in files)
 
 
 CHECKS = (spin_agrees_with_run, streams_overlap, forked_graph, dependent_launches, block_times, baseline, probe_header)

@@ -22,8 +22,14 @@ WAYS = {
     "hooks": ["--recorder", "hooks", "--detail", "blocks"],
     "starts": ["--recorder", "hooks"],
     "kernels": ["--detail", "kernels"],
+    "warps": ["--detail", "warps"],
+    "loops": ["--detail", "loops"],
 }
 TWINS = ("twins", "twins+cupti")
+
+
+class Unsafe(AssertionError):
+    """A result changed, or a kernel faulted or hung. Nothing that is more dangerous should run after it."""
 
 
 @dataclass
@@ -37,15 +43,19 @@ class Result:
     notes: list = field(default_factory=list)
 
     def printed(self):
-        self.expect(self.status == 0, "the program failed")
+        self.expect(self.status == 0, "the program failed", Unsafe)
         return json.loads(self.stdout.splitlines()[-1])
 
     def grids(self):
         return [launch["grid"] for launch in self.launches]
 
-    def expect(self, condition, what):
+    def expect_same_as(self, untraced):
+        untraced.expect(untraced.status == 0, "the untraced program failed")
+        self.expect((self.status, self.stdout) == (0, untraced.stdout), "the results changed", Unsafe)
+
+    def expect(self, condition, what, failure=AssertionError):
         if not condition:
-            raise AssertionError(
+            raise failure(
                 f"{what}\n    status {self.status}, out {self.stdout[-300:]!r}\n    err {self.stderr[-700:]!r}"
                 f"\n    totals {str(self.totals)[:500]}"
             )
@@ -107,7 +117,7 @@ class Run:
     def next_line(self):
         line = self.process.stdout.readline()
         if not line:
-            self.finish().expect(False, "the program ended early")
+            self.finish().expect(False, "the program ended early", Unsafe)
         return line
 
     def ask(self, line):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from harness import WAYS, is_whole
+from harness import WAYS, Unsafe, is_whole
 
 LIBRARY_GROUPS = ("cublas", "cudnn", "cufft_and_cusparse", "cub_and_reductions", "elementwise")
 
@@ -38,10 +38,10 @@ def framework_checks():
     return {**checks, "named operators": named_operators}
 
 
-def compare_group(bench, group):
+def compare_group(bench, flags, group):
     """Returns the launches of the cases whose results were equal, and the cases whose results changed."""
     program = f"libraries {group}"
-    runs = [bench.start(program), bench.start(program, WAYS["twins"])]
+    runs = [bench.start(program), bench.start(program, flags)]
     plain, result = (run.finish() for run in runs)
     expected, sums = plain.printed(), result.printed()
     differing = [case for case in expected if sums[case] != expected[case]]
@@ -55,13 +55,14 @@ def compare_group(bench, group):
     return [launch for launch in result.launches if launch["tags"].get("range") in compared], changed
 
 
-def libraries(bench):
+def libraries(bench, flags=WAYS["twins"]):
     with ThreadPoolExecutor() as pool:
-        groups = dict(zip(LIBRARY_GROUPS, pool.map(partial(compare_group, bench), LIBRARY_GROUPS), strict=True))
+        compared = pool.map(partial(compare_group, bench, flags), LIBRARY_GROUPS)
+        groups = dict(zip(LIBRARY_GROUPS, compared, strict=True))
     kernels, without_twin = set(), defaultdict(set)
     for group, (launches, _) in groups.items():
         names = {launch["tags"].get("full_name", launch["name"]) for launch in launches}
-        print(f"  {group}: {len(names)} kernels")
+        print(f"  {group}: {len(names)} kernels, {sum(launch['turns'] > 0 for launch in launches)} launches with turns")
         kernels |= names
         for launch in launches:
             if not is_whole(launch):
@@ -70,6 +71,7 @@ def libraries(bench):
     for reason, names in without_twin.items():
         print(f"  {len(names)} kernels: {reason} Such as {sorted(name[:70] for name in names)[:3]}")
     changed = [case for _, cases in groups.values() for case in cases]
-    assert not changed, f"the results changed: {changed}"
+    if changed:
+        raise Unsafe(f"the results changed: {changed}")
     assert twinned >= 500 and twinned >= 0.98 * len(kernels), f"{twinned} of {len(kernels)} kernels were twinned"
     return f"{twinned} of {len(kernels)} distinct kernels were twinned, and none differs"

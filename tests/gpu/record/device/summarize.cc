@@ -1,15 +1,38 @@
-// smscope-summarize TRACE [--blocks | --totals]: the trace as JSON, for check.py.
+// smscope-summarize TRACE [--blocks | --lengths | --totals]: the trace as JSON, for check.py.
 
 #include "core/base/json.h"
+#include "core/formats/open.h"
 #include "core/trace/launch_stats.h"
-#include "core/trace/trace_file.h"
+#include "core/trace/turns.h"
 
 #include <iostream>
 
 namespace smscope {
 namespace {
 
-Json launch_json(const Trace& trace, const LaunchTrace& launch, bool with_blocks) {
+/// Over all blocks, those of the warp that made the most.
+std::int64_t turns_in(const Inside& inside) {
+    std::int64_t turns = 0;
+    for_each_run(inside.ranges, &WarpRange::block, [&](std::span<const WarpRange> of_block) {
+        turns += std::ranges::count_if(leading_warp_ranges(inside, of_block),
+                                       [&](const WarpRange& range) { return is_turn(inside, range); });
+    });
+    return turns;
+}
+
+/// Those of the warps, and those of the ranges by their name.
+void add_lengths(const Inside& inside, Json& entry) {
+    entry["warps"] = Json::array();
+    for (const Warp& warp : inside.warps) {
+        entry["warps"].push_back(warp.end - warp.start);
+    }
+    entry["ranges"] = Json::object();
+    for (const WarpRange& range : inside.ranges) {
+        entry["ranges"][inside.labels[range.label].name.str()].push_back(range.end - range.start);
+    }
+}
+
+Json launch_json(const Trace& trace, const LaunchTrace& launch, std::string_view option) {
     constexpr std::array details{"complete", "ends_inferred", "on_demand", "unrecorded"};
     const BlockShape shape = launch.shape.value_or(BlockShape{});
     Json entry{{"name", launch.name.str()},
@@ -27,9 +50,15 @@ Json launch_json(const Trace& trace, const LaunchTrace& launch, bool with_blocks
                {"smem", shape.smem_bytes},
                {"blocks", launch.blocks.size()},
                {"dropped", launch.dropped_blocks},
+               {"turns", turns_in(*launch.inside)},
+               {"wrong", launch.measurements->result == ResultCheck::wrong},
+               {"probed", json_or_null(launch.measurements->probed_ns)},
                {"unprobed", json_or_null(launch.measurements->unprobed_ns)},
                {"notes", worded(launch.notes, Voice::plain)}};
-    if (with_blocks) {
+    if (option == "--lengths") {
+        add_lengths(*launch.inside, entry);
+    }
+    if (option == "--blocks") {
         entry["peak"] = json_or_null(launch_stats(trace, launch).peak_blocks_per_sm);
         for (const Block& block : launch.blocks) {
             entry["rows"].push_back({block.index, block.sm, block.start, block.end});
@@ -53,7 +82,7 @@ Json summary_json(const Trace& trace, std::string_view option) {
     Json launches = Json::array();
     for (const LaunchTrace& launch : trace.launches) {
         if (option != "--totals") {
-            launches.push_back(launch_json(trace, launch, option == "--blocks"));
+            launches.push_back(launch_json(trace, launch, option));
         }
     }
     Json spans = Json::array();
@@ -74,7 +103,7 @@ Json summary_json(const Trace& trace, std::string_view option) {
 } // namespace smscope
 
 int main(int argc, char** argv) try {
-    const smscope::Trace trace = smscope::load_trace(argc > 1 ? argv[1] : "");
+    const smscope::Trace trace = smscope::open_trace({argc > 1 ? argv[1] : ""});
     std::cout << smscope::dump_json(smscope::summary_json(trace, argc > 2 ? argv[2] : ""));
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

@@ -2,3 +2,4 @@
 #include "cost.cuh"
 #include "data.cuh"
 #include "flow.cuh"
+#include "phases.cuh"

@@ -58,6 +58,18 @@ struct Listing {
     }
 };
 
+/// Takes for the original's own each read of the log of phases, as it stands in a twin that has moved no
+/// instruction. Nothing but the place that is read may differ.
+void redirect_phases(Listing& listing, const Code& unmoved) {
+    const Position shift = shift_of(listing.original, unmoved);
+    for (Position at = 0; at < listing.original.size(); ++at) {
+        if (const auto read = constant_read(listing.original[at]);
+            read && read->bank == user_constants_bank) {
+            set_constant_read(listing.original[at], constant_read(unmoved.at(at + shift)).value());
+        }
+    }
+}
+
 /// nvdisasm is slow to start, so it gets the code of all the twins at once.
 std::vector<Listing> list_twins(const std::string& architecture) {
     const TestCubin cubin("varied", architecture);
@@ -76,6 +88,9 @@ std::vector<Listing> list_twins(const std::string& architecture) {
                         .twin = cubin.twin(kernel, options),
                         .original = code_of(cubin.bytes(), kernel)};
         listing.code = code_of(listing.twin.image, kernel);
+        if (listing.twin.has_phases) {
+            redirect_phases(listing, code_of(cubin.twin(kernel, finding_variables()).image, kernel));
+        }
         listing.origin = all.size() / instruction_bytes;
         append_all(all, listing.code);
         listings.push_back(std::move(listing));

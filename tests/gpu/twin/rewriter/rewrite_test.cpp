@@ -50,7 +50,7 @@ TEST_P(TwinRewriter, ATwinHoldsItsKernelAloneAndNoOtherCopyOfTheCode) {
 
 TEST_P(TwinRewriter, AddsItsParameterAfterTheKernelsOwn) {
     const TestCubin cubin("varied", GetParam());
-    EXPECT_THAT(cubin.twin("no_parameters", {}).added, FieldsAre(0, sizeof(AddedParameter)));
+    EXPECT_THAT(cubin.twin("no_parameters", {}).added, FieldsAre(0, added_bytes_without_phases));
     for (const auto& [kernel, bytes] :
          {std::pair("full_parameters", 4076U), std::pair("large_parameters", 8000U)}) {
         const Twin twin = cubin.twin(kernel, {});

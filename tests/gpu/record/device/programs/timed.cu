@@ -1,7 +1,10 @@
 // Times what it is asked to, as pytorch.py's `timed` does: reads a name, and prints microseconds.
+// `timed adds` reads nothing, and prints the median time of each addition.
 
 #include "common.cuh"
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <functional>
 #include <iostream>
@@ -51,13 +54,22 @@ double host_us_per_launch() {
            launches;
 }
 
-int main() {
+int main(int count, char**) {
     float4* in = zeroed<float4>(blocks * 128);
     float4* out = zeroed<float4>(blocks * 128);
     const std::map<std::string, std::function<double()>> timings{
         {"add1", [&] { return gpu_us([&] { add1<<<blocks, 256>>>(&in->x, &out->x); }); }},
         {"add4", [&] { return gpu_us([&] { add4<<<blocks, 128>>>(in, out); }); }},
         {"empty launches", host_us_per_launch}};
+    if (count > 1) {
+        for (const char* name : {"add1", "add4"}) {
+            std::array<double, 5> times{};
+            std::ranges::generate(times, timings.at(name));
+            std::ranges::sort(times);
+            std::cout << name << " " << times[times.size() / 2] << std::endl;
+        }
+        return 0;
+    }
     for (const auto& [name, time] : timings) {
         time();
     }
