@@ -79,7 +79,7 @@ TimeRange time_between(const Trace& trace, std::string_view range) {
     const TimeRange whole = time_of(trace);
     const TimeRange time{from ? within_record(*from) : whole.start, to ? within_record(*to) : whole.end};
     if (time.length() <= 0) {
-        fail(ErrorKind::usage, "The range '{}' lies outside the trace, which lasts {}.", range,
+        fail(ErrorKind::usage, "The range '{}' lies before or after the trace, which lasts {}.", range,
              format_ticks(static_cast<double>(whole.end), trace.unit));
     }
     return time;

@@ -187,8 +187,15 @@ Comparison compare(const TracePart& part_a, const TracePart& part_b, const Progr
     for (const KernelPair& pair : pairs) {
         progress.check();
         const bool repeats = std::max(pair.a.count, pair.b.count) > 1;
+        const size_t first_row = comparison.rows.size();
         add_rows(comparison, name_of(pair), quantities_of_kernel(part_a, pair.a, repeats),
                  quantities_of_kernel(part_b, pair.b, repeats));
+        // Of a kernel that came or went, that is all that changed.
+        if (pair.a.count == 0 || pair.b.count == 0) {
+            for (ComparisonRow& row : std::span(comparison.rows).subspan(first_row)) {
+                row.changed = row.a.key == "launches";
+            }
+        }
     }
     doubt_different_windows(comparison, pairs);
 

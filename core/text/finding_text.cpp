@@ -8,6 +8,7 @@
 #include "core/text/idle_text.h"
 #include "core/text/inside_finding_text.h"
 #include "core/text/offer_text.h"
+#include "core/text/start_text.h"
 #include "core/trace/gpu_name.h"
 
 #include <algorithm>
@@ -36,8 +37,7 @@ public:
                 rest > 0 ? fmt::format(", which leaves {} for the last round", format_count(rest)) : "";
             say("The GPU holds {} of the {} at once{}.", format_count(tail.slots), blocks(tail.blocks),
                 last_round);
-            say("The last {} starts at {}, and {}s drain from there.", words_.block, time(out_.where.start),
-                words_.sm);
+            say("The last {} starts at {}, and {}s drain from there.", words_.block, place(), words_.sm);
         }
         const auto span = static_cast<double>(launch_.time.length());
         say("Evenly spread, the same work would take {}{}, not {}.", works_for_real() ? "at least " : "",
@@ -56,7 +56,7 @@ public:
         out_.marker = fmt::format("only long {}s are left", words_.block);
         say("The median {0} lasts {1}, but {0} {2}, the last to end, lasts {3}.", words_.block,
             time(imbalance.median_length), last.index, time(last.end - last.start));
-        say("From {} on, only long {}s run: {} of {}.", time(out_.where.start), words_.block,
+        say("From {} on, only long {}s run: {} of {}.", place(), words_.block,
             format_count(imbalance.stragglers), format_count(imbalance.blocks));
         say("Split the long ones, or start them first.");
     }
@@ -151,7 +151,7 @@ public:
             format_count(tiny.launches, "kernel"), time(tiny.kernel_time / tiny.launches),
             format_count(tiny.chains, "chain"), tiny.chains == 1 ? "takes" : "take", time(tiny.elapsed));
         say("The longest chain has {}, from {} on, and starts with {}.", format_count(tiny.longest_chain),
-            time(out_.where.start), brief_name(launch_.name));
+            place(), brief_name(launch_.name));
         say("Launching such a kernel costs about as much as its work: fuse them, or else launch them as one "
             "graph.");
     }
@@ -181,8 +181,7 @@ public:
         const std::string ahead = brief_name(trace_.launches.at(out_.behind.front()).name);
         out_.title = fmt::format("Queued for {} behind {}", time(*out_.waited), ahead);
         out_.marker = brief_name(launch_.name) + " waits";
-        say("It was ready, but waited {} from {} on: {}", time(out_.where.length()), time(out_.where.start),
-            ahead);
+        say("It was ready, but waited {} from {} on: {}", time(out_.where.length()), place(), ahead);
         if (queued.reason == WaitReason::higher_priority) {
             say("has a higher priority, and still had {}s to start.", words_.block);
         } else if (queued.reason == WaitReason::earlier_launch) {
@@ -255,13 +254,15 @@ private:
         return format_ticks(static_cast<double>(ticks), trace_.unit);
     }
 
+    [[nodiscard]] std::string place() const { return start_text(out_.where, trace_.unit); }
+
     [[nodiscard]] std::string blocks(std::int64_t count) const { return format_count(count, words_.block); }
 
     [[nodiscard]] bool works_for_real() const { return does_real_work(trace_, out_.launch.value()); }
 
     void say_that_gain_is_a_bound() {
         if (works_for_real()) {
-            say("The gain is a bound, which a kernel limited by memory falls far short of.");
+            say("The gain is a bound: a kernel limited by memory wins much less.");
         }
     }
 

@@ -4,6 +4,7 @@
 #include "core/base/units.h"
 #include "core/text/brief_name.h"
 #include "core/text/copy_text.h"
+#include "core/text/start_text.h"
 
 namespace smscope {
 namespace {
@@ -96,8 +97,8 @@ std::string idle_text(const Finding& finding, const IdleEvidence& idle, const Tr
     const auto time = [&](Ticks ticks) { return format_ticks(static_cast<double>(ticks), trace.unit); };
     const Ticks lost = finding.lost.value_or(0);
     const std::string share = format_percent(static_cast<double>(lost) / static_cast<double>(idle.elapsed));
-    const std::string place =
-        fmt::format("from {}, {}", time(finding.where.start), gap_cause_text(idle, trace.unit, next));
+    const std::string place = fmt::format("from {}, {}", start_text(finding.where, trace.unit),
+                                          gap_cause_text(idle, trace.unit, next));
     std::vector<std::string> sentences;
     if (idle.gaps == 1) {
         sentences.push_back(fmt::format("No kernel ran for {} of {}, {}.", share, time(idle.elapsed), place));

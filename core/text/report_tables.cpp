@@ -5,6 +5,7 @@
 #include "core/run/way_to_run.h"
 #include "core/text/brief_name.h"
 #include "core/text/copy_text.h"
+#include "core/text/start_text.h"
 #include "core/trace/gpu_name.h"
 
 #include <algorithm>
@@ -46,7 +47,7 @@ std::string scope_text(const Trace& trace, const Scope& scope) {
     }
     const std::string where = gpu.empty() ? "" : " on " + gpu;
     const std::string times = fmt::format("{} from {}", table_time(trace, scope.time->length()),
-                                          table_time(trace, scope.time->start));
+                                          start_text(*scope.time, trace.unit));
     return scope.name.empty() ? times + where : fmt::format("{}{}: {}", printable(scope.name), where, times);
 }
 

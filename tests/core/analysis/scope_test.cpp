@@ -70,7 +70,7 @@ TEST(Scope, TheTypicalStepLeavesTheWarmUpOutOfSplitFindingsAndKernels) {
     EXPECT_EQ(step.copies.size(), 1);
     const WordedFinding idle = worded(step.findings.at(0), trace, Voice::plain);
     EXPECT_EQ(idle.lost, 500'000);
-    EXPECT_THAT(idle.text, mentions("longest gap is 300 µs", "the host was in aten::item"));
+    EXPECT_THAT(idle.text, mentions("longest gap is 300 µs, from 1.00250 s", "the host was in aten::item"));
 }
 
 TEST(Scope, IsChosenByTimesByAStepsNumberOrByAName) {
@@ -91,7 +91,7 @@ TEST(Scope, AWrongChoiceSaysWhatThereIsToChoose) {
     EXPECT_THAT(error_of("step:6"), mentions("from 1 to 5"));
     EXPECT_THAT(error_of("forward"), mentions("'forward'", "'ProfilerStep#0'"));
     EXPECT_THAT(error_of("2ms:1ms"), mentions("must end after it starts"));
-    EXPECT_THAT(error_of("5s:6s"), mentions("outside the trace"));
+    EXPECT_THAT(error_of("5s:6s"), mentions("after the trace"));
     EXPECT_THAT(error_of("", 1), mentions("no GPU 1", "It has 0"));
 }
 
@@ -159,6 +159,16 @@ TEST(Compare, JudgesAKernelByItsTimePerLaunchAndNotByHowOftenItRan) {
     EXPECT_THAT(verdicts_of(fewer), testing::ElementsAre(none, none));
     EXPECT_THAT(test::sentences(fewer.notes), testing::ElementsAre(mentions("10 launches")));
     EXPECT_THAT(verdicts_of(compare(watched(10, 100), watched(7, 120))), testing::ElementsAre(none, worse));
+}
+
+TEST(Compare, AKernelOnOneSideOnlyIsOneChange) {
+    Trace fewer = training_profile();
+    fewer.launches.erase(fewer.launches.begin());
+    Comparison comparison = compare(fewer, training_profile());
+    std::erase_if(comparison.rows,
+                  [](const ComparisonRow& row) { return row.kernel != "init" || !row.changed; });
+    ASSERT_EQ(comparison.rows.size(), 1);
+    EXPECT_EQ(comparison.rows[0].a.key, "launches");
 }
 
 TEST(Compare, HoldsAStepAgainstAStep) {
