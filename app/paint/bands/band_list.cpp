@@ -1,6 +1,7 @@
 #include "app/paint/bands/band_list.h"
 
 #include "app/paint/bands/axis_band.h"
+#include "app/paint/bands/host_band.h"
 #include "app/paint/bands/legend_band.h"
 #include "app/paint/bands/occupancy_band.h"
 #include "app/paint/bands/rows_band.h"
@@ -15,6 +16,7 @@ std::span<const BandKind> bandKinds() {
         {"strip", "All SMs", makeBand<StripBand>},
         {.make = makeBand<LegendBand>},
         {.make = makeBand<UpperAxisBand>},
+        {"host", "Host", makeBand<HostBand>},
         {"streams", "Streams", makeBand<StreamsBand>},
         {"blocks", "Blocks", makeBand<RowsBand>},
         {rowShadingKey, "Row shading"},

@@ -143,6 +143,10 @@ QString occupancyText(const Timeline& timeline, size_t first, size_t last, TimeW
 OccupancyBand::OccupancyBand(const Picture& picture) : Band(picture) {
     constexpr size_t maxPanels = 4;
     const size_t devices = m_timeline.devices().size();
+    if (const std::optional<int> chosen = m_scene.scope.device) {
+        m_panels.push_back({static_cast<size_t>(*chosen), static_cast<size_t>(*chosen) + 1});
+        return;
+    }
     if (devices > maxPanels) {
         m_panels.push_back({0, devices});
         return;

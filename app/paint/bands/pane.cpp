@@ -17,7 +17,7 @@ Pane Pane::of(const Scene& scene, const Timeline& timeline, const std::vector<in
     Pane pane{.timeline = &timeline, .isReference = &timeline != scene.timeline.get()};
     const std::vector<Row>& all = timeline.rows();
     for (size_t i = 0; i < all.size(); ++i) {
-        if (listsSm(sms, all[i].sm)) {
+        if (listsSm(sms, all[i].sm) && (pane.isReference || scene.scope.has_device(all[i].device))) {
             pane.rows.push_back(i);
         }
     }

@@ -3,7 +3,6 @@
 #include "app/paint/picture/painting.h"
 #include "app/paint/scene/labels.h"
 #include "app/support/text.h"
-#include "core/timeline/gallop.h"
 
 #include <QFontMetricsF>
 
@@ -20,33 +19,14 @@ double mostHeightOfTracks(const Picture& picture) {
     return (timeline.block_count() > estimated ? 0.22 : 0.34) * picture.bounds().height();
 }
 
-std::vector<TrackItem>::const_iterator firstEndingFrom(const Track& track, double time) {
-    return std::ranges::partition_point(
-        track.items, [&](const TrackItem& item) { return static_cast<double>(item.time.end) < time; });
-}
-
-std::vector<const Track*> tracksIn(const Timeline& timeline, TimeWindow window) {
+std::vector<const Track*> tracksIn(const Scene& scene, TimeWindow window) {
     std::vector<const Track*> found;
-    for (const Track& track : timeline.tracks()) {
-        const auto item = firstEndingFrom(track, window.start);
-        if (item != track.items.end() && static_cast<double>(item->time.start) < window.end) {
+    for (const Track& track : scene.timeline->tracks()) {
+        if (hasItemIn(track.items, window) && (!track.device || scene.scope.has_device(*track.device))) {
             found.push_back(&track);
         }
     }
     return found;
-}
-
-/// The item in `pixel`, or else one within two pixels of it.
-const TrackItem* itemNear(const Track& track, TimeWindow pixel) {
-    const double reach = 2 * pixel.length();
-    const auto next = firstEndingFrom(track, pixel.start);
-    if (next != track.items.end() && static_cast<double>(next->time.start) <= pixel.end + reach) {
-        return &*next;
-    }
-    if (next != track.items.begin() && static_cast<double>(next[-1].time.end) >= pixel.start - reach) {
-        return &next[-1];
-    }
-    return nullptr;
 }
 
 QString trackLabel(const Trace& trace, const Track& track) {
@@ -75,10 +55,10 @@ StreamsBand::StreamsBand(const Picture& picture) : Band(picture) {
     const auto mostLines =
         static_cast<size_t>(std::max(2.0, mostHeightOfTracks(picture) / (0.8 * picture.lineHeight())));
     // Where there is room, tracks keep their places while the view moves.
-    m_tracks = tracksIn(m_timeline, m_scene.overviewWindow());
+    m_tracks = tracksIn(m_scene, m_scene.overviewWindow());
     m_lines = std::min(m_tracks.size(), mostLines);
     if (m_tracks.size() > m_lines) {
-        m_tracks = tracksIn(m_timeline, m_scene.window);
+        m_tracks = tracksIn(m_scene, m_scene.window);
     }
     if (m_tracks.size() > m_lines) {
         m_tracksLeftOut = m_tracks.size() - m_lines;
@@ -123,11 +103,18 @@ bool StreamsBand::annotatesLaunches() const {
 
 void StreamsBand::paint(const Painting& painting) const {
     const Ink& ink = painting.ink;
+    const Theme& theme = painting.theme;
+    const Coloring& coloring = painting.coloring(m_timeline);
     painting.canvas->setClip(m_plot);
     for (size_t position = 0; position < m_tracks.size(); ++position) {
         const Track& track = *m_tracks[position];
         const QRectF rect = trackRect(position);
-        for (const Bar& bar : paintBars(painting, track, rect)) {
+        const QRgb spanColor = (track.device ? theme.neutral : theme.tint(theme.neutral, 0.45)).rgb();
+        const auto colorOf = [&](const TrackItem& item) {
+            return item.is_launch ? coloring.solid(item.index) : spanColor;
+        };
+        for (const Bar& bar :
+             paintItemLine(painting, track.items, rect, painting.columns(m_tracks.size()), colorOf)) {
             paintName(ink, bar);
             if (bar.item->is_launch && annotatesLaunches()) {
                 paintWait(ink, track, bar);
@@ -144,41 +131,6 @@ void StreamsBand::paint(const Painting& painting) const {
                   QStringLiteral("%1 more tracks").arg(m_tracksLeftOut), painting.theme.mutedText,
                   painting.theme.panel);
     }
-}
-
-std::vector<StreamsBand::Bar> StreamsBand::paintBars(const Painting& painting, const Track& track,
-                                                     const QRectF& rect) const {
-    const Theme& theme = painting.theme;
-    const Coloring& coloring = painting.coloring(m_timeline);
-    const Columns columns = painting.columns(m_tracks.size());
-    const double columnWidth = rect.width() / columns.count;
-    const QRgb spanColor = (track.device ? theme.neutral : theme.tint(theme.neutral, 0.45)).rgb();
-    std::vector<QRgb> colors = painting.backdrop(columns);
-    std::vector<Bar> bars;
-
-    // Each item drawn takes at least a column, and those that end within it cost only a search.
-    auto item = track.items.begin();
-    for (int done = 0; done < columns.count; ++item) {
-        item = gallop(item, track.items.end(),
-                      [&](const TrackItem& each) { return columns.column_at(each.time.end) < done; });
-        if (item == track.items.end() || columns.column_at(item->time.start) >= columns.count) {
-            break;
-        }
-        const int from = static_cast<int>(std::max<double>(columns.column_at(item->time.start), done));
-        const int to =
-            std::max(from + 1, qRound(std::min<double>(columns.column_at(item->time.end), columns.count)));
-        const int gap = to - from > 3 && to < columns.count ? 1 : 0;
-        const QRgb color = item->is_launch ? coloring.solid(item->index) : spanColor;
-        std::fill(colors.begin() + from, colors.begin() + to - gap, color);
-        const QRectF bar(rect.left() + from * columnWidth, rect.top(), (to - from) * columnWidth,
-                         rect.height());
-        if (annotatesLaunches() || bar.width() > 3 * m_scene.fontPixels) {
-            bars.push_back({&*item, bar, color});
-        }
-        done = to;
-    }
-    painting.canvas->line(rect, colors);
-    return bars;
 }
 
 void StreamsBand::paintName(const Ink& ink, const Bar& bar) const {
@@ -221,19 +173,25 @@ void StreamsBand::paintPrediction(const Ink& ink, const Bar& bar) const {
     }
 }
 
-void StreamsBand::paintSelection(const Ink& ink) const {
-    const std::optional<LaunchIndex> launch = m_scene.selection.launch;
-    if (!launch) {
-        return;
-    }
-    const TimeRange time = m_timeline.trace().launches[*launch].time;
-    const auto isSelected = [&](const TrackItem& item) { return item.is_launch && item.index == *launch; };
+QRectF StreamsBand::trackRectOf(const TrackItem& item) const {
+    const auto isIt = [&](const TrackItem& other) {
+        return other.is_launch == item.is_launch && other.index == item.index;
+    };
     for (size_t position = 0; position < m_tracks.size(); ++position) {
-        const auto startingThen = std::ranges::equal_range(
-            m_tracks[position]->items, time.start, {}, [](const TrackItem& item) { return item.time.start; });
-        if (std::ranges::any_of(startingThen, isSelected)) {
-            ink.outline(m_picture.scale().stretchOf(time, trackRect(position)), m_scene.theme);
+        const auto startingThen =
+            std::ranges::equal_range(m_tracks[position]->items, item.time.start, {},
+                                     [](const TrackItem& each) { return each.time.start; });
+        if (std::ranges::any_of(startingThen, isIt)) {
+            return trackRect(position);
         }
+    }
+    return {};
+}
+
+void StreamsBand::paintSelection(const Ink& ink) const {
+    const std::optional<TrackItem> item = m_scene.selectedItem();
+    if (const QRectF track = item ? trackRectOf(*item) : QRectF(); !track.isEmpty()) {
+        ink.outline(m_picture.scale().stretchOf(item->time, track), m_scene.theme);
     }
 }
 
@@ -242,7 +200,7 @@ std::optional<Hit> StreamsBand::hitTest(QPointF point) const {
     for (size_t position = 0; hit && position < m_tracks.size(); ++position) {
         const QRectF rect = trackRect(position);
         const bool onTrack = point.y() >= rect.top() && point.y() < rect.bottom() + 1;
-        const TrackItem* item = onTrack ? itemNear(*m_tracks[position], hit->time) : nullptr;
+        const TrackItem* item = onTrack ? itemNear(m_tracks[position]->items, hit->time) : nullptr;
         if (item == nullptr) {
             continue;
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/paint/bands/item_line.h"
 #include "app/paint/picture/band.h"
 
 namespace smscope {
@@ -21,18 +22,12 @@ public:
     [[nodiscard]] bool showsCopies() const;
     /// Of the track at this position from the top.
     [[nodiscard]] QRectF trackRect(size_t position) const;
+    /// Of the track that has this launch or copy; empty if that is not shown.
+    [[nodiscard]] QRectF trackRectOf(const TrackItem& item) const;
 
 private:
-    /// An item as it was drawn.
-    struct Bar {
-        const TrackItem* item = nullptr;
-        QRectF rect;
-        QRgb color = 0;
-    };
+    using Bar = ItemBar<TrackItem>;
 
-    /// Returns those that may need more than their colour.
-    [[nodiscard]] std::vector<Bar> paintBars(const Painting& painting, const Track& track,
-                                             const QRectF& rect) const;
     void paintName(const Ink& ink, const Bar& bar) const;
     void paintWait(const Ink& ink, const Track& track, const Bar& bar) const;
     void paintPrediction(const Ink& ink, const Bar& bar) const;

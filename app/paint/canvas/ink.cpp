@@ -154,6 +154,19 @@ void Ink::outline(const QRectF& rect, const Theme& theme, double thickness) cons
     }
 }
 
+void Ink::arrow(const QLineF& line, const QColor& color) const {
+    const auto barb = [&](double turn) {
+        return line.p2() - QLineF::fromPolar(0.55 * fontPixels(), line.angle() + turn).p2();
+    };
+    m_painter.save();
+    m_painter.setRenderHint(QPainter::Antialiasing);
+    m_painter.setPen(QPen(color, 1));
+    m_painter.setBrush(color);
+    m_painter.drawLine(line);
+    m_painter.drawPolygon(QPolygonF({line.p2(), barb(22), barb(-22)}));
+    m_painter.restore();
+}
+
 void Ink::dashes(const QLineF& line, const QColor& color) const {
     QPen pen(color, m_onImage ? 1 : 1.2, Qt::CustomDashLine, Qt::FlatCap);
     pen.setDashPattern({5, 3});

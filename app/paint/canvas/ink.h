@@ -42,6 +42,8 @@ public:
     /// A frame that shows on any colour, for what is selected.
     void outline(const QRectF& rect, const Theme& theme, double thickness = 1) const;
     void dashes(const QLineF& line, const QColor& color) const;
+    /// With its head at the line's second point.
+    void arrow(const QLineF& line, const QColor& color) const;
 
     /// False for SVG, whose text its viewer draws, with the fonts that it has.
     [[nodiscard]] bool needsFonts() const { return m_needsFonts; }

@@ -28,6 +28,7 @@ struct Hit {
     std::optional<size_t> inner; ///< As Selection::inner.
     std::optional<LaunchIndex> launch;
     std::optional<size_t> span;
+    std::optional<HostRef> host;
 };
 
 /// A plot across which the time in view runs. The picture draws the grid behind it, and the selected range

@@ -106,7 +106,30 @@ void Picture::paint(QPainter& painter, PaintCache* cache, const Progress& progre
         progress.check();
         each->paint(painting);
     }
+    paleOutsideScope(painting.ink);
     paintFindings(*this, painting.ink);
+}
+
+void Picture::paleOutsideScope(const Ink& ink) const {
+    // A comparison is of the whole of both.
+    if (!m_scene.scope.time || m_scene.reference.timeline) {
+        return;
+    }
+    const QColor veil = translucent(m_scene.theme.background, 0.6);
+    const auto xInView = [&](Ticks time) {
+        return std::clamp<double>(m_scale.xOf(time), m_scale.left, m_scale.right());
+    };
+    for (const TimePlot& plot : timePlots()) {
+        QRectF before = plot.rect;
+        QRectF after = plot.rect;
+        before.setRight(xInView(m_scene.scope.time->start));
+        after.setLeft(xInView(m_scene.scope.time->end));
+        for (const QRectF& outside : {before, after}) {
+            if (!outside.isEmpty()) {
+                ink.fill(outside, veil);
+            }
+        }
+    }
 }
 
 void Picture::paintSelection(QPainter& painter) const {

@@ -65,6 +65,7 @@ private:
     void placeColumns();
     /// Of all bands.
     [[nodiscard]] std::vector<QRectF> timeCursorMarks() const;
+    void paleOutsideScope(const Ink& ink) const;
     void shareOutHeight();
     /// Returns the height that they asked for.
     int placeBands(int room, int rest);

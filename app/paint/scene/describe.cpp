@@ -1,5 +1,6 @@
 #include "app/paint/scene/describe.h"
 
+#include "app/paint/scene/describe_host.h"
 #include "app/paint/scene/labels.h"
 #include "app/paint/scene/time_format.h"
 #include "app/support/text.h"
@@ -160,6 +161,7 @@ Description describeLaunch(const Scene& scene, size_t index) {
     if (!launch.tags.op.empty()) {
         description.add("Operator", plainText(launch.tags.op));
     }
+    describeIssuingCall(description, scene, call_of(trace, launch), launch.time.start);
     if (!launch.tags.range.empty()) {
         description.add("Range", plainText(launch.tags.range));
     }
@@ -177,6 +179,11 @@ Description describeSpan(const Scene& scene, size_t index) {
     addTimes(description, scene, span.time);
     if (span.bytes > 0) {
         description.add("Size", toQt(format_bytes(span.bytes)));
+    }
+    if (span.kind == Span::Kind::copy) {
+        const Trace& trace = scene.timeline->trace();
+        describeRoute(description, trace, span);
+        describeIssuingCall(description, scene, call_of(trace, span), span.time.start);
     }
     return description;
 }
@@ -242,6 +249,12 @@ Description describeSelection(const Scene& scene) {
     if (const auto block = selection.block()) {
         const bool hasInner = scene.selectedInner() != nullptr;
         return hasInner ? describeInner(scene, *block, *selection.inner) : describeBlock(scene, *block);
+    }
+    if (selection.span && scene.timeline->trace().spans[*selection.span].kind == Span::Kind::copy) {
+        return describeSpan(scene, *selection.span);
+    }
+    if (selection.host && !selection.launch) {
+        return describeHostEvent(scene, *selection.host);
     }
     if (selection.range) {
         return describeRange(scene, *selection.range);

@@ -97,14 +97,32 @@ std::optional<TimeRange> Scene::selectedTime() const {
     return selection.range;
 }
 
+std::optional<TrackItem> Scene::selectedItem() const {
+    const Trace& trace = timeline->trace();
+    if (selection.launch) {
+        return TrackItem{trace.launches[*selection.launch].time,
+                         static_cast<std::uint32_t>(*selection.launch)};
+    }
+    if (selection.span) {
+        return TrackItem{.time = trace.spans[*selection.span].time,
+                         .index = static_cast<std::uint32_t>(*selection.span),
+                         .is_launch = false};
+    }
+    return std::nullopt;
+}
+
+TimeWindow windowAround(TimeRange time, double margin) {
+    const double more = std::max(margin * static_cast<double>(time.length()), 1.0);
+    return {static_cast<double>(time.start) - more, static_cast<double>(time.end) + more};
+}
+
 TimeWindow Scene::selectedWindow() const {
     const std::optional<TimeRange> time = selectedTime();
     if (!time) {
         return wholeWindow();
     }
-    const double margin = std::max(0.04 * static_cast<double>(time->length()), 1.0);
-    return {std::max(static_cast<double>(time->start) - margin, wholeWindow().start),
-            static_cast<double>(time->end) + margin};
+    const TimeWindow around = windowAround(*time, 0.04);
+    return {std::max(around.start, wholeWindow().start), around.end};
 }
 
 ColorBy colorByInEffect(const Scene& scene) {

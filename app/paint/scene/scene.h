@@ -3,6 +3,7 @@
 #include "app/support/theme/theme.h"
 #include "core/text/finding_text.h"
 #include "core/timeline/timeline.h"
+#include "core/trace/host_search.h"
 
 #include <QString>
 
@@ -48,6 +49,8 @@ struct Selection {
     std::optional<size_t> position; ///< Of a block, in Timeline::blocks(*launch).
     std::optional<TimeRange> range;
     std::optional<size_t> inner; ///< A turn, phase or wait of that block, in its launch's Inside::ranges.
+    std::optional<size_t> span;  ///< The copy or named range that goes with `range`, in Trace::spans.
+    std::optional<HostRef> host; ///< The operator or call that goes with `range` or `launch`.
 
     static Selection of(BlockRef block) { return {.launch = block.launch, .position = block.position}; }
     static Selection of(BlockRef block, std::optional<size_t> inner) {
@@ -89,6 +92,9 @@ struct TimeWindow {
     bool operator==(const TimeWindow&) const = default;
 };
 
+/// `time`, with this share of its length more on each side.
+TimeWindow windowAround(TimeRange time, double margin);
+
 /// As Scene::rowHeight, shrinks the rows until all can be seen.
 inline constexpr double fitAllRows = -1;
 
@@ -110,6 +116,8 @@ struct Scene {
     /// The strip shows the whole trace with the view framed on it; otherwise it shows `window`.
     bool minimap = false;
 
+    /// The part that is analysed. The time outside it is paler, and other GPUs are left out.
+    Scope scope;
     std::vector<WordedFinding> findings;      ///< Their markers are drawn.
     std::optional<WordedFinding> highlighted; ///< Its time and SMs are shaded.
     Selection selection;
@@ -123,7 +131,9 @@ struct Scene {
     [[nodiscard]] const WarpRange* selectedInner() const;
     /// That of the selected turn or phase, else of the block, else the range, else that of the launch.
     [[nodiscard]] std::optional<TimeRange> selectedTime() const;
-    /// That with a margin, or the whole when nothing is selected.
+    /// The selected launch, or else the selected copy or named range.
+    [[nodiscard]] std::optional<TrackItem> selectedItem() const;
+    /// selectedTime() with a margin, or the whole when nothing is selected.
     [[nodiscard]] TimeWindow selectedWindow() const;
     [[nodiscard]] bool hasBaseline() const {
         return reference.timeline && reference.role == Reference::Role::baseline;

@@ -49,12 +49,13 @@ void TimelineChart::edit(const std::function<void(Scene&)>& change) {
     const Selection selection = m_scene.selection;
     const ViewOptions options = m_scene.options;
     const std::optional<TimeCursor> cursor = m_scene.cursor;
+    const std::optional<int> device = m_scene.scope.device;
     change(m_scene);
     keepInBounds();
     invalidate();
 
     const bool replaced = timeline != m_scene.timeline;
-    if (replaced || reference != m_scene.reference.timeline) {
+    if (replaced || reference != m_scene.reference.timeline || device != m_scene.scope.device) {
         m_refining.cancelAll();
         m_cache = {};
     }

@@ -2,6 +2,7 @@
 
 #include "app/paint/bands/axis_band.h"
 #include "app/paint/bands/strip_band.h"
+#include "app/paint/scene/describe_host.h"
 #include "app/ui/views/timeline/chart.h"
 
 #include <QGestureEvent>
@@ -158,7 +159,9 @@ void ChartInput::click(QPointF point) {
     if (hit.onReference) {
         m_chart.select({});
     } else if (hit.span) {
-        m_chart.select({.range = m_chart.scene().timeline->trace().spans[*hit.span].time});
+        m_chart.select({.range = m_chart.scene().timeline->trace().spans[*hit.span].time, .span = hit.span});
+    } else if (hit.host) {
+        m_chart.select(selectionOfHostEvent(m_chart.scene().timeline->trace(), *hit.host));
     } else if (hit.block) {
         m_chart.select(Selection::of(*hit.block, hit.inner));
     } else {

@@ -123,6 +123,8 @@ void TimelineView::setTimeline(TimelinePtr timeline, Keep keep) {
         scene.timeline = std::move(timeline);
         scene.findings.clear();
         scene.highlighted.reset();
+        scene.selection.span.reset();
+        scene.selection.host.reset();
         scene.selection.position.reset();
         scene.selection.inner.reset();
         if (!keepsZoom) {
@@ -130,6 +132,7 @@ void TimelineView::setTimeline(TimelinePtr timeline, Keep keep) {
         }
         if (keep == Keep::nothing) {
             scene.selection = {};
+            scene.scope = {};
             scene.cursor.reset();
             scene.visited.reset();
             scene.firstRow = 0;
@@ -149,6 +152,13 @@ void TimelineView::setReference(Reference reference) {
             scene.window = scene.wholeWindow();
         }
     });
+}
+
+void TimelineView::setScope(const Scope& scope) {
+    if (scope != scene().scope) {
+        m_chart->edit([&](Scene& scene) { scene.scope = scope; });
+        Q_EMIT scopeChanged();
+    }
 }
 
 void TimelineView::setFindings(std::vector<WordedFinding> findings) {

@@ -28,6 +28,8 @@ public:
     void setTimeline(TimelinePtr timeline, Keep keep = Keep::nothing);
     /// A pinned baseline or a prediction, which outlasts setTimeline(); {} removes it.
     void setReference(Reference reference);
+    /// The part that is analysed, which the tables under the view follow too.
+    void setScope(const Scope& scope);
     /// Draws the markers of the first few.
     void setFindings(std::vector<WordedFinding> findings);
     /// Shades the finding's place and brings it into view; nullopt clears it.
@@ -67,6 +69,7 @@ Q_SIGNALS:
     void timelineChanged();
     void selectionChanged();
     void timeCursorChanged();
+    void scopeChanged();
     void optionsChanged();
     /// The first picture of the timeline last set is on screen.
     void painted();
