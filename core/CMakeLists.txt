@@ -31,6 +31,7 @@ if(SMSCOPE_APP OR SMSCOPE_TESTS)
   list(FILTER folders INCLUDE REGEX "^(analysis|client|formats|moment|run/sweep|text|timeline)")
   add_library(smscope_analysis STATIC)
   smscope_sources(smscope_analysis ${folders})
+  smscope_embed(smscope_analysis report_css ${PROJECT_SOURCE_DIR}/resources/report.css)
   target_link_libraries(smscope_analysis
     PUBLIC smscope_core
     PRIVATE Boost::filesystem ${CMAKE_DL_LIBS} simdjson::simdjson SQLite::SQLite3)

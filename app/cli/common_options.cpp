@@ -23,7 +23,9 @@ void addScenarioArgument(CLI::App& parser, std::string& path) {
 }
 
 void addOutputOption(CLI::App& parser, std::string& path) {
-    parser.add_option("-o,--output", path, ".smtrace, .png, .svg, .pdf, .csv or .json (for Perfetto)")
+    parser
+        .add_option("-o,--output", path,
+                    ".smtrace, .png, .svg, .pdf, .html (a report), .csv or .json (for Perfetto)")
         ->type_name("OUT")
         ->required();
 }

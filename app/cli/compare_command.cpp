@@ -49,6 +49,10 @@ void drawComparison(Trace a, Trace b, const Comparison& comparison, const Compar
                                      make_timeline(std::move(b), metric, progress), table);
     const auto nameOf = [](const std::filesystem::path& file) { return file.filename().string(); };
     figure.title = QString::fromStdString(nameOf(arguments.fileB) + " against " + nameOf(arguments.fileA));
+    figure.scene.scope.device =
+        arguments.figure
+            .scopeOf(figure.scene.timeline->trace(), figure.scene.reference.timeline->trace(), progress)
+            .device;
     arguments.figure.applyTo(figure);
     saveFigure(figure, QString::fromStdString(arguments.output), progress);
 }

@@ -30,7 +30,11 @@ void checkExportArguments(const ExportArguments& arguments) {
              "A {} always holds the whole trace: leave out --range and --sms, or write .csv or .json.",
              data->suffix);
     }
-    if (data != nullptr && arguments.prediction) {
+    if (data != nullptr && arguments.figure.choosesGpu()) {
+        fail(ErrorKind::usage, "--gpu chooses what a figure or a report shows. A {} holds every GPU.",
+             data->suffix);
+    }
+    if (arguments.prediction && !isFigurePath(QString::fromStdString(arguments.output))) {
         fail(ErrorKind::usage, "--prediction is drawn, so it needs a .png, .svg or .pdf.");
     }
 }
@@ -54,9 +58,10 @@ int runExport(const ExportArguments& arguments) {
     }
 
     // A part of the data is what the figure with the same options would show.
+    const Scope scope = draws ? arguments.figure.scopeOf(trace, progress) : Scope();
     const auto findings = draws ? arguments.figure.findingKinds() : std::vector<FindingKind>();
     Figure figure = figureOfTrace(std::make_shared<const Trace>(std::move(trace)), arguments.figure.metric(),
-                                  findings, progress);
+                                  findings, scope, progress);
     if (arguments.prediction) {
         overlayPrediction(figure.scene, progress);
     }

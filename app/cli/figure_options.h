@@ -20,6 +20,7 @@ public:
     [[nodiscard]] Metric metric() const;
     /// Whether --range or --sms was given.
     [[nodiscard]] bool filters() const { return !m_settings.range.empty() || !m_settings.sms.empty(); }
+    [[nodiscard]] bool choosesGpu() const { return m_gpu.has_value(); }
     /// Set the figure's reference first, since that widens the whole range.
     void applyTo(Figure& figure) const;
     /// Those that --findings names, if it was given.

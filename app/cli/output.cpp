@@ -16,7 +16,7 @@ void saveAs(const std::shared_ptr<const Trace>& trace, const std::string& path, 
         return;
     }
     ensureGui();
-    saveFigure(figureOfTrace(trace, Metric::warps, std::nullopt, progress), QString::fromStdString(path),
+    saveExport(figureOfTrace(trace, Metric::warps, std::nullopt, {}, progress), QString::fromStdString(path),
                progress);
 }
 

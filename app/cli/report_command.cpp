@@ -1,8 +1,11 @@
 #include "app/cli/command.h"
 #include "app/cli/common_options.h"
+#include "app/cli/gui.h"
 #include "app/cli/input.h"
 #include "app/cli/knob_options.h"
+#include "app/cli/output.h"
 #include "app/cli/terminal.h"
+#include "app/paint/figure/report_page.h"
 #include "core/analysis/choose_scope.h"
 #include "core/text/report_text.h"
 
@@ -11,6 +14,7 @@ namespace {
 
 struct ReportArguments {
     std::vector<std::string> files;
+    std::string output;
     bool json = false;
     std::string grouping = "kernel";
     std::string ranking = "waste";
@@ -20,22 +24,38 @@ struct ReportArguments {
     KnobOptions knobs;
 };
 
+void checkPageOutput(const std::string& path) {
+    if (!isPagePath(QString::fromStdString(path))) {
+        fail(ErrorKind::usage, "A report is written as .html, which '{}' does not end in.", path);
+    }
+    checkOutputPath(path);
+}
+
 int runReport(const ReportArguments& arguments) {
     ReportOptions options = arguments.options;
     options.grouping = parse_grouping(arguments.grouping);
     options.ranking = parse_ranking(arguments.ranking);
     check_range(arguments.range);
-    const Trace trace = openTraceArgument(arguments.files, arguments.knobs.openOptions());
+    if (!arguments.output.empty()) {
+        checkPageOutput(arguments.output);
+    }
+    const auto trace =
+        std::make_shared<const Trace>(openTraceArgument(arguments.files, arguments.knobs.openOptions()));
     // A progress line would mix with the report.
     const Progress interruption = terminalProgress().quiet();
-    options.filter.scope = choose_scope(trace, arguments.range, arguments.gpu, interruption);
-    const Report report(trace, options, interruption);
+    options.filter.scope = choose_scope(*trace, arguments.range, arguments.gpu, interruption);
+    const Report report(*trace, options, interruption);
+    if (!arguments.output.empty()) {
+        ensureGui();
+        saveReportPage(report, std::make_shared<const Timeline>(trace, Metric::warps, interruption),
+                       QString::fromStdString(arguments.output), interruption);
+    }
     if (arguments.json) {
         write_report_json(report, [&](std::string_view piece) {
             interruption.check();
             printJson(piece);
         });
-    } else {
+    } else if (arguments.output.empty()) {
         const std::string text = report_text(report);
         interruption.check();
         printResult(text);
@@ -54,6 +74,10 @@ Command addReportCommand(CLI::App& app) {
                      "A trace of any known kind, or the parts of one run; - for stdin")
         ->type_name("")
         ->required();
+    parser
+        ->add_option("-o,--output", arguments->output,
+                     "Write it as one .html page, with a figure for each finding")
+        ->type_name("OUT");
     parser->add_flag("--json", arguments->json, "For programs: every launch, group and finding");
     parser->add_flag("--launches", options.all_launches, "List a program's launches too");
     parser->add_option("--top", options.top, "Rows of the ranking, and findings, to show; 10 by default")

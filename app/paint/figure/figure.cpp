@@ -18,12 +18,12 @@ Drawing drawingOf(const Figure& figure, const Progress& progress) {
 
 std::vector<WordedFinding> findingsToShow(const Trace& trace,
                                           const std::optional<std::vector<FindingKind>>& kinds,
-                                          const Progress& progress) {
+                                          const Scope& scope, const Progress& progress) {
     if (kinds && kinds->empty()) {
         return {};
     }
     std::vector<WordedFinding> findings;
-    for (const Finding& finding : findings_of(trace, gpu_use(trace, progress), progress)) {
+    for (const Finding& finding : findings_of(trace, gpu_use(trace, progress), progress, {.scope = scope})) {
         findings.push_back(worded(finding, trace, Voice::command_line));
     }
     if (kinds) {
@@ -45,12 +45,14 @@ Figure figureOf(TimelinePtr timeline) {
 }
 
 Figure figureOfTrace(std::shared_ptr<const Trace> trace, Metric metric,
-                     const std::optional<std::vector<FindingKind>>& kinds, const Progress& progress) {
+                     const std::optional<std::vector<FindingKind>>& kinds, const Scope& scope,
+                     const Progress& progress) {
     // The findings come first, so that their memory is free again before the timeline takes its own.
-    std::vector<WordedFinding> findings = findingsToShow(*trace, kinds, progress);
+    std::vector<WordedFinding> findings = findingsToShow(*trace, kinds, scope, progress);
     Figure figure = figureOf(std::make_shared<const Timeline>(std::move(trace), metric, progress));
     figure.scene.findings = std::move(findings);
     figure.findingsToPick = kinds ? SIZE_MAX : defaultFindingCount;
+    figure.scene.scope = scope;
     return figure;
 }
 

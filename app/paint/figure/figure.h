@@ -33,9 +33,10 @@ QString sizeText(const Figure& figure);
 
 /// The whole trace, in the light theme. Put findings in `scene.findings` to have them marked and listed.
 Figure figureOf(TimelinePtr timeline);
-/// The same, with the findings in view that are of these kinds, or else the first few.
+/// The same, with the scope's findings in view that are of these kinds, or else the first few.
 Figure figureOfTrace(std::shared_ptr<const Trace> trace, Metric metric,
-                     const std::optional<std::vector<FindingKind>>& kinds, const Progress& progress = {});
+                     const std::optional<std::vector<FindingKind>>& kinds, const Scope& scope = {},
+                     const Progress& progress = {});
 /// Two traces on one time axis, with their occupancy overlaid and `changes` as the table.
 Figure comparisonFigure(TimelinePtr baseline, TimelinePtr current, QList<QStringList> changes);
 /// What a TimelineView shows.

@@ -144,8 +144,10 @@ void ExportDialog::refreshPreview() {
 }
 
 void ExportDialog::askForPath(const Figure& figure) {
-    const QStringList filters{tr("PNG image (*.png)"), tr("SVG image (*.svg)"), tr("PDF (*.pdf)"),
-                              tr("Blocks as CSV (*.csv)"), tr("Chrome trace, for Perfetto (*.json)")};
+    const QStringList filters{
+        tr("PNG image (*.png)"),     tr("SVG image (*.svg)"),
+        tr("PDF (*.pdf)"),           tr("Report of the analysed part, as one page (*.html)"),
+        tr("Blocks as CSV (*.csv)"), tr("Chrome trace, for Perfetto (*.json)")};
     const auto suffixOf = [](const QString& filter) { return filter.section("*.", 1).chopped(1); };
     const QVariantMap settings = readSettings(SettingsSection::exportDialog);
     const QString lastFormat = "*." + settings.value("format").toString() + ')';

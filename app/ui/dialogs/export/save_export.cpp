@@ -1,5 +1,6 @@
 #include "app/ui/dialogs/export/save_export.h"
 
+#include "app/paint/figure/report_page.h"
 #include "app/paint/sweep/sweep_painter.h"
 #include "core/base/file.h"
 #include "core/formats/formats.h"
@@ -24,9 +25,10 @@ BlockFilter blockFilterOf(const Scene& scene) {
 }
 
 void checkExportPath(const QString& path) {
-    if (!isDataPath(path) && !isFigurePath(path)) {
+    if (!isDataPath(path) && !isFigurePath(path) && !isPagePath(path)) {
         fail(ErrorKind::usage,
-             "Cannot tell the format of '{}': end its name in .smtrace, .png, .svg, .pdf, .csv or .json.",
+             "Cannot tell the format of '{}': end its name in .smtrace, .png, .svg, .pdf, .html, .csv or "
+             ".json.",
              path.toStdString());
     }
 }
@@ -35,6 +37,10 @@ void saveExport(const Figure& figure, const QString& path, const Progress& progr
     checkExportPath(path);
     if (isDataPath(path)) {
         save_as(path.toStdU16String(), figure.scene.timeline->trace(), blockFilterOf(figure.scene), progress);
+    } else if (isPagePath(path)) {
+        const TimelinePtr& timeline = figure.scene.timeline;
+        const Report report(timeline->trace(), {.filter = {.scope = figure.scene.scope}}, progress);
+        saveReportPage(report, timeline, path, progress);
     } else {
         saveFigure(figure, path, progress);
     }

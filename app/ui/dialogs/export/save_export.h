@@ -16,7 +16,7 @@ BlockFilter blockFilterOf(const Scene& scene);
 
 /// Throws a usage Error unless the extension names a format.
 void checkExportPath(const QString& path);
-/// The figure, or the blocks that it shows, as the extension says.
+/// The figure, the blocks that it shows, or the report of its scope, as the extension says.
 void saveExport(const Figure& figure, const QString& path, const Progress& progress = {});
 
 /// Fails with a usage error unless the path ends in .csv, .png, .svg or .pdf.

@@ -1,0 +1,115 @@
+#include "app/paint/figure/report_page.h"
+
+#include "app/paint/bands/band_list.h"
+#include "app/paint/figure/figure.h"
+#include "app/paint/picture/picture.h"
+#include "app/support/text.h"
+#include "core/base/file.h"
+#include "core/text/report_html.h"
+
+#include <QBuffer>
+#include <QPainter>
+
+#include <ranges>
+#include <unordered_map>
+
+namespace smscope {
+namespace {
+
+/// The time that explains a finding: a gap with what is around it, or else all of its launch too.
+TimeWindow windowOfFinding(const Finding& finding, const Trace& trace) {
+    if (is_of_whole_gpu(finding.kind)) {
+        return windowAround(finding.where, 0.2);
+    }
+    const TimeRange launch = trace.launches[finding.launch.value()].time;
+    return windowAround(
+        {std::min(launch.start, finding.where.start), std::max(launch.end, finding.where.end)}, 0.1);
+}
+
+/// Null for the report's whole scope.
+Scene sceneForPage(const Report& report, const TimelinePtr& timeline, const WordedFinding* finding) {
+    Scene scene = figureOf(timeline).scene;
+    scene.scope.device = report.scope().device;
+    if (const std::optional<TimeRange> time = report.scope().time) {
+        scene.window = windowAround(*time, 0);
+    }
+    // The strip shows all SMs, which is all that a program's small figures have room for.
+    scene.options.setShown("blocks", !is_program(report.trace));
+    if (finding != nullptr) {
+        const TimeWindow window = windowOfFinding(*finding, report.trace);
+        const TimeWindow whole = scene.wholeWindow();
+        scene.window = {
+            std::max(window.start, std::min(whole.start, static_cast<double>(finding->where.start))),
+            window.end};
+        scene.scope.device = report.trace.launches[finding->launch.value()].device;
+        scene.highlighted = *finding;
+        scene.options.setShown("host", is_of_whole_gpu(finding->kind));
+    }
+    return scene;
+}
+
+/// The commonest colours that can be told apart. A chart loses little by keeping only these, and takes a
+/// third of the bytes. Qt's own choice is a fixed cube of colours, which it dithers.
+QList<QRgb> paletteOf(const QImage& image) {
+    std::unordered_map<QRgb, int> counts;
+    for (const QRgb pixel :
+         std::span(reinterpret_cast<const QRgb*>(image.constBits()), image.sizeInBytes() / 4)) {
+        ++counts[pixel];
+    }
+    std::vector<std::pair<QRgb, int>> colors(counts.begin(), counts.end());
+    std::ranges::sort(colors, std::greater{},
+                      [](const auto& each) { return std::pair(each.second, each.first); });
+    QList<QRgb> palette;
+    for (const QRgb color : std::views::keys(colors)) {
+        const auto isAlike = [&](QRgb other) {
+            return std::abs(qRed(color) - qRed(other)) + std::abs(qGreen(color) - qGreen(other)) +
+                       std::abs(qBlue(color) - qBlue(other)) <
+                   16;
+        };
+        if (palette.size() < 256 && std::ranges::none_of(palette, isAlike)) {
+            palette << color;
+        }
+    }
+    return palette;
+}
+
+PagePicture pictureForPage(Scene scene, int width, int pixelsPerUnit, const Progress& progress) {
+    const bool hasHost = scene.options.shows("host") && !scene.timeline->trace().host.empty();
+    const QSize size(width, 300 + (hasHost ? 160 : 0) + (scene.options.shows("blocks") ? 260 : 0));
+    scene = refined(std::move(scene), width, progress);
+    const auto paint = [&](QPainter& painter) {
+        const QRect bounds({}, size);
+        painter.fillRect(bounds, scene.theme.background);
+        const Picture picture(scene, bounds.adjusted(0, 0, -4, -4), bandKinds());
+        picture.paint(painter, nullptr, progress);
+        picture.paintSelection(painter);
+    };
+    const QImage image = drawingImage({.size = size, .pixels = size * pixelsPerUnit, .paint = paint});
+    QBuffer png;
+    if (!image.convertToFormat(QImage::Format_Indexed8, paletteOf(image)).save(&png, "PNG")) {
+        fail(ErrorKind::io, "Cannot encode the report's figures as PNG.");
+    }
+    return {png.data().toBase64().toStdString(), size.width(), size.height()};
+}
+
+} // namespace
+
+bool isPagePath(const QString& path) {
+    return path.endsWith(".html", Qt::CaseInsensitive);
+}
+
+void saveReportPage(const Report& report, const TimelinePtr& timeline, const QString& path,
+                    const Progress& progress) {
+    constexpr int laptopWidth = 1000;
+    constexpr int phoneWidth = 380;
+    // Sharp on a dense screen too, unless so many figures would make the page large.
+    const int laptopDensity = report.findings.size() <= 10 ? 2 : 1;
+    const auto draw = [&](const WordedFinding* finding) {
+        const Scene scene = sceneForPage(report, timeline, finding);
+        return PageFigure{pictureForPage(scene, laptopWidth, laptopDensity, progress),
+                          pictureForPage(scene, phoneWidth, 2, progress)};
+    };
+    write_file(toPath(path), report_html(report, draw));
+}
+
+} // namespace smscope
