@@ -2,19 +2,38 @@
 
 #include "app/support/text.h"
 #include "app/support/workers.h"
+#include "core/analysis/choose_scope.h"
 
 namespace smscope {
 namespace {
 
-Explanation explanationOf(const std::shared_ptr<const Trace>& trace, const Progress& progress) {
-    const auto use = std::make_shared<const GpuUse>(gpu_use(*trace, progress));
-    Explanation explanation{.trace = trace};
-    for (const Finding& finding : findings_of(*trace, *use, progress)) {
-        explanation.findings.push_back(worded(finding, *trace, Voice::plain));
+Scope scopeOfPart(const ChosenPart& part, const Trace& trace, const Steps& steps) {
+    if (part.step && *part.step < steps.all.size()) {
+        return {steps.all[*part.step].time, part.device, steps.all[*part.step].name};
     }
-    if (is_program(*trace)) {
-        explanation.splits = split_time(*trace, *use);
+    if (part.range && *part.range < trace.spans.size()) {
+        return scope_of_range(trace, trace.spans[*part.range], part.device);
+    }
+    return {.time = part.time, .device = part.device};
+}
+
+/// Fills in all that follows from the explanation's trace and part. What it has of `use` and `steps` is kept.
+Explanation completedExplanation(Explanation explanation, const Progress& progress) {
+    const Trace& trace = *explanation.trace;
+    const auto use =
+        explanation.use ? explanation.use : std::make_shared<const GpuUse>(gpu_use(trace, progress));
+    if (is_program(trace)) {
         explanation.use = use;
+        if (!explanation.steps) {
+            explanation.steps =
+                std::make_shared<const Steps>(find_steps(trace, explanation.part.device, progress));
+        }
+        explanation.scope = scopeOfPart(explanation.part, trace, *explanation.steps);
+        explanation.splits = split_time(trace, *use, explanation.scope);
+        explanation.ranking = rank_kernels(trace, *use, GroupBy::kernel, {.scope = explanation.scope});
+    }
+    for (const Finding& finding : findings_of(trace, *use, progress, {.scope = explanation.scope})) {
+        explanation.findings.push_back(worded(finding, trace, Voice::plain));
     }
     return explanation;
 }
@@ -22,7 +41,7 @@ Explanation explanationOf(const std::shared_ptr<const Trace>& trace, const Progr
 } // namespace
 
 Analysis::Analysis(Session& session, Workers& workers) : m_session(session) {
-    for (Worker* worker : {&m_summarizer, &m_explainer, &m_ranker}) {
+    for (Worker* worker : {&m_summarizer, &m_explainer}) {
         workers.watch(*worker);
     }
     // Posted events, the picture's repaint among them, come before a timer.
@@ -43,10 +62,11 @@ Analysis::Analysis(Session& session, Workers& workers) : m_session(session) {
 
 void Analysis::followPicture(bool sameSubject) {
     if (!sameSubject) {
-        for (Worker* worker : {&m_summarizer, &m_explainer, &m_ranker}) {
+        for (Worker* worker : {&m_summarizer, &m_explainer}) {
             worker->cancelAll();
         }
         m_explanation = {};
+        m_part = {};
         setSummary({});
         Q_EMIT cleared();
     }
@@ -73,13 +93,15 @@ void Analysis::setSummary(Summary summary) {
 }
 
 void Analysis::explain() {
-    const auto work = [trace = m_session.picture()->shared_trace()](const Progress& progress) {
-        return explanationOf(trace, progress);
-    };
+    Explanation known{.trace = m_session.picture()->shared_trace(), .part = m_part};
+    if (known.trace == m_explanation.trace) {
+        known.use = m_explanation.use;
+        known.steps = m_part.device == m_explanation.part.device ? m_explanation.steps : nullptr;
+    }
+    const auto work = [known](const Progress& progress) { return completedExplanation(known, progress); };
     const auto done = [this](Explanation explanation) {
         m_explanation = std::move(explanation);
         Q_EMIT explained(m_explanation);
-        rank();
     };
     const auto failed = [this](const Error& error) {
         m_explanation = {};
@@ -88,24 +110,11 @@ void Analysis::explain() {
     m_explainer.supersede({"Looking for findings", work, done, failed}, analysisGrace);
 }
 
-void Analysis::rankBy(GroupBy grouping, LaunchFilter filter) {
-    m_grouping = grouping;
-    m_filter = std::move(filter);
-    rank();
-}
-
-void Analysis::rank() {
-    if (!m_explanation.use) {
-        return;
+void Analysis::choosePart(const ChosenPart& part) {
+    if (m_session.picture() && is_program(m_session.picture()->trace()) && part != m_part) {
+        m_part = part;
+        explain();
     }
-    const auto work = [trace = m_explanation.trace, use = m_explanation.use, grouping = m_grouping,
-                       filter = m_filter](const Progress&) {
-        return rank_kernels(*trace, *use, grouping, filter);
-    };
-    const auto done = [this, unit = m_explanation.trace->unit](const std::vector<KernelGroup>& groups) {
-        Q_EMIT ranked(groups, unit);
-    };
-    m_ranker.supersede({"Ranking kernels", work, done});
 }
 
 } // namespace smscope

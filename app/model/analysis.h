@@ -4,6 +4,7 @@
 #include "app/model/summary.h"
 #include "app/support/workers.h"
 #include "core/analysis/kernel_ranking.h"
+#include "core/analysis/steps.h"
 #include "core/analysis/time_split.h"
 #include "core/text/finding_text.h"
 
@@ -11,12 +12,32 @@
 
 namespace smscope {
 
+/// The part of a program that the user wants analysed. A step or a named range is kept as such, since its
+/// time on the GPU depends on the GPU, and moves in a what-if.
+struct ChosenPart {
+    // At most one of these.
+    std::optional<size_t> step;  ///< Into Steps::all.
+    std::optional<size_t> range; ///< Into Trace::spans.
+    std::optional<TimeRange> time;
+
+    std::optional<int> device;
+
+    bool operator==(const ChosenPart&) const = default;
+};
+
 /// What stands out in one trace.
 struct Explanation {
     std::shared_ptr<const Trace> trace; ///< During a drag, that of a picture before the present one.
     std::vector<WordedFinding> findings;
-    std::vector<TimeSplit> splits;     ///< Empty unless the trace is a whole program's.
-    std::shared_ptr<const GpuUse> use; ///< Likewise; kept so that ranking anew is quick.
+
+    // The rest is empty unless the trace is a whole program's.
+    ChosenPart part;
+    Scope scope; ///< What `part` comes to. The findings, splits and ranking are of this.
+    std::vector<TimeSplit> splits;
+    std::vector<KernelGroup> ranking;
+    // These are kept so that choosing another part is quick.
+    std::shared_ptr<const GpuUse> use;
+    std::shared_ptr<const Steps> steps;
 };
 
 /// Works out what the session's picture means, in the background, once the picture has been painted. Each
@@ -32,8 +53,9 @@ public:
     /// True between a new picture and the start of the work on it.
     [[nodiscard]] bool waiting() const { return m_afterPaint.isActive(); }
 
-    /// How a program's kernels are ranked from now on.
-    void rankBy(GroupBy grouping, LaunchFilter filter);
+    [[nodiscard]] const ChosenPart& part() const { return m_part; }
+    /// Holds until there is another subject. A scenario's few launches are always analysed whole.
+    void choosePart(const ChosenPart& part);
 
 Q_SIGNALS:
     /// All that was known is of another subject.
@@ -43,25 +65,21 @@ Q_SIGNALS:
     void summaryChanged();
     void explained(const smscope::Explanation& explanation);
     void notExplained(const QString& why);
-    void ranked(const std::vector<smscope::KernelGroup>& groups, smscope::TimeUnit unit);
 
 private:
     void followPicture(bool sameSubject);
     void summarize();
     void setSummary(Summary summary);
     void explain();
-    void rank();
 
     Session& m_session;
     Summary m_summary;
     size_t m_summarizedLaunch = 0;
     Explanation m_explanation;
-    GroupBy m_grouping = GroupBy::kernel;
-    LaunchFilter m_filter;
+    ChosenPart m_part;
     QTimer m_afterPaint;
     Worker m_summarizer;
     Worker m_explainer;
-    Worker m_ranker;
 };
 
 /// How long work on one picture may go on once there is a newer one, so that figures keep coming during a

@@ -16,6 +16,7 @@ void Preferences::change(const std::function<void(WindowSettings&)>& apply) {
     const auto applyToFile = [&](QVariantMap& section) {
         const WindowSettings before = WindowSettings::from(section);
         WindowSettings after = before;
+        after.arrangeForProfile(m_settings.arrangedForProfile);
         apply(after);
         // Only the keys that change are written, so that a value which only a newer version knows stays.
         const QVariantMap oldValues = before.toSection();
@@ -34,6 +35,13 @@ void Preferences::change(const std::function<void(WindowSettings&)>& apply) {
     Q_EMIT changed();
     if (failure) {
         Q_EMIT notSaved(plainText(failure->what()));
+    }
+}
+
+void Preferences::arrangeForProfile(bool isProfile) {
+    if (isProfile != m_settings.arrangedForProfile) {
+        m_settings.arrangeForProfile(isProfile);
+        Q_EMIT changed();
     }
 }
 

@@ -23,6 +23,8 @@ public:
     [[nodiscard]] bool remembers() const { return m_memory == Memory::remembering; }
 
     void change(const std::function<void(WindowSettings&)>& apply);
+    /// Changes to the panes that the user keeps for profiles, or back. This writes nothing.
+    void arrangeForProfile(bool isProfile);
     /// Emits notSaved() if the file cannot be read, which is then why the settings are the defaults.
     void checkFile() {
         change([](WindowSettings&) {});

@@ -3,6 +3,7 @@
 #include <QJsonObject>
 
 #include <algorithm>
+#include <utility>
 
 namespace smscope {
 namespace {
@@ -39,6 +40,8 @@ WindowSettings WindowSettings::from(const QVariantMap& section) {
     settings.showSummary = json["show_summary"].toBool(settings.showSummary);
     settings.showMoreKnobs = json["show_more_knobs"].toBool(settings.showMoreKnobs);
     settings.view = json["view"].toString();
+    settings.otherShowKnobs = json["profile_show_knobs"].toBool(settings.otherShowKnobs);
+    settings.otherView = json["profile_view"].toString(settings.otherView);
     settings.timeline = json["timeline"].toObject().toVariantMap();
     settings.recentFiles = nonEmptyStrings(json["recent_files"]);
     settings.remoteTargets = nonEmptyStrings(json["remote_targets"]);
@@ -52,14 +55,23 @@ QVariantMap WindowSettings::toSection() const {
             {"knobs_width", knobsWidth},
             {"summary_width", summaryWidth},
             {"views_height", viewsHeight},
-            {"show_knobs", showKnobs},
+            {arrangedForProfile ? "profile_show_knobs" : "show_knobs", showKnobs},
+            {arrangedForProfile ? "show_knobs" : "profile_show_knobs", otherShowKnobs},
             {"show_summary", showSummary},
             {"show_more_knobs", showMoreKnobs},
-            {"view", view},
+            {arrangedForProfile ? "profile_view" : "view", view},
+            {arrangedForProfile ? "view" : "profile_view", otherView},
             {"timeline", timeline},
             {"recent_files", recentFiles},
             {"remote_targets", remoteTargets},
             {"resume", resume}};
+}
+
+void WindowSettings::arrangeForProfile(bool isProfile) {
+    if (std::exchange(arrangedForProfile, isProfile) != isProfile) {
+        std::swap(showKnobs, otherShowKnobs);
+        std::swap(view, otherView);
+    }
 }
 
 void WindowSettings::addRecentFile(const QString& path) {

@@ -18,6 +18,10 @@ struct WindowSettings {
     bool showSummary = true;
     bool showMoreKnobs = false;
     QString view; ///< One of viewNames(), or empty for none.
+    // A profile has these two of its own. While one is shown they have changed places with those above.
+    bool otherShowKnobs = false;
+    QString otherView = "launches";
+    bool arrangedForProfile = false; ///< Not saved.
     QVariantMap timeline;
     QStringList recentFiles;
     QStringList remoteTargets;
@@ -28,7 +32,8 @@ struct WindowSettings {
     [[nodiscard]] QVariantMap toSection() const;
 
     /// The views that can be shown under the timeline.
-    static QStringList viewNames() { return {"launches", "durations", "grid", "phases"}; }
+    static QStringList viewNames() { return {"launches", "durations", "grid", "phases", "copies"}; }
+    void arrangeForProfile(bool isProfile);
     void addRecentFile(const QString& path);
     bool operator==(const WindowSettings&) const = default;
 };

@@ -6,7 +6,11 @@
 #include "app/support/widgets/layouts.h"
 #include "app/support/widgets/link_button.h"
 #include "core/text/comparison_text.h"
+#include "core/text/report_tables.h"
 
+#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QVBoxLayout>
 
 #include <array>
@@ -34,6 +38,14 @@ Fact changeFact(const ComparisonRow& row, const QString& before, const QString& 
             plainText(change_text(row))};
 }
 
+void copyChanges(const QList<QStringList>& table) {
+    TextRows rows;
+    for (const QStringList& row : table) {
+        std::ranges::transform(row, std::back_inserter(rows.emplace_back()), &QString::toStdString);
+    }
+    QGuiApplication::clipboard()->setText(toQt(tab_separated(rows)));
+}
+
 } // namespace
 
 ComparisonPanel::ComparisonPanel()
@@ -41,6 +53,10 @@ ComparisonPanel::ComparisonPanel()
     m_headline->setObjectName("comparisonHeadline");
     QPushButton* unpin = makeLink("Unpin");
     connect(unpin, &QPushButton::clicked, this, &ComparisonPanel::unpinAsked);
+    auto* copy = new QAction("Copy these changes", this);
+    connect(copy, &QAction::triggered, this, [this] { copyChanges(m_table); });
+    addAction(copy);
+    setContextMenuPolicy(Qt::ActionsContextMenu);
     auto* top = new QHBoxLayout;
     top->addWidget(makeLabel("Baseline (A) → now (B)", Tone::heading), 1);
     top->addWidget(unpin);

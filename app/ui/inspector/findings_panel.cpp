@@ -4,7 +4,11 @@
 #include "app/support/widgets/labels.h"
 #include "app/support/widgets/layouts.h"
 #include "app/support/widgets/link_button.h"
+#include "core/base/text.h"
 
+#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QVBoxLayout>
 
 namespace smscope {
@@ -13,12 +17,25 @@ namespace {
 constexpr size_t findingsAtFirst = 4;
 constexpr size_t findingsPerMore = 10;
 
+/// As plain text, without the marks that let a label wrap.
+void copyFindings(std::span<const WordedFinding> findings) {
+    QStringList texts;
+    for (const WordedFinding& finding : findings) {
+        texts << toQt(printable(finding.title) + '\n' + printable(finding.text) + '\n');
+    }
+    QGuiApplication::clipboard()->setText(texts.join('\n'));
+}
+
 } // namespace
 
 FindingsPanel::FindingsPanel()
-    : m_cardColumn(new QVBoxLayout), m_message(makeParagraph({}, Tone::muted)), m_more(makeLink({})) {
+    : m_cardColumn(new QVBoxLayout), m_message(makeParagraph({}, Tone::muted)), m_more(makeLink({})),
+      m_copyAll(makeLink("Copy all")) {
     QVBoxLayout* column = makeColumn(this, 8);
-    column->addWidget(makeLabel("Findings", Tone::heading));
+    auto* top = new QHBoxLayout;
+    top->addWidget(makeLabel("Findings", Tone::heading), 1);
+    top->addWidget(m_copyAll);
+    column->addLayout(top);
     column->addWidget(m_message);
     column->addLayout(m_cardColumn);
     column->addWidget(m_more);
@@ -26,6 +43,7 @@ FindingsPanel::FindingsPanel()
         m_limit += findingsPerMore;
         fillCards();
     });
+    connect(m_copyAll, &QPushButton::clicked, this, [this] { copyFindings(m_findings); });
     setMessage({});
 }
 
@@ -61,6 +79,10 @@ void FindingsPanel::addCard() {
     column->addWidget(card.note);
     card.links->addWidget(card.show, 0, Qt::AlignLeft);
     card.links->addWidget(card.change, 1, Qt::AlignLeft);
+    auto* copy = new QAction("Copy this finding", card.frame);
+    connect(copy, &QAction::triggered, this, [this, index] { copyFindings({&m_findings.at(index), 1}); });
+    card.frame->addAction(copy);
+    card.frame->setContextMenuPolicy(Qt::ActionsContextMenu);
     m_cardColumn->addWidget(card.frame);
     m_cards.push_back(card);
     connect(card.show, &QPushButton::clicked, this, [this, index] {
@@ -101,6 +123,7 @@ void FindingsPanel::fillCards() {
         m_cards[i].frame->setVisible(i < shown);
     }
     m_message->setVisible(m_findings.empty());
+    m_copyAll->setVisible(!m_findings.empty());
     m_more->setText(QString("Show more (%1 left)").arg(m_findings.size() - shown));
     m_more->setVisible(shown < m_findings.size());
 }

@@ -52,6 +52,7 @@ private:
     QVBoxLayout* m_cardColumn;
     QLabel* m_message;
     QPushButton* m_more;
+    QPushButton* m_copyAll;
 };
 
 } // namespace smscope

@@ -4,12 +4,15 @@
 #include "app/support/text.h"
 #include "app/support/widgets/labels.h"
 #include "app/support/widgets/layouts.h"
+#include "app/support/widgets/link_button.h"
 #include "app/support/widgets/scrolling.h"
 #include "app/ui/inspector/comparison_panel.h"
 #include "app/ui/inspector/findings_panel.h"
+#include "app/ui/inspector/part_chooser.h"
 #include "app/ui/inspector/program_panel.h"
 #include "app/ui/inspector/selection_panel.h"
 #include "app/ui/inspector/summary_panel.h"
+#include "app/ui/inspector/waste_panel.h"
 #include "app/ui/views/timeline/timeline_view.h"
 
 #include <algorithm>
@@ -25,8 +28,9 @@ constexpr int probeTimingRepeats = 21;
 Inspector::Inspector(Workspace& workspace, TimelineView& view)
     : m_workspace(workspace), m_view(view), m_about(makeCard()), m_title(makeParagraph({}, Tone::strong)),
       m_description(makeParagraph({})), m_comparison(new ComparisonPanel), m_prediction(makeParagraph({})),
-      m_program(new ProgramPanel), m_summary(new SummaryPanel), m_findings(new FindingsPanel),
-      m_selection(new SelectionPanel) {
+      m_program(new ProgramPanel(new PartChooser(workspace.analysis, view))), m_summary(new SummaryPanel),
+      m_findings(new FindingsPanel), m_waste(new WastePanel), m_selection(new SelectionPanel),
+      m_toKnobs(makeLink("Show this launch's knobs")) {
     m_description->setObjectName("description");
     m_prediction->setObjectName("prediction");
     m_about->layout()->addWidget(m_title);
@@ -34,9 +38,16 @@ Inspector::Inspector(Workspace& workspace, TimelineView& view)
     // The selection stays in sight, however long the rest is.
     QVBoxLayout* column = makeColumn(this, 0);
     column->addWidget(
-        makeScrollingPage({m_about, m_comparison, m_prediction, m_program, m_summary, m_findings}, 14), 1);
+        makeScrollingPage({m_about, m_comparison, m_prediction, m_program, m_summary, m_findings, m_waste},
+                          14),
+        1);
     column->addWidget(m_selection);
-    for (QWidget* part : QWidgetList{m_about, m_comparison, m_prediction, m_program, m_selection}) {
+    auto* underSelection = new QHBoxLayout;
+    underSelection->setContentsMargins(14, 0, 14, 4);
+    underSelection->addWidget(m_toKnobs);
+    column->addLayout(underSelection);
+    for (QWidget* part :
+         QWidgetList{m_about, m_comparison, m_prediction, m_program, m_waste, m_selection, m_toKnobs}) {
         part->hide();
     }
 
@@ -44,6 +55,10 @@ Inspector::Inspector(Workspace& workspace, TimelineView& view)
     connect(&view, &TimelineView::selectionChanged, this, &Inspector::showSelection);
     connect(&view, &TimelineView::timelineChanged, this, &Inspector::showSelection);
     connect(&view, &TimelineView::optionsChanged, this, &Inspector::showSelection);
+    connect(&workspace.preferences, &Preferences::changed, this, &Inspector::showSelection);
+    connect(m_toKnobs, &QPushButton::clicked, this, [this] {
+        m_workspace.preferences.change([](WindowSettings& settings) { settings.showKnobs = true; });
+    });
     followAnalysis();
     followCounterpart();
     followPanels();
@@ -54,11 +69,11 @@ void Inspector::followAnalysis() {
     connect(analysis, &Analysis::cleared, this, [this] {
         m_findings->setMessage("Looking…");
         m_program->hide();
+        m_waste->hide();
     });
     connect(analysis, &Analysis::summaryChanged, this, &Inspector::showSummary);
     connect(analysis, &Analysis::explained, this, &Inspector::showExplanation);
     connect(analysis, &Analysis::notExplained, m_findings, &FindingsPanel::setMessage);
-    connect(analysis, &Analysis::ranked, m_program, &ProgramPanel::setRanking);
 }
 
 void Inspector::followCounterpart() {
@@ -88,9 +103,7 @@ void Inspector::followPanels() {
     connect(m_summary, &SummaryPanel::fixAsked, &m_workspace.notices, &Notices::fixAsked);
     connect(m_comparison, &ComparisonPanel::unpinAsked, this,
             [this] { m_workspace.counterpart.setBaseline(nullptr); });
-    connect(m_program, &ProgramPanel::rankingAsked, this,
-            [this] { m_workspace.analysis.rankBy(m_program->grouping(), m_program->filter()); });
-    connect(m_program, &ProgramPanel::launchChosen, this, [this](size_t launch) {
+    connect(m_waste, &WastePanel::launchChosen, this, [this](size_t launch) {
         m_view.select({.launch = launch});
         m_view.fitSelection();
     });
@@ -118,10 +131,12 @@ void Inspector::showExplanation(const Explanation& explanation) {
     m_findings->setFindings(explanation.findings, session.hasKnobs());
     m_program->setSplits(explanation.trace, explanation.splits);
     m_program->setVisible(isProgram);
+    m_waste->setRanking(explanation.ranking, explanation.trace->unit);
     // A program's findings come before the summary, which is mostly of one launch among many.
     putFirst(isProgram ? static_cast<QWidget*>(m_findings) : m_summary);
     if (explanation.trace == session.picture()->shared_trace()) {
         m_view.setFindings(explanation.findings);
+        m_view.highlight(std::nullopt);
     }
 }
 
@@ -146,6 +161,10 @@ void Inspector::showFinding(const std::optional<WordedFinding>& finding) {
         }
     }
     m_view.highlight(finding);
+    // A gap is explained by what the host did in it, which must be wide enough to read.
+    if (finding && is_of_whole_gpu(finding->kind) && !picture.trace().host.empty()) {
+        m_view.setWindow(windowAround(finding->where, 0.25));
+    }
 }
 
 void Inspector::showDescription() {
@@ -162,6 +181,7 @@ void Inspector::showSelection() {
     const bool needsLaunch = selection.launch && !m_program->isHidden();
     const bool shown = m_view.scene().timeline && (selection.block() || selection.range || needsLaunch);
     m_selection->setVisible(shown);
+    m_toKnobs->setVisible(shown && needsLaunch && !m_workspace.preferences.settings().showKnobs);
     if (shown) {
         m_selection->describe(m_view.scene());
     }

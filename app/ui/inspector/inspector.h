@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QLabel;
+class QPushButton;
 
 namespace smscope {
 
@@ -14,6 +15,7 @@ class ProgramPanel;
 class SelectionPanel;
 class SummaryPanel;
 class TimelineView;
+class WastePanel;
 
 /// The window's right side: it shows what Analysis and Counterpart make of the picture, and marks that on the
 /// view.
@@ -46,7 +48,9 @@ private:
     ProgramPanel* m_program;
     SummaryPanel* m_summary;
     FindingsPanel* m_findings;
+    WastePanel* m_waste;
     SelectionPanel* m_selection;
+    QPushButton* m_toKnobs;
 };
 
 } // namespace smscope

@@ -6,11 +6,9 @@
 #include "app/support/widgets/labels.h"
 #include "app/support/widgets/layouts.h"
 #include "app/support/widgets/link_button.h"
-#include "app/support/widgets/scrolling.h"
+#include "app/ui/inspector/part_chooser.h"
 #include "core/base/units.h"
 
-#include <QComboBox>
-#include <QLineEdit>
 #include <QPainter>
 #include <QVBoxLayout>
 
@@ -81,30 +79,13 @@ private:
 
 } // namespace
 
-ProgramPanel::ProgramPanel()
-    : m_splits(new QVBoxLayout), m_moreSplits(makeLink({})), m_grouping(new QComboBox),
-      m_filter(new QLineEdit), m_ranking(new QVBoxLayout) {
-    // In the order of GroupBy.
-    m_grouping->addItems({"By kernel", "By operator", "By shapes", "By range"});
-    m_grouping->setAccessibleName("Group kernels by");
-    ignoreWheelUnlessFocused(m_grouping);
-    m_filter->setPlaceholderText("Filter");
-    m_filter->setAccessibleName("Filter the kernels");
-    auto* controls = new QHBoxLayout;
-    controls->addWidget(m_grouping);
-    controls->addWidget(m_filter, 1);
+ProgramPanel::ProgramPanel(PartChooser* chooser) : m_splits(new QVBoxLayout), m_moreSplits(makeLink({})) {
     QVBoxLayout* column = makeColumn(this, 6);
     column->addWidget(makeLabel("Where the time went", Tone::heading));
+    column->addWidget(chooser);
     column->addLayout(m_splits);
     column->addWidget(m_moreSplits);
-    column->addSpacing(4);
-    column->addWidget(makeLabel("Most time lost to small grids and tails", Tone::strong));
-    column->addLayout(controls);
-    column->addLayout(m_ranking);
-    m_ranking->setSpacing(0);
     connect(m_moreSplits, &QPushButton::clicked, this, &ProgramPanel::showMoreSplits);
-    connect(m_grouping, &QComboBox::currentIndexChanged, this, &ProgramPanel::rankingAsked);
-    connect(m_filter, &QLineEdit::textChanged, this, &ProgramPanel::rankingAsked);
 }
 
 void ProgramPanel::setSplits(std::shared_ptr<const Trace> trace, std::vector<TimeSplit> splits) {
@@ -134,43 +115,6 @@ void ProgramPanel::showMoreSplits() {
     if (left == 0) {
         m_trace.reset();
     }
-}
-
-void ProgramPanel::setRanking(const std::vector<KernelGroup>& groups, TimeUnit unit) {
-    constexpr size_t listed = 5;
-    clearLayout(m_ranking);
-    for (size_t i = 0; i < std::min(listed, groups.size()); ++i) {
-        const KernelGroup& group = groups[i];
-        const QString name = group.name.empty() ? "(none)" : plainText(group.name);
-        QPushButton* link = makeLink(name);
-        link->setObjectName(QString("ranked:%1").arg(i));
-        link->setToolTip(plainToolTip(name));
-        connect(link, &QPushButton::clicked, this,
-                [this, launch = group.worst_launch] { Q_EMIT launchChosen(launch); });
-        const QString lost =
-            !group.knows_waste() ? "Ran for" : toQt(format_ticks(group.wasted(), unit)) + " lost of";
-        QLabel* detail = makeParagraph(QString("%1 %2, in %3")
-                                           .arg(lost, toQt(format_ticks(double(group.time), unit)),
-                                                toQt(format_count(group.launches(), "launch"))),
-                                       Tone::footnote);
-        detail->setContentsMargins(0, 0, 0, 5);
-        m_ranking->addWidget(link);
-        m_ranking->addWidget(detail);
-    }
-    if (groups.empty()) {
-        m_ranking->addWidget(makeParagraph("No launch matches.", Tone::muted));
-    }
-}
-
-GroupBy ProgramPanel::grouping() const {
-    return static_cast<GroupBy>(m_grouping->currentIndex());
-}
-
-LaunchFilter ProgramPanel::filter() const {
-    LaunchFilter wanted;
-    const std::array fields{&wanted.kernel, &wanted.op, &wanted.input_shapes, &wanted.range};
-    *fields.at(static_cast<size_t>(grouping())) = m_filter->text().trimmed().toStdString();
-    return wanted;
 }
 
 } // namespace smscope

@@ -1,35 +1,24 @@
 #pragma once
 
-#include "core/analysis/kernel_ranking.h"
 #include "core/analysis/time_split.h"
 
 #include <QWidget>
 
 #include <memory>
 
-class QComboBox;
-class QLineEdit;
 class QPushButton;
 class QVBoxLayout;
 
 namespace smscope {
 
-/// Where a recorded program's time went, and the kernels that waste the most of it.
-class ProgramPanel : public QWidget {
-    Q_OBJECT
+class PartChooser;
 
+/// Where a program's time went, under the choice of the part that is analysed.
+class ProgramPanel : public QWidget {
 public:
-    ProgramPanel();
+    explicit ProgramPanel(PartChooser* chooser);
 
     void setSplits(std::shared_ptr<const Trace> trace, std::vector<TimeSplit> splits);
-    void setRanking(const std::vector<KernelGroup>& groups, TimeUnit unit);
-    [[nodiscard]] GroupBy grouping() const;
-    /// The typed text, matched against what the kernels are grouped by.
-    [[nodiscard]] LaunchFilter filter() const;
-
-Q_SIGNALS:
-    void rankingAsked();
-    void launchChosen(size_t launch);
 
 private:
     void showMoreSplits();
@@ -40,9 +29,6 @@ private:
 
     QVBoxLayout* m_splits;
     QPushButton* m_moreSplits;
-    QComboBox* m_grouping;
-    QLineEdit* m_filter;
-    QVBoxLayout* m_ranking;
 };
 
 } // namespace smscope

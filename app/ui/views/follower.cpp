@@ -3,6 +3,7 @@
 #include "app/paint/scene/labels.h"
 #include "app/support/text.h"
 #include "app/ui/views/timeline/timeline_view.h"
+#include "core/base/text.h"
 
 #include <QBoxLayout>
 #include <QKeyEvent>
@@ -11,8 +12,8 @@ namespace smscope {
 
 ViewFollower::ViewFollower(TimelineView* view, QWidget* widget, std::function<void()> refresh)
     : QObject(widget), m_widget(*widget), m_refresh(std::move(refresh)) {
-    for (const auto signal :
-         {&TimelineView::timelineChanged, &TimelineView::selectionChanged, &TimelineView::optionsChanged}) {
+    for (const auto signal : {&TimelineView::timelineChanged, &TimelineView::selectionChanged,
+                              &TimelineView::scopeChanged, &TimelineView::optionsChanged}) {
         connect(view, signal, this, &ViewFollower::changed);
     }
     widget->installEventFilter(this);
@@ -42,6 +43,14 @@ void fillWithFollower(QWidget* panel, QWidget* content, TimelineView* view, std:
 
 bool ofOneTrace(const TimelinePtr& a, const TimelinePtr& b) {
     return a && b && a->shared_trace() == b->shared_trace();
+}
+
+std::vector<std::string> searchWords(const QString& text) {
+    std::vector<std::string> words;
+    for (const QString& word : text.split(' ', Qt::SkipEmptyParts)) {
+        words.push_back(to_lower(word.toStdString()));
+    }
+    return words;
 }
 
 QPoint arrowStep(const QKeyEvent& event) {

@@ -14,7 +14,7 @@ class TimelineView;
 /// Keeps a widget in step with a TimelineView, and puts the work off for as long as the widget is hidden.
 class ViewFollower : public QObject {
 public:
-    /// `refresh` runs when the timeline, the selection, the options or the theme may have changed.
+    /// `refresh` runs when the timeline, the selection, the scope, the options or the theme may have changed.
     ViewFollower(TimelineView* view, QWidget* widget, std::function<void()> refresh);
 
 protected:
@@ -33,6 +33,9 @@ void fillWithFollower(QWidget* panel, QWidget* content, TimelineView* view, std:
 
 /// False if either is null.
 bool ofOneTrace(const TimelinePtr& a, const TimelinePtr& b);
+
+/// The words of a search field, in lower case.
+std::vector<std::string> searchWords(const QString& text);
 
 /// One step of the arrow keys; null for any other key.
 QPoint arrowStep(const QKeyEvent& event);

@@ -1,31 +1,27 @@
 #include "app/ui/views/launch_list.h"
 
+#include "app/ui/views/data_table.h"
 #include "app/ui/views/follower.h"
 #include "app/ui/views/launch_table.h"
 #include "app/ui/views/timeline/timeline_view.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
 #include <QLabel>
 #include <QLineEdit>
 #include <QScopedValueRollback>
+#include <QScrollBar>
 #include <QStandardItemModel>
-#include <QTableView>
 
 namespace smscope {
 
 LaunchList::LaunchList(TimelineView* view, QWidget* parent)
     : QWidget(parent), m_view(*view), m_model(new LaunchTable(this)), m_search(new QLineEdit(this)),
-      m_grouping(new QComboBox(this)), m_summary(new QLabel(this)), m_table(new QTableView(this)) {
-    setFont(uiFont(12));
+      m_grouping(new QComboBox(this)), m_summary(new QLabel(this)),
+      m_table(new DataTable(m_model, static_cast<int>(LaunchColumn::name), this)) {
+    setUpBar();
     setUpTable();
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(0);
-    layout->addLayout(makeBar());
-    layout->addWidget(m_table);
-    setFocusProxy(m_search);
+    layOutTablePage(this, m_search, {m_grouping}, m_summary, m_table);
 
     connect(m_search, &QLineEdit::textChanged, m_model, &LaunchTable::setSearch);
     connect(m_search, &QLineEdit::returnPressed, this, &LaunchList::chooseFirstMatch);
@@ -50,48 +46,31 @@ LaunchList::LaunchList(TimelineView* view, QWidget* parent)
     showListing();
 }
 
-QLayout* LaunchList::makeBar() {
+void LaunchList::startOver(bool byKernel) {
+    m_search->clear();
+    m_grouping->setCurrentIndex(static_cast<int>(byKernel ? LaunchGrouping::kernel : LaunchGrouping::none));
+    m_table->scrollToTop();
+    m_table->horizontalScrollBar()->setValue(0);
+}
+
+void LaunchList::setUse(const std::shared_ptr<const Trace>& trace, std::shared_ptr<const GpuUse> use) {
+    m_model->setUse(trace, std::move(use));
+}
+
+void LaunchList::setUpBar() {
     m_search->setObjectName("launchSearch");
     m_search->setPlaceholderText(tr("Search name, operator or range"));
     m_search->setAccessibleName(tr("Search launches"));
-    m_search->setClearButtonEnabled(true);
-    m_search->setMaximumWidth(320);
     m_grouping->setObjectName("launchGrouping");
     m_grouping->setAccessibleName(tr("Group launches"));
     // By LaunchGrouping.
     m_grouping->addItems({tr("Each launch"), tr("By kernel"), tr("By operator"), tr("By input shapes"),
                           tr("By range"), tr("By stream")});
-    m_summary->setForegroundRole(QPalette::PlaceholderText);
-    m_summary->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
-    m_summary->setMinimumWidth(1);
-
-    auto* bar = new QHBoxLayout;
-    bar->setContentsMargins(8, 4, 8, 4);
-    bar->setSpacing(6);
-    bar->addWidget(m_search, 2);
-    bar->addWidget(m_grouping);
-    bar->addWidget(m_summary, 1);
-    return bar;
 }
 
 void LaunchList::setUpTable() {
     m_table->setObjectName("launchTable");
     m_table->setAccessibleName(tr("Launches"));
-    m_table->setModel(m_model);
-    m_table->setFrameShape(QFrame::NoFrame);
-    m_table->setShowGrid(false);
-    m_table->setWordWrap(false);
-    m_table->setTabKeyNavigation(false);
-    m_table->setIconSize({9, 9});
-    m_table->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
-    m_table->setSelectionBehavior(QAbstractItemView::SelectRows);
-    m_table->setSelectionMode(QAbstractItemView::SingleSelection);
-    m_table->verticalHeader()->hide();
-    m_table->verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
-    m_table->verticalHeader()->setMinimumSectionSize(20);
-    m_table->verticalHeader()->setDefaultSectionSize(20);
-    m_table->horizontalHeader()->setHighlightSections(false);
-    m_table->horizontalHeader()->setStretchLastSection(true);
     m_table->sortByColumn(static_cast<int>(LaunchColumn::number), Qt::AscendingOrder);
     m_table->setSortingEnabled(true);
     for (int column = 0; column < m_model->columnCount({}); ++column) {
@@ -104,6 +83,7 @@ void LaunchList::showListing() {
     for (int column = 0; column < m_model->columnCount({}); ++column) {
         m_table->setColumnHidden(column, !m_model->hasColumn(static_cast<LaunchColumn>(column)));
     }
+    m_table->fitNameColumn();
     auto* groupings = static_cast<QStandardItemModel*>(m_grouping->model());
     for (int i = 0; i < groupings->rowCount(); ++i) {
         groupings->item(i)->setEnabled(listing.canGroupBy(static_cast<LaunchGrouping>(i)));

@@ -2,24 +2,34 @@
 
 #include <QWidget>
 
+#include <memory>
+
 class QComboBox;
 class QLabel;
 class QLineEdit;
-class QTableView;
 
 namespace smscope {
 
+class DataTable;
 class LaunchTable;
 class TimelineView;
+struct GpuUse;
+struct Trace;
 
-/// Every launch, sortable and searchable. Choosing one selects it in the view, and the reverse.
+/// The launches in the part that is analysed, each alone or grouped as the kernel table, sortable and
+/// searchable. Choosing one selects it in the view, and the reverse.
 class LaunchList : public QWidget {
 public:
     /// Follows `view` by itself, and does no work while hidden.
     explicit LaunchList(TimelineView* view, QWidget* parent = nullptr);
 
+    /// For a new subject: a profile is listed by kernel, and a scenario launch by launch.
+    void startOver(bool byKernel);
+    /// As LaunchTable::setUse().
+    void setUse(const std::shared_ptr<const Trace>& trace, std::shared_ptr<const GpuUse> use);
+
 private:
-    QLayout* makeBar();
+    void setUpBar();
     void setUpTable();
     void showListing();
     void showSelection();
@@ -33,7 +43,7 @@ private:
     QLineEdit* m_search;
     QComboBox* m_grouping;
     QLabel* m_summary;
-    QTableView* m_table;
+    DataTable* m_table;
     bool m_following = false;        ///< The table's selection is being set from the view's.
     bool m_awaitsFirstMatch = false; ///< Enter was pressed before the search was done.
 };

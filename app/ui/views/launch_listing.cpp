@@ -1,6 +1,5 @@
 #include "app/ui/views/launch_listing.h"
 
-#include "app/paint/scene/labels.h"
 #include "core/base/text.h"
 #include "core/timeline/text_numbers.h"
 #include "core/trace/launch_stats.h"
@@ -107,42 +106,44 @@ void LaunchListing::findTags() {
     }
 }
 
-void LaunchListing::collectRows(const Progress& progress) {
-    const std::vector<LaunchTrace>& launches = m_timeline->trace().launches;
+std::vector<LaunchIndex> LaunchListing::matches(const Progress& progress) const {
+    const Trace& trace = m_timeline->trace();
     std::vector<WordSearch> searches(m_query.words.begin(), m_query.words.end());
-    TextNumbers tags;
-    const auto groupOf = [&](size_t i) -> size_t {
-        if (const SharedText* tag = groupingTag(launches[i], m_query.grouping)) {
-            return tags.number_of(*tag);
-        }
-        if (m_query.grouping == LaunchGrouping::none) {
-            return i;
-        }
-        const LaunchSummary& launch = m_timeline->launches()[i];
-        return m_query.grouping == LaunchGrouping::kernel ? launch.kernel : launch.stream;
-    };
-
-    std::vector<int> rowOfGroup(launches.size(), -1);
-    m_rowOfLaunch.assign(launches.size(), -1);
-    for (std::uint32_t i = 0; i < launches.size(); ++i) {
+    std::vector<LaunchIndex> launches = launches_in(trace, m_query.scope);
+    std::erase_if(launches, [&](LaunchIndex index) {
         progress.check();
-        if (!std::ranges::all_of(searches, [&](WordSearch& search) { return search.finds(launches[i]); })) {
-            continue;
+        return !std::ranges::all_of(searches,
+                                    [&](WordSearch& search) { return search.finds(trace.launches[index]); });
+    });
+    return launches;
+}
+
+void LaunchListing::collectRows(const Progress& progress) {
+    const Trace& trace = m_timeline->trace();
+    m_rowOfLaunch.assign(trace.launches.size(), -1);
+    const auto addRow = [&](LaunchIndex shown, std::span<const LaunchIndex> members, Ticks time) {
+        const auto row = static_cast<std::uint32_t>(m_rows.size());
+        for (const LaunchIndex member : members) {
+            m_rowOfLaunch[member] = static_cast<int>(row);
         }
-        int& row = rowOfGroup[groupOf(i)];
-        if (row < 0) {
-            row = static_cast<int>(m_rows.size());
-            m_rows.push_back({.launch = i});
+        m_rows.push_back(
+            {static_cast<std::uint32_t>(shown), static_cast<std::uint32_t>(members.size()), time, row});
+        m_total.count += m_rows.back().count;
+        m_total.time = add_ticks(m_total.time, time);
+    };
+    const std::vector<LaunchIndex> launches = matches(progress);
+    if (m_query.grouping == LaunchGrouping::none) {
+        for (const LaunchIndex& index : launches) {
+            addRow(index, {&index, 1}, trace.launches[index].time.length());
         }
-        m_rowOfLaunch[i] = row;
-        const Ticks length = launches[i].time.length();
-        if (length > launches[m_rows[row].launch].time.length()) {
-            m_rows[row].launch = i;
-        }
-        for (Entry* sum : {&m_rows[row], &m_total}) {
-            ++sum->count;
-            sum->time += length;
-        }
+        return;
+    }
+    // After `none`, the groupings are in the order of GroupBy.
+    const auto groupBy = static_cast<GroupBy>(static_cast<int>(m_query.grouping) - 1);
+    m_groups = group_kernels(trace, m_query.use.get(), launches, groupBy);
+    for (const KernelGroup& group : m_groups) {
+        const bool byWaste = m_query.sortColumn == LaunchColumn::wasted;
+        addRow(byWaste ? group.worst_launch : group.longest_launch, group.members, group.time);
     }
 }
 
@@ -202,7 +203,29 @@ bool LaunchListing::canGroupBy(LaunchGrouping grouping) const {
     return m_timeline && std::ranges::count(m_absentTags, grouping) == 0;
 }
 
+std::optional<double> LaunchListing::valueOfGroup(const KernelGroup& group, LaunchColumn column) {
+    switch (column) {
+    case LaunchColumn::share:
+        return group.share;
+    case LaunchColumn::duration:
+        return static_cast<double>(group.time);
+    case LaunchColumn::count:
+        return static_cast<double>(group.launches());
+    case LaunchColumn::median:
+        return static_cast<double>(group.median);
+    case LaunchColumn::worst:
+        return static_cast<double>(group.longest);
+    case LaunchColumn::wasted:
+        return group.knows_waste() ? std::optional(group.wasted()) : std::nullopt;
+    default:
+        return std::nullopt;
+    }
+}
+
 std::optional<double> LaunchListing::valueOf(const Entry& entry, LaunchColumn column) const {
+    if (!m_groups.empty()) {
+        return valueOfGroup(m_groups[entry.group], column);
+    }
     const Trace& trace = m_timeline->trace();
     const LaunchTrace& launch = trace.launches[entry.launch];
     const LaunchSummary& summary = m_timeline->launches()[entry.launch];
@@ -214,8 +237,6 @@ std::optional<double> LaunchListing::valueOf(const Entry& entry, LaunchColumn co
         return static_cast<double>(launch.time.start);
     case LaunchColumn::duration:
         return static_cast<double>(entry.time);
-    case LaunchColumn::count:
-        return entry.count;
     case LaunchColumn::stream:
         return summary.stream;
     case LaunchColumn::grid:
@@ -253,13 +274,11 @@ SharedText LaunchListing::wordsOf(const Entry& entry, LaunchColumn column) const
     if (column != LaunchColumn::name) {
         return column == LaunchColumn::op ? launch.tags.op : launch.tags.range;
     }
-    if (m_query.grouping == LaunchGrouping::stream) {
-        return streamLabel(trace, launch).toStdString();
+    if (m_groups.empty()) {
+        return launch.name;
     }
-    if (const SharedText* tag = groupingTag(launch, m_query.grouping)) {
-        return tag->empty() ? SharedText("(none)") : *tag;
-    }
-    return launch.name;
+    const std::string& name = m_groups[entry.group].name;
+    return name.empty() ? "(none)" : name;
 }
 
 } // namespace smscope

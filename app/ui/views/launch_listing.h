@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/kernel_ranking.h"
 #include "core/timeline/timeline.h"
 
 #include <utility>
@@ -12,8 +13,12 @@ enum class LaunchColumn {
     number,
     name,
     start,
+    share,
     duration,
     count,
+    median,
+    worst,
+    wasted,
     grid,
     block,
     ceiling,
@@ -34,15 +39,18 @@ struct LaunchQuery {
     LaunchGrouping grouping = LaunchGrouping::none;
     LaunchColumn sortColumn = LaunchColumn::number;
     bool ascending = true;
+    Scope scope;
+    std::shared_ptr<const GpuUse> use; ///< Of the trace that is listed. Without it, waste is unknown.
 };
 
 class LaunchListing {
 public:
     /// A launch, or a group of them.
     struct Entry {
-        std::uint32_t launch = 0; ///< A group's longest.
+        std::uint32_t launch = 0; ///< A group's longest or, when ranked by waste, its most wasteful.
         std::uint32_t count = 0;
         Ticks time = 0;
+        std::uint32_t group = 0;
     };
 
     LaunchListing() = default;
@@ -54,10 +62,11 @@ public:
     /// Changes to another timeline of the same trace, so as not to keep the old one alive. Returns that.
     TimelinePtr exchangeTimeline(TimelinePtr next) { return std::exchange(m_timeline, std::move(next)); }
     [[nodiscard]] LaunchGrouping grouping() const { return m_query.grouping; }
+    [[nodiscard]] const LaunchQuery& query() const { return m_query; }
     [[nodiscard]] const std::vector<Entry>& rows() const { return m_rows; }
     /// Of all rows together.
     [[nodiscard]] const Entry& total() const { return m_total; }
-    /// Negative if the search leaves the launch out.
+    /// Negative if the search or the scope leaves the launch out.
     [[nodiscard]] int rowOf(LaunchIndex launch) const;
     /// False if no launch has the tag.
     [[nodiscard]] bool canGroupBy(LaunchGrouping grouping) const;
@@ -69,13 +78,16 @@ public:
 
 private:
     void findTags();
+    [[nodiscard]] std::vector<LaunchIndex> matches(const Progress& progress) const;
     void collectRows(const Progress& progress);
+    [[nodiscard]] static std::optional<double> valueOfGroup(const KernelGroup& group, LaunchColumn column);
     [[nodiscard]] std::vector<double> sortKeys() const;
     void sortRows(const Progress& progress);
 
     TimelinePtr m_timeline;
     LaunchQuery m_query;
     std::vector<Entry> m_rows;
+    std::vector<KernelGroup> m_groups; ///< Empty unless the rows are groups.
     Entry m_total;
     std::vector<int> m_rowOfLaunch;
     std::vector<LaunchGrouping> m_absentTags;

@@ -5,7 +5,6 @@
 #include "app/paint/scene/time_format.h"
 #include "app/support/text.h"
 #include "app/ui/views/follower.h"
-#include "core/base/text.h"
 #include "core/base/units.h"
 
 namespace smscope {
@@ -17,12 +16,16 @@ struct ColumnLook {
 };
 
 /// By LaunchColumn.
-constexpr std::array<ColumnLook, 13> columnLooks{{
+constexpr std::array<ColumnLook, 17> columnLooks{{
     {"#", 50},
     {"Name", 210},
     {"Start", 82},
-    {"Duration", 74},
-    {"Launches", 84},
+    {"Share", 62},
+    {"Duration", 86},
+    {"Launches", 80},
+    {"Median", 76},
+    {"Worst", 76},
+    {"Wasted", 76},
     {"Grid", 62},
     {"Block", 54},
     {"Max. occupancy", 112},
@@ -41,7 +44,9 @@ QVariant alignmentOf(LaunchColumn column) {
 } // namespace
 
 void LaunchTable::setScene(const Scene& scene) {
-    const bool same = ofOneTrace(scene.timeline, m_timeline) && scene.options.cycles == m_options.cycles;
+    const bool same = ofOneTrace(scene.timeline, m_timeline) && scene.options.cycles == m_options.cycles &&
+                      scene.scope == m_query.scope;
+    m_query.scope = scene.scope;
     m_timeline = scene.timeline;
     m_options = scene.options;
     if (!same) {
@@ -51,11 +56,18 @@ void LaunchTable::setScene(const Scene& scene) {
     }
 }
 
-void LaunchTable::setSearch(const QString& text) {
-    m_query.words.clear();
-    for (const QString& word : text.split(' ', Qt::SkipEmptyParts)) {
-        m_query.words.push_back(to_lower(word.toStdString()));
+void LaunchTable::setUse(const std::shared_ptr<const Trace>& trace, std::shared_ptr<const GpuUse> use) {
+    if (use != m_use) {
+        m_traceOfUse = trace;
+        m_use = std::move(use);
+        if (m_query.grouping != LaunchGrouping::none) {
+            relist();
+        }
     }
+}
+
+void LaunchTable::setSearch(const QString& text) {
+    m_query.words = searchWords(text);
     relist();
 }
 
@@ -78,6 +90,7 @@ void LaunchTable::sort(int column, Qt::SortOrder order) {
 }
 
 void LaunchTable::relist() {
+    m_query.use = m_timeline && m_timeline->shared_trace() == m_traceOfUse.lock() ? m_use : nullptr;
     // So few take less than a frame, and the table then changes together with the picture.
     constexpr size_t fewLaunches = 5000;
     if (!m_timeline || m_timeline->launches().size() <= fewLaunches) {
@@ -102,8 +115,11 @@ void LaunchTable::show(LaunchListing listing) {
 
 bool LaunchTable::hasColumn(LaunchColumn column) const {
     using enum LaunchColumn;
+    const bool isOfGroups =
+        column == share || column == count || column == median || column == worst || column == wasted;
     if (listing().grouping() != LaunchGrouping::none) {
-        return column == name || column == duration || column == count;
+        return column == wasted ? listing().query().use != nullptr
+                                : isOfGroups || column == name || column == duration;
     }
     switch (column) {
     case op:
@@ -111,7 +127,7 @@ bool LaunchTable::hasColumn(LaunchColumn column) const {
     case range:
         return listing().canGroupBy(LaunchGrouping::range);
     default:
-        return column != count;
+        return !isOfGroups;
     }
 }
 
@@ -143,8 +159,13 @@ QString LaunchTable::textOf(const LaunchListing::Entry& entry, LaunchColumn colu
     case LaunchColumn::start:
         return TimeFormat(shownScene())
             .instant(*value, std::min(*value / 1000, static_cast<double>(entry.time) / 10));
+    case LaunchColumn::wasted:
+        return *value < 1 ? "-" : TimeFormat(shownScene()).length(*value);
     case LaunchColumn::duration:
+    case LaunchColumn::median:
+    case LaunchColumn::worst:
         return TimeFormat(shownScene()).length(*value);
+    case LaunchColumn::share:
     case LaunchColumn::ceiling:
         return toQt(format_percent(*value));
     case LaunchColumn::waves:
@@ -205,6 +226,14 @@ QVariant LaunchTable::headerData(int section, Qt::Orientation orientation, int r
     }
     if (orientation == Qt::Horizontal && role == Qt::DisplayRole) {
         return titleOf(column);
+    }
+    // Groups are ranked, so a first click puts the largest on top.
+    if (role == Qt::InitialSortOrderRole && listing().grouping() != LaunchGrouping::none &&
+        !holdsWords(column)) {
+        return Qt::DescendingOrder;
+    }
+    if (role == Qt::ToolTipRole && column == LaunchColumn::wasted) {
+        return tr("Time of the whole GPU that is lost to small grids and tails. Click to rank by it.");
     }
     return {};
 }

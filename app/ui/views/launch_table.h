@@ -15,8 +15,10 @@ class LaunchTable : public QAbstractTableModel {
 public:
     using QAbstractTableModel::QAbstractTableModel;
 
-    /// Cheap when the trace and the time unit are the same as before.
+    /// Cheap when the trace, the scope and the time unit are the same as before.
     void setScene(const Scene& scene);
+    /// Tells what the launches of `trace` waste, whenever that is the one listed.
+    void setUse(const std::shared_ptr<const Trace>& trace, std::shared_ptr<const GpuUse> use);
     void setSearch(const QString& text);
     /// Also sorts: launches by their number, and groups by their time.
     void setGrouping(LaunchGrouping grouping);
@@ -49,6 +51,8 @@ private:
 
     TimelinePtr m_timeline;
     ViewOptions m_options;
+    std::weak_ptr<const Trace> m_traceOfUse;
+    std::shared_ptr<const GpuUse> m_use;
     LaunchQuery m_query;
     LaunchListing m_listing;
     bool m_stale = false;

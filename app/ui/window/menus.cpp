@@ -122,6 +122,7 @@ void Menus::addViewMenu() {
     addView("Block durations", Qt::CTRL | Qt::Key_4, 1);
     addView("Grid map", Qt::CTRL | Qt::Key_5, 2);
     addView("Turns and phases", Qt::CTRL | Qt::Key_6, 3);
+    addView("List of copies", {}, 4);
     m_actions.add(menu, {"Go to the next panel", Qt::Key_F6, [this] { m_panes.focusNextPane(); }});
     menu->addSeparator();
     addThemeMenu(menu->addMenu("Theme"));

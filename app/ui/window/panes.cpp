@@ -6,6 +6,7 @@
 #include "app/ui/inspector/inspector.h"
 #include "app/ui/knobs/knob_panel.h"
 #include "app/ui/knobs/knob_side.h"
+#include "app/ui/views/copy_list.h"
 #include "app/ui/views/duration_histogram.h"
 #include "app/ui/views/grid_map.h"
 #include "app/ui/views/launch_list.h"
@@ -53,6 +54,9 @@ Panes::Panes(Workspace& workspace)
     connect(m_view, &TimelineView::optionsChanged, this, shareMetric);
     shareLaunchChoice();
     connect(&workspace.session, &Session::pictureChanged, this, &Panes::showPicture);
+    connect(&workspace.analysis, &Analysis::explained, m_launches, [this](const Explanation& explanation) {
+        m_launches->setUse(explanation.trace, explanation.use);
+    });
     connect(&workspace.preferences, &Preferences::changed, this, &Panes::showChosenPanes);
     connect(&m_knobSide->knobs(), &KnobPanel::finished, this, [this] { m_view->setFocus(); });
     connect(m_knobSide, &KnobSide::kernelEditAsked, &workspace.kernelFiles, &KernelFiles::editCurrentLaunch);
@@ -75,10 +79,12 @@ QTabWidget* Panes::makeViews() {
     auto* views = new QTabWidget;
     views->setDocumentMode(true);
     // In the order of WindowSettings::viewNames().
-    views->addTab(new LaunchList(m_view), "Launches");
+    m_launches = new LaunchList(m_view);
+    views->addTab(m_launches, "Launches");
     views->addTab(new DurationHistogram(m_view), "Block durations");
     views->addTab(new GridMap(m_view), "Grid map");
     views->addTab(new PhaseTable(m_view), "Turns and phases");
+    views->addTab(new CopyList(m_view), "Copies");
     QPushButton* hide = makeLink("Hide  ");
     views->setCornerWidget(hide);
     const auto choose = [this](const QString& name) {
@@ -113,6 +119,12 @@ void Panes::showPicture(bool sameSubject) {
         m_view->setFocus();
     }
     m_view->setTimeline(picture, sameSubject ? TimelineView::Keep::view : TimelineView::Keep::nothing);
+    if (!sameSubject) {
+        // Of a program's many launches, the knobs would show only the first. Its kernel table says more.
+        const bool isProfile = !picture->trace().scenario && picture->launches().size() > few_kernels;
+        m_launches->startOver(/*byKernel=*/isProfile);
+        m_workspace.preferences.arrangeForProfile(isProfile);
+    }
     // The view keeps its selection by number, which adding or moving a launch changes.
     if (launch != m_view->selection().launch.value_or(0) && launch < picture->trace().launches.size()) {
         m_view->select({.launch = launch});

@@ -11,6 +11,7 @@ namespace smscope {
 class ActivityBar;
 class Inspector;
 class KnobSide;
+class LaunchList;
 class TimelineView;
 
 /// The window's body: knobs on the left, the picture in the middle with other views under it, and what it
@@ -46,6 +47,7 @@ private:
     KnobSide* m_knobSide;
     Inspector* m_inspector;
     QTabWidget* m_views = nullptr;
+    LaunchList* m_launches = nullptr;
     ActivityBar* m_activityBar = nullptr;
 
     // Empty until the user drags a divider.

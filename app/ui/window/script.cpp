@@ -49,9 +49,8 @@ public:
         if (command.needs != Needs::nothing) {
             failOnShownError();
         }
-        if (command.needs == Needs::knobs && m_session.setup().knobsDeferred) {
-            m_workspace.documents.makeDeferredKnobs();
-            m_driver.waitUntilIdle();
+        if (command.needs == Needs::knobs) {
+            bringOutKnobs();
         }
         (this->*command.act)(args);
     }
@@ -121,6 +120,19 @@ private:
             fail(ErrorKind::bad_input, "Write it as: {} {}", command.name.toStdString(),
                  command.usage.toStdString());
         }
+    }
+
+    /// A profile opens with its knobs hidden, and a large one has not made them yet.
+    void bringOutKnobs() {
+        const WindowSettings& settings = m_workspace.preferences.settings();
+        if (settings.arrangedForProfile && !m_broughtOutKnobs) {
+            m_broughtOutKnobs = true;
+            m_workspace.preferences.change([](WindowSettings& changed) { changed.showKnobs = true; });
+        }
+        if (m_session.setup().knobsDeferred) {
+            m_workspace.documents.makeDeferredKnobs();
+        }
+        m_driver.waitUntilIdle();
     }
 
     void failOnShownError() const {
@@ -196,8 +208,7 @@ private:
         const auto isShown = [&] { return !m_driver.visibleTexts().filter(text).isEmpty(); };
         // The text may be on knobs that are not made yet, or in the folded end of a long list.
         if (!isShown()) {
-            m_workspace.documents.makeDeferredKnobs();
-            m_driver.waitUntilIdle();
+            bringOutKnobs();
         }
         if (!isShown() && m_workspace.analysis.summary().notes.filter(text).isEmpty()) {
             fail(ErrorKind::bad_input, "The window does not say '{}'.", text.toStdString());
@@ -268,6 +279,7 @@ private:
     Session& m_session;
     WindowDriver m_driver;
     std::ostream& m_out;
+    bool m_broughtOutKnobs = false; ///< After that, they are the script's to hide.
 };
 
 } // namespace

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <QTableView>
+
+class QLabel;
+class QLineEdit;
+
+namespace smscope {
+
+/// A sortable table of a trace's launches or copies. Columns have fixed widths, since fitting them would read
+/// every row, and the column of names takes what the others leave.
+class DataTable : public QTableView {
+public:
+    DataTable(QAbstractItemModel* rows, int nameColumn, QWidget* parent);
+
+    /// Call it when columns were hidden or shown.
+    void fitNameColumn();
+    /// Puts the visible columns on the clipboard, for a spreadsheet.
+    void copyToClipboard() const;
+
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    int m_nameColumn;
+};
+
+/// Fills `page` with the table, under a bar of the search field, `choices`, the summary and a link that
+/// copies.
+void layOutTablePage(QWidget* page, QLineEdit* search, const QWidgetList& choices, QLabel* summary,
+                     DataTable* table);
+
+} // namespace smscope
