@@ -1,5 +1,7 @@
 #include "core/trace/phase_stamps.h"
 
+#include "core/base/note_codes.h"
+
 #include <algorithm>
 #include <map>
 #include <tuple>
@@ -97,6 +99,14 @@ UnpairedStamps add_phases(std::vector<PhaseStamp> stamps, std::span<const Block>
         first = end;
     }
     return unpaired;
+}
+
+std::int64_t account_for(UnpairedStamps unpaired, bool log_was_full, std::vector<Note>& notes) {
+    const std::int64_t cut_off = log_was_full ? unpaired.begins : 0;
+    if (const std::int64_t alone = unpaired.begins + unpaired.ends - cut_off; alone > 0) {
+        notes.push_back({NoteCode::phases_unpaired, {alone}});
+    }
+    return cut_off;
 }
 
 } // namespace smscope

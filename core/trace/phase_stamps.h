@@ -31,4 +31,8 @@ struct UnpairedStamps {
 /// clock, and is left out if its block is not among them.
 UnpairedStamps add_phases(std::vector<PhaseStamp> stamps, std::span<const Block> blocks, Inside& inside);
 
+/// In a log that was full, a phase that is still open has most likely lost its end: this returns how many
+/// have. The other stamps get a note.
+std::int64_t account_for(UnpairedStamps unpaired, bool log_was_full, std::vector<Note>& notes);
+
 } // namespace smscope

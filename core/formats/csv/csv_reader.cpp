@@ -7,6 +7,7 @@
 #include "core/formats/blocks/launch_details.h"
 #include "core/formats/csv/csv_clocks.h"
 #include "core/formats/csv/csv_numbers.h"
+#include "core/formats/csv/csv_phases.h"
 #include "core/formats/csv/csv_records.h"
 #include "core/formats/input/errors.h"
 #include "core/formats/input/names.h"
@@ -120,7 +121,9 @@ private:
         case Timing::shared_cycles:
             unit = TimeUnit::cycles;
         }
+        const std::vector<Note> phase_notes = phases_.move_into(table_);
         Imported file = table_.finish(unit);
+        file.trace.notes.insert(file.trace.notes.end(), phase_notes.begin(), phase_notes.end());
         if (clock_mhz > 0 && file.trace.devices.size() == 1) {
             file.trace.devices.front().clock_mhz = clock_mhz;
         }
@@ -164,6 +167,20 @@ private:
             table_.describe_device(Details::parse(text.substr(space)), line);
         } else if (is_named(text.substr(0, space), "launch")) {
             table_.describe_named_launch(Details::parse(text.substr(space)), line);
+        } else if (timing_ == Timing::fitted_to_timer) {
+            read_phase_comment(text.substr(0, space), text.substr(space), line);
+        }
+    }
+
+    void read_phase_comment(std::string_view subject, std::string_view details, size_t line) {
+        try {
+            if (subject == "stamp") {
+                phases_.add_stamp(Details::parse(details));
+            } else if (subject == "phases") {
+                phases_.add_losses(Details::parse(details));
+            }
+        } catch (const Error& error) {
+            fail_at(origin_, line, error.what());
         }
     }
 
@@ -247,6 +264,7 @@ private:
         }
         const size_t handle = table_.launch_of(index, without_formula_guard(cell(Column::launch)), device);
         if (handle == known) {
+            phases_.set_handle(index.value_or(0), handle);
             if (!cell(Column::source).empty()) {
                 table_.launch(handle).source = parse_source(cell(Column::source));
             }
@@ -344,6 +362,7 @@ private:
     bool has_clocks_ = false;
     Timing timing_ = Timing::as_given;
     TimerReadings readings_;
+    PhaseComments phases_;
 };
 
 } // namespace

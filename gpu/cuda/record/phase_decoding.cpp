@@ -107,15 +107,10 @@ void decode_phase_log(const twin::PhaseLog& log, std::string_view bytes, std::sp
         reader.read_queue(bytes.substr(at, log.queue_bytes()));
     }
     const UnpairedStamps unpaired = add_phases(std::move(reader.stamps), blocks, inside);
-
-    // In a full log, a phase that is still open has most likely lost its end.
-    const std::int64_t cut_off = reader.was_full ? unpaired.begins : 0;
+    const std::int64_t cut_off = account_for(unpaired, reader.was_full, notes);
     if (const std::int64_t lost = reader.lost_phases + cut_off; lost > 0) {
         inside.dropped_ranges += lost;
         notes.push_back({NoteCode::phases_past_budget, {lost, static_cast<std::int64_t>(log.bytes())}});
-    }
-    if (const std::int64_t alone = unpaired.begins + unpaired.ends - cut_off; alone > 0) {
-        notes.push_back({NoteCode::phases_unpaired, {alone}});
     }
 }
 
