@@ -34,6 +34,16 @@ TEST_F(ThroughTheAgent, TheGpusAreListed) {
     EXPECT_THAT(inventory_of(via_simulated_agent).gpus.at(0).name, mentions("Simulated"));
 }
 
+TEST_F(ThroughTheAgent, ALaunchsDetailArrivesAndItsWarpsComeBackLabelled) {
+    Scenario scenario = default_scenario();
+    scenario.launches[0].grid = Dim3{3};
+    EXPECT_TRUE(runner.run(scenario, {}, {}).launches.at(0).inside->empty());
+    scenario.launches[0].detail = LaunchDetail::warps;
+    const LaunchTrace launch = runner.run(scenario, {}, {}).launches.at(0);
+    EXPECT_EQ(launch.inside->warps.size(), 3U * 8);
+    EXPECT_EQ(launch.source, Source::simulated);
+}
+
 TEST_F(ThroughTheAgent, ARunAfterATimeOutOrABadLaunchWorks) {
     Scenario scenario = default_scenario();
     scenario.launches[0].duration_us = 2e6;

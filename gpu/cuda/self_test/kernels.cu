@@ -67,7 +67,9 @@ extern "C" __global__ void smscope_test_turns(unsigned* out, unsigned most_turns
     make_turns<4>(out, most_turns);
 }
 
-extern "C" __global__ void smscope_test_turns_crowded(unsigned* out, unsigned most_turns) {
+/// The bounds hold it to 64 registers, all of which it then uses.
+extern "C" __global__ void __launch_bounds__(1024)
+    smscope_test_turns_crowded(unsigned* out, unsigned most_turns) {
     make_turns<48>(out, most_turns);
 }
 

@@ -2,6 +2,7 @@
 #include "core/device/catalogue.h"
 #include "core/scenario/advice.h"
 #include "core/scenario/knob_scale.h"
+#include "core/scenario/resolve_launch.h"
 #include "core/scenario/scenario_file.h"
 #include "tests/support/error_message.h"
 
@@ -46,6 +47,34 @@ TEST(ScenarioDevice, NamingTheDefaultOneCountsAndIsSaved) {
     }
 }
 
+TEST(Workload, ThePipelinedProductTakesItsShapeFromItsTileAndStages) {
+    const auto resolved = [](const std::string& keys) {
+        const Scenario scenario =
+            parse_scenario(R"({"launches": [{"workload": "pipelined-gemm")" + keys + "}]}", "s");
+        return resolve_launch(scenario, 0, device_of(scenario));
+    };
+    EXPECT_EQ(resolved("").grid, Dim3{132});
+    EXPECT_EQ(resolved(R"(, "block": 64)").block.threads, Dim3{384});
+    const Launch small = resolved(R"(, "size": 100, "tile": 32, "stages": 5)");
+    EXPECT_EQ(small.grid, Dim3{16});
+    EXPECT_EQ(small.block.smem_bytes, 5 * 16 * (32 + 4 + 32) * 4);
+    EXPECT_THAT(error_message([&] { resolved(R"(, "tile": 48)"); }), mentions("32, 64, 96 or 128", "48"));
+    EXPECT_THAT(error_message([&] { resolved(R"(, "stages": 8)"); }), mentions("stages", "7"));
+    EXPECT_THAT(offered_keys(R"({"launches": [{"workload": "pipelined-gemm"}]})", RunMethod::measure),
+                testing::AllOf(testing::IsSupersetOf({"tile", "stages", "grid"}),
+                               testing::Not(testing::Contains("block"))));
+}
+
+TEST(KnobTable, AScenariosOwnStagesAndDetailStillWin) {
+    Scenario scenario = parse_scenario(
+        R"({"knobs": {"stages": [2, 16], "detail": 1}, "launches": [{"detail": "loops"}]})", "s");
+    set_knob(scenario, 0, "stages", "16");
+    scenario = scenario_from_json(scenario_to_json(scenario), "s");
+    EXPECT_EQ(std::ranges::find(scenario.knobs, "stages", &CustomKnob::name)->value, 16);
+    EXPECT_EQ(scenario.launches[0].stages, std::nullopt);
+    EXPECT_EQ(scenario.launches[0].detail, LaunchDetail::loops);
+}
+
 TEST(KnobTable, EveryRowIsComplete) {
     for (const KnobSpec& spec : knob_table()) {
         SCOPED_TRACE(spec.key);
@@ -88,8 +117,8 @@ TEST(Knobs, AreThoseThatTheRunHonours) {
                             "total_threads"));
     EXPECT_THAT(
         offered_keys(R"({"launches": [{"workload": "all-pairs", "variant": "tiled"}]})", RunMethod::measure),
-        ElementsAre("workload", "variant", "tile", "block", "smem", "regs", "size", "carveout", "cluster",
-                    "stream", "priority", "at_us"));
+        ElementsAre("workload", "variant", "tile", "block", "smem", "regs", "size", "detail", "carveout",
+                    "cluster", "stream", "priority", "at_us"));
     EXPECT_THAT(
         offered_keys(R"({"device": "mi300x", "launches": [{"workload": "recorded"}]})", RunMethod::replay),
         ElementsAre("block", "smem", "regs", "sgprs", "agprs", "grid", "stream", "priority", "at_us",

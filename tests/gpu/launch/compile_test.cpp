@@ -45,6 +45,23 @@ TEST(Workloads, EveryVariantAssemblesWithTheProbeAndNoSharedMemoryOfItsOwn) {
     }
 }
 
+TEST(ProbeHeader, CompilesIntoAProgramWithoutWarningsAndDisabledLeavesNoCode) {
+    const ScratchDirectory folder;
+    const auto compile = [&](const std::string& flags) {
+        const int status =
+            std::system(fmt::format("'{}' -std=c++17 -allow-unsupported-compiler -Igpu/include {} -o '{}' "
+                                    "tests/gpu/record/device/programs/phases.cu >'{}' 2>&1",
+                                    SMSCOPE_NVCC, flags, folder / "out", folder / "log")
+                            .c_str());
+        EXPECT_EQ(status, 0);
+        EXPECT_THAT(read_file(folder / "log"), testing::Not(mentions("probe.cuh")));
+        return read_file(folder / "out");
+    };
+    EXPECT_THAT(compile("-c -Xcompiler -Wall,-Wextra,-Wshadow"), mentions("smscope_phase_log"));
+    EXPECT_THAT(compile("-ptx -DSMSCOPE_DISABLE"),
+                testing::Not(testing::AnyOf(mentions("smscope"), mentions("atom"))));
+}
+
 class KernelFile : public testing::Test {
 protected:
     void SetUp() override {

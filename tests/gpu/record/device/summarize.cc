@@ -1,8 +1,8 @@
 // smscope-summarize TRACE [--blocks | --lengths | --totals]: the trace as JSON, for check.py.
 
 #include "core/base/json.h"
-#include "core/formats/open.h"
 #include "core/trace/launch_stats.h"
+#include "core/trace/trace_file.h"
 #include "core/trace/turns.h"
 
 #include <iostream>
@@ -103,7 +103,7 @@ Json summary_json(const Trace& trace, std::string_view option) {
 } // namespace smscope
 
 int main(int argc, char** argv) try {
-    const smscope::Trace trace = smscope::open_trace({argc > 1 ? argv[1] : ""});
+    const smscope::Trace trace = smscope::load_trace(argc > 1 ? argv[1] : "");
     std::cout << smscope::dump_json(smscope::summary_json(trace, argc > 2 ? argv[2] : ""));
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
