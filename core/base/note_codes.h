@@ -133,6 +133,7 @@ enum class NoteCode : std::uint16_t {
     depth_reduced,
     phases_past_budget,
     phases_unpaired,
+    phases_need_twins,
     launches_lack_inside,
 
     // Drawing.

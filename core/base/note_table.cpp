@@ -232,6 +232,8 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(phases_past_budget), warning, "Left out: {0:count phase} that did not fit the log of {1:bytes}."},
     {CODE(phases_unpaired), warning,
      "Left out: {0:count} of the beginnings and ends of phases, which had no partner in the same warp."},
+    {CODE(phases_need_twins), warning,
+     "The program has kernels with phases. Only twins record those, and this recording used hooks."},
     {CODE(launches_lack_inside), warning,
      "Some warps, turns or phases are missing from {0:count} of the launches. Each says why."},
 

@@ -5,6 +5,7 @@
 #include "gpu/cuda/inject/hooks/patcher.h"
 #include "gpu/cuda/inject/session/driver.h"
 #include "gpu/cuda/inject/session/session.h"
+#include "gpu/cuda/twin/twin.h"
 
 namespace smscope::inject {
 namespace {
@@ -71,6 +72,13 @@ void on_node_announced(const void* data) {
     }
 }
 
+void on_hooked_module_loaded(const ModuleNews& module) {
+    if (twin::has_phases(module.cubin)) {
+        writer().note(NoteCode::phases_need_twins);
+    }
+    immortal<Patcher>().patch(module);
+}
+
 void on_executable_created(const void* data) {
     if (static_cast<const Sanitizer_GraphExecData*>(data)->isDeviceLaunch != 0) {
         writer().note(NoteCode::device_graphs_unrecorded);
@@ -85,7 +93,7 @@ void on_executable_destroyed(const void* data) {
 
 std::vector<SanitizerCallback> prepare_hook_recording() {
     Listener& calls = listener();
-    calls.on_module_loaded = [](const ModuleNews& module) { immortal<Patcher>().patch(module); };
+    calls.on_module_loaded = on_hooked_module_loaded;
     calls.on_module_unloading = [](std::uint64_t id) {
         auto* const module = reinterpret_cast<CUmodule>(id);
         immortal<HookedKernels>().forget(module);
