@@ -4,8 +4,8 @@
 #include "app/cli/terminal.h"
 #include "app/cli/terminal_io.h"
 #include "core/base/file.h"
+#include "core/formats/open.h"
 #include "core/protocol/recording_summary.h"
-#include "core/trace/trace_file.h"
 
 namespace smscope {
 namespace {
@@ -26,7 +26,7 @@ int recordHere(const RecordArguments& arguments) {
     const int status = record_on_terminal(arguments.options, recording);
     if (std::filesystem::exists(recording)) {
         const Progress progress = terminalProgress();
-        writeRecording(load_trace(recording), arguments.output, progress);
+        writeRecording(open_trace({recording}), arguments.output, progress);
     }
     return status;
 }

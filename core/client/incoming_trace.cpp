@@ -1,5 +1,7 @@
 #include "core/client/incoming_trace.h"
 
+#include "core/trace/share_gpus.h"
+
 namespace smscope {
 namespace {
 
@@ -22,7 +24,9 @@ Trace IncomingTrace::finish() {
     if (!decoder_.is_whole()) {
         link_.fail_as_garbled(damaged_trace);
     }
-    return decoder_.finish();
+    Trace trace = decoder_.finish();
+    share_gpus(trace);
+    return trace;
 }
 
 } // namespace smscope

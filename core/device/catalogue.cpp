@@ -4,9 +4,10 @@
 #include "core/base/file.h"
 #include "core/base/text.h"
 #include "core/device/device_json.h"
+#include "core/device/product_names.h"
 
 #include <algorithm>
-#include <cctype>
+#include <map>
 
 namespace smscope {
 
@@ -20,6 +21,8 @@ namespace {
 struct BuiltInProducts {
     Scheduling typical_timing;
     std::vector<Device> devices;
+    std::map<std::string, std::string> aliases; ///< Other names, each with its id.
+    std::vector<std::string> unreserved;        ///< See is_reserved_name().
 };
 
 const BuiltInProducts& built_in_products() {
@@ -32,6 +35,8 @@ const BuiltInProducts& built_in_products() {
             read.devices.push_back(
                 device_from_json(product, origin, UnknownKeys::reject, read.typical_timing));
         }
+        json["aliases"].get_to(read.aliases);
+        json["unreserved"].get_to(read.unreserved);
         return read;
     }();
     return products;
@@ -49,33 +54,38 @@ std::vector<std::filesystem::path> user_device_files() {
     return files;
 }
 
-/// "RTX 4090" and "rtx-4090" both give "rtx4090".
-std::string letters_and_digits(std::string_view name) {
-    std::string key = to_lower(name);
-    std::erase_if(key, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-    return key;
-}
-
-/// Whether whole words of the name spell the id: "NVIDIA L40S" names the l40s, but not the l4.
-bool names_product(std::string_view name, const std::string& id) {
-    const auto is_word_boundary = [&](size_t at) {
-        const auto is_in_word = [&](size_t index) {
-            return std::isalnum(static_cast<unsigned char>(name[index])) != 0;
-        };
-        return at == 0 || at == name.size() || !is_in_word(at - 1) || !is_in_word(at);
-    };
-    for (size_t first = 0; first < name.size(); ++first) {
-        for (size_t end = first + id.size(); is_word_boundary(first) && end <= name.size(); ++end) {
-            const std::string words = letters_and_digits(name.substr(first, end - first));
-            if (words == id && is_word_boundary(end)) {
-                return true;
-            }
-            if (words.size() > id.size()) {
-                break;
-            }
+/// By its id, or by the name that a driver prints. Null if there is none.
+const Device* find_product(std::string_view name) {
+    const BuiltInProducts& products = built_in_products();
+    for (const std::string& key : product_keys(name)) {
+        const auto alias = products.aliases.find(key);
+        const std::string& id = alias == products.aliases.end() ? key : alias->second;
+        if (const auto found = std::ranges::find(products.devices, id, &Device::id);
+            found != products.devices.end()) {
+            return &*found;
         }
     }
-    return false;
+    return nullptr;
+}
+
+/// A user may have saved a device under a name that was built in only later. That device keeps the name.
+bool is_reserved_name(std::string_view name) {
+    return is_built_in_device(name) &&
+           std::ranges::count(built_in_products().unreserved, letters_and_digits(name)) == 0;
+}
+
+[[noreturn]] void fail_unknown_device(std::string_view name, const std::vector<std::string>& users_devices) {
+    std::string hint = suggestion(name, users_devices);
+    for (const Device& product : built_in_products().devices) {
+        if (hint.empty() && is_slip_for(product_keys(name).front(), product.id)) {
+            hint = fmt::format(" Did you mean '{}'?", product.id);
+        }
+    }
+    if (hint.empty()) {
+        hint = " For a GPU that is not among the known devices, give its architecture, such as sm_89 or "
+               "gfx1100, and its SM count.";
+    }
+    fail(ErrorKind::bad_input, Remedy{Remedy::Action::list_devices}, "Unknown device '{}'.{}", name, hint);
 }
 
 Device device_of_architecture(const Architecture& arch) {
@@ -113,7 +123,8 @@ const std::vector<Architecture>& architectures() {
 }
 
 const Architecture* find_architecture(std::string_view name) {
-    std::string key = letters_and_digits(name);
+    // AMD's tools add features, as in "gfx942:sramecc+:xnack-".
+    std::string key = letters_and_digits(name.substr(0, name.find(':')));
     // sm_90a and sm_100f add instructions, not resources.
     if (key.starts_with("sm") && (key.ends_with('a') || key.ends_with('f'))) {
         key.pop_back();
@@ -131,12 +142,15 @@ std::vector<Device> catalogue(std::vector<std::string>* problems) {
     std::vector<Device> devices = built_in_products().devices;
     for (const auto& file : user_device_files()) {
         try {
-            if (is_built_in_device(file.stem().string())) {
+            if (is_reserved_name(file.stem().string())) {
                 fail(ErrorKind::bad_input, "{}: a built-in device has this name. Rename the file.",
                      file.string());
             }
-            devices.push_back(load_device(file));
-            devices.back().id = file.stem().string();
+            Device device = load_device(file);
+            device.id = file.stem().string();
+            std::erase_if(devices,
+                          [&](const Device& other) { return other.id == letters_and_digits(device.id); });
+            devices.push_back(std::move(device));
         } catch (const Error& error) {
             if (problems != nullptr) {
                 problems->emplace_back(error.what());
@@ -159,47 +173,37 @@ Device find_device(std::string_view name) {
     if (is_device_file(name)) {
         return load_device(name);
     }
-    const std::string key = letters_and_digits(name);
-    std::vector<std::string> known;
-    for (const Device& device : built_in_products().devices) {
-        if (device.id == key) {
-            return device;
+    std::vector<std::string> users_devices;
+    if (!is_reserved_name(name)) {
+        for (const auto& file : user_device_files()) {
+            users_devices.push_back(file.stem().string());
+            if (letters_and_digits(users_devices.back()) == letters_and_digits(name)) {
+                Device device = load_device(file);
+                device.id = users_devices.back();
+                return device;
+            }
         }
-        known.push_back(device.id);
     }
     if (const Architecture* arch = find_architecture(name)) {
         return device_of_architecture(*arch);
     }
-    for (const auto& file : user_device_files()) {
-        known.push_back(file.stem().string());
-        if (letters_and_digits(known.back()) == key) {
-            Device device = load_device(file);
-            device.id = known.back();
-            return device;
-        }
+    if (const Device* product = find_product(name)) {
+        return *product;
     }
-    for (const Architecture& arch : architectures()) {
-        known.push_back(arch.name);
-    }
-    fail(ErrorKind::bad_input, Remedy{Remedy::Action::list_devices}, "Unknown device '{}'.{}", name,
-         suggestion(name, known));
+    fail_unknown_device(name, users_devices);
 }
 
 Device describe_device(std::string_view name, std::string_view arch_name, int sm_count) {
-    const Architecture* arch = find_architecture(arch_name);
-    constexpr size_t longest_name = 128;
-    std::vector<Device> products = built_in_products().devices;
-    // Last first, since a variant such as h100pcie follows the product whose name it contains.
-    std::ranges::reverse(products);
-    for (Device& product : products) {
-        const bool same_arch = arch_name.empty() || (arch != nullptr && product.arch.name == arch->name);
-        if (same_arch && names_product(name.substr(0, longest_name), product.id) &&
-            (sm_count == 0 || sm_count == product.sm_count)) {
-            product.name = name;
-            // Each card has other SMs fused off, so the catalogue's GPC map is not this card's.
-            product.gpcs.clear();
-            return product;
-        }
+    const Device* product = find_product(name);
+    const Architecture* arch =
+        arch_name.empty() && product != nullptr ? &product->arch : find_architecture(arch_name);
+    if (product != nullptr && arch != nullptr && product->arch.name == arch->name &&
+        (sm_count == 0 || sm_count == product->sm_count)) {
+        Device device = *product;
+        device.name = name;
+        // Each card has other SMs fused off, so the catalogue's GPC map is not this card's.
+        device.gpcs.clear();
+        return device;
     }
     Device device{.name = std::string(name),
                   .sm_count = std::clamp(sm_count, 0, max_sm_count),

@@ -15,7 +15,7 @@ const Architecture* find_architecture(std::string_view name);
 std::vector<Device> catalogue(std::vector<std::string>* problems = nullptr);
 std::filesystem::path user_device_directory();
 
-/// A product ("h200"), an architecture ("sm_90") or the path of a device file.
+/// A product ("h200", or as its driver names it), an architecture ("sm_90") or the path of a device file.
 Device find_device(std::string_view name);
 /// Whether find_device() takes the name as a path.
 bool is_device_file(std::string_view name);
@@ -23,7 +23,8 @@ bool is_device_file(std::string_view name);
 bool is_built_in_device(std::string_view name);
 
 /// The best description of a GPU that a driver or a file reports. Timing and topology come from the
-/// catalogue's product of that name where there is one. An unknown `arch_name` gives an unknown architecture.
+/// catalogue's product of that name where there is one. An unknown `arch_name` gives an unknown
+/// architecture; an empty one, or an `sm_count` of 0, gives the product's.
 Device describe_device(std::string_view name, std::string_view arch_name, int sm_count);
 
 Device load_device(const std::filesystem::path& path);

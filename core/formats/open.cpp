@@ -16,6 +16,7 @@
 #include "core/formats/input/limits.h"
 #include "core/formats/input/reading.h"
 #include "core/formats/inside/iket.h"
+#include "core/trace/share_gpus.h"
 
 #include <algorithm>
 
@@ -80,7 +81,8 @@ std::vector<std::filesystem::path> trace_files_at(const std::filesystem::path& p
 
 /// Fills in what the file lacks from `options`, and says in the trace's notes what is still assumed. Our own
 /// files were complete when they were saved, so they change only where the user asks.
-Trace complete_trace(Imported file, const OpenOptions& options, const std::string& fallback_title) {
+Trace complete_trace(Imported file, const OpenOptions& options, const std::string& fallback_title,
+                     const Progress& progress) {
     Trace& trace = file.trace;
     const bool is_foreign = file.kind != Imported::Kind::smtrace;
     if (trace.unit == TimeUnit::cycles && options.clock_mhz) {
@@ -106,6 +108,7 @@ Trace complete_trace(Imported file, const OpenOptions& options, const std::strin
             trace.title = fallback_title;
         }
     }
+    share_gpus(trace, progress);
     return std::move(trace);
 }
 
@@ -152,13 +155,13 @@ Trace open_trace(const std::vector<std::filesystem::path>& paths, const OpenOpti
     }
     const std::filesystem::path named =
         paths.front().has_filename() ? paths.front() : paths.front().parent_path();
-    return complete_trace(merge_parts(std::move(parts)), options, origin_of(named.filename()));
+    return complete_trace(merge_parts(std::move(parts)), options, origin_of(named.filename()), progress);
 }
 
 Trace open_trace_bytes(std::string bytes, const std::string& origin, const OpenOptions& options,
                        const Progress& progress) {
     InputFile file(std::move(bytes), origin, progress);
-    return complete_trace(import_file(file, options), options, origin);
+    return complete_trace(import_file(file, options), options, origin, progress);
 }
 
 } // namespace smscope

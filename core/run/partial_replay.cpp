@@ -13,6 +13,7 @@
 #include "core/run/recorded_scenario.h"
 #include "core/run/simulate/plan.h"
 #include "core/run/simulate/simulate.h"
+#include "core/trace/share_gpus.h"
 
 #include <algorithm>
 #include <cmath>
@@ -58,6 +59,9 @@ void take_knobs(LaunchTrace& launch, const LaunchTrace& before, const LaunchTrac
         launch.shape = after.shape;
     }
     launch.grid = after.grid;
+    if (after.shape != before.shape || after.cluster != before.cluster) {
+        launch.max_clusters.reset();
+    }
     launch.cluster = after.cluster;
     launch.priority = after.priority;
     launch.notes.clear();
@@ -115,6 +119,7 @@ public:
         }
         pass_down_streams();
         normalize_times(result_);
+        share_gpus(result_, progress_);
         return std::move(result_);
     }
 

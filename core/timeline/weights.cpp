@@ -4,6 +4,7 @@
 #include "core/base/math.h"
 #include "core/timeline/timeline.h"
 #include "core/trace/launch_stats.h"
+#include "core/trace/layout.h"
 
 #include <algorithm>
 
@@ -88,11 +89,13 @@ private:
     std::vector<Recent> by_kernel_;
 };
 
-/// For a launch that is not laid out. Its blocks are taken to be of equal length, as estimate_layout() does.
-void estimate_residency(LaunchSummary& launch, std::int64_t grid, int sm_count) {
-    const std::int64_t waves = (grid - 1) / launch.wave_size + 1;
-    launch.mean_resident = static_cast<double>(grid) / static_cast<double>(waves);
-    launch.slots = static_cast<int>(ceil_div<std::int64_t>(std::min(grid, launch.wave_size), sm_count));
+/// For a launch that is not laid out.
+void estimate_residency(LaunchSummary& summary, const LaunchTrace& launch, const Reach& reach) {
+    const LayoutFigures layout = layout_figures(launch, reach);
+    const auto span = static_cast<double>(launch.time.length());
+    summary.mean_resident = span > 0 ? layout.block_time / span
+                                     : static_cast<double>(std::min(launch.grid->count(), reach.slots));
+    summary.slots = layout.peak_blocks_per_sm;
 }
 
 } // namespace
@@ -139,14 +142,14 @@ void Timeline::weigh_launches() {
             device.capacity_known = true;
         }
 
-        const int sm_count = trace_->devices[launch.device].sm_count;
-        launch.wave_size = std::int64_t{weight.blocks_per_sm} * sm_count;
-        const std::optional<Dim3>& grid = trace_->launches[i].grid;
-        if (launch.wave_size <= 0) {
+        const LaunchTrace& ran = trace_->launches[i];
+        const auto reach = reach_of(trace_->devices[launch.device], ran, weight.blocks_per_sm);
+        launch.wave_size = reach ? reach->slots : 0;
+        if (!reach) {
             const BlockSummary& summary = block_summary(i);
             launch.wave_size = std::max<std::int64_t>(1, summary.profile.started_before(summary.first_end));
-        } else if (blocks(i).empty() && launch.detail == BlockDetail::on_demand && grid) {
-            estimate_residency(launch, grid->count(), sm_count);
+        } else if (blocks(i).empty() && launch.detail == BlockDetail::on_demand && ran.grid) {
+            estimate_residency(launch, ran, *reach);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "core/occupancy/clusters.h"
 #include "core/occupancy/smem_config.h"
+#include "core/trace/reach.h"
 
 #include <algorithm>
 
@@ -90,10 +91,9 @@ LaunchStats launch_stats(const Trace& trace, const LaunchTrace& launch, std::spa
     } else if (launch.grid) {
         stats.blocks = launch.grid->count();
     }
-    if (stats.blocks && stats.theory && stats.theory->blocks_per_sm > 0 && device.sm_count > 0 &&
-        !records_are_warps(trace)) {
-        stats.waves =
-            static_cast<double>(*stats.blocks) / (double(device.sm_count) * stats.theory->blocks_per_sm);
+    const auto reach = reach_of(device, launch, stats.theory ? stats.theory->blocks_per_sm : 0);
+    if (stats.blocks && reach && !records_are_warps(trace)) {
+        stats.waves = static_cast<double>(*stats.blocks) / static_cast<double>(reach->slots);
     }
 
     std::optional<double> share_of_sm;

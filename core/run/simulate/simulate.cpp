@@ -5,10 +5,11 @@
 #include "core/base/units.h"
 #include "core/occupancy/smem_config.h"
 #include "core/run/simulate/plan.h"
-#include "core/trace/launch_stats.h"
+#include "core/trace/layout.h"
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace smscope {
 namespace {
@@ -17,6 +18,59 @@ bool exited_warps_make_room(const Architecture& arch, BlockShape shape) {
     const int whole = occupancy(arch, shape).blocks_per_sm;
     shape.threads = {1};
     return occupancy(arch, shape).blocks_per_sm > whole;
+}
+
+std::optional<Reach> reach_to_lay_out(const Trace& trace, const LaunchTrace& launch) {
+    const bool has_grid =
+        launch.grid && launch.grid->count() >= 1 && launch.grid->count() <= max_scenario_blocks;
+    return has_grid ? reach_of(trace, launch) : std::nullopt;
+}
+
+/// The model's schedule of the launch alone, stretched to its measured span. Unlike those of its layout,
+/// these blocks leave the scheduler its own time, which a replay adds again.
+std::vector<Block> schedule_to_fit_span(const Trace& trace, const LaunchTrace& launch,
+                                        const Progress& progress) {
+    const auto reach = reach_to_lay_out(trace, launch);
+    if (!reach) {
+        return {};
+    }
+    const Device& device = trace.devices.at(static_cast<size_t>(launch.device));
+    const auto span = static_cast<double>(launch.time.length());
+    const auto waves = static_cast<double>(ceil_div(launch.grid->count(), reach->slots));
+    const double duration =
+        std::max((span - (waves - 1) * device.scheduling.refill_ns) / waves, span / waves / 2);
+
+    const Dim3 cluster = launch.cluster;
+    const bool whole_clusters =
+        cluster.count() >= 1 && cluster.count() <= std::min(device.arch.max_cluster, device.sm_count) &&
+        launch.grid->x % cluster.x == 0 && launch.grid->y % cluster.y == 0 && launch.grid->z % cluster.z == 0;
+    std::vector<LaunchTrace> alone{{.name = launch.name,
+                                    .grid = launch.grid,
+                                    .shape = launch.shape,
+                                    .cluster = whole_clusters ? cluster : Dim3{}}};
+    schedule_blocks(device, alone, [&](size_t, std::uint32_t) { return duration; }, progress.quiet());
+
+    std::vector<Block>& blocks = alone.front().blocks;
+    const double stretch = span / static_cast<double>(std::max<Ticks>(1, blocks.back().end));
+    for (Block& block : blocks) {
+        block.start = std::llround(static_cast<double>(block.start) * stretch);
+        block.end = std::llround(static_cast<double>(block.end) * stretch);
+    }
+    return std::move(blocks);
+}
+
+/// Streams beyond the GPU's hardware queues share one, and then wait for each other.
+void note_shared_queues(Trace& trace) {
+    const bool is_amd = trace.devices.front().arch.vendor == Vendor::amd;
+    const int queues = is_amd ? 4 : 8;
+    std::set<std::int64_t> streams;
+    for (const LaunchTrace& launch : trace.launches) {
+        streams.insert(launch.stream);
+    }
+    if (std::ssize(streams) > queues) {
+        const char* variable = is_amd ? "GPU_MAX_HW_QUEUES" : "CUDA_DEVICE_MAX_CONNECTIONS";
+        trace.notes.push_back({NoteCode::hardware_queues_shared, {std::ssize(streams), queues, variable}});
+    }
 }
 
 } // namespace
@@ -37,6 +91,7 @@ Trace simulate_plan(Plan plan, const BlockDuration& duration, const Progress& pr
         })) {
         trace.notes.push_back({NoteCode::cluster_groups_assumed});
     }
+    note_shared_queues(trace);
     normalize_times(trace);
     return std::move(trace);
 }
@@ -66,40 +121,13 @@ Trace simulate(const Scenario& scenario, const Progress& progress) {
 }
 
 std::vector<Block> estimate_layout(const Trace& trace, const LaunchTrace& launch, const Progress& progress) {
-    const Device& device = trace.devices.at(static_cast<size_t>(launch.device));
-    const auto theory = theory_of(trace, launch);
-    if (!theory || theory->blocks_per_sm == 0 || device.sm_count == 0 || !launch.grid ||
-        launch.grid->count() < 1 || launch.grid->count() > max_scenario_blocks) {
-        return {};
-    }
-    const auto span = static_cast<double>(launch.time.length());
-    const auto waves = static_cast<double>(
-        ceil_div(launch.grid->count(), std::int64_t{device.sm_count} * theory->blocks_per_sm));
-    const double duration =
-        std::max((span - (waves - 1) * device.scheduling.refill_ns) / waves, span / waves / 2);
-
-    const Dim3 cluster = launch.cluster;
-    const bool whole_clusters =
-        cluster.count() >= 1 && cluster.count() <= std::min(device.arch.max_cluster, device.sm_count) &&
-        launch.grid->x % cluster.x == 0 && launch.grid->y % cluster.y == 0 && launch.grid->z % cluster.z == 0;
-    std::vector<LaunchTrace> alone{{.name = launch.name,
-                                    .grid = launch.grid,
-                                    .shape = launch.shape,
-                                    .cluster = whole_clusters ? cluster : Dim3{}}};
-    schedule_blocks(device, alone, [&](size_t, std::uint32_t) { return duration; }, progress.quiet());
-
-    std::vector<Block>& blocks = alone.front().blocks;
-    const double stretch = span / static_cast<double>(std::max<Ticks>(1, blocks.back().end));
-    for (Block& block : blocks) {
-        block.start = launch.time.start + std::llround(static_cast<double>(block.start) * stretch);
-        block.end = launch.time.start + std::llround(static_cast<double>(block.end) * stretch);
-    }
-    return std::move(blocks);
+    const auto reach = reach_to_lay_out(trace, launch);
+    return reach ? layout_blocks(launch, *reach, progress) : std::vector<Block>{};
 }
 
 std::vector<Ticks> block_durations(const Trace& trace, const LaunchTrace& launch, const Progress& progress) {
     std::vector<Block> blocks =
-        launch.blocks.empty() ? estimate_layout(trace, launch, progress) : launch.blocks;
+        launch.blocks.empty() ? schedule_to_fit_span(trace, launch, progress) : launch.blocks;
     std::ranges::sort(blocks, {}, &Block::index);
     std::vector<Ticks> durations;
     durations.reserve(blocks.size());

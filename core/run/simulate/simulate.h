@@ -12,12 +12,13 @@ inline constexpr std::int64_t max_scenario_blocks = 200'000'000;
 Trace simulate(const Scenario& scenario, const Device& device, const Progress& progress = {});
 Trace simulate(const Scenario& scenario, const Progress& progress = {});
 
-/// Blocks of equal length for a launch of which only the span and shape are known, stretched to fill
-/// that span. Empty when the shape or the architecture is unknown, or nothing fits.
+/// The blocks of a launch of which only the span and shape are known: see core/trace/layout.h. Empty when
+/// the shape or the architecture is unknown, or nothing fits.
 std::vector<Block> estimate_layout(const Trace& trace, const LaunchTrace& launch,
                                    const Progress& progress = {});
 
-/// How long each of the launch's blocks lasted, by index: as stored, or else as estimate_layout() has it.
+/// How long each of the launch's blocks lasted, by index: as stored, or else as long as makes the
+/// model fill its span.
 std::vector<Ticks> block_durations(const Trace& trace, const LaunchTrace& launch, const Progress& progress);
 
 /// A grid larger than the one that was measured takes those durations again, in turn.

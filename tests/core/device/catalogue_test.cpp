@@ -6,7 +6,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <tuple>
 
 namespace smscope {
 namespace {
@@ -39,12 +41,66 @@ TEST_F(Catalogue, TakesNamesAsPeopleWriteThem) {
     EXPECT_THAT(test::error_message([] { find_device("rtx409"); }), test::mentions("'rtx409'", "'rtx4090'"));
 }
 
+TEST_F(Catalogue, TakesTheNamesThatDriversPrint) {
+    const std::tuple<const char*, const char*, int> cases[] = {
+        {"NVIDIA GeForce RTX 4090", "sm_89", 128},
+        {"NVIDIA H100 80GB HBM3", "sm_90", 132},
+        {"NVIDIA H100 PCIe", "sm_90", 114},
+        {"NVIDIA H100 NVL", "sm_90", 132},
+        {"NVIDIA H20-3e", "sm_90", 78},
+        {"NVIDIA GH200 144G HBM3e", "sm_90", 132},
+        {"NVIDIA GB200", "sm_100", 152},
+        {"NVIDIA B300 SXM6 AC", "sm_103", 148},
+        {"NVIDIA GB10", "sm_121", 48},
+        {"NVIDIA A100-PCIE-40GB", "sm_80", 108},
+        {"NVIDIA A100-PG509-200", "sm_80", 108},
+        {"Tesla V100-SXM2-32GB", "sm_70", 80},
+        {"NVIDIA RTX A6000", "sm_86", 84},
+        {"NVIDIA RTX PRO 6000 Blackwell Max-Q Workstation Edition", "sm_120", 188},
+        {"RTX 3080", "sm_86", 68},
+        {"RTX 3080 12 GB", "sm_86", 70},
+        {"Jetson Orin", "sm_87", 16},
+        {"AMD Instinct MI300X VF", "gfx942", 304},
+        {"AMD Instinct MI300A", "gfx942", 228},
+        {"AMD Radeon RX 9070 XT", "gfx1201", 32},
+        {"gfx90a:sramecc+:xnack-", "gfx90a", 110}};
+    for (const auto& [name, arch, sms] : cases) {
+        const Device device = find_device(name);
+        EXPECT_EQ(device.arch.name, arch) << name;
+        EXPECT_EQ(device.sm_count, sms) << name;
+    }
+    for (const Device& product : catalogue()) {
+        EXPECT_EQ(find_device(product.id).id, product.id);
+    }
+}
+
+TEST_F(Catalogue, NeverTakesOrSuggestsADifferentGpu) {
+    for (const char* name :
+         {"a16", "p40", "h10", "mi300", "mi308x", "b100", "rtx4070tisuper", "rtx3090ti", "rtx4090d",
+          "NVIDIA GeForce RTX 4090 Laptop GPU", "NVIDIA A100-SXM4-40GB MIG 1g.5gb", "sm_91", "gfx1202"}) {
+        const std::string message = test::error_message([&] { find_device(name); });
+        EXPECT_THAT(message, test::mentions("Unknown device", "architecture"));
+        EXPECT_THAT(message, testing::Not(test::mentions("Did you mean")));
+    }
+}
+
+TEST_F(Catalogue, AUsersDeviceKeepsANameThatWasBuiltInLater) {
+    save_device(find_device("toy"), user_device_directory() / "a40.json");
+    std::vector<std::string> problems;
+    const std::vector<Device> devices = catalogue(&problems);
+    EXPECT_EQ(std::ranges::count(devices, "a40", &Device::id), 1);
+    EXPECT_EQ(find_device("a40").sm_count, 4);
+    EXPECT_TRUE(problems.empty());
+}
+
 TEST_F(Catalogue, RecognisesAProductByWholeWordsOfTheDriversName) {
     EXPECT_EQ(describe_device("NVIDIA H100 80GB HBM3", "sm_90", 132).id, "h100");
     EXPECT_EQ(describe_device("NVIDIA H100 PCIe", "", 0).sm_count, 114);
     EXPECT_EQ(describe_device("NVIDIA A100-SXM4-40GB", "", 0).id, "a100");
     EXPECT_EQ(describe_device("NVIDIA L40S", "sm_89", 0).id, "l40s");
-    EXPECT_EQ(describe_device("NVIDIA L40", "sm_89", 0).id, "sm_89");
+    EXPECT_EQ(describe_device("NVIDIA L40", "sm_89", 0).id, "l40");
+    EXPECT_EQ(describe_device("NVIDIA GeForce RTX 4090 Laptop GPU", "sm_89", 0).sm_count, 0);
+    EXPECT_EQ(describe_device("Orin", "", 8).arch.name, "sm_87");
     EXPECT_FALSE(describe_device("NVIDIA H100 80GB HBM3 MIG 1g.10gb", "sm_90", 16).scheduling.checked);
     EXPECT_FALSE(describe_device("Future", "sm_990", 500).arch.known());
 }

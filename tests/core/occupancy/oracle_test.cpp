@@ -33,8 +33,8 @@ constexpr ReportedLimits reported_limits[] = {{30, 2048, 48, 48},        {32, 20
                                               {88, 1536, 100, 99},       {89, 1536, 100, 99},
                                               {90, 2048, 228, 227},      {100, 2048, 228, 227},
                                               {101, 1536, 228, 227},     {103, 2048, 228, 227},
-                                              {110, 1536, 228, 227},     {120, 1536, 100, 99},
-                                              {121, 1536, 100, 99}};
+                                              {107, 1024, 228, 227},     {110, 1536, 228, 227},
+                                              {120, 1536, 100, 99},      {121, 1536, 100, 99}};
 
 /// Empty when this toolkit's header does not know the architecture.
 std::optional<cudaOccResult> ask_the_oracle(const ReportedLimits& limits, const BlockShape& shape) {
@@ -85,8 +85,12 @@ TEST(OccupancyOracle, EqualsNvidiasHeaderOnEveryArchitectureItKnows) {
     std::mt19937 random(2024);
     int launches = 0;
     int known = 0;
+    // A header from before sm_107 takes both it and sm_103 for an sm_100.
+    const auto newest = ask_the_oracle({107, 1024, 228, 227}, {});
+    const bool knows_sm_107 = newest && newest->blockLimitBlocks == 16;
     for (const ReportedLimits& limits : reported_limits) {
-        if (!ask_the_oracle(limits, {})) {
+        const bool is_too_new = !knows_sm_107 && (limits.capability == 103 || limits.capability == 107);
+        if (is_too_new || !ask_the_oracle(limits, {})) {
             continue;
         }
         ++known;
