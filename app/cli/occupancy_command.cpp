@@ -46,7 +46,7 @@ Command addOccupancyCommand(CLI::App& app) {
     addScenarioArgument(*parser, arguments->scenarioFile);
     parser
         ->add_option("--from", arguments->log,
-                     "Output of ptxas -v, cuobjdump -res-usage or hipcc; - for stdin")
+                     "Output of ptxas, cuobjdump, hipcc or ncu, AMD assembly or Triton's JSON; - for stdin")
         ->type_name("LOG");
     parser->add_flag("--json", arguments->json, "Print JSON");
     arguments->knobs.addTo(*parser);

@@ -37,6 +37,7 @@ enum class NoteCode : std::uint16_t {
     vgprs_doubled,
     gpu_is_a_slice,
     files_read_beside,
+    green_context_size_unknown,
 
     // Opening a file of ranges inside blocks.
     blocks_span_their_ranges,

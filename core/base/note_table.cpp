@@ -65,6 +65,9 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(gpu_is_a_slice), info,
      "The program had {0} of the GPU's {1} SMs, as under MIG or MPS. Only those are shown."},
     {CODE(files_read_beside), info, "Also read, from the same folder: {0}."},
+    {CODE(green_context_size_unknown), warning,
+     "Some kernels ran in green contexts, whose SM counts the file lacks, so they are drawn on the whole GPU. "
+     "An SQLite export has the counts."},
 
     // Opening a file of ranges inside blocks.
     {CODE(blocks_span_their_ranges), info,

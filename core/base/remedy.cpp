@@ -90,7 +90,7 @@ constexpr RemedyWording remedy_wordings[] = {
      "Name one with --kernel."},
     {ACTION(choose_compiled_kernel),
      "Pick one.",
-     "Pick one with --kernel and --device."},
+     "Pick one with --kernel, by name or number, and --device."},
     {ACTION(give_arguments),
      "Set them in the kernel's form.",
      "For example: --knob n=1048576 {0}"},

@@ -40,15 +40,16 @@ std::vector<Note> occupancy_caveats(const OccupancyAnswer& answer, const Launch&
     return notes;
 }
 
-/// The log's name for the architecture; empty if nothing in it was built for that.
-std::string name_in_log(const std::vector<CompiledKernel>& log, const Architecture& arch) {
-    for (const CompiledKernel& kernel : log) {
-        const Architecture* built_for = find_architecture(kernel.arch);
-        if (built_for != nullptr && built_for->name == arch.name) {
-            return kernel.arch;
-        }
+/// What a kernel must ask for before CUDA lets it launch so.
+void note_opt_ins(std::vector<Note>& notes, const Architecture& arch, const Launch& launch) {
+    constexpr int most_smem_unasked = 48 * 1024;
+    constexpr int largest_portable_cluster = 8;
+    if (arch.vendor == Vendor::nvidia && launch.block.smem_bytes > most_smem_unasked) {
+        notes.push_back({NoteCode::needs_smem_opt_in, {most_smem_unasked}});
     }
-    return {};
+    if (launch.cluster.count() > largest_portable_cluster) {
+        notes.push_back({NoteCode::needs_cluster_opt_in, {largest_portable_cluster}});
+    }
 }
 
 /// Returns notes on what was taken from the log, and on what it cannot tell.
@@ -56,8 +57,8 @@ std::vector<Note> fill_in_from_log(Scenario& scenario, size_t launch, const std:
                                    const ChosenKnobs& is_chosen) {
     const Architecture arch = device_of(scenario).arch;
     const bool device_chosen = is_chosen(knob_key::device);
-    const std::string wanted_arch = device_chosen ? name_in_log(log, arch) : "";
-    const CompiledKernel kernel = pick_kernel(log, scenario.launches[launch].kernel, wanted_arch);
+    CompiledKernel kernel =
+        pick_kernel(log, scenario.launches[launch].kernel, device_chosen ? arch.name : "");
 
     std::vector<Note> notes{{NoteCode::from_build_log, {describe(kernel)}}};
     if (!device_chosen && !kernel.arch.empty()) {
@@ -68,16 +69,29 @@ std::vector<Note> fill_in_from_log(Scenario& scenario, size_t launch, const std:
              "The log is from {} compiler.", is_amd ? "an AMD" : "an NVIDIA");
     } else if (!device_chosen) {
         notes.push_back({NoteCode::log_names_no_architecture});
-    } else if (wanted_arch.empty() && !kernel.arch.empty()) {
+    } else if (!kernel.arch.empty() && kernel.arch != arch.name) {
         notes.push_back({NoteCode::built_for_other_architecture, {arch.name}});
+        kernel.smem_config.reset();
+    }
+    if (!device_chosen && !is_chosen(knob_key::sm_count) && kernel.sm_count) {
+        scenario.sm_count = kernel.sm_count;
+    }
+    if (is_chosen(knob_key::smem) || is_chosen(knob_key::carveout)) {
+        kernel.smem_config.reset();
     }
     for (const auto& [key, text] : knob_values(kernel)) {
         if (!is_chosen(key)) {
             set_knob(scenario, launch, key, text);
         }
     }
-    if (!is_chosen(knob_key::smem)) {
+    if (!is_chosen(knob_key::smem) && !kernel.smem_is_whole) {
         notes.push_back({NoteCode::log_has_static_smem_only});
+    }
+    if (!is_chosen(knob_key::regs) && kernel.regs == 0) {
+        notes.push_back({NoteCode::log_has_no_registers});
+    }
+    if (kernel.may_be_mixed_up) {
+        notes.push_back({NoteCode::log_lines_mixed});
     }
     return notes;
 }
@@ -102,11 +116,18 @@ OccupancyAnswer answer_occupancy(const Scenario& scenario, size_t launch) {
     if (!answer.fits()) {
         answer.fit.blocks_per_sm = 0;
         answer.likely.blocks_per_sm = 0;
-    } else if (has_grid) {
-        const double sms = answer.device.sm_count * (answer.counts_half_wgps() ? 2 : 1);
-        answer.waves = static_cast<double>(resolved.grid->count()) / (sms * answer.fit.blocks_per_sm);
+    } else {
+        const std::int64_t sms = std::int64_t{answer.device.sm_count} * (answer.counts_half_wgps() ? 2 : 1);
+        answer.resident_blocks = sms * answer.fit.blocks_per_sm;
+        if (has_grid) {
+            answer.waves =
+                static_cast<double>(resolved.grid->count()) / static_cast<double>(answer.resident_blocks);
+        }
     }
     answer.notes = occupancy_caveats(answer, resolved);
+    if (answer.fits()) {
+        note_opt_ins(answer.notes, arch, resolved);
+    }
     return answer;
 }
 

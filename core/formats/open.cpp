@@ -16,6 +16,7 @@
 #include "core/formats/input/limits.h"
 #include "core/formats/input/reading.h"
 #include "core/formats/inside/iket.h"
+#include "core/formats/unusable.h"
 #include "core/trace/share_gpus.h"
 
 #include <algorithm>
@@ -24,6 +25,7 @@ namespace smscope {
 namespace {
 
 Imported import_file(InputFile& file, const OpenOptions& options) {
+    refuse_known_binary(file);
     std::vector<std::string> kinds;
     for (const Format& format : formats()) {
         if (format.detect(file)) {
@@ -54,6 +56,18 @@ bool may_hold_a_trace(const std::filesystem::directory_entry& entry) {
     return !name.ends_with(".json") || !is_examiner_config(read_head(entry.path(), 4096));
 }
 
+/// rocprofv3 writes one run in several forms, and its CSV as several tables. Keeps each process's fullest.
+void keep_one_rocprof_form(std::vector<std::filesystem::path>& files) {
+    for (const std::string_view form : {"_results.db", "_results.json", "_kernel_trace.csv"}) {
+        const auto is_other = [&](const std::filesystem::path& file) {
+            return origin_of(file.filename()).find(form) == std::string::npos;
+        };
+        if (!std::ranges::all_of(files, is_other)) {
+            std::erase_if(files, is_other);
+        }
+    }
+}
+
 /// The path itself, unless it is a folder.
 std::vector<std::filesystem::path> trace_files_at(const std::filesystem::path& path) {
     std::error_code ignored;
@@ -70,6 +84,7 @@ std::vector<std::filesystem::path> trace_files_at(const std::filesystem::path& p
     if (std::ranges::count(files, path / "occupancy.json") > 0) {
         return {path / "occupancy.json"};
     }
+    keep_one_rocprof_form(files);
     if (files.empty()) {
         fail(ErrorKind::bad_input, "The folder {} has no {} file.", origin_of(path),
              suffix_list(Access::read));
@@ -102,6 +117,7 @@ Trace complete_trace(Imported file, const OpenOptions& options, const std::strin
 
     if (is_foreign) {
         check_grids(file);
+        note_rounded_smem(file);
         note_doubtful_shapes(trace, shapes_given);
         normalize_times(trace);
         if (trace.title.empty()) {
@@ -132,10 +148,10 @@ FileKind kind_of_file(const std::filesystem::path& path) {
     try {
         const std::string text =
             text_of_input(unpack_start(read_head(path, sniffed_bytes), sniffed_bytes), "");
-        if (looks_like_json(text)) {
-            return is_scenario_json(text) ? FileKind::scenario : FileKind::trace;
+        if (looks_like_compiler_output(text)) {
+            return FileKind::compiler_output;
         }
-        return looks_like_compiler_output(text) ? FileKind::compiler_output : FileKind::trace;
+        return looks_like_json(text) && is_scenario_json(text) ? FileKind::scenario : FileKind::trace;
     } catch (const Error&) {
         return FileKind::trace;
     }

@@ -120,7 +120,8 @@ Imported read_rocprof_occupancy(InputFile& input, const OpenOptions& /*options*/
                     names[number->value] = name.text();
                 }
             });
-        } else if (const auto engine = parse_scaled(key, 0)) {
+        } else if (const auto engine = parse_scaled(key, 0); engine && value.is_array()) {
+            // An engine that ran no wave is null.
             progress.step(reader.fraction_at(value.place()), "Reading waves");
             value.each_element(
                 [&](JsonValue& row) { engines[engine->value].push_back(read_warp_event(row)); });

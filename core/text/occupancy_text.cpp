@@ -47,6 +47,9 @@ std::string occupancy_verdict(const OccupancyAnswer& answer) {
                                    format_count(fit.blocks_per_sm, words.block), counted_unit(answer),
                                    join(limiters, " and "), fit.warps_per_sm(), fit.max_warps, words.warp,
                                    format_percent(fit.fraction()));
+    text += fmt::format("The GPU holds at most {} at once, on {}.\n",
+                        format_count(answer.resident_blocks, words.block),
+                        format_count(answer.device.sm_count, words.sm));
     if (answer.waves) {
         text += fmt::format("The grid takes {:.2f} waves on {}.\n", *answer.waves,
                             format_count(answer.device.sm_count, words.sm));
@@ -106,6 +109,7 @@ std::string occupancy_json(const OccupancyAnswer& answer, Voice voice) {
               {"likely_blocks_per_sm", answer.likely.blocks_per_sm},
               {"likely_smem_config", answer.likely.smem_config},
               {"waves", json_or_null(answer.waves)},
+              {"resident_blocks", answer.resident_blocks},
               {"limiters", Json::array()},
               {"gains", Json::array()},
               {"notes", worded(answer.notes, voice)}};

@@ -12,7 +12,7 @@ namespace {
 std::int64_t clusters_at_once(const Device& device, const LaunchTrace& launch, const Reach& unclustered) {
     const std::int64_t size = launch.cluster.count();
     const std::int64_t most = unclustered.slots / size;
-    if (launch.max_clusters) {
+    if (launch.max_clusters > 0) {
         return std::min<std::int64_t>(most, *launch.max_clusters);
     }
     std::int64_t in_groups = 0;

@@ -1,5 +1,5 @@
 # run.sh builds these with clang and runs them.
-foreach(name imports kernel_files settings trace_file)
+foreach(name imports kernel_files resources settings trace_file)
   add_executable(fuzz_${name} ${name}_fuzz.cpp)
   smscope_options(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE smscope_analysis)

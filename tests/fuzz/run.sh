@@ -1,20 +1,21 @@
 #!/usr/bin/env bash
 # Builds the libFuzzer targets with clang under ASan and UBSan, and runs each for a while.
-# Usage: tests/fuzz/run.sh [SECONDS [RUN...]]    The runs are listed below, and in docs/importing.md.
+# Usage: tests/fuzz/run.sh [SECONDS [RUN...]]    docs/importing.md lists the runs.
 # An input that fails is left in build/fuzz/failures/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 seconds=${1:-300}
 runs=("${@:2}")
-((${#runs[@]} > 0)) || runs=(csv json proton iket regions nsys smtrace settings kernels cubin)
+((${#runs[@]} > 0)) || runs=(csv json proton iket regions nsys nsys-stats rocpd rocprof-json rocprof-csv jax logs
+    amd-assembly triton ncu smtrace settings kernels cubin)
 build=build/fuzz
 samples=tests/data/imports
 
 cmake -S . -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=Fuzz -DCMAKE_CXX_COMPILER="${CXX:-clang++-19}" \
     -DCMAKE_CXX_FLAGS_FUZZ="-O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" \
     -DSMSCOPE_FUZZ=ON -DSMSCOPE_APP=OFF -DSMSCOPE_AGENT=OFF >/dev/null
-cmake --build "$build" --parallel 2 --target fuzz_cubin fuzz_imports fuzz_kernel_files fuzz_settings fuzz_trace_file
+cmake --build "$build" --parallel 2 --target fuzz_cubin fuzz_imports fuzz_kernel_files fuzz_resources fuzz_settings fuzz_trace_file
 mkdir -p "$build/failures"
 
 status=0
@@ -31,10 +32,19 @@ for run in "${runs[@]}"; do
     proton) cp "$samples"/inside/*.chrome_trace "$corpus" ;;
     iket) cp "$samples"/inside/iket*.json "$corpus" ;;
     regions) cp "$samples"/inside/{regions.json,turns.csv,turns.json} "$corpus" ;;
-    nsys)
+    nsys | rocpd)
         rm -f "$corpus/seed.sqlite"
         python3 -c 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.stdin.read())' \
-            "$corpus/seed.sqlite" <"$samples/nsys.sql"
+            "$corpus/seed.sqlite" <"$samples/$run.sql"
+        ;;
+    nsys-stats) cp "$samples"/nsys_stats.csv "$corpus" ;;
+    rocprof-json) cp "$samples"/rocprofv3_results.json "$corpus" ;;
+    rocprof-csv) cp "$samples"/rocprofv3/*_kernel_trace.csv "$corpus" ;;
+    jax) cp "$samples"/jax.trace.json "$corpus" ;;
+    logs | amd-assembly | triton | ncu)
+        target=fuzz_resources
+        declare -A seeds=([logs]='*.txt' [amd-assembly]='*.s' [triton]='triton*' [ncu]='ncu*')
+        find "$samples/compiler" -name "${seeds[$run]}" -exec cp {} "$corpus" \;
         ;;
     smtrace)
         target=fuzz_trace_file
@@ -42,7 +52,7 @@ for run in "${runs[@]}"; do
         ;;
     settings)
         target=fuzz_settings
-        cp "$samples"/compiler/* tests/fuzz/seeds/*.{json,txt} "$corpus"
+        cp tests/fuzz/seeds/*.{json,txt} "$corpus"
         ;;
     kernels)
         target=fuzz_kernel_files

@@ -1,7 +1,6 @@
 #include "core/base/units.h"
 #include "core/device/catalogue.h"
 #include "core/device/device_json.h"
-#include "core/formats/compiler_output.h"
 #include "core/protocol/frame.h"
 #include "core/run/simulate/plan.h"
 #include "core/scenario/custom_knobs.h"
@@ -15,7 +14,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
     using fuzz::allowing_refusal;
     static const Device device = find_device("h100");
     const std::string text = fuzz::as_text(data, size);
-    allowing_refusal([&] { describe(pick_kernel(parse_compiler_output(text, "input"), "", "sm_90")); });
     allowing_refusal([&] { plan_scenario(parse_scenario(text, "input"), device, Source::simulated, 1000); });
     allowing_refusal([&] { device_from_json(parse_json(text, "input"), "input", UnknownKeys::reject); });
     allowing_refusal([&] { to_spec(parse_kernel_arg(text)); });

@@ -20,8 +20,9 @@ public:
     CompilerOutputDialog(const QString& log, const Architecture& present, QWidget* parent,
                          std::function<void(const CompiledKernel&)> chosen)
         : FormDialog("Knobs from compiler output",
-                     "Paste the output of ptxas -v, cuobjdump -res-usage or hipcc "
-                     "-Rpass-analysis=kernel-resource-usage. A whole build log will do.",
+                     "Paste the output of ptxas -v, cuobjdump -res-usage, hipcc "
+                     "-Rpass-analysis=kernel-resource-usage or Nsight Compute, AMD assembly, or Triton's "
+                     "metadata. A whole build log will do.",
                      "Fill the knobs", parent),
           m_log(makeCodeBox("Compiler output", "ptxas info    : Used 40 registers, 8192 bytes smem")),
           m_list(new QListWidget), m_architecture(present.name), m_chosen(std::move(chosen)) {

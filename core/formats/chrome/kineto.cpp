@@ -5,12 +5,16 @@
 #include "core/device/catalogue.h"
 #include "core/formats/input/limits.h"
 #include "core/formats/input/numbers.h"
+#include "core/formats/profile/amd.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace smscope {
 namespace {
+
+/// Kineto writes this where its tracer did not tell the GPU.
+constexpr std::int64_t no_kineto_device = -1;
 
 std::int64_t kineto_id(const ChromeEvent& event, std::string_view key) {
     return event.number({key}, -max_imported_number, max_imported_number).value_or(Profile::no_id);
@@ -55,36 +59,44 @@ void KinetoReader::read_member(std::string_view key, JsonValue& value, ChromeEve
     } else if (is_named(key, "distributedinfo") && value.is_object()) {
         scratch.read_as_arguments(value);
         rank_ = scratch.number({"rank"}, INT32_MIN, INT32_MAX);
+    } else if (is_named(key, "roctracerversion") || is_named(key, "hipruntimeversion")) {
+        is_amd_ = true;
     }
 }
 
 void KinetoReader::read_device(const ChromeEvent& properties) {
-    const std::string_view given = properties.text({"name"});
-    const std::string name = given.empty() ? unknown_device().name : std::string(given);
-    const int sms = properties.count({"numsms", "multiprocessorcount"}, max_sm_count);
-    const std::string_view gfx = properties.text({"gcnarchname"});
-    // AMD's runtime claims a CUDA compute capability, which must not be believed.
-    const bool amd = properties.count({"warpsize"}, 1024) == 64 || !gfx.empty() || name.starts_with("AMD") ||
-                     name.find("Radeon") != std::string::npos;
-    const std::string arch = amd ? std::string(gfx.substr(0, gfx.find(':')))
-                                 : fmt::format("sm_{}{}", properties.count({"computemajor", "major"}, 1000),
-                                               properties.count({"computeminor", "minor"}, 1000));
-    Device device = describe_device(name, arch, sms);
-    if (amd && !device.arch.known()) {
-        // The product's name still tells the architecture: "AMD Instinct MI300X".
-        const std::vector<std::string_view> words = split(name, ' ');
-        for (const Device& product : catalogue()) {
-            if (std::ranges::any_of(words,
-                                    [&](std::string_view word) { return is_named(word, product.id); })) {
-                device = describe_device(name, product.arch.name, sms);
-            }
-        }
+    const std::string_view target = properties.text({"gcnarchname"});
+    const DeviceProperties device{.name = std::string(properties.text({"name"})),
+                                  .target = std::string(target.substr(0, target.find(':'))),
+                                  .major = properties.count({"computemajor", "major"}, 1000),
+                                  .minor = properties.count({"computeminor", "minor"}, 1000),
+                                  .sms = properties.count({"numsms", "multiprocessorcount"}, max_sm_count),
+                                  .threads_per_sm =
+                                      properties.count({"maxthreadspermultiprocessor"}, INT32_MAX)};
+    is_amd_ = is_amd_ || !target.empty() || properties.count({"warpsize"}, 1024) == 64 ||
+              device.name.starts_with("AMD") || device.name.find("Radeon") != std::string::npos;
+    properties_[properties.number({"id"}, 0, max_sm_count).value_or(std::ssize(properties_))] = device;
+}
+
+Device KinetoReader::described_device(std::int64_t id) const {
+    // ROCm numbers a kernel's GPU among all agents, CPUs too, and so may name one that is not listed.
+    auto found = properties_.find(id);
+    const auto is_like_first = [&](const auto& other) { return other.second == properties_.begin()->second; };
+    if (found == properties_.end() && std::ranges::all_of(properties_, is_like_first)) {
+        found = properties_.begin();
     }
-    if (amd) {
-        device.arch.vendor = Vendor::amd;
+    const DeviceProperties given = found != properties_.end() ? found->second : DeviceProperties{};
+    if (!is_amd_) {
+        const std::string arch = given.major > 0 ? fmt::format("sm_{}{}", given.major, given.minor) : "";
+        return describe_device(given.name.empty() ? unknown_device().name : given.name, arch, given.sms);
     }
-    profile_.devices[properties.number({"id"}, 0, max_sm_count).value_or(std::ssize(profile_.devices))] =
-        device;
+    // The product's name tells the architecture more exactly than the compute capability that HIP claims.
+    Device device = describe_amd_gpu(given.name, given.target, given.sms);
+    if (!device.arch.known() && given.target.empty()) {
+        const std::string target = amd_target_of(given.major, given.minor, given.threads_per_sm);
+        device = describe_amd_gpu(given.name, target, given.sms);
+    }
+    return device;
 }
 
 std::int64_t KinetoReader::track_number(std::string_view id) {
@@ -94,8 +106,13 @@ std::int64_t KinetoReader::track_number(std::string_view id) {
 }
 
 std::int64_t KinetoReader::device_of(const ChromeEvent& event) {
-    const auto device = event.number({"device"}, 0, max_sm_count);
-    return device ? *device : std::clamp<std::int64_t>(track_number(event.pid), 0, max_sm_count);
+    const std::int64_t named = event.number({"device"}, INT32_MIN, UINT32_MAX).value_or(no_kineto_device);
+    for (const std::int64_t device : {named, track_number(event.pid)}) {
+        if (device >= 0 && device <= max_sm_count) {
+            return device;
+        }
+    }
+    return no_kineto_device;
 }
 
 std::int64_t KinetoReader::stream_of(const ChromeEvent& event) {
@@ -113,6 +130,9 @@ Profile::Range KinetoReader::range_of(const ChromeEvent& event) {
 }
 
 void KinetoReader::read_kernel(const ChromeEvent& event) {
+    if (profile_.count_if_unfinished(event.time())) {
+        return;
+    }
     Profile::Kernel& kernel = profile_.kernels.emplace_back();
     kernel.time = forward_time(event);
     kernel.name = profile_.texts.id_of(event.name);
@@ -121,10 +141,13 @@ void KinetoReader::read_kernel(const ChromeEvent& event) {
     kernel.correlation = kineto_id(event, "correlation");
     kernel.external = kineto_id(event, "externalid");
     kernel.grid = event.shape("grid");
-    kernel.threads = event.shape("block");
     kernel.cluster = event.shape("cluster").value_or(Dim3{});
-    kernel.regs = event.count({"registersperthread"}, max_imported_registers);
-    kernel.smem_bytes = event.count({"sharedmemory"}, max_imported_smem_bytes);
+    kernel.priority = static_cast<int>(event.number({"priority"}, INT32_MIN, UINT32_MAX).value_or(0));
+    if (const auto threads = event.shape("block")) {
+        kernel.shape = BlockShape{.threads = *threads,
+                                  .regs = event.count({"registersperthread"}, max_imported_registers),
+                                  .smem_bytes = event.count({"sharedmemory"}, max_imported_smem_bytes)};
+    }
     // "blocks per SM" is the grid over the SM count, so a large one gives the count away.
     if (kernel.grid && !implied_sms_.contains(kernel.device)) {
         if (const auto per_sm = parse_number(event.text({"blockspersm"})); per_sm >= 1.0) {
@@ -142,12 +165,40 @@ void KinetoReader::read_call(const ChromeEvent& event) {
     if (host_pid_.empty()) {
         host_pid_ = event.pid;
     }
-    // HIP's other launch calls may count their grid in work-items.
-    if (event.name == "hipLaunchKernel") {
-        if (const auto grid = event.shape("grid"), threads = event.shape("block"); grid && threads) {
-            call_shapes_[correlation] = {*grid, *threads,
-                                         event.count({"sharedmemory"}, max_imported_smem_bytes)};
+    if (event.name.starts_with("hip")) {
+        is_amd_ = true;
+        if (event.name.find("Launch") != std::string_view::npos) {
+            call_shapes_[correlation] = {.grid = event.shape("grid"),
+                                         .threads = event.shape("block"),
+                                         .smem_bytes = event.count({"sharedmemory"}, max_imported_smem_bytes),
+                                         .counts_work_items = event.name == "hipExtModuleLaunchKernel" ||
+                                                              event.name == "hipHccModuleLaunchKernel"};
         }
+    }
+}
+
+void KinetoReader::read_copy(const ChromeEvent& event) {
+    const TimeRange time = forward_time(event);
+    if (time == TimeRange{}) {
+        return; // The tracer got no times for it.
+    }
+    profile_.copies.push_back({.time = time,
+                               .device = device_of(event),
+                               .stream = stream_of(event),
+                               .correlation = kineto_id(event, "correlation"),
+                               .bytes = event.number({"bytes"}, 0, max_imported_number).value_or(0),
+                               .route = route_in_name(event.name),
+                               .name = profile_.texts.id_of(event.name)});
+}
+
+void KinetoReader::read_sync(const ChromeEvent& event) {
+    const std::int64_t on_stream = kineto_id(event, "waitonstream");
+    if (is_named(event.name, "streamwaitevent") && on_stream != Profile::no_id) {
+        profile_.stream_waits.push_back(
+            {.stream = stream_of(event),
+             .correlation = kineto_id(event, "correlation"),
+             .on_stream = on_stream,
+             .record_correlation = kineto_id(event, "waitoncudaeventrecordcorrid")});
     }
 }
 
@@ -172,16 +223,12 @@ void KinetoReader::read_slice(const ChromeEvent& event) {
     } else if (is({"gpuuserannotation"})) {
         profile_.stream_ranges.emplace_back(range_of(event)).process = device_of(event);
     } else if (is({"gpumemcpy", "gpumemset", "memcpy", "memset"})) {
-        profile_.spans.push_back({.kind = Span::Kind::copy,
-                                  .name = profile_.texts.shared(event.name),
-                                  .time = forward_time(event),
-                                  .device = static_cast<int>(device_of(event)),
-                                  .track = stream_of(event),
-                                  .bytes = event.number({"bytes"}, 0, max_imported_number).value_or(0)});
+        read_copy(event);
+    } else if (is({"cudasync"})) {
+        read_sync(event);
     } else if (is({"overhead"})) {
-        profile_.spans.push_back({.kind = Span::Kind::host_wait,
-                                  .name = fmt::format("{} (the profiler's own work)", event.name),
-                                  .time = host_time(event)});
+        const std::string name = fmt::format("{} (the profiler's own work)", event.name);
+        profile_.overheads.push_back({.time = host_time(event), .name = profile_.texts.id_of(name)});
     }
 }
 
@@ -198,30 +245,72 @@ void KinetoReader::shift_to_base() {
     shift(profile_.operators);
     shift(profile_.ranges);
     shift(profile_.stream_ranges);
-    shift(profile_.spans);
+    shift(profile_.copies);
+    shift(profile_.overheads);
+}
+
+/// On AMD only the call has the LDS, and only its name tells what the grid counts.
+void KinetoReader::take_shapes_from_calls() {
+    std::int64_t without_call = 0;
+    bool lacks_registers = false;
+    for (Profile::Kernel& kernel : profile_.kernels) {
+        if (const auto found = call_shapes_.find(kernel.correlation); found == call_shapes_.end()) {
+            without_call += kernel.grid ? 1 : 0;
+        } else {
+            const CallShape& call = found->second;
+            if (!kernel.shape && call.threads) {
+                kernel.shape = BlockShape{.threads = *call.threads};
+            }
+            if (!kernel.grid) {
+                kernel.grid = call.grid;
+            }
+            if (kernel.shape) {
+                kernel.shape->smem_bytes = std::max(kernel.shape->smem_bytes, call.smem_bytes);
+            }
+            if (kernel.shape && kernel.grid && call.counts_work_items) {
+                kernel.grid = work_groups_of(*kernel.grid, kernel.shape->threads);
+            }
+        }
+        lacks_registers = lacks_registers || (kernel.shape && kernel.shape->regs == 0);
+    }
+    if (without_call > 0) {
+        profile_.notes.push_back({NoteCode::grid_unit_unknown, {without_call}});
+    }
+    if (lacks_registers) {
+        profile_.notes.push_back({NoteCode::registers_not_in_file});
+    }
+}
+
+/// A process nearly always uses one GPU, so they are taken to be on that of the first kernel that names one.
+void KinetoReader::place_events_without_device() {
+    const auto named = std::ranges::find_if(
+        profile_.kernels, [](const Profile::Kernel& kernel) { return kernel.device != no_kineto_device; });
+    const std::int64_t usual = named != profile_.kernels.end() ? named->device : 0;
+    const auto place = [usual](auto& events) {
+        for (auto& event : events) {
+            event.device = event.device == no_kineto_device ? usual : event.device;
+        }
+    };
+    place(profile_.kernels);
+    place(profile_.copies);
 }
 
 Profile KinetoReader::finish() {
     shift_to_base();
-    bool shapes_from_calls = false;
-    for (Profile::Kernel& kernel : profile_.kernels) {
-        if (const auto found = call_shapes_.find(kernel.correlation);
-            !kernel.grid && found != call_shapes_.end()) {
-            kernel.grid = found->second.grid;
-            kernel.threads = found->second.threads;
-            kernel.smem_bytes = found->second.smem_bytes;
-            shapes_from_calls = true;
+    place_events_without_device();
+    if (is_amd_) {
+        take_shapes_from_calls();
+    }
+    for (const Profile::Kernel& kernel : profile_.kernels) {
+        if (!profile_.devices.contains(kernel.device)) {
+            Device& device = profile_.devices[kernel.device] = described_device(kernel.device);
+            if (device.sm_count == 0) {
+                device.sm_count = implied_sms_[kernel.device];
+            }
         }
     }
-    if (shapes_from_calls) {
-        profile_.notes.push_back({NoteCode::registers_not_in_file});
-    }
-    for (const auto& [id, sms] : implied_sms_) {
-        Device& device = profile_.devices.try_emplace(id, unknown_device()).first->second;
-        if (device.sm_count == 0) {
-            device.sm_count = sms;
-        }
-    }
+    profile_.how_to_record = "Nor has it events with SM and block arguments. Record with GPU tracing on: "
+                             "ProfilerActivity.CUDA in PyTorch.";
     profile_.process_name =
         rank_ ? fmt::format("rank {}", *rank_) : std::string(trim("process " + host_pid_));
     profile_.run = "kineto";

@@ -35,6 +35,27 @@ void check_grids(Imported& file) {
     }
 }
 
+void note_rounded_smem(Imported& file) {
+    if (file.smem_step == 0) {
+        return;
+    }
+    const auto is_in_doubt = [&](const LaunchTrace& launch) {
+        const Architecture& arch = file.trace.devices[static_cast<size_t>(launch.device)].arch;
+        if (!launch.shape || !arch.known()) {
+            return false;
+        }
+        const auto blocks_with = [&](int change) {
+            BlockShape shape = *launch.shape;
+            shape.smem_bytes = std::clamp(shape.smem_bytes + change, 0, arch.max_smem_per_block);
+            return occupancy(arch, shape).blocks_per_sm;
+        };
+        return blocks_with(-file.smem_step) != blocks_with(file.smem_step);
+    };
+    if (const auto count = std::ranges::count_if(file.trace.launches, is_in_doubt); count > 0) {
+        file.trace.notes.push_back({NoteCode::smem_rounded, {file.smem_step, count}});
+    }
+}
+
 void note_doubtful_shapes(Trace& trace, bool supplied) {
     bool any_missing = false;
     for (LaunchTrace& launch : trace.launches) {

@@ -12,4 +12,7 @@ void check_grids(Imported& file);
 /// the blocks.
 void note_doubtful_shapes(Trace& trace, bool supplied);
 
+/// Notes the launches whose occupancy hangs on the digits that the file left out.
+void note_rounded_smem(Imported& file);
+
 } // namespace smscope

@@ -15,6 +15,8 @@ struct Imported {
     std::string run;
     /// Tells a file from the other parts of its run.
     std::string part;
+    /// By how many bytes a launch's shared memory may be off, where the file rounds it.
+    int smem_step = 0;
 };
 
 /// A device of which a file tells nothing.

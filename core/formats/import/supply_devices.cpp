@@ -56,6 +56,14 @@ void supply_devices(Imported& file, const Scenario& wanted) {
             if (!wanted.device.empty() && find_device(wanted.device).arch.name != device.arch.name) {
                 add_once(trace.notes, {NoteCode::device_not_used, {device.name, wanted.device}});
             }
+        } else if (!wanted.device.empty() && file.kind == Imported::Kind::profile && device.sm_count > 0 &&
+                   !wanted.sm_count) {
+            const Device named = device_of(wanted);
+            if (named.sm_count != device.sm_count) {
+                add_once(trace.notes,
+                         {NoteCode::sm_count_kept, {std::string(words.sm), device.sm_count, wanted.device}});
+            }
+            replace_device(device, with_sm_count(named, device.sm_count), false);
         } else if (!wanted.device.empty()) {
             replace_device(device, device_of(wanted), records_are_warps(trace));
         } else if (wanted.sm_count && !records_are_warps(trace)) {

@@ -11,12 +11,12 @@
 namespace smscope {
 namespace {
 
-constexpr size_t signature_bytes = 64;
+constexpr size_t signature_bytes = 512;
 
 } // namespace
 
 InputFile::InputFile(const std::filesystem::path& path, const Progress& progress)
-    : origin_(origin_of(path)), progress_(progress), head_(read_head(path, signature_bytes)) {
+    : origin_(origin_of(path)), progress_(progress), head_(read_head(path, signature_bytes)), path_(path) {
     if (head_.empty() || is_gzip(head_)) {
         keep_unpacked(read_input(path, progress));
     } else {

@@ -23,10 +23,12 @@ public:
     [[nodiscard]] const std::string& origin() const { return origin_; }
     [[nodiscard]] const Progress& progress() const { return progress_; }
 
-    /// Whether its content, once unpacked, starts so.
-    [[nodiscard]] bool has_signature(std::string_view signature) const {
-        return head_.starts_with(signature);
+    /// Whether its content, once unpacked, has these bytes at `offset`, which must be near its start.
+    [[nodiscard]] bool has_signature(std::string_view signature, size_t offset = 0) const {
+        return head_.size() >= offset && std::string_view(head_).substr(offset).starts_with(signature);
     }
+    /// Empty if it was given as bytes.
+    [[nodiscard]] const std::optional<std::filesystem::path>& path() const { return path_; }
     /// Its path, if it lies on disk as it is. A reader that takes it from there has no limit of size.
     [[nodiscard]] const std::optional<std::filesystem::path>& unread_path() const { return unread_path_; }
     std::string take_bytes();
@@ -44,6 +46,7 @@ private:
     std::string origin_;
     const Progress& progress_;
     std::string head_;
+    std::optional<std::filesystem::path> path_;
     std::optional<std::filesystem::path> unread_path_;
     std::string content_;
     bool is_decoded_ = false;

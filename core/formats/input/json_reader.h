@@ -91,6 +91,8 @@ public:
     }
 
     [[nodiscard]] const std::string& origin() const { return origin_; }
+    /// With its comments blanked.
+    [[nodiscard]] std::string_view text() const { return text_; }
     /// Constant time on average for places that come in order.
     size_t line_of(const char* place);
     [[nodiscard]] double fraction_at(const char* place) const {

@@ -5,9 +5,10 @@
 #include "core/device/catalogue.h"
 #include "core/formats/input/limits.h"
 #include "core/formats/input/numbers.h"
-#include "core/formats/profile/profile.h"
-#include "core/formats/profile/sqlite_reader.h"
 #include "core/trace/nvtx_text.h"
+
+#include <array>
+#include <set>
 
 namespace smscope {
 namespace {
@@ -27,17 +28,7 @@ struct NsysTimes {
     explicit NsysTimes(const NsysRows& of)
         : rows(of), start(of.required_column("start")), end(of.required_column("end")) {}
 
-    [[nodiscard]] TimeRange read() const {
-        const auto from = rows.number(start);
-        const auto to = rows.number(end);
-        if (!from || !to || *from < -max_imported_number || *to > max_imported_number) {
-            rows.fail_here("the start or the end is missing, or too large a number.");
-        }
-        if (*to < *from) {
-            rows.fail_here("it ends before it starts.");
-        }
-        return {*from, *to};
-    }
+    [[nodiscard]] TimeRange read() const { return rows.checked_time(rows.number(start), rows.number(end)); }
 
     const NsysRows& rows;
     int start;
@@ -63,34 +54,58 @@ struct NsysShape {
     int x, y, z;
 };
 
+/// By ENUM_CUDA_MEM_KIND.
+MemoryKind nsys_memory(std::optional<std::int64_t> kind) {
+    using enum MemoryKind;
+    constexpr std::array kinds{pageable, pinned, device, array, managed, device, managed};
+    return kind >= 0 && kind < std::ssize(kinds) ? kinds.at(static_cast<size_t>(*kind)) : unknown;
+}
+
+/// By ENUM_CUDA_MEMCPY_OPER. An array is in the device's memory, and the last three are migrations.
+CopyRoute nsys_route(std::int64_t copy_kind, MemoryKind from, MemoryKind to) {
+    using enum CopyDirection;
+    constexpr std::array directions{unknown,   to_device, to_host,   to_device, to_host,
+                                    on_device, on_device, on_device, on_device, on_host,
+                                    to_peer,   to_device, to_host,   on_device};
+    constexpr std::int64_t first_migration = 11;
+    if (copy_kind < 0 || copy_kind >= std::ssize(directions)) {
+        return {unknown, from, to};
+    }
+    const CopyDirection direction = directions.at(static_cast<size_t>(copy_kind));
+    if (copy_kind >= first_migration) {
+        return {direction, MemoryKind::managed, MemoryKind::managed};
+    }
+    return {direction, from, to};
+}
+
 class NsysReader {
 public:
-    NsysReader(const SqliteReader& database, const Progress& progress)
-        : database_(database), progress_(progress) {}
+    explicit NsysReader(const SqliteReader& database) : database_(database) {}
 
     Profile read() {
-        if (!rows("StringIds").exists()) {
-            fail(ErrorKind::bad_input, Remedy{Remedy::Action::export_nsys_report, "REPORT"},
-                 "{} is an SQLite database, but not an export of an Nsight Systems report: it has no table "
-                 "StringIds.",
-                 database_.origin());
-        }
+        profile_.how_to_record = "Record with CUDA tracing on: nsys profile -t cuda,nvtx.";
         read_strings();
         read_devices();
+        read_contexts();
         read_streams();
         read_kernels();
+        narrow_sliced_gpus();
         read_calls();
         read_nvtx();
-        read_copies("CUPTI_ACTIVITY_KIND_MEMCPY", "Memcpy");
-        read_copies("CUPTI_ACTIVITY_KIND_MEMSET", "Memset");
+        read_copies("CUPTI_ACTIVITY_KIND_MEMCPY");
+        read_copies("CUPTI_ACTIVITY_KIND_MEMSET");
+        read_stream_waits();
         if (NsysRows graphs = rows("CUPTI_ACTIVITY_KIND_GRAPH_TRACE"); graphs.next()) {
             profile_.notes.push_back({NoteCode::graph_kernels_missing});
+            profile_.how_to_record = "Its graphs were traced whole: record with --cuda-graph-trace=node.";
         }
         return std::move(profile_);
     }
 
 private:
-    NsysRows rows(const char* table) const { return {database_, table, progress_}; }
+    using InProcess = std::pair<std::int64_t, std::int64_t>; ///< A process, and an id that is its own.
+
+    NsysRows rows(const char* table) const { return {database_, table}; }
 
     void read_strings() {
         NsysRows table = rows("StringIds");
@@ -112,17 +127,59 @@ private:
             const auto count = [&](const char* name) {
                 return static_cast<int>(gpus.count(gpus.column(name), max_sm_count));
             };
-            profile_.devices[count("id")] = describe_device(
-                gpus.text(gpus.column("name")),
-                fmt::format("sm_{}{}", count("computeMajor"), count("computeMinor")), count("smCount"));
+            const int major = count("computeMajor");
+            const std::string arch = major > 0 ? fmt::format("sm_{}{}", major, count("computeMinor")) : "";
+            profile_.devices[count("id")] =
+                describe_device(gpus.text(gpus.column("name")), arch, count("smCount"));
         }
         // CUDA_VISIBLE_DEVICES gives each process its own numbers for the machine's GPUs.
         NsysRows seen = rows("TARGET_INFO_CUDA_DEVICE");
         while (seen.next()) {
+            const InProcess device(seen.number(seen.column("pid")).value_or(0),
+                                   seen.count(seen.column("cudaId"), max_sm_count));
             if (seen.number(seen.column("gpuId"))) {
-                gpu_ids_[{seen.number(seen.column("pid")).value_or(0),
-                          seen.count(seen.column("cudaId"), max_sm_count)}] =
-                    seen.count(seen.column("gpuId"), max_sm_count);
+                gpu_ids_[device] = seen.count(seen.column("gpuId"), max_sm_count);
+            }
+            process_sms_[{device.first, gpu_of(device.first, device.second)}] =
+                static_cast<int>(seen.count(seen.column("numMultiprocessors"), max_sm_count));
+        }
+    }
+
+    void read_contexts() {
+        NsysRows table = rows("TARGET_INFO_CUDA_CONTEXT_INFO");
+        while (table.next()) {
+            const InProcess context(table.number(table.column("processId")).value_or(0),
+                                    table.number(table.column("contextId")).value_or(0));
+            context_sms_[context] =
+                static_cast<int>(table.count(table.column("numMultiprocessors"), max_sm_count));
+        }
+    }
+
+    /// The fewest that its contexts and its process allow; 0 for all of the GPU's.
+    int sms_available_to(const Profile::Kernel& kernel, std::int64_t context, std::int64_t green_context) {
+        const auto gpu = profile_.devices.find(kernel.device);
+        const int all =
+            gpu != profile_.devices.end() && gpu->second.sm_count > 0 ? gpu->second.sm_count : INT32_MAX;
+        int fewest = all;
+        for (const int sms :
+             {process_sms_[{kernel.process, kernel.device}], context_sms_[{kernel.process, context}],
+              context_sms_[{kernel.process, green_context}]}) {
+            fewest = sms > 0 ? std::min(fewest, sms) : fewest;
+        }
+        return fewest < all ? fewest : 0;
+    }
+
+    /// Where one process had a slice of a GPU, the rest was never its to fill, and is left out.
+    void narrow_sliced_gpus() {
+        std::map<std::int64_t, std::set<std::int64_t>> users;
+        for (const Profile::Kernel& kernel : profile_.kernels) {
+            users[kernel.device].insert(kernel.process);
+        }
+        for (auto& [id, device] : profile_.devices) {
+            const int slice = users[id].size() == 1 ? process_sms_[{*users[id].begin(), id}] : 0;
+            if (slice > 0 && slice < device.sm_count) {
+                add_once(profile_.notes, {NoteCode::gpu_is_a_slice, {slice, device.sm_count}});
+                device = with_sm_count(device, slice);
             }
         }
     }
@@ -161,7 +218,14 @@ private:
         const int dynamic_smem = table.column("dynamicSharedMemory");
         const int executed_smem = table.column("sharedMemoryExecuted");
         const int carveout = table.column("sharedMemoryRequestedPercentage");
+        const int context = table.column("contextId");
+        const int green_context = table.column("greenContextId");
+        const int max_clusters = table.column("maxActiveClusters");
         while (table.next()) {
+            if (profile_.count_if_unfinished(
+                    {table.number(times.start).value_or(-1), table.number(times.end).value_or(-1)})) {
+                continue;
+            }
             Profile::Kernel& kernel = profile_.kernels.emplace_back();
             kernel.time = times.read();
             kernel.process = nsys_process(table.number(process));
@@ -173,17 +237,25 @@ private:
                 kernel.name = string_of(table.number(short_name));
             }
             kernel.grid = grid.read();
-            kernel.threads = block.read();
             kernel.cluster = cluster.read().value_or(Dim3{});
-            kernel.regs = static_cast<int>(table.count(regs, max_imported_registers));
-            kernel.smem_bytes = static_cast<int>(table.count(static_smem, max_imported_smem_bytes) +
-                                                 table.count(dynamic_smem, max_imported_smem_bytes));
+            kernel.max_clusters = static_cast<int>(table.count(max_clusters, INT32_MAX));
             kernel.priority = priorities_[{kernel.process, kernel.stream}];
+            kernel.sms_available = sms_available_to(kernel, table.number(context).value_or(Profile::no_id),
+                                                    table.number(green_context).value_or(Profile::no_id));
+            const auto threads = block.read();
+            if (!threads) {
+                continue;
+            }
+            BlockShape& shape = kernel.shape.emplace();
+            shape.threads = *threads;
+            shape.regs = static_cast<int>(table.count(regs, max_imported_registers));
+            shape.smem_bytes = static_cast<int>(table.count(static_smem, max_imported_smem_bytes) +
+                                                table.count(dynamic_smem, max_imported_smem_bytes));
             if (const auto executed = table.count(executed_smem, max_imported_smem_bytes); executed > 0) {
-                kernel.smem_config = static_cast<int>(executed);
+                shape.smem_config = static_cast<int>(executed);
             }
             if (const auto percent = table.number(carveout); percent >= 0 && percent <= 100) {
-                kernel.carveout = static_cast<int>(*percent);
+                shape.carveout = static_cast<int>(*percent);
             }
         }
     }
@@ -229,57 +301,81 @@ private:
         }
     }
 
-    void read_copies(const char* table_name, std::string_view what) {
-        // CUPTI's numbers for the kinds of copy.
-        static const std::map<std::int64_t, std::string_view> directions{
-            {1, " HtoD"}, {2, " DtoH"}, {8, " DtoD"}, {9, " HtoH"}, {10, " PtoP"}};
+    void read_copies(const char* table_name) {
         NsysRows table = rows(table_name);
         const NsysTimes times(table);
         const int process = table.column("globalPid");
         const int device = table.column("deviceId");
         const int stream = table.column("streamId");
+        const int correlation = table.column("correlationId");
         const int bytes = table.column("bytes");
         const int kind = table.column("copyKind");
+        const int from = table.column("srcKind");
+        const int to = table.column("dstKind");
+        const int filled = table.column("memKind");
+        const bool is_memset = std::string_view(table_name).ends_with("MEMSET");
         while (table.next()) {
-            const auto direction = directions.find(table.number(kind).value_or(0));
-            const std::int64_t pid = nsys_process(table.number(process));
-            const std::string name =
-                fmt::format("{}{}", what, direction == directions.end() ? "" : direction->second);
-            profile_.spans.push_back(
-                {.kind = Span::Kind::copy,
-                 .name = profile_.texts.shared(name),
-                 .time = times.read(),
-                 .device = static_cast<int>(gpu_of(pid, table.count(device, max_sm_count))),
-                 .process = static_cast<int>(pid),
-                 .track = table.count(stream, max_imported_number),
-                 .bytes = table.count(bytes, max_imported_number)});
+            Profile::Copy& copy = profile_.copies.emplace_back();
+            copy.time = times.read();
+            copy.process = nsys_process(table.number(process));
+            copy.device = gpu_of(copy.process, table.count(device, max_sm_count));
+            copy.stream = table.count(stream, max_imported_number);
+            copy.correlation = table.number(correlation).value_or(Profile::no_id);
+            copy.bytes = table.count(bytes, max_imported_number);
+            if (is_memset) {
+                copy.route = {.direction = CopyDirection::fill, .to = nsys_memory(table.number(filled))};
+            } else {
+                copy.route = nsys_route(table.number(kind).value_or(0), nsys_memory(table.number(from)),
+                                        nsys_memory(table.number(to)));
+            }
+        }
+    }
+
+    /// A wait names an event, which may be recorded many times. Correlation ids count a process's calls, so
+    /// the wait is for the last record with a lower one.
+    void read_stream_waits() {
+        std::map<InProcess, std::map<std::int64_t, std::int64_t>> streams; // By event, and by correlation id.
+        const auto value = [](const NsysRows& table, const char* name) {
+            return table.number(table.column(name)).value_or(Profile::no_id);
+        };
+        const auto event_of = [&](const NsysRows& table) {
+            return InProcess(nsys_process(table.number(table.column("globalPid"))), value(table, "eventId"));
+        };
+        NsysRows records = rows("CUPTI_ACTIVITY_KIND_CUDA_EVENT");
+        while (records.next()) {
+            streams[event_of(records)][value(records, "correlationId")] = value(records, "streamId");
+        }
+        constexpr std::int64_t stream_waits_for_event = 2;
+        NsysRows syncs = rows("CUPTI_ACTIVITY_KIND_SYNCHRONIZATION");
+        while (!streams.empty() && syncs.next()) {
+            const auto event = streams.find(event_of(syncs));
+            if (value(syncs, "syncType") != stream_waits_for_event || event == streams.end()) {
+                continue;
+            }
+            const std::int64_t correlation = value(syncs, "correlationId");
+            if (const auto later = event->second.lower_bound(correlation); later != event->second.begin()) {
+                profile_.stream_waits.push_back({.process = event->first.first,
+                                                 .stream = value(syncs, "streamId"),
+                                                 .correlation = correlation,
+                                                 .on_stream = std::prev(later)->second,
+                                                 .record_correlation = std::prev(later)->first});
+            }
         }
     }
 
     const SqliteReader& database_;
-    const Progress& progress_;
     Profile profile_;
     std::unordered_map<std::int64_t, std::uint32_t> strings_;
-    std::map<std::pair<std::int64_t, std::int64_t>, std::int64_t> gpu_ids_; ///< By process and CUDA device.
-    std::map<std::pair<std::int64_t, std::int64_t>, int> priorities_;       ///< By process and stream.
+    std::map<InProcess, std::int64_t> gpu_ids_; ///< By CUDA device.
+    std::map<InProcess, int> process_sms_;      ///< By GPU; 0 if unknown.
+    std::map<InProcess, int> context_sms_;      ///< By context; 0 if unknown.
+    std::map<InProcess, int> priorities_;       ///< By stream.
 };
-
-SqliteReader open_database(InputFile& file) {
-    if (file.unread_path()) {
-        return SqliteReader(*file.unread_path());
-    }
-    return {file.take_bytes(), file.origin()};
-}
 
 } // namespace
 
-bool is_sqlite(InputFile& file) {
-    return file.has_signature(std::string_view("SQLite format 3\0", 16));
-}
-
-Imported read_nsys_export(InputFile& file, const OpenOptions& /*options*/) {
-    Profile profile = NsysReader(open_database(file), file.progress()).read();
-    return import_profile(std::move(profile), file.origin(), file.progress());
+Profile read_nsys_export(const SqliteReader& database) {
+    return NsysReader(database).read();
 }
 
 } // namespace smscope

@@ -1,13 +1,11 @@
 #pragma once
 
-#include "core/formats/import/imported.h"
-#include "core/formats/import/open_options.h"
-#include "core/formats/input/input_file.h"
+#include "core/formats/profile/profile.h"
+#include "core/formats/profile/sqlite_reader.h"
 
 namespace smscope {
 
-bool is_sqlite(InputFile& file);
-/// An Nsight Systems export. Fails on any other SQLite database.
-Imported read_nsys_export(InputFile& file, const OpenOptions& options);
+/// What `nsys export --type sqlite` writes.
+Profile read_nsys_export(const SqliteReader& database);
 
 } // namespace smscope

@@ -1,15 +1,34 @@
 #include "core/formats/profile/profile.h"
 
 #include "core/base/note_codes.h"
+#include "core/base/text.h"
 #include "core/base/units.h"
 #include "core/formats/profile/range_nest.h"
 #include "core/trace/kernel_name.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace smscope {
 namespace {
+
+CallId call_id_of(std::int64_t correlation) {
+    return correlation > 0 && correlation <= UINT32_MAX ? static_cast<CallId>(correlation) : no_call;
+}
+
+/// As PyTorch names it: "Memcpy HtoD (Pinned -> Device)".
+std::string copy_name_of(CopyRoute route) {
+    constexpr std::array verbs{"Memcpy",      "Memcpy HtoD", "Memcpy DtoH", "Memcpy DtoD",
+                               "Memcpy HtoH", "Memcpy PtoP", "Memset"};
+    const std::string verb = verbs.at(static_cast<size_t>(route.direction));
+    const std::string from = sentence_case(to_string(route.from));
+    const std::string to = sentence_case(to_string(route.to));
+    if (!from.empty() && !to.empty()) {
+        return fmt::format("{} ({} -> {})", verb, from, to);
+    }
+    return route.direction == CopyDirection::fill && !to.empty() ? fmt::format("{} ({})", verb, to) : verb;
+}
 
 /// Makes launches of a profile's kernels. A kernel's correlation id leads to the call that launched it; the
 /// ranges that were open on that call's thread give its operator and its named ranges.
@@ -37,6 +56,8 @@ public:
             trace_.launches.push_back(launch_of(profile_.kernels[index]));
         }
         add_spans();
+        add_host();
+        add_event_waits();
         add_notes();
         return std::move(trace_);
     }
@@ -61,8 +82,15 @@ private:
         return {call.process, call.correlation};
     }
 
-    [[nodiscard]] const Profile::Call* call_of(const Profile::Kernel& kernel) const {
-        const std::pair key(kernel.process, kernel.correlation);
+    [[nodiscard]] const Profile::Call* call_of(const auto& issued) const {
+        return find_call(issued.process, issued.correlation);
+    }
+
+    [[nodiscard]] const Profile::Call* find_call(std::int64_t process, std::int64_t correlation) const {
+        if (correlation == Profile::no_id) {
+            return nullptr;
+        }
+        const std::pair key(process, correlation);
         const auto found = std::ranges::lower_bound(profile_.calls, key, {}, call_key);
         return found != profile_.calls.end() && call_key(*found) == key ? &*found : nullptr;
     }
@@ -116,18 +144,18 @@ private:
         launch.grid = kernel.grid;
         launch.cluster = kernel.cluster;
         launch.detail = BlockDetail::unrecorded;
-        if (kernel.threads) {
-            BlockShape& shape = launch.shape.emplace();
-            shape.threads = *kernel.threads;
-            shape.regs = kernel.regs;
-            shape.smem_bytes = kernel.smem_bytes;
-            shape.smem_config = kernel.smem_config;
-            shape.carveout = kernel.carveout;
+        launch.shape = kernel.shape;
+        if (kernel.sms_available > 0) {
+            launch.sms_available = kernel.sms_available;
+        }
+        if (kernel.max_clusters > 0 && kernel.cluster.count() > 1) {
+            launch.max_clusters = kernel.max_clusters;
         }
         const Profile::Call* call = call_of(kernel);
         if (call != nullptr) {
             // The GPU hears of a launch near the call's end: a first call spends its time loading code.
             launch.issued = std::min(call->time.end, kernel.time.start);
+            launch.call = call_id_of(call->correlation);
         }
         tag(launch, kernel, call);
         return launch;
@@ -151,9 +179,10 @@ private:
             launch.tags.op = profile_.texts[operators.front()->name];
             launch.tags.input_shapes = profile_.texts[operators.front()->input_shapes];
         }
-        if (!ranges.empty()) {
-            launch.tags.range = profile_.texts[ranges.front()->name];
+        if (kernel.op != 0) {
+            launch.tags.op = profile_.texts[kernel.op];
         }
+        launch.tags.range = profile_.texts[ranges.empty() ? kernel.range : ranges.front()->name];
         std::string outer;
         for (size_t i = ranges.size(); i-- > 1;) {
             outer += profile_.texts[ranges[i]->name].str() + (i > 1 ? " > " : "");
@@ -161,28 +190,100 @@ private:
         launch.tags.outer_ranges = profile_.texts.shared(outer);
     }
 
-    void add_spans() {
-        for (const Profile::Range& range : profile_.ranges) {
-            profile_.spans.push_back({.kind = Span::Kind::range,
-                                      .name = profile_.texts[range.name],
-                                      .time = range.time,
-                                      .process = static_cast<int>(range.process),
-                                      .track = range.thread});
+    /// Unless its GPU or its process ran no kernel.
+    void add_span(Span span, std::int64_t process, std::optional<std::int64_t> device = {}) {
+        if (!processes_.contains(process) || (device && !devices_.contains(*device))) {
+            ++spans_left_out_;
+            return;
         }
-        const size_t left_out = std::erase_if(profile_.spans, [&](const Span& span) {
-            return !processes_.contains(span.process) || (span.device && !devices_.contains(*span.device));
-        });
-        for (Span& span : profile_.spans) {
-            span.process = processes_[span.process];
-            if (span.device) {
-                span.device = devices_[*span.device];
+        span.process = processes_[process];
+        if (device) {
+            span.device = devices_[*device];
+        }
+        trace_.spans.push_back(std::move(span));
+    }
+
+    void add_copy(const Profile::Copy& copy) {
+        Span span{.kind = Span::Kind::copy,
+                  .name = copy.name != 0 ? profile_.texts[copy.name]
+                                         : profile_.texts.shared(copy_name_of(copy.route)),
+                  .time = copy.time,
+                  .track = copy.stream,
+                  .bytes = copy.bytes,
+                  .route = copy.route};
+        if (const Profile::Call* call = call_of(copy)) {
+            span.call = call_id_of(call->correlation);
+            span.issued = std::min(call->time.end, copy.time.start);
+        }
+        add_span(std::move(span), copy.process, copy.device);
+    }
+
+    void add_spans() {
+        const auto add_on_thread = [&](Span::Kind kind, const auto& item) {
+            add_span(
+                {.kind = kind, .name = profile_.texts[item.name], .time = item.time, .track = item.thread},
+                item.process);
+        };
+        for (const Profile::Call& call : profile_.calls) {
+            constexpr Ticks long_call_ns = 200'000;
+            const bool waits = profile_.texts[call.name].str().find("Synchronize") != std::string::npos;
+            if (waits || call.time.length() > long_call_ns) {
+                add_on_thread(Span::Kind::host_wait, call);
             }
         }
-        trace_.spans = std::move(profile_.spans);
-        std::ranges::stable_sort(trace_.spans, {}, [](const Span& span) { return span.time.start; });
-        if (left_out > 0) {
-            profile_.notes.push_back({NoteCode::spans_left_out, {static_cast<std::int64_t>(left_out)}});
+        for (const Profile::Range& overhead : profile_.overheads) {
+            add_on_thread(Span::Kind::host_wait, overhead);
         }
+        for (const Profile::Copy& copy : profile_.copies) {
+            add_copy(copy);
+        }
+        for (const Profile::Range& range : profile_.ranges) {
+            add_on_thread(Span::Kind::range, range);
+        }
+        std::ranges::stable_sort(trace_.spans, {}, [](const Span& span) { return span.time.start; });
+        if (spans_left_out_ > 0) {
+            profile_.notes.push_back({NoteCode::spans_left_out, {spans_left_out_}});
+        }
+    }
+
+    void add_host() {
+        HostBuilder host;
+        const auto add = [&](std::int64_t process, HostRecord record) {
+            if (const auto found = processes_.find(process); found != processes_.end()) {
+                record.process = found->second;
+                host.add(record);
+            }
+        };
+        for (const Profile::Range& op : profile_.operators) {
+            add(op.process, {.kind = HostKind::op,
+                             .thread = op.thread,
+                             .time = op.time,
+                             .label = {profile_.texts[op.name], profile_.texts[op.input_shapes]}});
+        }
+        for (const Profile::Call& call : profile_.calls) {
+            add(call.process, {.kind = HostKind::call,
+                               .thread = call.thread,
+                               .time = call.time,
+                               .label = {.name = profile_.texts[call.name]},
+                               .call = call_id_of(call.correlation)});
+        }
+        trace_.host = host.finish();
+    }
+
+    /// An event that was recorded before the profile began holds nothing in it up.
+    void add_event_waits() {
+        for (const Profile::StreamWait& wait : profile_.stream_waits) {
+            const Profile::Call* waited = call_of(wait);
+            const Profile::Call* recorded = find_call(wait.process, wait.record_correlation);
+            if (waited != nullptr && recorded != nullptr && processes_.contains(wait.process)) {
+                trace_.event_waits.push_back({.process = processes_[wait.process],
+                                              .stream = wait.stream,
+                                              .issued = waited->time.start,
+                                              .on_stream = wait.on_stream,
+                                              .recorded = recorded->time.start});
+            }
+        }
+        std::ranges::stable_sort(trace_.event_waits, {}, &EventWait::issued);
     }
 
     void add_notes() {
@@ -193,6 +294,9 @@ private:
         }
         if (shapeless > 0) {
             trace_.notes.push_back({NoteCode::kernels_without_shape, {shapeless}});
+        }
+        if (profile_.unfinished_kernels > 0) {
+            trace_.notes.push_back({NoteCode::kernels_unfinished, {profile_.unfinished_kernels}});
         }
         trace_.notes.insert(trace_.notes.end(), profile_.notes.begin(), profile_.notes.end());
     }
@@ -205,6 +309,7 @@ private:
     std::unordered_map<std::uint32_t, Names> names_;
     std::map<std::int64_t, int> devices_;
     std::map<std::int64_t, int> processes_;
+    std::int64_t spans_left_out_ = 0;
     Trace trace_;
 };
 
@@ -219,27 +324,21 @@ std::uint32_t TextIds::id_of(std::string_view text) {
     return id;
 }
 
-void Profile::add_call(std::string_view name, const Call& call) {
-    constexpr Ticks long_call_ns = 200'000;
-    if (call.correlation != no_id) {
-        calls.push_back(call);
-    }
-    if (name.find("Synchronize") != std::string_view::npos || call.time.length() > long_call_ns) {
-        // Without the version, as in "cudaStreamSynchronize_v3020".
-        spans.push_back({.kind = Span::Kind::host_wait,
-                         .name = texts.shared(name.substr(0, name.find("_v"))),
-                         .time = call.time,
-                         .process = static_cast<int>(call.process),
-                         .track = call.thread});
-    }
+bool Profile::count_if_unfinished(TimeRange time) {
+    const bool is_unfinished = time.end == 0 && time.start >= 0;
+    unfinished_kernels += is_unfinished ? 1 : 0;
+    return is_unfinished;
+}
+
+void Profile::add_call(std::string_view name, Call call) {
+    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    call.name = texts.id_of(stem.ends_with("_v") ? stem.substr(0, stem.size() - 2) : name);
+    calls.push_back(call);
 }
 
 Imported import_profile(Profile profile, const std::string& origin, const Progress& progress) {
     if (profile.kernels.empty()) {
-        fail(ErrorKind::bad_input,
-             "{} has no GPU kernels, and no events with SM and block arguments. Record with CUDA tracing on: "
-             "ProfilerActivity.CUDA in PyTorch, or -t cuda in Nsight Systems.",
-             origin);
+        fail(ErrorKind::bad_input, "{} has no GPU kernels. {}", origin, profile.how_to_record);
     }
     Imported file;
     file.kind = Imported::Kind::profile;

@@ -35,14 +35,14 @@ struct Profile {
         std::int64_t correlation = no_id; ///< Names its Call.
         std::int64_t external = no_id;    ///< Names its operator.
         std::optional<Dim3> grid;
-        std::optional<Dim3> threads;
+        std::optional<BlockShape> shape;
         Dim3 cluster;
         std::uint32_t name = 0;
-        int regs = 0;
-        int smem_bytes = 0;
+        std::uint32_t op = 0;    ///< Where the kernel's own record tells...
+        std::uint32_t range = 0; ///< ...and likewise.
         int priority = 0;
-        std::optional<int> smem_config;
-        std::optional<int> carveout;
+        int sms_available = 0; ///< 0 for all.
+        int max_clusters = 0;  ///< 0 if unknown.
     };
 
     /// A call to the runtime or the driver.
@@ -51,6 +51,27 @@ struct Profile {
         std::int64_t process = 0;
         std::int64_t thread = 0;
         std::int64_t correlation = no_id;
+        std::uint32_t name = 0;
+    };
+
+    struct Copy {
+        TimeRange time;
+        std::int64_t process = 0;
+        std::int64_t device = 0;
+        std::int64_t stream = 0;
+        std::int64_t correlation = no_id;
+        std::int64_t bytes = 0;
+        CopyRoute route;
+        std::uint32_t name = 0; ///< 0 to be named after its route.
+    };
+
+    /// An EventWait, by the correlation ids of the calls that made it and that recorded its event.
+    struct StreamWait {
+        std::int64_t process = 0;
+        std::int64_t stream = 0;
+        std::int64_t correlation = no_id;
+        std::int64_t on_stream = 0;
+        std::int64_t record_correlation = no_id;
     };
 
     /// An operator or a named range on a host thread, or a range projected onto a stream.
@@ -66,17 +87,23 @@ struct Profile {
     TextIds texts;
     std::deque<Kernel> kernels;
     std::deque<Call> calls;
+    std::deque<Copy> copies;
+    std::deque<StreamWait> stream_waits;
     std::deque<Range> operators;
     std::deque<Range> ranges;
     std::deque<Range> stream_ranges; ///< `process` is the device, and `thread` the stream.
-    std::vector<Span> spans;         ///< With the profiler's ids for `device` and `process`.
+    std::deque<Range> overheads;     ///< The profiler's own work.
     std::map<std::int64_t, Device> devices;
-    std::string process_name; ///< For a file of one process.
-    std::string run;          ///< As in Imported.
+    std::string process_name;  ///< For a file of one process.
+    std::string run;           ///< As in Imported.
+    std::string how_to_record; ///< A sentence of advice, should there be no kernel.
     std::vector<Note> notes;
+    std::int64_t unfinished_kernels = 0;
 
-    /// Also keeps, as a span, a call that waited for the GPU or held the host up for long.
-    void add_call(std::string_view name, const Call& call);
+    /// Counts a kernel for which the profiler got no times, and left zeros. Says whether this is one.
+    bool count_if_unfinished(TimeRange time);
+    /// Takes the version off the name, as in "cudaLaunchKernel_v7000".
+    void add_call(std::string_view name, Call call);
 };
 
 /// Fails if there is no kernel.

@@ -1,16 +1,21 @@
 #include "core/formats/profile/sqlite_reader.h"
 
 #include "core/formats/input/errors.h"
+#include "core/formats/input/numbers.h"
 
 namespace smscope {
 
-SqliteReader::SqliteReader(const std::filesystem::path& path) : origin_(origin_of(path)) {
-    // An absolute path cannot be taken for a "file:" URI.
-    open(origin_of(std::filesystem::absolute(path)), SQLITE_OPEN_READONLY);
+SqliteReader::SqliteReader(InputFile& file) : origin_(file.origin()), progress_(file.progress()) {
+    if (const auto& path = file.unread_path()) {
+        // An absolute path cannot be taken for a "file:" URI.
+        open(origin_of(std::filesystem::absolute(*path)), SQLITE_OPEN_READONLY);
+    } else {
+        bytes_ = file.take_bytes();
+        open_bytes();
+    }
 }
 
-SqliteReader::SqliteReader(std::string bytes, std::string origin)
-    : origin_(std::move(origin)), bytes_(std::move(bytes)) {
+void SqliteReader::open_bytes() {
     open(":memory:", SQLITE_OPEN_READWRITE);
     // A database in memory cannot be in write-ahead mode, which these two bytes of the header select.
     constexpr size_t journal_mode_at = 18;
@@ -42,12 +47,25 @@ void SqliteReader::fail_to_read() const {
          sqlite3_errmsg(handle_.get()));
 }
 
-SqliteReader::Rows::Rows(const SqliteReader& database, std::string table, const Progress& progress)
-    : database_(database), table_(std::move(table)), progress_(progress) {
+std::vector<std::string> SqliteReader::table_names() const {
+    Rows schema(*this, "sqlite_master");
+    std::vector<std::string> names;
+    while (schema.next()) {
+        if (schema.text(schema.column("type")) == "table") {
+            names.emplace_back(schema.text(schema.column("name")));
+        }
+    }
+    return names;
+}
+
+SqliteReader::Rows::Rows(const SqliteReader& database, std::string table)
+    : database_(database), table_(std::move(table)) {
+    // A table's name may come from the file, so it is quoted.
+    const std::unique_ptr<char, void (*)(void*)> query(
+        sqlite3_mprintf(R"(SELECT * FROM "%w")", table_.c_str()), sqlite3_free);
     sqlite3* handle = database.handle_.get();
     sqlite3_stmt* statement = nullptr;
-    const int status =
-        sqlite3_prepare_v2(handle, ("SELECT * FROM " + table_).c_str(), -1, &statement, nullptr);
+    const int status = sqlite3_prepare_v2(handle, query.get(), -1, &statement, nullptr);
     statement_.reset(statement);
     if (status != SQLITE_OK && !std::string_view(sqlite3_errmsg(handle)).starts_with("no such table")) {
         database.fail_to_read();
@@ -76,7 +94,7 @@ bool SqliteReader::Rows::next() {
         return false;
     }
     if (row_++ % 65536 == 0) {
-        progress_.step(-1, "Reading " + table_);
+        database_.progress_.step(-1, "Reading " + table_);
     }
     const int status = sqlite3_step(statement_.get());
     if (status != SQLITE_ROW && status != SQLITE_DONE) {
@@ -104,6 +122,16 @@ std::int64_t SqliteReader::Rows::count(int column, std::int64_t most) const {
 std::string_view SqliteReader::Rows::text(int column) const {
     const auto* text = column < 0 ? nullptr : sqlite3_column_text(statement_.get(), column);
     return text == nullptr ? std::string_view() : reinterpret_cast<const char*>(text);
+}
+
+TimeRange SqliteReader::Rows::checked_time(std::optional<Ticks> start, std::optional<Ticks> end) const {
+    if (!start || !end || *start < -max_imported_number || *end > max_imported_number) {
+        fail_here("the start or the end is missing, or too large a number.");
+    }
+    if (*end < *start) {
+        fail_here("it ends before it starts.");
+    }
+    return {*start, *end};
 }
 
 void SqliteReader::Rows::fail_here(std::string_view message) const {

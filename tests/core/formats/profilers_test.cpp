@@ -1,41 +1,9 @@
 #include "core/formats/input/limits.h"
-#include "tests/support/error_message.h"
-#include "tests/support/recordings.h"
+#include "tests/core/formats/samples.h"
 #include "tests/support/scratch_directory.h"
 
-#include <sqlite3.h>
-#include <zlib.h>
-
-namespace smscope {
+namespace smscope::test {
 namespace {
-
-using test::imported_sample;
-using test::mentions;
-
-std::string import_error(const std::string& bytes) {
-    return test::error_message([&] { open_trace_bytes(bytes, "input"); });
-}
-
-std::string sample_with(const std::string& name, std::string_view old_text, std::string_view new_text) {
-    std::string text = read_file("tests/data/imports/" + name);
-    return text.replace(text.find(old_text), old_text.size(), new_text);
-}
-
-void write_nsys_sample(const std::string& path, const std::string& then = "") {
-    sqlite3* database = nullptr;
-    sqlite3_open(path.c_str(), &database);
-    const std::string script = "BEGIN;" + read_file("tests/data/imports/nsys.sql") + then + ";COMMIT;";
-    EXPECT_EQ(sqlite3_exec(database, script.c_str(), nullptr, nullptr, nullptr), SQLITE_OK);
-    sqlite3_close(database);
-}
-
-void write_gzipped(const std::string& path, const std::string& bytes, int times = 1) {
-    gzFile file = gzopen(path.c_str(), "wb");
-    for (int i = 0; i < times; ++i) {
-        gzwrite(file, bytes.data(), static_cast<unsigned>(bytes.size()));
-    }
-    gzclose(file);
-}
 
 TEST(Kineto, KernelsHaveExactTimesShapesAndTags) {
     const Trace trace = imported_sample("kineto.json");
@@ -69,6 +37,97 @@ TEST(Kineto, AnAmdTraceIsNotTakenForHopper) {
     EXPECT_EQ(trace.launches.at(1).time, (TimeRange{100'000, 125'000}));
 }
 
+TEST(Kineto, AGridInWorkItemsIsCountedInWorkGroupsAndTheCallGivesTheLds) {
+    const Trace trace = imported_sample("kineto_rocm.json");
+    ASSERT_EQ(trace.launches.size(), 4);
+    EXPECT_EQ(trace.launches[0].grid, (Dim3{48, 3})); // Its last work-group is partial.
+    EXPECT_EQ(trace.launches[1].grid, Dim3{900});
+    EXPECT_EQ(trace.launches[1].shape.value().smem_bytes, 20480);
+    EXPECT_EQ(blocks_per_sm_of(trace, 1), 3);
+    EXPECT_EQ(trace.launches[2].grid, Dim3{12});
+    EXPECT_EQ(trace.launches[3].detail, BlockDetail::unrecorded); // Of a graph.
+    EXPECT_THAT(sentences(trace.notes), testing::Contains(mentions("no register counts")));
+    EXPECT_THAT(sentences(trace.notes), testing::Not(testing::Contains(mentions("lacks the launch call"))));
+
+    const Trace cut =
+        open_trace_bytes(sample_with("kineto_rocm.json", "\"correlation\": 31", "\"c\": 1"), "input");
+    EXPECT_THAT(sentences(cut.notes), testing::Contains(mentions("lacks the launch call of 1 kernel")));
+}
+
+TEST(Kineto, AnAmdGpuIsFoundWhateverItsNameAndNumber) {
+    const auto device_with = [](std::string_view properties) {
+        const std::string_view own = R"("name": "", "computeMajor": 9, "computeMinor": 4, "warpSize": 64)";
+        return open_trace_bytes(sample_with("kineto_rocm.json", own, properties), "input").devices.at(0);
+    };
+    const std::pair<const char*, const char*> cases[] = {
+        {R"("name": "", "computeMajor": 9, "computeMinor": 4)", "gfx942"},
+        {R"("name": "AMD Radeon Graphics", "computeMajor": 9, "computeMinor": 5)", "gfx950"},
+        {R"("name": "AMD Instinct MI250X/MI250", "computeMajor": 9, "computeMinor": 0)", "gfx90a"},
+        {R"("name": "AMD Instinct MI100", "computeMajor": 9, "computeMinor": 0)", "gfx908"},
+        {R"("name": "", "computeMajor": 12, "computeMinor": 0, "warpSize": 32)", "gfx1200"}};
+    for (const auto& [properties, arch] : cases) {
+        EXPECT_EQ(device_with(properties).arch.name, arch) << properties;
+        EXPECT_EQ(device_with(properties).sm_count, 228) << properties;
+    }
+}
+
+TEST(Kineto, ANamedDeviceDoesNotChangeTheFilesSmCount) {
+    const std::string text = sample_with("kineto_rocm.json", "\"computeMajor\": 9", "\"computeMajor\": 99");
+    const Trace trace = open_trace_bytes(text, "input", {.device = "mi300x"});
+    EXPECT_EQ(trace.devices.at(0).arch.name, "gfx942");
+    EXPECT_EQ(trace.devices.at(0).sm_count, 228);
+    EXPECT_THAT(sentences(trace.notes), testing::Contains(mentions("CU count as 228")));
+}
+
+TEST(Kineto, KeepsTheHostsOperatorsCallsAndEventWaits) {
+    const Trace trace = imported_sample("kineto_streams.json");
+    ASSERT_EQ(trace.host.size(), 1);
+    const HostThread& thread = trace.host[0];
+    ASSERT_EQ(thread.operators.size(), 2);
+    EXPECT_EQ(thread.labels.at(thread.operators[1].at(0).label).name, "aten::addmm");
+    const HostEvent& first_call = thread.calls.at(0).at(0);
+    EXPECT_EQ(thread.labels.at(first_call.label).name, "cudaLaunchKernel");
+    EXPECT_EQ(first_call.time, (TimeRange{-10'000, -4'000}));
+    EXPECT_EQ(first_call.call, trace.launches.at(0).call);
+    EXPECT_EQ(trace.event_waits,
+              (std::vector<EventWait>{{.stream = 21, .issued = 10'000, .on_stream = 7, .recorded = 5'000}}));
+
+    const Span& copy = trace.spans.at(0);
+    EXPECT_EQ(copy.route, (CopyRoute{CopyDirection::to_host, MemoryKind::device, MemoryKind::pinned}));
+    EXPECT_EQ(copy.issued, 34'000);
+}
+
+TEST(Kineto, TakesPrioritiesAndRecordsWithoutADeviceOrTimes) {
+    const Trace trace = imported_sample("kineto_streams.json");
+    ASSERT_EQ(trace.launches.size(), 2);
+    EXPECT_EQ(trace.launches[1].priority, -3);
+    ASSERT_EQ(trace.devices.size(), 1);
+    EXPECT_EQ(trace.devices[0].gpu_index, 1);
+    EXPECT_THAT(sentences(trace.notes), testing::Contains(mentions("Left out: 1 kernel")));
+}
+
+TEST(Jax, KernelsAndCopiesComeFromTheStreamsAlone) {
+    const Trace trace = imported_sample("jax.trace.json", {.device = "a100"});
+    ASSERT_EQ(trace.launches.size(), 2);
+    const LaunchTrace& dot = trace.launches[1];
+    EXPECT_EQ(dot.name, "gemm_fusion_dot_3");
+    EXPECT_EQ(dot.time, (TimeRange{30'000, 110'250}));
+    EXPECT_EQ(dot.stream, 14);
+    EXPECT_EQ(dot.grid, (Dim3{64, 4}));
+    EXPECT_EQ(dot.shape.value().smem_bytes, 50176);
+    EXPECT_EQ(dot.tags.op, "gemm_fusion_dot.3");
+    EXPECT_EQ(dot.tags.range, "train 8");
+    EXPECT_EQ(dot.issued, 4'000);
+    EXPECT_EQ(blocks_per_sm_of(trace, 0), 16);
+    const auto copies = copy_spans_in(trace);
+    ASSERT_EQ(copies.size(), 1);
+    EXPECT_EQ(copies[0].name, "Memcpy HtoD (Pinned -> Device)");
+    EXPECT_EQ(copies[0].bytes, 4096);
+    EXPECT_THAT(sentences(imported_sample("jax.trace.json").notes), testing::Contains(mentions("--device")));
+    EXPECT_THAT(import_error(sample_with("jax.trace.json", "regs:96", "regs:many")),
+                mentions("line 16", "regs"));
+}
+
 TEST(Kineto, AHugeGridCostsNothingToOpen) {
     const Trace trace =
         open_trace_bytes(sample_with("kineto.json", "[7, 19, 2]", "[2000000000, 60000, 2]"), "input");
@@ -99,38 +158,6 @@ TEST(Kineto, RanksOfOneJobMergeButTheSameFileTwiceDoesNot) {
     EXPECT_THAT(test::error_message([&] { open_trace({sample, sample}); }), mentions("not parts of one run"));
 }
 
-TEST(Nsys, KernelsOfSeveralGpusOpenFromAFileOrItsGzip) {
-    const test::ScratchDirectory scratch;
-    write_nsys_sample(scratch / "report");
-    write_gzipped(scratch / "packed", read_file(scratch / "report"));
-    const Trace trace = open_trace({scratch / "report"});
-    ASSERT_EQ(trace.launches.size(), 2);
-    const LaunchTrace& first = trace.launches[0];
-    EXPECT_EQ(trace.devices.at(1).sm_count, 108);
-    EXPECT_EQ(first.shape.value().smem_bytes, 3072);
-    EXPECT_EQ(first.shape->smem_config, 32768);
-    EXPECT_EQ(first.tags.range, "frame");
-    EXPECT_EQ(first.tags.op, "aten::blur");
-    EXPECT_EQ(first.tags.input_shapes, "[[480, 320]]");
-    EXPECT_EQ(trace.launches[1].time, (TimeRange{10'000, 25'000}));
-    EXPECT_EQ(trace.launches[1].device, 1);
-    EXPECT_TRUE(open_trace({scratch / "packed"}).launches == trace.launches);
-}
-
-TEST(Nsys, WithoutItsDeviceTableItAsksForTheDevice) {
-    const test::ScratchDirectory scratch;
-    write_nsys_sample(scratch / "cut", "DROP TABLE TARGET_INFO_GPU");
-    EXPECT_THAT(test::sentences(open_trace({scratch / "cut"}).notes),
-                testing::Contains(mentions("--device")));
-    EXPECT_EQ(open_trace({scratch / "cut"}, {.device = "h100"}).devices.at(1).sm_count, 132);
-}
-
-TEST(Nsys, AWrongRowIsNamed) {
-    const test::ScratchDirectory scratch;
-    write_nsys_sample(scratch / "bad", "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET end = 1 WHERE deviceId = 1");
-    EXPECT_THAT(import_error(read_file(scratch / "bad")), mentions("row 2", "ends before it starts"));
-}
-
 TEST(Rocprof, WavesKeepTheirEngineCuSimdAndCycles) {
     const Trace trace = imported_sample("occupancy.json");
     EXPECT_TRUE(records_are_warps(trace));
@@ -141,6 +168,11 @@ TEST(Rocprof, WavesKeepTheirEngineCuSimdAndCycles) {
                                                                {10, 3500, 1, 0, Simd{1}},
                                                                {100, 2100, 2, 1, Simd{2}},
                                                                {3020, 6000, 3, 0, Simd{0}}}));
+}
+
+TEST(Rocprof, AnEngineThatRanNoWaveMayBeNull) {
+    const Trace trace = open_trace_bytes(sample_with("occupancy.json", "{", R"({"7": null, )"), "input");
+    EXPECT_EQ(stored_block_count(trace), 4);
 }
 
 TEST(Rocprof, AWaveWithoutItsEndIsKeptAndFlagged) {
@@ -177,6 +209,45 @@ TEST(Opening, AFileOfAnotherKindSaysWhatToDo) {
     EXPECT_EQ(kind_of_file("tests/data/imports/kineto.json"), FileKind::trace);
 }
 
+TEST(Opening, AFileThatCannotBeUsedIsNamedWithTheNextStep) {
+    using namespace std::string_literals;
+    const std::tuple<std::string, const char*, const char*> cases[] = {
+        {"NVIDIA Tegra Profiler Report 2025", "Nsight Systems report", "nsys export --type sqlite input"},
+        {"NVR\0\x02"s, "Nsight Compute report", "ncu --import input"},
+        {"\x28\xb5\x2f\xfd\0"s, "zstd", "zstd -d input"},
+        {std::string(257, '\0') + "ustar", "tar archive", "tar xf input"},
+        {"\177ELF\0"s, "compiled GPU code", "cuobjdump -res-usage"},
+        {"version https://git-lfs.github.com/spec/v1\n", "Git LFS", "git lfs pull"},
+        {"Time (%),Total Time (ns),Instances,Avg (ns),StdDev (ns),Name\n", "summary from nsys",
+         "nsys export"},
+        {" Start (ns)  Duration (ns)  CorrId  GrdX  GrdY  Reg/Trd\n", "nsys stats", "--format csv"},
+        {"Start (ns),Duration (ns),Name,Result,CorrID,Pid\n", "nsys stats", "nsys export"},
+        {R"("Name","Calls","TotalDurationNs","AverageNs")", "summary from rocprof", "--kernel-trace"},
+        {"Index,KernelName,gpu-id,queue-id,grd,wgr,BeginNs,EndNs\n", "older rocprof", "rocprofv3"},
+        {R"("Domain","Function","Correlation_Id","Start_Timestamp","End_Timestamp")", "rocprofv3",
+         "kernel_trace"},
+        {R"([{"children": [], "frame": {"name": "ROOT"}, "metrics": {}}])", "call tree", "trace"},
+        {R"({"schema": "1.1.1", "nodes": [{"id": 2, "ctrl_deps": 1}]})", "execution trace", "export_chrome"},
+        {"<!DOCTYPE html>\n<html><head>", "web page", "raw file"},
+        {read_file("tests/data/imports/compiler/ncu_details.txt"), "Nsight Compute", "occupancy --from"},
+        {read_file("tests/data/imports/compiler/triton.json"), "compiler output", "occupancy --from"}};
+    for (const auto& [bytes, kind, step] : cases) {
+        EXPECT_THAT(import_error(bytes), mentions(kind, step));
+    }
+    EXPECT_THAT(error_message([] { open_trace_bytes("\n\x01", "host.xplane.pb"); }),
+                mentions(".trace.json.gz"));
+    EXPECT_THAT(import_error(database_of("CREATE TABLE StringTable (value)")),
+                mentions("nvprof", "nsys profile"));
+    EXPECT_THAT(import_error(database_of("CREATE TABLE rocpd_op (id)")), mentions("rpd", "rocprofv3"));
+    EXPECT_THAT(import_error(database_of("CREATE TABLE songs (id)")),
+                mentions("SQLite database", "nsys export"));
+}
+
+TEST(Opening, ABlockCsvMayNameItsLaunchesAnything) {
+    const Trace trace = open_trace_bytes("launch,sm,start_ns,end_ns\nnvprof profiling,0,1,2\n", "input");
+    EXPECT_EQ(trace.launches.at(0).name, "nvprof profiling");
+}
+
 TEST(Opening, InputPastALimitIsRefused) {
     const test::ScratchDirectory scratch;
     EXPECT_THAT(import_error(std::string(100'000, '[')), mentions("nests more than 64"));
@@ -199,4 +270,4 @@ TEST(Opening, ReportsProgressAndCanBeCancelled) {
 }
 
 } // namespace
-} // namespace smscope
+} // namespace smscope::test

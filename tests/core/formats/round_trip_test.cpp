@@ -47,8 +47,8 @@ TEST(RoundTrip, RecordingsKeepTheirBlocks) {
 }
 
 TEST(RoundTrip, EveryKindOfImportKeepsItsBlocksAndItsSource) {
-    for (const char* sample :
-         {"kineto.json", "occupancy.json", "examiner", "clocks.csv", "chrome_blocks.json"}) {
+    for (const char* sample : {"kineto.json", "rocprofv3_results.json", "nsys_stats.csv", "occupancy.json",
+                               "examiner", "clocks.csv", "chrome_blocks.json"}) {
         SCOPED_TRACE(sample);
         expect_round_trips(test::imported_sample(sample));
     }

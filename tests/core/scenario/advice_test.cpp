@@ -31,7 +31,9 @@ TEST(AmdOccupancy, EachResourceSetsItsLimit) {
         {"gfx600", {.threads = {128}, .regs = 8}, 16, Resource::blocks},
         {"gfx600", {.regs = 8, .sgprs = 49}, 9, Resource::scalar_registers},
         {"gfx600", {.regs = 8, .sgprs = 81}, 5, Resource::scalar_registers},
-        {"gfx900", {.regs = 8, .sgprs = 101}, 7, Resource::scalar_registers},
+        {"gfx900", {.regs = 8, .sgprs = 80}, 8, Resource::scalar_registers},
+        {"gfx900", {.regs = 8, .sgprs = 101}, 6, Resource::scalar_registers},
+        {"gfx942", {.threads = {64}, .regs = 32, .sgprs = 92}, 28, Resource::scalar_registers},
         {"gfx906", {.regs = 25}, 9, Resource::registers},
         {"gfx906", {.regs = 257}, 0, Resource::registers},
         {"gfx908", {.regs = 64, .agprs = 128}, 2, Resource::registers},
@@ -42,6 +44,7 @@ TEST(AmdOccupancy, EachResourceSetsItsLimit) {
         {"gfx1030", {.regs = 65, .wave = 64}, 7, Resource::registers},
         {"gfx1100", {.threads = {128}, .regs = 97}, 12, Resource::registers},
         {"gfx1100", {.regs = 8, .sgprs = 106}, 8, Resource::warps},
+        {"gfx1201", {.threads = {512}, .regs = 63, .smem_bytes = 65536}, 2, Resource::shared_memory},
         {"gfx1200", {.regs = 8, .smem_bytes = 40960}, 3, Resource::shared_memory},
         {"gfx1200", {.regs = 8, .smem_bytes = 40960, .cu_mode = true}, 1, Resource::shared_memory}};
     for (const Case& known : cases) {

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/formats/csv/csv_records.h"
+
+#include <cstdint>
+#include <optional>
+
+namespace smscope {
+
+/// A table that another tool wrote, read a row at a time. Its columns are found by their plain_name()s, less
+/// any unit in brackets. Errors name the line.
+class CsvTable {
+public:
+    /// The table under the first line that has all these columns; empty if there is none near the top. The
+    /// text and the origin must outlive it.
+    static std::optional<CsvTable> find(std::string_view text, std::string_view origin,
+                                        std::initializer_list<std::string_view> columns);
+
+    /// The handle of the first of these that the table has; negative if none.
+    [[nodiscard]] int column(std::initializer_list<std::string_view> names) const;
+    /// Each column's name as written, less its unit.
+    [[nodiscard]] const std::vector<std::string>& titles() const { return titles_; }
+    /// "ns" for "Start (ns)".
+    [[nodiscard]] std::string_view unit(int column) const;
+
+    /// Passes over comments and repeats of the header.
+    bool next();
+    /// Whether the row has no more than one cell, and so is a tool's message or the title of another table.
+    [[nodiscard]] bool is_remark() const;
+    [[nodiscard]] bool has_every_cell() const { return records_.cells().size() >= titles_.size(); }
+    /// Fails if the row is cut short.
+    void require_every_cell() const;
+    [[nodiscard]] double fraction_read() const { return double(records_.offset()) / double(size_); }
+
+    /// Empty for a column that is not there.
+    [[nodiscard]] std::string_view text(int column) const;
+    /// A whole number from 0 to `most`; 0 for an empty cell.
+    [[nodiscard]] std::int64_t count(int column, std::int64_t most) const;
+    /// A number that is not negative, times 10^power, and rounded.
+    [[nodiscard]] std::int64_t scaled(int column, int power) const;
+    [[nodiscard]] size_t line() const { return records_.line(); }
+    [[noreturn]] void fail_here(std::string_view message) const;
+
+private:
+    CsvTable(std::string_view text, char separator, std::string_view origin, size_t line);
+
+    CsvRecords records_;
+    std::string_view origin_;
+    char separator_;
+    size_t size_;
+    std::vector<std::string> header_;
+    std::vector<std::string> titles_;
+};
+
+} // namespace smscope

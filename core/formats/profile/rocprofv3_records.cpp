@@ -1,0 +1,103 @@
+#include "core/formats/profile/rocprofv3_records.h"
+
+#include "core/base/note_codes.h"
+#include "core/device/catalogue.h"
+#include "core/formats/profile/amd.h"
+#include "core/formats/profile/rocprofv3.h"
+
+#include <algorithm>
+
+namespace smscope {
+
+void RocprofRecords::add_gpu(std::int64_t agent, std::int64_t index, const Gpu& gpu) {
+    // From gfx1010 on, two CUs make the WGP that work-groups are given to.
+    const bool has_wgps = gpu.target.size() >= std::string_view("gfx1010").size();
+    gpus_[agent] = index;
+    profile.devices[index] = describe_amd_gpu(gpu.product, gpu.target, has_wgps ? gpu.cus / 2 : gpu.cus);
+}
+
+std::int64_t RocprofRecords::gpu_of(std::int64_t agent) {
+    if (!gpus_.contains(agent)) {
+        add_gpu(agent, profile.devices.empty() ? 0 : profile.devices.rbegin()->first + 1, {});
+    }
+    return gpus_[agent];
+}
+
+RocprofRecords::Symbol RocprofRecords::symbol_of(std::string_view name, int vgprs, int agprs, int sgprs) {
+    if (name.ends_with(".kd")) {
+        name.remove_suffix(3);
+    }
+    has_vgprs_in_fours_ = has_vgprs_in_fours_ || (vgprs + agprs) % 8 != 0;
+    // On RDNA it writes this for every kernel, and SGPRs limit nothing.
+    constexpr int fixed_sgprs = 128;
+    return {.name = profile.texts.id_of(name),
+            .vgprs = vgprs,
+            .agprs = agprs,
+            .sgprs = sgprs < fixed_sgprs ? sgprs : 0};
+}
+
+void RocprofRecords::add_dispatch(const Dispatch& dispatch) {
+    Profile::Kernel& kernel = profile.kernels.emplace_back();
+    kernel.time = dispatch.time;
+    kernel.process = dispatch.process;
+    kernel.device = gpu_of(dispatch.agent);
+    kernel.stream = dispatch.stream;
+    kernel.correlation = dispatch.correlation;
+    kernel.name = dispatch.symbol.name;
+    if (dispatch.work_group.count() > 0 && dispatch.work_items.count() > 0) {
+        kernel.grid = work_groups_of(dispatch.work_items, dispatch.work_group);
+        kernel.shape = BlockShape{.threads = dispatch.work_group,
+                                  .regs = dispatch.symbol.vgprs,
+                                  .smem_bytes = dispatch.lds_bytes,
+                                  .sgprs = dispatch.symbol.sgprs,
+                                  .agprs = dispatch.symbol.agprs};
+    }
+    queues_.push_back(dispatch.queue);
+    has_streams_ = has_streams_ || dispatch.stream != 0;
+}
+
+void RocprofRecords::add_copy(Profile::Copy copy, std::string_view name, std::int64_t from_agent,
+                              std::int64_t to_agent) {
+    copy.route = route_in_name(name);
+    if (copy.route.direction == CopyDirection::on_device && from_agent != to_agent) {
+        copy.route.direction = CopyDirection::to_peer;
+    }
+    if (copy.route.direction != CopyDirection::on_host) {
+        copy.device = gpu_of(copy.route.direction == CopyDirection::to_device ? to_agent : from_agent);
+        profile.copies.push_back(copy);
+    }
+}
+
+/// gfx950 grants vector registers in eights. A rocprofv3 that does not know the target takes them for fours,
+/// and gives itself away by a count that is no multiple of eight.
+void RocprofRecords::double_halved_vgprs(const OpenOptions& options) {
+    const std::string named = options.device ? find_device(*options.device).arch.name : "";
+    for (Profile::Kernel& kernel : profile.kernels) {
+        const Architecture& arch = profile.devices[kernel.device].arch;
+        if (kernel.shape && (arch.known() ? arch.name : named) == "gfx950") {
+            kernel.shape->regs *= 2;
+            add_once(profile.notes, {NoteCode::vgprs_doubled});
+        }
+    }
+}
+
+Profile RocprofRecords::finish(const OpenOptions& options) {
+    if (has_vgprs_in_fours_) {
+        double_halved_vgprs(options);
+    }
+    // Where it did not follow HIP's streams, the hardware queues are the nearest thing.
+    for (size_t i = 0; i < queues_.size() && !has_streams_; ++i) {
+        profile.kernels[i].stream = queues_[i];
+    }
+    const auto lacks_registers = [](const Profile::Kernel& kernel) {
+        return kernel.shape && kernel.shape->regs == 0;
+    };
+    if (std::ranges::any_of(profile.kernels, lacks_registers)) {
+        profile.notes.push_back({NoteCode::profile_has_no_registers});
+    }
+    profile.run = "rocprofv3";
+    profile.how_to_record = fmt::format("Record with: {}", rocprofv3_command);
+    return std::move(profile);
+}
+
+} // namespace smscope

@@ -1,0 +1,130 @@
+#include "core/analysis/estimated_stats.h"
+#include "tests/core/formats/samples.h"
+#include "tests/support/scratch_directory.h"
+
+namespace smscope::test {
+namespace {
+
+Trace nsys_sample_after(const std::string& change, const OpenOptions& options = {}) {
+    return open_trace_bytes(sample_database("nsys.sql", change), "input", options);
+}
+
+TEST(Nsys, KernelsOfSeveralGpusOpenFromAFileOrItsGzip) {
+    const ScratchDirectory scratch;
+    write_file(scratch / "report", sample_database("nsys.sql"));
+    write_gzipped(scratch / "packed", read_file(scratch / "report"));
+    const Trace trace = open_trace({scratch / "report"});
+    ASSERT_EQ(trace.launches.size(), 2);
+    const LaunchTrace& first = trace.launches[0];
+    EXPECT_EQ(trace.devices.at(1).sm_count, 108);
+    EXPECT_EQ(first.shape.value().smem_bytes, 3072);
+    EXPECT_EQ(first.shape->smem_config, 32768);
+    EXPECT_EQ(first.sms_available, std::nullopt);
+    EXPECT_EQ(first.tags.range, "frame");
+    EXPECT_EQ(first.tags.op, "aten::blur");
+    EXPECT_EQ(first.tags.input_shapes, "[[480, 320]]");
+    EXPECT_EQ(trace.launches[1].time, (TimeRange{10'000, 25'000}));
+    EXPECT_EQ(trace.launches[1].device, 1);
+    EXPECT_TRUE(open_trace({scratch / "packed"}).launches == trace.launches);
+}
+
+TEST(Nsys, WithoutItsDeviceTableItAsksForTheDevice) {
+    const std::string cut = "DROP TABLE TARGET_INFO_GPU";
+    EXPECT_THAT(sentences(nsys_sample_after(cut).notes), testing::Contains(mentions("--device")));
+    EXPECT_EQ(nsys_sample_after(cut, {.device = "h100"}).devices.at(1).sm_count, 132);
+}
+
+TEST(Nsys, AWrongRowIsNamed) {
+    const std::string bad =
+        sample_database("nsys.sql", "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET end = 1 WHERE deviceId = 1");
+    EXPECT_THAT(import_error(bad), mentions("row 2", "ends before it starts"));
+}
+
+TEST(Nsys, AKernelInAGreenContextHasOnlyItsSms) {
+    const Trace trace = nsys_sample_after("UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET greenContextId = 3");
+    const LaunchStats stats = estimated_stats(trace, trace.launches.at(0));
+    EXPECT_EQ(trace.devices.at(0).sm_count, 108);
+    EXPECT_EQ(stats.sms_used, 20);
+    EXPECT_EQ(stats.waves, 600.0 / (20 * 6));
+}
+
+TEST(Nsys, AProcessWithASliceOfAGpuSeesOnlyThat) {
+    const Trace trace =
+        nsys_sample_after("UPDATE TARGET_INFO_CUDA_DEVICE SET numMultiprocessors = 28 WHERE gpuId = 0");
+    EXPECT_EQ(trace.devices.at(0).sm_count, 28);
+    EXPECT_EQ(trace.devices.at(1).sm_count, 108);
+    EXPECT_THAT(sentences(trace.notes), testing::Contains(mentions("28 of the GPU's 108 SMs")));
+}
+
+TEST(Nsys, TheDriversCountOfClustersSetsTheWave) {
+    const Trace trace = nsys_sample_after(
+        "UPDATE TARGET_INFO_GPU SET name = 'NVIDIA B200', smCount = 148, computeMajor = 10;"
+        "DELETE FROM TARGET_INFO_CUDA_DEVICE;"
+        "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET gridX = 160, gridY = 1, clusterX = 8, clusterY = 1, clusterZ "
+        "= 1,"
+        " maxActiveClusters = 16, dynamicSharedMemory = 150000, sharedMemoryExecuted = 167936");
+    const LaunchStats stats = estimated_stats(trace, trace.launches.at(0));
+    EXPECT_EQ(stats.sms_used, 128);
+    EXPECT_EQ(stats.waves, 1.25);
+}
+
+TEST(Nsys, CopiesKeepTheirDirectionAndKindsOfMemory) {
+    std::vector<std::string> names;
+    for (const Span& copy : copy_spans_in(nsys_sample_after(""))) {
+        EXPECT_EQ(copy.route, route_in_name(copy.name));
+        names.push_back(copy.name);
+    }
+    EXPECT_THAT(names,
+                testing::ElementsAre("Memcpy DtoH (Device -> Pinned)", "Memcpy HtoD (Pageable -> Array)",
+                                     "Memcpy DtoH (Managed -> Managed)", "Memset (Device)"));
+}
+
+TEST(Nsys, AStreamWaitsForTheLastRecordOfItsEvent) {
+    const Trace trace = nsys_sample_after("");
+    EXPECT_EQ(trace.event_waits,
+              (std::vector<EventWait>{{.stream = 9, .issued = -2000, .on_stream = 7, .recorded = -3000}}));
+    const HostThread& thread = trace.host.at(0);
+    EXPECT_EQ(thread.labels.at(thread.calls.at(0).at(0).label).name, "cudaLaunchKernel");
+    EXPECT_EQ(thread.labels.at(thread.operators.at(0).at(0).label).name, "aten::blur");
+}
+
+TEST(NsysStats, RowsAreKernelsAndCopiesOnTheDeviceThatTheyName) {
+    const Trace trace = imported_sample("nsys_stats.csv");
+    ASSERT_EQ(trace.launches.size(), 2);
+    EXPECT_EQ(trace.devices.at(0).id, "l4");
+    EXPECT_EQ(trace.devices.at(0).gpu_index, 1);
+    const LaunchTrace& tiles = trace.launches[0];
+    EXPECT_EQ(tiles.name, "tiles<2, 4>");
+    EXPECT_EQ(tiles.grid, (Dim3{40, 30}));
+    EXPECT_EQ(tiles.shape.value().smem_bytes, 1024 + 32768);
+    EXPECT_EQ(trace.launches[1].time, (TimeRange{100'000, 102'496}));
+    const auto copies = copy_spans_in(trace);
+    ASSERT_EQ(copies.size(), 2);
+    EXPECT_EQ(copies[0].name, "Memcpy HtoD (Pageable -> Device)");
+    EXPECT_EQ(copies[0].bytes, 4 << 20);
+    EXPECT_EQ(copies[1].name, "Memset (Device)");
+    // At 33,792 B two blocks fit, and at 33,000 B three.
+    EXPECT_THAT(sentences(trace.notes), testing::Contains(mentions("rounds shared memory", "1 kernel")));
+}
+
+TEST(NsysStats, OtherUnitsAndASpreadsheetsWaysGiveTheSame) {
+    const std::string text =
+        "\xef\xbb\xbfStart (us);Duration (us);GrdX;GrdY;GrdZ;BlkX;BlkY;BlkZ;Reg/Trd;StcSMem (KiB);"
+        "DymSMem (KiB);Device;Strm;Name\r\n"
+        "1.200.400,128;90,5;40;30;1;256;1;1;64;1;32;NVIDIA L4 (1);7;void tiles<2, 4>(float*)\r\n";
+    EXPECT_TRUE(open_trace_bytes(text, "input").launches.at(0).shape ==
+                imported_sample("nsys_stats.csv").launches[0].shape);
+    EXPECT_EQ(open_trace_bytes(text, "input").launches.at(0).time.length(), 90'500);
+}
+
+TEST(NsysStats, WhatItCannotTellIsSaid) {
+    const Trace green = open_trace_bytes(sample_with("nsys_stats.csv", ",1,,7,\"", ",1,2,7,\""), "input");
+    EXPECT_THAT(sentences(green.notes), testing::Contains(mentions("green contexts")));
+    EXPECT_THAT(import_error(sample_with("nsys_stats.csv", "1200400128", "1.2E+09")),
+                mentions("line 5", "spreadsheet has rounded"));
+    EXPECT_THAT(import_error(read_file("tests/data/imports/nsys_stats.csv") + "1300000000,20"),
+                mentions("line 8", "cut short"));
+}
+
+} // namespace
+} // namespace smscope::test

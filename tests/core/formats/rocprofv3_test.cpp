@@ -1,0 +1,103 @@
+#include "tests/core/formats/samples.h"
+#include "tests/support/scratch_directory.h"
+
+// The samples hold one run in each of rocprofv3's forms.
+
+namespace smscope::test {
+namespace {
+
+constexpr const char* rocprof_csv_sample = "rocprofv3/812_kernel_trace.csv";
+constexpr const char* rocprof_json_sample = "rocprofv3_results.json";
+
+/// Moves the dispatches' times and places into tables of their own, as later schemas have them.
+constexpr const char* to_rocpd_with_tracks = R"(
+    CREATE TABLE rocpd_timestamp_0c3d AS
+      SELECT 2 * id AS id, start AS value FROM rocpd_kernel_dispatch_0c3d
+      UNION SELECT 2 * id + 1, "end" FROM rocpd_kernel_dispatch_0c3d;
+    CREATE TABLE rocpd_track_0c3d AS SELECT id, pid, tid, agent_id, queue_id, stream_id FROM rocpd_kernel_dispatch_0c3d;
+    CREATE TABLE moved AS SELECT id AS track_id, 2 * id AS start_id, 2 * id + 1 AS end_id, kernel_id, event_id,
+      group_segment_size, workgroup_size_x, workgroup_size_y, workgroup_size_z, grid_size_x, grid_size_y, grid_size_z
+      FROM rocpd_kernel_dispatch_0c3d;
+    DROP VIEW rocpd_kernel_dispatch;
+    DROP TABLE rocpd_kernel_dispatch_0c3d;
+    ALTER TABLE moved RENAME TO rocpd_kernel_dispatch_0c3d;)";
+
+TEST(Rocprofv3, EveryFormGivesTheSameRun) {
+    for (const Trace& trace :
+         {imported_sample(rocprof_json_sample), imported_sample(rocprof_csv_sample),
+          imported_sample("rocprofv3"), open_trace_bytes(sample_database("rocpd.sql"), "input"),
+          open_trace_bytes(sample_database("rocpd.sql", to_rocpd_with_tracks), "input")}) {
+        SCOPED_TRACE(trace.title);
+        ASSERT_EQ(trace.devices.size(), 1);
+        EXPECT_EQ(trace.devices[0].id, "mi210");
+        EXPECT_EQ(trace.devices[0].gpu_index, 1);
+        EXPECT_THAT(trace.processes, testing::ElementsAre("process 812"));
+        ASSERT_EQ(trace.launches.size(), 2);
+        const LaunchTrace& first = trace.launches[0];
+        EXPECT_EQ(first.name, "heat");
+        EXPECT_EQ(first.time, (TimeRange{0, 75'001}));
+        EXPECT_EQ(first.grid, (Dim3{63, 20})); // The last in each row is partial.
+        EXPECT_TRUE(
+            first.shape ==
+            (BlockShape{.threads = {16, 16}, .regs = 100, .smem_bytes = 8192, .sgprs = 48, .agprs = 28}));
+        EXPECT_EQ(blocks_per_sm_of(trace, 0), 4);
+        EXPECT_EQ(first.issued, -6000);
+        EXPECT_EQ(first.tags.range, "sweep");
+        EXPECT_EQ(trace.launches[1].name, "norm_kernel");
+        EXPECT_EQ(trace.launches[1].stream, 2);
+        ASSERT_EQ(copy_spans_in(trace).size(), 1);
+        EXPECT_EQ(copy_spans_in(trace)[0].route.direction, CopyDirection::to_host);
+    }
+}
+
+TEST(Rocprofv3, OnlyTheCsvLacksTheLdsThatALaunchAdds) {
+    EXPECT_EQ(imported_sample(rocprof_json_sample).launches.at(1).shape.value().smem_bytes, 4096);
+    EXPECT_THAT(sentences(imported_sample(rocprof_csv_sample).notes),
+                testing::Contains(mentions("leaves out the LDS")));
+}
+
+TEST(Rocprofv3, ACsvAloneAsksForAnAmdDevice) {
+    const std::string text = read_file(std::string("tests/data/imports/") + rocprof_csv_sample);
+    EXPECT_THAT(sentences(open_trace_bytes(text, "input").notes),
+                testing::Contains(mentions("--device mi300x")));
+    EXPECT_EQ(blocks_per_sm_of(open_trace_bytes(text, "input", {.device = "mi300x"}), 0), 4);
+}
+
+TEST(Rocprofv3, AFolderWithSeveralFormsOpensOnce) {
+    const ScratchDirectory scratch;
+    std::filesystem::copy("tests/data/imports/rocprofv3", scratch.path());
+    write_file(scratch / "812_results.db", sample_database("rocpd.sql"));
+    EXPECT_EQ(open_trace({scratch.path()}).launches.size(), 2);
+}
+
+TEST(Rocprofv3, CountsAreTakenAsEachTargetMeansThem) {
+    const auto on = [](const std::string& change) {
+        return open_trace_bytes(sample_database("rocpd.sql", change), "input");
+    };
+    const Trace rdna = on(
+        R"(UPDATE rocpd_info_agent_0c3d SET name = 'gfx1100', product_name = '', extdata = '{"cu_count":96}';
+                             UPDATE rocpd_info_kernel_symbol_0c3d SET sgpr_count = 128, accum_vgpr_count = 0)");
+    EXPECT_EQ(rdna.devices.at(0).sm_count, 48);
+    EXPECT_EQ(blocks_per_sm_of(rdna, 0), 6);
+
+    const std::string gfx950 = "UPDATE rocpd_info_agent_0c3d SET name = 'gfx950';";
+    EXPECT_EQ(on(gfx950).launches.at(0).shape.value().regs, 100);
+    const Trace halved = on(gfx950 + "UPDATE rocpd_info_kernel_symbol_0c3d SET accum_vgpr_count = 0");
+    EXPECT_EQ(halved.launches.at(0).shape.value().regs, 200);
+    EXPECT_THAT(sentences(halved.notes), testing::Contains(mentions("doubled")));
+
+    EXPECT_EQ(on("UPDATE rocpd_kernel_dispatch_0c3d SET stream_id = 0").launches.at(1).stream,
+              4); // Its queue.
+}
+
+TEST(Rocprofv3, AWrongFileNamesThePlace) {
+    EXPECT_THAT(import_error(sample_with(rocprof_csv_sample, "52000000175001", "7")),
+                mentions("line 2", "ends before"));
+    EXPECT_THAT(import_error(sample_with(rocprof_json_sample, "\"x\": 1000", "\"x\": -1")),
+                mentions("line 18", "-1"));
+    EXPECT_THAT(import_error(sample_database("rocpd.sql", "DELETE FROM rocpd_kernel_dispatch_0c3d")),
+                mentions("no GPU kernels", "--kernel-trace"));
+}
+
+} // namespace
+} // namespace smscope::test
