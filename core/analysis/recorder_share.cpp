@@ -34,11 +34,16 @@ void mark_recorder_share(const Trace& trace, const RecorderCost& cost, GpuUse::O
                 std::exchange(last_issue, issue) != issue ? cold_cache_margin * cost.host_ns_per_launch : 0;
         }
         const Ticks issued = last_issue.value_or(gap.time.start);
-        for (; next_pause != cost.pauses.end() && next_pause->start < issued; ++next_pause) {
+        for (; next_pause != cost.pauses.end() && next_pause->start <= issued; ++next_pause) {
             host_delay += static_cast<double>(next_pause->length());
         }
 
         double share = cold_cache_margin * cost.gpu_ns_per_launch;
+        // A call that launches a graph may itself be a pause, and the GPU then waits for the rest of it.
+        if (next_pause != cost.pauses.begin() && (next_pause - 1)->end > issued) {
+            share += static_cast<double>(
+                std::max<Ticks>(0, (next_pause - 1)->end - std::max(issued, gap.time.start)));
+        }
         if (const Ticks late = issued - gap.time.start; late > 0) {
             share += std::min(std::exchange(host_delay, 0), static_cast<double>(late));
         }

@@ -239,6 +239,16 @@ TEST(Findings, IdleTimeLeavesOutWhatMayBeTheRecorders) {
     EXPECT_FALSE(first_of(Kind::gpu_idle, trace));
 }
 
+TEST(Findings, IdleTimeLeavesOutACallInWhichTheRecorderHeldAGraphUp) {
+    Trace trace = simulated_from(R"({"launches": [{"grid": 132}, {"grid": 132, "at_us": 300}]})");
+    const Ticks issued = trace.launches[0].time.end + 1'000;
+    trace.launches[1].issued = issued;
+    trace.recorder_cost.emplace();
+    EXPECT_TRUE(first_of(Kind::gpu_idle, trace));
+    trace.recorder_cost->pauses = {{issued, trace.launches[1].time.start}};
+    EXPECT_FALSE(first_of(Kind::gpu_idle, trace));
+}
+
 TEST(Findings, RepeatsOfAKernelAreOneFindingWithTheirSum) {
     const WordedFinding small = first_of(Kind::small_grid, test::imported_sample("kineto.json")).value();
     EXPECT_EQ(small.repeats, 2);
