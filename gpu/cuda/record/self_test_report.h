@@ -35,8 +35,10 @@ struct SelfTestReport {
     double launch_ns = 0;
     double node_ns = 0;
     double block_ns = 0;
+
+    std::int64_t launches = 0; ///< How many kernels ran, those of graphs included.
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SelfTestReport, checksums, probed_blocks, timer_step_ns, launch_ns,
-                                   node_ns, block_ns)
+                                   node_ns, block_ns, launches)
 
 } // namespace smscope

@@ -34,6 +34,28 @@ extern "C" __global__ void smscope_test_mix(uint4* out, unsigned seed) {
     mine = {sum, value, before.z + sum, before.w ^ seed};
 }
 
+/// Holds more values than it may have registers, so its stubs must borrow some. Each exit comes right behind
+/// stores that still have to read theirs.
+extern "C" __global__ void __maxnreg__(72) smscope_test_borrowing(unsigned* out) {
+    constexpr int held = 80;
+    unsigned* mine = out + (blockIdx.x * blockDim.x + threadIdx.x) * held;
+    unsigned values[held];
+    unsigned sum = blockIdx.x * blockDim.x + threadIdx.x;
+#pragma unroll
+    for (int at = 0; at < held; ++at) {
+        values[at] = stirred(static_cast<volatile unsigned*>(mine)[at] + sum);
+        sum += values[at] + 1;
+    }
+    mine[0] = sum;
+    if (threadIdx.x % 3 == 1) {
+        return;
+    }
+#pragma unroll
+    for (int at = 1; at < held; ++at) {
+        mine[at] = values[at] ^ sum;
+    }
+}
+
 extern "C" __global__ void smscope_test_constants(unsigned* out) {
     const unsigned index = blockIdx.x * blockDim.x + threadIdx.x;
     out[index] = out[index] * smscope_test_factors[index % 4] + 1;

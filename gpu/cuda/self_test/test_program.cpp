@@ -17,6 +17,11 @@ namespace {
 
 constexpr const char* testing = "testing the recorder";
 
+struct TestGraph {
+    CUgraphExec executable = nullptr;
+    std::int64_t kernels = 0;
+};
+
 class TestProgram {
 public:
     explicit TestProgram(int gpu) : device_(gpu_device(gpu)) {
@@ -30,6 +35,7 @@ public:
 
     SelfTestReport run(bool looks_inside) && {
         check_exits_and_variables();
+        check_borrowing();
         check_constants();
         if (looks_inside) {
             check_turns(looping_test_kernel);
@@ -47,23 +53,31 @@ private:
         return {build_kernel_ptx(embedded::self_test_ptx(), {.entry = entry, .probe = probe}), entry};
     }
 
+    void issue(const Kernel& kernel, const KernelCall& call) {
+        kernel.launch(call, stream_);
+        ++report_.launches;
+    }
+
     void wait() const { check_cuda(SMSCOPE_SYMBOL(library_, cuStreamSynchronize)(stream_), testing); }
 
     /// The graph lasts as long as the process. Its template does not, as in PyTorch.
-    CUgraphExec captured(const std::function<void()>& launch,
-                         const std::function<void(CUgraph)>& inspect = {}) const {
+    TestGraph captured(const std::function<void()>& launch,
+                       const std::function<void(CUgraph)>& inspect = {}) {
         CUgraph graph = nullptr;
         CUgraphExec executable = nullptr;
         check_cuda(SMSCOPE_SYMBOL(library_, cuStreamBeginCapture)(stream_, CU_STREAM_CAPTURE_MODE_GLOBAL),
                    testing);
+        const std::int64_t launched_before = report_.launches;
         launch();
+        const std::int64_t kernels = report_.launches - launched_before;
+        report_.launches = launched_before;
         check_cuda(SMSCOPE_SYMBOL(library_, cuStreamEndCapture)(stream_, &graph), testing);
         if (inspect) {
             inspect(graph);
         }
         check_cuda(SMSCOPE_SYMBOL(library_, cuGraphInstantiateWithFlags)(&executable, graph, 0), testing);
         check_cuda(SMSCOPE_SYMBOL(library_, cuGraphDestroy)(graph), testing);
-        return executable;
+        return {.executable = executable, .kernels = kernels};
     }
 
     void read_parameters(CUgraph graph, size_t node_count) const {
@@ -75,8 +89,9 @@ private:
         }
     }
 
-    void replay(CUgraphExec graph) const {
-        check_cuda(SMSCOPE_SYMBOL(library_, cuGraphLaunch)(graph, stream_), testing);
+    void replay(const TestGraph& graph) {
+        check_cuda(SMSCOPE_SYMBOL(library_, cuGraphLaunch)(graph.executable, stream_), testing);
+        report_.launches += graph.kernels;
     }
 
     void add_checksum(CUdeviceptr address, size_t size) {
@@ -104,13 +119,12 @@ private:
         const DeviceBuffer out(size_t{2'000} * 256 * 16);
         out.zero();
         const auto launch = [&](Dim3 grid, Dim3 block, unsigned seed) {
-            mix.launch({.grid = grid, .block = block, .args = {bytes_of(out.address()), bytes_of(seed)}},
-                       stream_);
+            issue(mix, {.grid = grid, .block = block, .args = {bytes_of(out.address()), bytes_of(seed)}});
         };
         launch({2'000}, {256}, 1);
         launch({40, 30}, {10, 7}, 2);
         launch({10, 20, 5}, {8, 5, 3}, 3);
-        CUgraphExec graph = captured([&] {
+        const TestGraph graph = captured([&] {
             launch({500}, {96}, 4);
             launch({7, 5, 3}, {4, 4, 4}, 5);
         });
@@ -118,6 +132,19 @@ private:
         replay(graph);
         add_checksum(out.address(), out.bytes());
         add_checksum(mix.variable("smscope_test_blocks_run"), sizeof(unsigned));
+    }
+
+    void check_borrowing() {
+        constexpr std::uint32_t blocks = 500;
+        constexpr std::uint32_t threads = 96;
+        constexpr size_t bytes_for_a_thread = 80 * sizeof(unsigned);
+        const Kernel borrowing = kernel_named("smscope_test_borrowing");
+        const DeviceBuffer out(bytes_for_a_thread * blocks * threads);
+        out.zero();
+        for (int round = 0; round < 2; ++round) {
+            issue(borrowing, {.grid = {blocks}, .block = {threads}, .args = {bytes_of(out.address())}});
+        }
+        add_checksum(out.address(), out.bytes());
     }
 
     void check_constants() {
@@ -129,7 +156,7 @@ private:
             check_cuda(
                 cuda().cuMemcpyHtoD(scale.variable("smscope_test_factors"), factors.data(), sizeof factors),
                 testing);
-            scale.launch({.grid = {64}, .block = {128}, .args = {bytes_of(out.address())}}, stream_);
+            issue(scale, {.grid = {64}, .block = {128}, .args = {bytes_of(out.address())}});
         }
         add_checksum(out.address(), out.bytes());
     }
@@ -141,17 +168,16 @@ private:
         const Kernel looping = kernel_named(entry);
         const DeviceBuffer out(most_bytes_for_a_thread * blocks * threads);
         out.zero();
-        looping.launch({.grid = {blocks},
+        issue(looping, {.grid = {blocks},
                         .block = {threads},
-                        .args = {bytes_of(out.address()), bytes_of(most_test_turns)}},
-                       stream_);
+                        .args = {bytes_of(out.address()), bytes_of(most_test_turns)}});
         add_checksum(out.address(), out.bytes());
     }
 
     void run_beside_probe() {
         const Kernel timer = kernel_named("smscope_test_timer_step");
         const DeviceBuffer step(sizeof(std::int64_t));
-        timer.launch({.args = {bytes_of(step.address())}}, stream_);
+        issue(timer, {.args = {bytes_of(step.address())}});
         report_.timer_step_ns = step.first<std::int64_t>();
 
         const Kernel uneven = kernel_named(probed_test_kernel, ProbeStyle{});
@@ -161,8 +187,7 @@ private:
         const DeviceBuffer on_gpu(records.size() * sizeof(ProbeRecord));
         on_gpu.zero();
         const auto start = std::chrono::steady_clock::now();
-        uneven.launch({.grid = *launches[0].grid, .block = {128}, .args = {bytes_of(on_gpu.address())}},
-                      stream_);
+        issue(uneven, {.grid = *launches[0].grid, .block = {128}, .args = {bytes_of(on_gpu.address())}});
         on_gpu.download(records.data(), on_gpu.bytes());
         const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - start;
         decode_records(records, {report_.timer_step_ns, device_.clock_mhz, took.count()}, false, launches);
@@ -182,12 +207,12 @@ private:
                               .args = {bytes_of(values.address()), bytes_of(values.address())}};
         const auto launch_all = [&] {
             for (int launch = 0; launch < launches; ++launch) {
-                add_one.launch(call, stream_);
+                issue(add_one, call);
             }
         };
         report_.launch_ns = least_ns(20, launch_all) / launches;
         // Nodes whose parameters were read get their twins late, which is the costlier way.
-        CUgraphExec graph = captured(launch_all, [&](CUgraph made) { read_parameters(made, launches); });
+        const TestGraph graph = captured(launch_all, [&](CUgraph made) { read_parameters(made, launches); });
         const auto run_graph = [&] {
             replay(graph);
             wait();
@@ -206,7 +231,7 @@ private:
             .grid = {blocks}, .block = {threads}, .args = {bytes_of(in.address()), bytes_of(out.address())}};
         const auto run_all = [&] {
             for (int launch = 0; launch < launches; ++launch) {
-                add_one.launch(call, stream_);
+                issue(add_one, call);
             }
             wait();
         };

@@ -15,6 +15,7 @@ execute_process(COMMAND ${SMSCOPE_NVCC} --list-gpu-code OUTPUT_VARIABLE known)
 set(compile ${SMSCOPE_NVCC} -std=c++17 -allow-unsupported-compiler -cubin -lineinfo -I${PROJECT_SOURCE_DIR})
 set(kernels ${CMAKE_CURRENT_SOURCE_DIR}/kernels)
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${kernels}/*)
+set(self_test_kernels ${PROJECT_SOURCE_DIR}/gpu/cuda/self_test/kernels.cu)
 set(architectures)
 set(cubins)
 foreach(sm 75 80 89 90a 100a 120)
@@ -30,6 +31,14 @@ foreach(sm 75 80 89 90a 100a 120)
     COMMAND ${compile} -arch=sm_${sm} -dc -o unlinked.${sm}.cubin ${kernels}/linked.cu
     COMMAND ${SMSCOPE_NVCC} -arch=sm_${sm} -dlink -cubin --cudadevrt=none -o linked.${sm}.cubin unlinked.${sm}.cubin
     DEPENDS ${kernel_sources} ${PROJECT_SOURCE_DIR}/gpu/include/smscope/probe.cuh
+    VERBATIM)
+
+  # By way of the oldest PTX, as the driver gets them.
+  list(APPEND cubins self_test.${sm}.cubin)
+  add_custom_command(
+    OUTPUT self_test.${sm}.cubin
+    COMMAND ${compile} -arch=compute_75 -code=sm_${number} -o self_test.${sm}.cubin ${self_test_kernels}
+    DEPENDS ${self_test_kernels}
     VERBATIM)
 endforeach()
 add_custom_target(twin_test_cubins DEPENDS ${cubins})

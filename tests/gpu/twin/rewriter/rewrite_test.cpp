@@ -155,6 +155,15 @@ TEST_P(TwinRewriter, StampsOnlyOutermostLoopsAndNamesTheirLines) {
     EXPECT_EQ(waiting.layout({1, 1, 1}, {32, 1, 1}).bytes(), 16);
 }
 
+TEST_P(TwinRewriter, TheSelfTestHasAKernelThatBorrowsRegistersAndOneThatGainsThem) {
+    const TestCubin cubin("self_test", GetParam());
+    const Twin borrowing = cubin.twin("smscope_test_borrowing", finding_variables());
+    EXPECT_EQ(borrowing.original_registers, 72);
+    EXPECT_EQ(borrowing.registers, 72);
+    const Twin gaining = cubin.twin("smscope_test_add_one", finding_variables());
+    EXPECT_GT(gaining.registers, gaining.original_registers);
+}
+
 TEST_P(TwinRewriter, LeavesOutLoopsWhenItCannotSaveWhatItBorrows) {
     Bytes image = TestCubin("varied", GetParam()).bytes();
     const std::uint64_t first = text_of(Module(image), "tiles_crowded").header.sh_offset;
