@@ -58,13 +58,14 @@ int run_agent(const std::vector<std::string>& args) {
     return asked_for_help ? 0 : 2;
 }
 
-void complain(std::string_view message) {
-    std::fprintf(stderr, "smscope-agent: %s\n", smscope::printable_lines(message).c_str());
-}
-
 } // namespace
 
 int main(int argc, char** argv) {
+    // `smscope record` hands over to the agent's, which so speaks under that name.
+    const char* name = argc > 1 && std::string_view(argv[1]) == "record" ? "smscope" : "smscope-agent";
+    const auto complain = [&](std::string_view message) {
+        std::fprintf(stderr, "%s: %s\n", name, smscope::printable_lines(message).c_str());
+    };
     try {
         return run_agent({argv + 1, argv + argc});
     } catch (const smscope::Error& error) {

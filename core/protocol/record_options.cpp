@@ -104,8 +104,8 @@ void add_program_variable(RecordOptions& options, GivenFlag given) {
 
 constexpr RecordFlagRow record_flag_table[] = {
     {{"--detail", "LEVEL",
-      "auto: every start, and every end where that is cheap (default); blocks: every start and end; starts: "
-      "ends may be inferred; kernels: kernel times and copies only; warps: each warp's start and end "
+      "auto (default) or starts: every block's start, and its end, which hooks only infer; blocks: every "
+      "start and end; kernels: kernel times and copies only; warps: each warp's start and end "
       "too; loops: warps, and each turn of a kernel's outermost loops"},
      [](RecordOptions& to, GivenFlag given) { to.detail = given.choice<RecordDetail>(detail_names); },
      flag_values<&RecordOptions::detail>},

@@ -1,6 +1,8 @@
 #include "gpu/record/program.h"
 
 #include "core/base/error.h"
+#include "core/base/text.h"
+#include "gpu/system/owned_descriptor.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -19,24 +21,6 @@
 
 namespace smscope {
 namespace {
-
-class OwnedDescriptor {
-public:
-    OwnedDescriptor() = default;
-    ~OwnedDescriptor() { reset(); }
-    OwnedDescriptor(const OwnedDescriptor&) = delete;
-    OwnedDescriptor& operator=(const OwnedDescriptor&) = delete;
-
-    [[nodiscard]] int get() const { return descriptor_; }
-    void reset(int descriptor = -1) {
-        if (const int old = std::exchange(descriptor_, descriptor); old >= 0) {
-            close(old);
-        }
-    }
-
-private:
-    int descriptor_ = -1;
-};
 
 std::vector<std::string> environment_for(const ProgramSpec& spec) {
     std::vector<std::string> variables;
@@ -61,12 +45,33 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
     return pointers;
 }
 
+/// posix_spawnp searches the agent's own PATH, so one that is given for the program is searched here.
+std::string file_to_run(const ProgramSpec& spec) {
+    const std::string& name = spec.command.front();
+    const auto path = std::find_if(spec.environment.rbegin(), spec.environment.rend(),
+                                   [](const std::string& setting) { return setting.starts_with("PATH="); });
+    if (path == spec.environment.rend() || name.find('/') != std::string::npos) {
+        return name;
+    }
+    for (const std::string_view folder : split(std::string_view(*path).substr(std::strlen("PATH=")), ':')) {
+        // The program is started once it is in its folder, which is also where a relative entry begins.
+        const std::filesystem::path file = std::filesystem::path(folder.empty() ? "." : folder) / name;
+        const std::filesystem::path from_here = spec.directory / file;
+        if (std::error_code missing;
+            std::filesystem::is_regular_file(from_here, missing) && access(from_here.c_str(), X_OK) == 0) {
+            return file;
+        }
+    }
+    fail(ErrorKind::io, "Could not run '{}': it is in no folder of {}.", name, *path);
+}
+
 /// A negative stream is inherited.
 pid_t start_program(const ProgramSpec& spec, const std::array<int, 3>& streams, bool own_session) {
     if (std::error_code ignored;
         !spec.directory.empty() && !std::filesystem::is_directory(spec.directory, ignored)) {
         fail(ErrorKind::io, "There is no folder '{}' to run the program in.", spec.directory);
     }
+    const std::string file = file_to_run(spec);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int stream = 0; stream < 3; ++stream) {
@@ -94,8 +99,8 @@ pid_t start_program(const ProgramSpec& spec, const std::array<int, 3>& streams, 
     std::vector<std::string> command = spec.command;
     std::vector<std::string> environment = environment_for(spec);
     pid_t pid = 0;
-    const int error = posix_spawnp(&pid, command.front().c_str(), &actions, &attributes,
-                                   c_strings(command).data(), c_strings(environment).data());
+    const int error = posix_spawnp(&pid, file.c_str(), &actions, &attributes, c_strings(command).data(),
+                                   c_strings(environment).data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) {
@@ -207,8 +212,7 @@ private:
 } // namespace
 
 ProgramEnd run_on_terminal(const ProgramSpec& spec, bool quiet) {
-    OwnedDescriptor nowhere;
-    nowhere.reset(quiet ? open("/dev/null", O_RDWR | O_CLOEXEC) : -1);
+    const OwnedDescriptor nowhere(quiet ? open("/dev/null", O_RDWR | O_CLOEXEC) : -1);
     const SignalsForProgram signals;
     const pid_t pid = start_program(spec, {nowhere.get(), nowhere.get(), nowhere.get()}, false);
     program_on_terminal = pid;
