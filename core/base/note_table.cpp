@@ -204,11 +204,19 @@ constexpr NoteKind all_note_kinds[] = {
      "{0:count} of the launches ran untouched, without a twin. Each says why."},
     {CODE(time_is_a_bound), info,
      "Its time runs from the work before it to the work after it, and so is some microseconds too long."},
+    {CODE(start_is_a_guess), warning,
+     "A marker before it would have held this dependent launch back, so its start is a guess: when it was issued, "
+     "or when its stream's last recorded launch ended. Its time may be too long or too short."},
+    {CODE(launch_unfinished), warning,
+     "It was not seen to end before its process left, so its blocks may have run longer than shown."},
+    {CODE(context_never_idle), warning,
+     "A context's first launches, or its first graphs, were not recorded or counted: the recorder starts only once "
+     "the GPU is idle and no stream is being captured."},
     {CODE(blocks_cancelled), info,
      "{0:count block} never started: cluster launch control gave their work to running blocks."},
     {CODE(recorder_cost), info,
-     "On this GPU, recording costs each launch about {0:ns} on the host and {1:ns} on the GPU, and each block "
-     "up to {2:.2f} ns more."},
+     "On this GPU, recording costs each launch at least {0:ns} on the host and about {1:ns} on the GPU, and "
+     "each block up to {2:.2f} ns more."},
     {CODE(stubs_may_distort), warning,
      "Probably distorted: its blocks are so short that up to {0:ns} of its time may be the recorder's."},
     {CODE(probably_distorted), warning,

@@ -39,7 +39,7 @@ std::vector<LaunchTrace> launches_of(const ProcessLog& log, spool::Method method
         const std::vector<char> did_not_run =
             load_launch_blocks(log, method, vendor, launches, devices, progress);
         if (method == spool::Method::twins) {
-            time_untouched_launches(log, launches);
+            time_untouched_launches(log, gpus, launches);
         }
         std::erase_if(launches, [&, first = launches.data()](const LaunchTrace& launch) {
             return did_not_run[&launch - first] != 0;

@@ -5,42 +5,16 @@
 #include "core/occupancy/smem_config.h"
 #include "gpu/record/inferred_ends.h"
 #include "gpu/record/launch_ends.h"
+#include "gpu/system/owned_descriptor.h"
+#include "gpu/system/parallel.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <thread>
 
 namespace smscope {
 namespace {
-
-/// Calls `work` with each index below `count`, on several threads; only this one reports progress.
-void for_each_index(size_t count, std::string_view stage, const Progress& progress,
-                    const std::function<void(size_t)>& work) {
-    std::atomic<size_t> next = 0;
-    const auto run = [&](const Progress& reporter) {
-        try {
-            for (size_t index = next++; index < count; index = next++) {
-                reporter.step(double(index) / double(count), stage);
-                work(index);
-            }
-        } catch (...) {
-            next = count;
-            throw;
-        }
-    };
-    std::vector<std::future<void>> helpers;
-    while (helpers.size() + 1 < std::min<size_t>({std::thread::hardware_concurrency(), 16, count})) {
-        helpers.push_back(std::async(std::launch::async, run, Progress{}));
-    }
-    run(progress);
-    for (auto& helper : helpers) {
-        helper.get();
-    }
-}
 
 /// The GPU's first reading since the launch was issued, or else its last; null if it has none.
 const spool::Clock* clock_near(const ProcessLog& log, const spool::Launch& launch) {
@@ -56,49 +30,41 @@ const spool::Clock* clock_near(const ProcessLog& log, const spool::Launch& launc
     return last != log.clocks.rend() ? &*last : nullptr;
 }
 
-/// A process's .blocks file. Thread-safe.
-class RecordsFile {
-public:
-    explicit RecordsFile(const std::filesystem::path& path)
-        : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {}
-    ~RecordsFile() { close(file_); }
-    RecordsFile(const RecordsFile&) = delete;
-    RecordsFile& operator=(const RecordsFile&) = delete;
-
-    /// Shorter than asked for where the file is.
-    [[nodiscard]] std::string read(std::uint64_t offset, std::uint64_t size) const {
-        std::string bytes(size, '\0');
-        size_t done = 0;
-        while (done < size) {
-            const ssize_t count =
-                pread(file_, bytes.data() + done, size - done, static_cast<off_t>(offset + done));
-            if (count <= 0) {
-                break;
-            }
-            done += count;
+/// Shorter than asked for where the file is. Thread-safe.
+std::string read_records(const OwnedDescriptor& file, std::uint64_t offset, std::uint64_t size) {
+    std::string bytes(size, '\0');
+    size_t done = 0;
+    while (done < size) {
+        const ssize_t count =
+            pread(file.get(), bytes.data() + done, size - done, static_cast<off_t>(offset + done));
+        if (count <= 0) {
+            break;
         }
-        bytes.resize(done);
-        return bytes;
+        done += count;
     }
-
-private:
-    int file_;
-};
+    bytes.resize(done);
+    return bytes;
+}
 
 void set_time_from_blocks(LaunchTrace& launch) {
     launch.time = {std::ranges::min(launch.blocks, {}, &Block::start).start,
                    std::ranges::max(launch.blocks, {}, &Block::end).end};
 }
 
-void take_blocks(LaunchTrace& launch, DecodedBlocks decoded, const spool::Fetched& fetched) {
+void take_blocks(LaunchTrace& launch, DecodedBlocks decoded, const spool::Fetched& fetched,
+                 bool gpu_cancels_blocks) {
     launch.blocks = std::move(decoded.blocks);
     launch.detail = decoded.has_ends ? BlockDetail::complete : BlockDetail::ends_inferred;
-    launch.source = decoded.has_ends ? Source::measured : Source::estimated;
+    launch.source = decoded.has_ends && fetched.had_ended ? Source::measured : Source::estimated;
     set_time_from_blocks(launch);
-    const std::int64_t cancelled = fetched.had_ended ? decoded.unstarted : 0;
+    const std::int64_t cancelled = fetched.had_ended && gpu_cancels_blocks ? decoded.unstarted : 0;
     launch.dropped_blocks = launch.grid->count() - std::ssize(launch.blocks) - cancelled;
     if (cancelled > 0) {
         launch.notes.push_back({NoteCode::blocks_cancelled, {cancelled}});
+    }
+    if (!fetched.had_ended) {
+        // A block has an end as soon as any of its warps has left.
+        launch.notes.push_back({NoteCode::launch_unfinished});
     }
     decoded.give_inside_to(launch);
 }
@@ -142,7 +108,7 @@ void set_clock_rates(std::span<const LaunchTrace> launches, std::span<const doub
 std::vector<char> load_launch_blocks(const ProcessLog& log, spool::Method method,
                                      const RecordingVendor& vendor, std::span<LaunchTrace> launches,
                                      std::vector<Device>& devices, const Progress& progress) {
-    const RecordsFile file(log.blocks_file);
+    const OwnedDescriptor file(open(log.blocks_file.c_str(), O_RDONLY | O_CLOEXEC));
     std::vector<double> clock_mhz(launches.size());
     std::vector<char> did_not_run(launches.size());
     for_each_index(launches.size(), "Reading blocks", progress, [&](size_t at) {
@@ -152,7 +118,8 @@ std::vector<char> load_launch_blocks(const ProcessLog& log, spool::Method method
         if (fetched == nullptr || clock == nullptr || logged.records.depth == spool::Depth::none) {
             return;
         }
-        const std::string records = file.read(fetched->offset + logged.records.offset, logged.records.bytes);
+        const std::string records =
+            read_records(file, fetched->offset + logged.records.offset, logged.records.bytes);
         if (records.size() < logged.records.bytes) {
             return;
         }
@@ -165,7 +132,9 @@ std::vector<char> load_launch_blocks(const ProcessLog& log, spool::Method method
         did_not_run[at] =
             logged.in_graph && fetched->had_ended && decoded.unstarted == logged.grid.count() ? 1 : 0;
         if (!decoded.blocks.empty()) {
-            take_blocks(launches[at], std::move(decoded), *fetched);
+            const auto gpu = log.gpus.find(logged.gpu);
+            take_blocks(launches[at], std::move(decoded), *fetched,
+                        gpu != log.gpus.end() && vendor.can_cancel_blocks(gpu->second));
         }
     });
 

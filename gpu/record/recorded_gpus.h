@@ -27,6 +27,10 @@ public:
 
     [[nodiscard]] const std::vector<Device>& devices() const { return devices_; }
     [[nodiscard]] std::optional<int> index_of(const ProcessLog& log, std::int32_t ordinal) const;
+    /// What to add to a time near `gpu_ns` on that device.
+    [[nodiscard]] std::int64_t offset_to_host(int device, std::int64_t gpu_ns) const {
+        return clocks_[device].offset_at(gpu_ns);
+    }
     void move_to_host_time(LaunchTrace& launch) const;
 
 private:

@@ -40,7 +40,8 @@ Bounds bounds_in_graph(std::span<const LaunchTrace> launches, size_t at, const s
 
 } // namespace
 
-void time_untouched_launches(const ProcessLog& log, std::span<LaunchTrace> launches) {
+void time_untouched_launches(const ProcessLog& log, const RecordedGpus& gpus,
+                             std::span<LaunchTrace> launches) {
     std::map<std::int64_t, Ticks> stream_ends;
     for (size_t at = 0; at < launches.size(); ++at) {
         const spool::Launch& logged = log.launches[at];
@@ -60,16 +61,19 @@ void time_untouched_launches(const ProcessLog& log, std::span<LaunchTrace> launc
         if (const spool::Fetched* fetched = log.fetched_for(logged)) {
             bounds = {if_marked(fetched->start_marker_ns), if_marked(fetched->end_marker_ns)};
         }
+        NoteCode caveat = NoteCode::time_is_a_bound;
         if (logged.in_graph) {
             bounds = bounds_in_graph(launches, at, logged.place, bounds);
-        } else if (!bounds.start) {
+        } else if (!bounds.start && bounds.end && launch.issued) {
             // A dependent launch has no marker before it, which would have held it back.
-            bounds.start = if_marked(stream_ends[logged.stream.id]);
+            const Ticks issued = *launch.issued - gpus.offset_to_host(launch.device, *bounds.end);
+            bounds.start = std::max(issued, stream_ends[logged.stream.id]);
+            caveat = NoteCode::start_is_a_guess;
         }
         if (bounds.start && bounds.end) {
             launch.time = {std::min(*bounds.start, *bounds.end - 1), *bounds.end};
             launch.detail = BlockDetail::on_demand;
-            launch.notes.push_back({NoteCode::time_is_a_bound});
+            launch.notes.push_back({caveat});
         }
         stream_ends[logged.stream.id] = launch.time.end;
     }

@@ -2,6 +2,7 @@
 
 #include "core/trace/trace.h"
 #include "gpu/record/process_log.h"
+#include "gpu/record/recorded_gpus.h"
 
 #include <span>
 
@@ -10,6 +11,7 @@ namespace smscope {
 /// For spool::Method::twins: gives the launches that ran without a twin the reason, and their times in the
 /// GPU's clock, from markers or from a graph's other kernels. `launches` are parallel to the log's, and the
 /// others have their blocks. One that nothing bounds is left unrecorded.
-void time_untouched_launches(const ProcessLog& log, std::span<LaunchTrace> launches);
+void time_untouched_launches(const ProcessLog& log, const RecordedGpus& gpus,
+                             std::span<LaunchTrace> launches);
 
 } // namespace smscope

@@ -26,7 +26,7 @@ struct DecodedBlocks {
     /// In the GPU's time. Those without ends have their first warp's hardware slot as their `simd`.
     std::vector<Block> blocks;
     bool has_ends = false; ///< For every one of them.
-    /// Blocks that are known never to have started. In a launch that has ended, they were cancelled.
+    /// Blocks that are known never to have started.
     std::int64_t unstarted = 0;
     double clock_mhz = 0;
     Inside inside;           ///< In the GPU's time, and not sorted.
@@ -54,6 +54,9 @@ public:
     /// Reads one launch's records. `clock` is a recent reading from the same GPU. Thread-safe.
     [[nodiscard]] virtual DecodedBlocks decode(spool::Method method, const spool::Launch& launch,
                                                const LaunchBytes& bytes, const spool::Clock& clock) const = 0;
+
+    /// Whether a launch on this GPU can end with blocks that never started. Elsewhere such blocks were lost.
+    [[nodiscard]] virtual bool can_cancel_blocks(const spool::Gpu& gpu) const = 0;
 
     /// A note for a launch that recording has probably slowed.
     [[nodiscard]] virtual std::optional<Note> distortion_of(const LaunchTrace& launch,

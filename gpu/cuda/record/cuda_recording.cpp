@@ -112,6 +112,11 @@ DecodedBlocks CudaRecording::decode(spool::Method method, const spool::Launch& l
     return decode_hook_records({bytes.records, launch.records.bytes_each}, clock);
 }
 
+bool CudaRecording::can_cancel_blocks(const spool::Gpu& gpu) const {
+    // Cluster launch control came with sm_100, the first architecture with three digits.
+    return std::string_view(gpu.architecture.data()).size() >= std::string_view("sm_100").size();
+}
+
 std::optional<Note> CudaRecording::distortion_of(const LaunchTrace& launch,
                                                  const Injection& injection) const {
     if (launch.detail == BlockDetail::unrecorded) {

@@ -12,6 +12,7 @@ public:
                                  const Progress& progress) const override;
     [[nodiscard]] DecodedBlocks decode(spool::Method method, const spool::Launch& launch,
                                        const LaunchBytes& bytes, const spool::Clock& clock) const override;
+    [[nodiscard]] bool can_cancel_blocks(const spool::Gpu& gpu) const override;
     [[nodiscard]] std::optional<Note> distortion_of(const LaunchTrace& launch,
                                                     const Injection& injection) const override;
 };

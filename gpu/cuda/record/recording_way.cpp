@@ -40,6 +40,8 @@ std::string put_to_test(RecordingWay& way, const std::vector<VisibleGpu>& gpus,
                         const RecordingMachine& machine) {
     RecorderCost highest;
     for (const VisibleGpu& gpu : gpus) {
+        // Twins run only on the GPUs in this list, and the test needs them to. A way that fails it has no
+        // twins run.
         way.tested_gpus.push_back(gpu.name);
         const SelfTestResult result = machine.self_test(gpu, way);
         if (!result.problem.empty()) {
@@ -101,6 +103,9 @@ RecordingWay way_with_kernel_times(const RecordingMachine& machine) {
 
 RecordingWay way_without_twins(const RecordOptions& options, const std::vector<VisibleGpu>& gpus,
                                const RecordingMachine& machine) {
+    if (options.copies && !options.recorder && gpus.empty()) {
+        fail(ErrorKind::no_gpu, "--copies needs twins, and no GPU was found to test them on.");
+    }
     if (options.copies) {
         fail(ErrorKind::usage, "--copies needs CUPTI, which cannot run beside the hooks. Add --recorder twin "
                                "or --detail kernels.");

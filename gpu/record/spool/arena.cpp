@@ -6,6 +6,18 @@
 
 namespace smscope::spool {
 
+std::vector<Region> with_neighbours_joined(std::span<const Region> regions) {
+    std::vector<Region> runs;
+    for (const Region region : regions) {
+        if (!runs.empty() && runs.back().end() == region.offset) {
+            runs.back().bytes += region.bytes;
+        } else {
+            runs.push_back(region);
+        }
+    }
+    return runs;
+}
+
 Arena::Arena(std::uint64_t bytes) : bytes_(round_down<std::uint64_t>(bytes, region_alignment)) {
     if (bytes_ > 0) {
         free_[0] = bytes_;

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
+#include <vector>
 
 namespace smscope::spool {
 
@@ -15,6 +17,9 @@ struct Region {
     [[nodiscard]] std::uint64_t end() const { return offset + bytes; }
     bool operator==(const Region&) const = default;
 };
+
+/// Each of the results can be copied at once. `regions` are in order of offset.
+std::vector<Region> with_neighbours_joined(std::span<const Region> regions);
 
 /// Shares out the GPU buffer. Regions come back in any order, so one long kernel holds up no others.
 /// Successive regions are neighbours where possible, and can be fetched with one copy.

@@ -127,7 +127,7 @@ struct GraphPlace {
     static constexpr std::int32_t not_logged = INT32_MAX;
 
     std::int32_t branch = 0;
-    /// A kernel that it waits for, and one that waits for it, as distances in the replay's list of launches.
+    /// The kernels that it directly follows and precedes, as distances in the replay's list of launches.
     std::int32_t previous = not_logged;
     std::int32_t next = not_logged;
 };

@@ -29,8 +29,7 @@ int main() { smscope::Probe probe(k); k<<<1, 1>>>(nullptr, 0); probe.save("k.csv
 
 class RunOnFakeGpu : public testing::Test {
 protected:
-    /// Naming one of the fake's functions keeps it among the libraries that this program loads.
-    RunOnFakeGpu() { fake::conditions(); }
+    RunOnFakeGpu() { fake::conditions().is_agents_driver = true; }
 
     Trace run(const std::string& launches, const RunOptions& options = {}) {
         const Scenario scenario = scenario_with(launches);

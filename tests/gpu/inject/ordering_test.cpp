@@ -70,7 +70,7 @@ GraphVertex kernel_after(std::vector<size_t> predecessors) {
     return {.is_kernel = true, .predecessors = std::move(predecessors)};
 }
 
-TEST(KernelOrder, UsesAJoinedBranchAgainAndLooksThroughOtherNodes) {
+TEST(KernelOrder, UsesAJoinedBranchAgain) {
     const std::vector<GraphVertex> diamonds{kernel_after({}),         kernel_after({0}), kernel_after({0}),
                                             {.predecessors = {1, 2}}, kernel_after({3}), kernel_after({3}),
                                             kernel_after({4, 5})};
@@ -80,10 +80,34 @@ TEST(KernelOrder, UsesAJoinedBranchAgainAndLooksThroughOtherNodes) {
         branches.push_back(kernel.branch);
     }
     EXPECT_THAT(branches, ElementsAre(0, 0, 1, 0, 1, 0));
-    EXPECT_EQ(kernels.at(2).next, 3U);
-    EXPECT_EQ(kernels.at(4).previous, 2U);
-    EXPECT_FALSE(kernels.front().previous);
-    EXPECT_FALSE(kernels.back().next);
+}
+
+TEST(KernelOrder, NamesAsNeighboursOnlyWhatAKernelDirectlyFollowsOrPrecedes) {
+    constexpr Neighbour edge{.is_graph_edge = true};
+    constexpr Neighbour nothing;
+    const auto neighbours_in = [](const std::vector<GraphVertex>& vertices) {
+        std::vector<std::pair<Neighbour, Neighbour>> pairs;
+        for (const OrderedKernel& kernel : order_kernels(vertices)) {
+            pairs.emplace_back(kernel.previous, kernel.next);
+        }
+        return pairs;
+    };
+    using testing::Pair;
+    const GraphVertex empty{.predecessors = {0}, .takes_no_time = true};
+    EXPECT_THAT(neighbours_in({kernel_after({}), empty, kernel_after({1})}),
+                ElementsAre(Pair(edge, Neighbour{1}), Pair(Neighbour{0}, edge)));
+
+    const auto apart = ElementsAre(Pair(edge, nothing), Pair(nothing, edge));
+    const GraphVertex copy{.predecessors = {0}};
+    EXPECT_THAT(neighbours_in({kernel_after({}), copy, kernel_after({1})}), apart);
+    const GraphVertex dependent{.is_kernel = true, .predecessors = {0}, .may_start_early = true};
+    EXPECT_THAT(neighbours_in({kernel_after({}), dependent}), apart);
+
+    EXPECT_THAT(neighbours_in({kernel_after({}), kernel_after({}), kernel_after({0, 1})}),
+                ElementsAre(Pair(edge, nothing), Pair(edge, nothing), Pair(nothing, edge)));
+    EXPECT_THAT(
+        neighbours_in({kernel_after({}), kernel_after({0}), kernel_after({0})}),
+        ElementsAre(Pair(edge, Neighbour{1}), Pair(Neighbour{0}, nothing), Pair(Neighbour{0}, nothing)));
 }
 
 TEST(KernelOrder, NeverPutsKernelsThatCouldRunSideBySideOnOneBranch) {

@@ -69,6 +69,11 @@ TEST_F(RecordingWays, WarpsAndLoopsTakeTwinsOnAnyGpuOrStop) {
     EXPECT_THAT(refusal({.detail = RecordDetail::loops}), mentions("It broke."));
 }
 
+TEST_F(RecordingWays, WithNoGpuCopiesAreRefusedForThatReason) {
+    gpus = {};
+    EXPECT_THAT(refusal({.copies = true}), mentions("no GPU was found"));
+}
+
 TEST_F(RecordingWays, NoTwinRunsIfTheSelfTestFails) {
     fails = [](const RecordingWay& way) { return way.method == Method::twins; };
     EXPECT_EQ(choose().method, Method::hooks);
@@ -121,6 +126,16 @@ TEST(SelfTest, PassesOnlyIfResultsAreUnchangedAndEveryBlockAgreesWithTheProbe) {
     launch.blocks.pop_back();
     EXPECT_THAT(judge_self_test(untouched, recorded, trace).problem, mentions("not recorded"));
     EXPECT_THAT(judge_self_test(untouched, recorded, {}).problem, mentions("not seen"));
+}
+
+TEST(SelfTest, FailsIfLaunchesAreMissingFromTheTrace) {
+    SelfTestReport report{.checksums = {1}, .probed_blocks = {{0, 0, 100}}, .launches = 1};
+    Trace trace;
+    trace.launches.push_back(
+        {.name = probed_test_kernel, .recorder = Recorder::twin, .grid = Dim3{1}, .blocks = {{0, 100}}});
+    EXPECT_EQ(judge_self_test(report, report, trace).problem, "");
+    report.launches = 5;
+    EXPECT_THAT(judge_self_test(report, report, trace).problem, mentions("4 of its 5 launches"));
 }
 
 TEST(SelfTest, InsideBlocksItNeedsEveryWarpAndTheTurnsThatTheKernelMade) {

@@ -47,7 +47,23 @@ TEST_F(TwinAssembly, MeasuresBothEndsAndSaysWhatTheLaunchWasAllowed) {
     EXPECT_EQ(made.sms_available, 16);
 }
 
-TEST_F(TwinAssembly, CountsBlocksThatNeverStartedAsLostOnlyIfTheLaunchHadNotEnded) {
+TEST_F(TwinAssembly, BlocksThatNeverStartedAreLostOnAGpuThatCannotCancelThem) {
+    run_twin(process.issue("faulty", 3, 0), {{3'200, 9'600}, {}, {}});
+    const Trace trace = assemble_twins();
+    EXPECT_EQ(trace.launches.at(0).dropped_blocks, 2);
+    EXPECT_THAT(sentences(trace.notes), ElementsAre(mentions("Dropped: 2 blocks")));
+}
+
+TEST_F(TwinAssembly, ALaunchThatOutlivedItsProcessIsNotCalledMeasured) {
+    run_twin(process.issue("persistent", 1, 0), {{3'200, 9'600}}, false);
+    const LaunchTrace launch = assemble_twins().launches.at(0);
+    EXPECT_EQ(launch.source, Source::estimated);
+    EXPECT_THAT(sentences(launch.notes), ElementsAre(mentions("not seen to end")));
+}
+
+TEST_F(TwinAssembly, OnBlackwellBlocksThatNeverStartedAreLostOnlyIfTheLaunchHadNotEnded) {
+    process.writer.write(spool::Gpu{.ordinal = 0, .sm_count = 148, .architecture = {"sm_100"}},
+                         "NVIDIA B200");
     run_twin(process.issue("cancelling", 3, 0), {{3'200, 9'600}, {}, {}});
     run_twin(process.issue("cut_short", 3, 1), {{12'800, 16'000}, {12'800}, {}}, false);
     const Trace trace = assemble_twins();
@@ -87,6 +103,17 @@ TEST_F(TwinAssembly, GivesAKernelWithoutATwinItsTimeAndTheReason) {
     EXPECT_EQ(trace.launches[0].source, Source::estimated);
     EXPECT_THAT(sentences(trace.launches[0].notes), Contains(mentions("untouched", "It is odd.")));
     EXPECT_THAT(sentences(trace.notes), ElementsAre(mentions("2 of the launches ran untouched")));
+}
+
+TEST_F(TwinAssembly, AnUntouchedDependentLaunchStartsNoEarlierThanItWasIssued) {
+    constexpr Ticks second = 1'000'000'000;
+    run_twin(process.issue("long_before", 1, 0), {{3'200, 9'600}});
+    const spool::Launch dependent = untouched(process.issue("dependent", 5, second));
+    process.writer.write(dependent);
+    process.fetch({.claim = dependent.claim, .end_marker_ns = second + 20'000});
+    const LaunchTrace launch = assemble_twins().launches.at(1);
+    EXPECT_EQ(launch.time.length(), 20'000);
+    EXPECT_THAT(sentences(launch.notes), Contains(mentions("its start is a guess")));
 }
 
 TEST_F(TwinAssembly, KeepsEveryReplayOnItsBranchesAndLeavesOutNodesThatDidNotRun) {

@@ -3,6 +3,7 @@
 #include <cuda.h>
 #include <cupti.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -46,9 +47,12 @@ struct ModuleNews {
 class Listener {
 public:
     using Handler = void (*)(const DriverCall&);
-    /// Numbers from here up belong to functions that are newer than the headers we were built with.
-    static constexpr unsigned first_unknown_id = SMSCOPE_CALL(SIZE);
-    static constexpr unsigned id_limit = first_unknown_id + 512;
+    /// How many functions CUDA 13.0 has. Raise it only once every later function that launches, captures, or
+    /// reads or changes a graph is handled.
+    static constexpr unsigned reviewed_ids = 807;
+    /// Functions from here up are newer than that, or than the headers we were built with.
+    static constexpr unsigned first_unknown_id = std::min<unsigned>(SMSCOPE_CALL(SIZE), reviewed_ids);
+    static constexpr unsigned id_limit = SMSCOPE_CALL(SIZE) + 512;
 
     /// For the program's calls.
     void on(std::initializer_list<unsigned> ids, Handler handler);

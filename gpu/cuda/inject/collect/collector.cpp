@@ -30,8 +30,17 @@ Collector::Collector(CUcontext context, CUdevice device, std::uint64_t reserved_
 }
 
 std::optional<spool::Region> Collector::take(std::uint64_t bytes) {
-    const Lock lock(mutex_);
-    return is_stopping_ ? std::nullopt : arena_.take(bytes);
+    Lock lock(mutex_);
+    if (is_stopping_) {
+        return std::nullopt;
+    }
+    const std::optional<spool::Region> region = arena_.take(bytes);
+    lock.unlock();
+    // A launch of no blocks is about to fail.
+    if (!region && bytes > 0) {
+        writer().note(NoteCode::buffer_full);
+    }
+    return region;
 }
 
 CUevent Collector::mark(const Batch& batch, CUstream stream) {
@@ -85,10 +94,10 @@ void Collector::hurry() {
     woken_.notify_one();
 }
 
-void Collector::flush(std::chrono::milliseconds patience) {
+void Collector::flush(Deadline deadline) {
     Lock lock(mutex_);
     hurry();
-    progressed_.wait_for(lock, patience, [&] { return has_stopped_ || collected_ == submitted_; });
+    progressed_.wait_until(lock, deadline, [&] { return has_stopped_ || collected_ == submitted_; });
 }
 
 void Collector::finish() {

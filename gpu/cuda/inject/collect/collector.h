@@ -11,14 +11,17 @@
 
 namespace smscope::inject {
 
+using Deadline = std::chrono::steady_clock::time_point;
+
 /// One context's GPU buffer, and the thread that empties it into the spool while the program runs.
 /// Its lock is never held while calling CUDA, so take() is safe inside any callback.
 class Collector {
 public:
-    /// Needs an InContext. The buffer's last `reserved_bytes` are not shared out. A collector is never
-    /// destroyed.
+    /// Needs an InContext, and the context to be idle. The buffer's last `reserved_bytes` are not shared out.
+    /// A collector is never destroyed.
     Collector(CUcontext context, CUdevice device, std::uint64_t reserved_bytes);
 
+    [[nodiscard]] CUcontext context() const { return context_; }
     [[nodiscard]] CUdevice device() const { return device_; }
     [[nodiscard]] bool has_fine_timer() const { return fetcher_.has_fine_timer(); }
     [[nodiscard]] CUdeviceptr address_of(spool::Region region) const {
@@ -26,7 +29,8 @@ public:
     }
     [[nodiscard]] CUdeviceptr reserved_address() const { return fetcher_.buffer() + shared_bytes_; }
 
-    /// The region is zero.
+    /// The region is zero. There is none once the collector has stopped, or if there is no room, which is
+    /// noted.
     std::optional<spool::Region> take(std::uint64_t bytes);
 
     /// Call this before the work goes into the stream, and submit() after.
@@ -39,7 +43,7 @@ public:
     /// draining; the GPU has work queued meanwhile.
     void submit(Batch batch);
 
-    void flush(std::chrono::milliseconds patience);
+    void flush(Deadline deadline);
     /// Fetches what is left, ended or not, and stops.
     void finish();
     /// Returns once the thread has made its last call to CUDA.

@@ -9,7 +9,8 @@ namespace smscope::inject {
 /// `reserved_bytes` of its buffer out of its arena.
 void watch_contexts(std::uint64_t reserved_bytes);
 
-/// Makes it on first use, which calls the driver. Null if that failed, and a note says why.
+/// Makes it on first use, which calls the driver. Null, and a note says why, if that failed or the
+/// context is not idle. In the latter case the next call tries again.
 Collector* collector_of(CUcontext context);
 
 } // namespace smscope::inject

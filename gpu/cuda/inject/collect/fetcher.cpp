@@ -70,19 +70,19 @@ void Fetcher::fetch_unfinished(std::span<const Batch> batches) {
 std::vector<spool::Region> Fetcher::fetch_all(std::vector<Wanted> wanted) {
     std::ranges::sort(wanted, {},
                       [](const Wanted& one) { return std::pair(one.region.offset, one.region.bytes); });
-    std::vector<spool::Region> runs;
-    for (auto first = wanted.begin(); first != wanted.end();) {
-        spool::Region run = first->region;
-        auto end = first + 1;
-        for (; end != wanted.end() && end->region.offset == run.end(); ++end) {
-            run.bytes += end->region.bytes;
-        }
+    std::vector<spool::Region> regions;
+    for (const Wanted& one : wanted) {
+        regions.push_back(one.region);
+    }
+    std::vector<spool::Region> runs = spool::with_neighbours_joined(regions);
+    auto first = wanted.begin();
+    for (const spool::Region run : runs) {
+        const auto end = std::find_if(first, wanted.end(),
+                                      [&](const Wanted& one) { return one.region.offset > run.end(); });
         fetch_run(run, {first, end});
-        if (run.bytes > 0) {
-            runs.push_back(run);
-        }
         first = end;
     }
+    std::erase_if(runs, [](spool::Region run) { return run.bytes == 0; });
     return runs;
 }
 

@@ -22,6 +22,7 @@ std::vector<CUgraphNode> nodes_of(CUgraph graph) {
 struct GraphEdges {
     std::vector<CUgraphNode> from;
     std::vector<CUgraphNode> to;
+    std::vector<CUgraphEdgeData> kinds;
 };
 
 GraphEdges edges_of(CUgraph graph, const std::vector<CUgraphNode>& nodes) {
@@ -30,14 +31,16 @@ GraphEdges edges_of(CUgraph graph, const std::vector<CUgraphNode>& nodes) {
     }
     if (driver().graph_edges == nullptr) {
         // The driver is too old to tell, so the nodes are taken for a chain.
-        return {.from = {nodes.begin(), nodes.end() - 1}, .to = {nodes.begin() + 1, nodes.end()}};
+        return {.from = {nodes.begin(), nodes.end() - 1},
+                .to = {nodes.begin() + 1, nodes.end()},
+                .kinds = std::vector<CUgraphEdgeData>(nodes.size() - 1)};
     }
     size_t count = 0;
     check(driver().graph_edges(graph, nullptr, nullptr, nullptr, &count), reading_graph);
-    GraphEdges edges{std::vector<CUgraphNode>(count), std::vector<CUgraphNode>(count)};
-    std::vector<CUgraphEdgeData> kinds(count);
+    GraphEdges edges{std::vector<CUgraphNode>(count), std::vector<CUgraphNode>(count),
+                     std::vector<CUgraphEdgeData>(count)};
     if (count > 0) {
-        check(driver().graph_edges(graph, edges.from.data(), edges.to.data(), kinds.data(), &count),
+        check(driver().graph_edges(graph, edges.from.data(), edges.to.data(), edges.kinds.data(), &count),
               reading_graph);
     }
     return edges;
@@ -71,7 +74,10 @@ private:
         CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
         check(driver().cuGraphNodeGetType(node, &type), reading_graph);
         contents_.nodes.insert(node);
-        const size_t vertex = add_vertex({.is_kernel = type == CU_GRAPH_NODE_TYPE_KERNEL});
+        const bool only_orders = type == CU_GRAPH_NODE_TYPE_EMPTY || type == CU_GRAPH_NODE_TYPE_GRAPH ||
+                                 type == CU_GRAPH_NODE_TYPE_EVENT_RECORD;
+        const size_t vertex =
+            add_vertex({.is_kernel = type == CU_GRAPH_NODE_TYPE_KERNEL, .takes_no_time = only_orders});
         if (type == CU_GRAPH_NODE_TYPE_KERNEL) {
             kernel_by_vertex_[vertex] = read_kernel_node(node);
             kernel_by_vertex_[vertex].enclosing = enclosing_;
@@ -83,7 +89,8 @@ private:
             enclosing_.push_back(node);
             std::vector<size_t> last_ones = add_nodes(child, vertex);
             enclosing_.pop_back();
-            return {.first = vertex, .last = add_vertex({.predecessors = std::move(last_ones)})};
+            return {.first = vertex,
+                    .last = add_vertex({.predecessors = std::move(last_ones), .takes_no_time = true})};
         }
         return {.first = vertex, .last = vertex};
     }
@@ -100,7 +107,10 @@ private:
         const GraphEdges edges = edges_of(graph, nodes);
         for (size_t edge = 0; edge < edges.from.size(); ++edge) {
             const size_t from = ends.at(edges.from[edge]).last;
-            vertices_[ends.at(edges.to[edge]).first].predecessors.push_back(from);
+            GraphVertex& to = vertices_[ends.at(edges.to[edge]).first];
+            to.predecessors.push_back(from);
+            to.may_start_early |= edges.kinds[edge].type != CU_GRAPH_DEPENDENCY_TYPE_DEFAULT ||
+                                  edges.kinds[edge].from_port != CU_GRAPH_KERNEL_NODE_PORT_DEFAULT;
             unawaited.erase(from);
         }
         for (const auto& [node, node_ends] : ends) {

@@ -69,6 +69,11 @@ std::vector<int> branches_of(std::span<const GraphVertex> vertices, const Vertex
     return branches;
 }
 
+/// At a join, which predecessor ends last is not known.
+bool directly_follows_one(const GraphVertex& vertex) {
+    return vertex.predecessors.size() == 1 && !vertex.may_start_early;
+}
+
 } // namespace
 
 std::vector<OrderedKernel> order_kernels(std::span<const GraphVertex> vertices) {
@@ -76,29 +81,35 @@ std::vector<OrderedKernel> order_kernels(std::span<const GraphVertex> vertices) 
     const std::vector<size_t> order = in_order_of_dependence(vertices, successors);
     const std::vector<int> branches = branches_of(vertices, successors, order);
 
+    // For each vertex: what it is to those beside it. One that takes no time passes its own neighbour on.
+    std::vector<Neighbour> seen_as(vertices.size());
     std::vector<OrderedKernel> kernels;
-    // For each vertex, itself if it is a kernel, and otherwise the kernel nearest to it.
-    std::vector<std::optional<size_t>> nearest(vertices.size());
     for (const size_t vertex : order) {
-        for (const size_t predecessor : vertices[vertex].predecessors) {
-            nearest[vertex] = std::max(nearest[vertex], nearest[predecessor]);
+        Neighbour previous{.is_graph_edge = vertices[vertex].predecessors.empty()};
+        if (directly_follows_one(vertices[vertex])) {
+            previous = seen_as[vertices[vertex].predecessors.front()];
         }
         if (vertices[vertex].is_kernel) {
-            kernels.push_back({.vertex = vertex, .branch = branches[vertex], .previous = nearest[vertex]});
-            nearest[vertex] = kernels.size() - 1;
+            seen_as[vertex] = {.kernel = kernels.size()};
+            kernels.push_back({.vertex = vertex, .branch = branches[vertex], .previous = previous});
+        } else if (vertices[vertex].takes_no_time) {
+            seen_as[vertex] = previous;
         }
     }
+
+    const bool has_one_end = std::ranges::count(successors, std::vector<size_t>()) == 1;
+    auto kernel = kernels.rbegin();
     for (const size_t vertex : std::views::reverse(order)) {
-        std::optional<size_t> next;
+        Neighbour next{.is_graph_edge = has_one_end && successors[vertex].empty()};
         for (const size_t successor : successors[vertex]) {
-            if (nearest[successor] && (!next || *nearest[successor] < *next)) {
-                next = nearest[successor];
+            if (next == Neighbour{} && directly_follows_one(vertices[successor])) {
+                next = seen_as[successor];
             }
         }
         if (vertices[vertex].is_kernel) {
-            kernels[*nearest[vertex]].next = next;
-        } else {
-            nearest[vertex] = next;
+            (kernel++)->next = next;
+        } else if (vertices[vertex].takes_no_time) {
+            seen_as[vertex] = next;
         }
     }
     return kernels;

@@ -88,9 +88,6 @@ std::uint64_t HookedCall::claim_records(spool::Launch& entry, const Sanitizer_La
     if (immortal<Selection>().admits_blocks(blocks)) {
         records.bytes = blocks * records.bytes_each;
         region = collector_->take(records.bytes);
-        if (!region) {
-            writer().note(NoteCode::buffer_full);
-        }
     }
     if (!region) {
         // Its first block's start and its marker still give its time.
@@ -167,6 +164,8 @@ void HookedCall::leave(bool has_succeeded) {
     if (has_succeeded) {
         if (table_) {
             table_->remember_size();
+            // Each node was announced within this call, which takes far longer than one launch's cost.
+            writer().write(spool::Pause{.start_ns = issued_ns_, .end_ns = spool::host_now_ns()});
         }
         ask_about_kernels();
         log();

@@ -37,6 +37,15 @@ void Cubins::remove(std::uint64_t id) {
     erase(id);
 }
 
+void Cubins::remove_all_in(CUcontext context) {
+    const std::lock_guard lock(mutex_);
+    for (auto next = entries_.begin(); next != entries_.end();) {
+        if (const auto& [id, entry] = *next++; entry.context == context) {
+            erase(id);
+        }
+    }
+}
+
 void Cubins::erase(std::uint64_t id) {
     if (const auto entry = entries_.extract(id)) {
         id_by_handle_.erase(entry.mapped().handle);

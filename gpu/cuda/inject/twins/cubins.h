@@ -35,6 +35,8 @@ public:
     void add(const ModuleNews& module);
     void identify(std::uint64_t id, CUmodule handle);
     void remove(std::uint64_t id);
+    /// In case their unloading goes unreported, since a later context may get the same handles.
+    void remove_all_in(CUcontext context);
 
     struct Found {
         std::shared_ptr<ModuleCode> code;

@@ -159,16 +159,20 @@ struct GraphLaunchUnderWay {
 void enter_graph_launch(const DriverCall& call, GraphLaunchUnderWay& launch) {
     const GraphLaunch request = graph_launch_in(call);
     launch.graph = immortal<GraphList>().find(request.graph);
-    if (!launch.graph || !runs_work(request.stream)) {
+    if (!runs_work(request.stream)) {
         return;
     }
     StreamFacts facts = facts_of(request.stream);
     facts.stream.sms = has_green_contexts ? 0 : facts.stream.sms;
-    launch.context = &launch.graph->context();
+    // A graph that is not recorded must still keep out of the way while a twin is loaded.
+    launch.context = launch.graph ? &launch.graph->context() : twin_context_of(facts.context);
+    if (launch.context == nullptr) {
+        return;
+    }
     const std::lock_guard lock(launch.context->mutex);
-    if (facts.context == launch.context->handle) {
+    if (launch.graph && facts.context == launch.context->handle) {
         guarded([&] { launch.replay = launch.graph->before_launch(request.stream, facts.stream); });
-    } else {
+    } else if (launch.graph) {
         writer().note(NoteCode::graph_in_other_context);
     }
     launch.context->loader.launch_entered();

@@ -7,7 +7,7 @@
 namespace smscope::inject {
 
 TwinNode::TwinNode(TwinContext& context, const GraphKernel& kernel)
-    : enclosing(kernel.enclosing), order(kernel.order), context_(context), handle_(kernel.node),
+    : identity{.handle = kernel.node, .enclosing = kernel.enclosing}, order(kernel.order), context_(context),
       is_device_updatable_(kernel.is_device_updatable), shape_(kernel.shape) {
     take_parameters(kernel.parameters);
 }
@@ -18,6 +18,7 @@ void TwinNode::take_parameters(const CUDA_KERNEL_NODE_PARAMS& parameters) {
     slot_.reset();
     records_ = {};
     untouched_because_ = 0;
+    is_frozen_ = false;
 
     const LaunchShape given = shape_in(parameters);
     shape_.grid = given.grid;
@@ -50,7 +51,7 @@ std::int64_t TwinNode::blocks() const {
 
 void TwinNode::run_twin(const SetParameters& set, std::int64_t graph_nodes) {
     awaits_twin_ = false;
-    if (slot_ || is_frozen()) {
+    if (slot_ || is_frozen_) {
         return;
     }
     if (obstacle_ != nullptr || (kernel_->code && kernel_->code->is_unloaded)) {
@@ -77,7 +78,8 @@ void TwinNode::run_twin(const SetParameters& set, std::int64_t graph_nodes) {
     if (choice.twin->made.parameters != kernel_->parameters() ||
         !extended.extend(arguments_.for_function(nullptr), choice.twin->made, added)) {
         obstacle_ = untouched::arguments_unusual;
-    } else if (set(handle_, parameters_for(extended.for_function(choice.twin->function))) != CUDA_SUCCESS) {
+    } else if (set(identity.handle, parameters_for(extended.for_function(choice.twin->function))) !=
+               CUDA_SUCCESS) {
         obstacle_ = untouched::driver_refused;
     }
     if (obstacle_ != nullptr) {
@@ -88,9 +90,17 @@ void TwinNode::run_twin(const SetParameters& set, std::int64_t graph_nodes) {
     records_ = choice.twin->records_of(layout);
 }
 
+void TwinNode::load_twin(std::int64_t graph_nodes) {
+    if (slot_ || is_frozen_ || obstacle_ != nullptr || (kernel_->code && kernel_->code->is_unloaded)) {
+        return;
+    }
+    kernel_->refresh_attributes();
+    context_.loader.twin_for(*kernel_, shape_, context_.slots.room_for_one_of(graph_nodes), std::nullopt);
+}
+
 void TwinNode::run_original(const SetParameters& set) {
     awaits_twin_ = false;
-    if (slot_ && !is_frozen() && !kernel_->code->is_unloaded && set_original(set) == CUDA_SUCCESS) {
+    if (slot_ && !is_frozen_ && !kernel_->code->is_unloaded && set_original(set) == CUDA_SUCCESS) {
         slot_.reset();
         records_ = {};
         untouched_because_ = 0;
@@ -98,14 +108,14 @@ void TwinNode::run_original(const SetParameters& set) {
 }
 
 CUresult TwinNode::set_original(const SetParameters& set) {
-    return set(handle_, parameters_for(arguments_.for_function(kernel_->function)));
+    return set(identity.handle, parameters_for(arguments_.for_function(kernel_->function)));
 }
 
 void TwinNode::freeze() {
-    if (!is_frozen() && !slot_ && untouched_because_ == 0) {
+    if (!is_frozen_ && !slot_ && untouched_because_ == 0) {
         untouched_because_ = text_id(untouched::node_out_of_reach);
     }
-    handle_ = nullptr;
+    is_frozen_ = true;
 }
 
 spool::Launch TwinNode::launch_entry() const {

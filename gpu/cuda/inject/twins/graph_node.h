@@ -8,6 +8,14 @@
 
 namespace smscope::inject {
 
+/// How the program refers to a node. It outlasts an update that replaces the node's kernel.
+struct NodeIdentity {
+    CUgraphNode handle = nullptr; ///< In the template. Null if that is not known.
+    /// The child graph nodes that it lies in, if they are known.
+    std::optional<std::vector<CUgraphNode>> enclosing;
+    bool is_enabled = true;
+};
+
 /// A kernel node of an executable graph, which runs either its own kernel or that kernel's twin. Its
 /// context's lock must be held.
 class TwinNode {
@@ -16,22 +24,22 @@ public:
 
     TwinNode(TwinContext& context, const GraphKernel& kernel);
 
-    /// The program has given the node these parameters, and so its own kernel.
+    /// The program has given the node these parameters, and so its own kernel. It is then no longer frozen.
     void take_parameters(const CUDA_KERNEL_NODE_PARAMS& parameters);
 
     // Neither changes a frozen node. `graph_nodes` is how many of its graph's nodes share the room for
     // records.
     void run_twin(const SetParameters& set, std::int64_t graph_nodes);
     void run_original(const SetParameters& set);
+    /// Loads the twin that run_twin() would need, and changes no node.
+    void load_twin(std::int64_t graph_nodes);
     /// Sets the program's own parameters in some graph, whatever the node is taken to run.
     CUresult set_original(const SetParameters& set);
 
     /// The node's handle is gone, or its parameters may no longer be those that we know. Setting them could
-    /// change a result, so it stays as it is from now on.
+    /// change a result, so it stays as it is.
     void freeze();
 
-    [[nodiscard]] bool is_frozen() const { return handle_ == nullptr; }
-    [[nodiscard]] CUgraphNode handle() const { return handle_; }
     [[nodiscard]] bool matches_filter() const { return kernel_ && kernel_->matches_filter; }
     /// What counts against the limit on blocks. It may grow when the node gets its twin.
     [[nodiscard]] std::int64_t blocks() const;
@@ -42,10 +50,8 @@ public:
     /// All but its place in the graph and in the replay's records.
     [[nodiscard]] spool::Launch launch_entry() const;
 
-    /// The child graph nodes that it lies in, if they are known.
-    std::optional<std::vector<CUgraphNode>> enclosing;
+    NodeIdentity identity;
     OrderedKernel order;
-    bool is_enabled = true;
     bool is_recorded = false; ///< In the latest replay.
 
 private:
@@ -53,7 +59,7 @@ private:
     [[nodiscard]] const char* obstacle_to_twin(const CUDA_KERNEL_NODE_PARAMS& parameters);
 
     TwinContext& context_;
-    CUgraphNode handle_;
+    bool is_frozen_ = false;
     bool is_device_updatable_;
     LaunchShape shape_;
     std::shared_ptr<ProgramKernel> kernel_;
@@ -62,7 +68,7 @@ private:
 
     std::shared_ptr<const spool::Region> slot_;
     spool::Records records_;
-    spool::TextId untouched_because_ = 0;
+    spool::TextId untouched_because_ = 0; ///< That obstacle, or whatever kept the latest twin out.
     bool awaits_twin_ = false;
 };
 

@@ -18,15 +18,7 @@ std::vector<spool::Region> runs_of(const std::vector<std::shared_ptr<const spool
         regions.push_back(*slot);
     }
     std::ranges::sort(regions, {}, &spool::Region::offset);
-    std::vector<spool::Region> runs;
-    for (const spool::Region region : regions) {
-        if (!runs.empty() && runs.back().end() == region.offset) {
-            runs.back().bytes += region.bytes;
-        } else {
-            runs.push_back(region);
-        }
-    }
-    return runs;
+    return spool::with_neighbours_joined(regions);
 }
 
 /// Where a slot lies once the runs have been copied end to end.
@@ -62,7 +54,9 @@ TwinGraph::Replay TwinGraph::before_launch(CUstream stream, const spool::Stream&
 bool TwinGraph::select_nodes() {
     // The GPU waits for this, and a visit to every node would take microseconds. So while the graph and the
     // filters' answer stay the same, none is visited.
-    const auto is_candidate = [](const auto& node) { return node->is_enabled && node->matches_filter(); };
+    const auto is_candidate = [](const auto& node) {
+        return node->identity.is_enabled && node->matches_filter();
+    };
     if (!plan_) {
         candidates_ = std::ranges::count_if(nodes_, is_candidate);
     }
@@ -90,6 +84,8 @@ void TwinGraph::rearrange(int sms) {
     std::optional<PauseScope> pause;
     auto plan = std::make_shared<ReplayPlan>();
     awaits_twins_ = false;
+    // Loading a twin drains the GPU, which had better happen in a warm-up than in what is recorded.
+    const bool warms_up = has_room_for_blocks_ && !immortal<Selection>().is_spent();
     for (const auto& node : nodes_) {
         if (!pause && node->is_recorded != (node->slot() != nullptr)) {
             pause.emplace();
@@ -99,6 +95,9 @@ void TwinGraph::rearrange(int sms) {
             node->run_twin(set, taken_.second - taken_.first);
             recorded_blocks_ += node->blocks() - blocks_before;
         } else {
+            if (warms_up && node->matches_filter()) {
+                node->load_twin(candidates_);
+            }
             node->run_original(set);
         }
         awaits_twins_ |= node->awaits_twin();
@@ -125,12 +124,11 @@ void TwinGraph::write_plan(ReplayPlan& plan, int sms) const {
         if (!node.is_recorded) {
             continue;
         }
-        const auto distance_to = [&](std::optional<size_t> neighbour) {
-            if (!neighbour) {
-                return spool::GraphPlace::graph_edge;
+        const auto distance_to = [&](Neighbour neighbour) {
+            if (neighbour.kernel && place_in_plan[*neighbour.kernel] >= 0) {
+                return place_in_plan[*neighbour.kernel] - place_in_plan[at];
             }
-            return place_in_plan[*neighbour] >= 0 ? place_in_plan[*neighbour] - place_in_plan[at]
-                                                  : spool::GraphPlace::not_logged;
+            return neighbour.is_graph_edge ? spool::GraphPlace::graph_edge : spool::GraphPlace::not_logged;
         };
         spool::Launch entry = node.launch_entry();
         entry.stream.sms = sms;
@@ -142,7 +140,7 @@ void TwinGraph::write_plan(ReplayPlan& plan, int sms) const {
             plan.records_twins = true;
         } else {
             entry.records = {};
-            plan.needs_markers |= !node.order.previous || !node.order.next;
+            plan.needs_markers |= node.order.previous.is_graph_edge || node.order.next.is_graph_edge;
         }
         writer().write(spool::GraphNode{.plan = plan.id, .launch = entry});
     }
@@ -150,6 +148,10 @@ void TwinGraph::write_plan(ReplayPlan& plan, int sms) const {
 
 void TwinGraph::after_launch(Replay replay) {
     const ReplayPlan& plan = *replay.plan;
+    if (plan.records_any && cuda_settings().callbacks == CudaSettings::Callbacks::cupti) {
+        // CUPTI visits every node within the call, which then takes far longer than one launch's cost.
+        writer().write(spool::Pause{.start_ns = replay.issued_ns, .end_ns = spool::host_now_ns()});
+    }
     if (!plan.records_any && plan.slots.empty()) {
         return;
     }
@@ -163,7 +165,6 @@ void TwinGraph::after_launch(Replay replay) {
     if (plan.records_twins) {
         claim.region = context_.collector.take(plan.bytes).value_or(spool::Region{});
         if (claim.region.bytes == 0) {
-            writer().note(NoteCode::buffer_full);
             claim.id = 0;
         }
     }

@@ -1,5 +1,6 @@
 #include "gpu/cuda/inject/twins/single_launch.h"
 
+#include "gpu/cuda/inject/collect/captures.h"
 #include "gpu/cuda/inject/exchange/twin_records.h"
 #include "gpu/cuda/inject/session/driver.h"
 #include "gpu/cuda/inject/session/selection.h"
@@ -18,6 +19,7 @@ public:
     void leave(const DriverCall& call);
 
 private:
+    TwinChoice choose_twin(ProgramKernel& kernel, const spool::Stream& stream);
     void prepare(const DriverCall& call, ProgramKernel& kernel, const spool::Stream& stream);
     /// Returns false, having changed nothing in the call, if the twin cannot run after all.
     bool put_in_twin(const DriverCall& call, LoadedTwin& twin);
@@ -50,11 +52,24 @@ void SingleLaunch::enter(const DriverCall& call) {
     context_ = context;
     guarded([&] {
         const auto kernel = context->kernels.find(request_.kernel.function);
-        if (kernel && kernel->matches_filter && immortal<Selection>().take()) {
+        if (!kernel || !kernel->matches_filter) {
+            return;
+        }
+        if (immortal<Selection>().take()) {
             prepare(call, *kernel, facts.stream);
+        } else if (!immortal<Selection>().is_spent()) {
+            // Loading its twin drains the GPU, which had better happen in a warm-up than in what is recorded.
+            kernel->refresh_attributes();
+            choose_twin(*kernel, facts.stream);
         }
     });
     context->loader.launch_entered();
+}
+
+TwinChoice SingleLaunch::choose_twin(ProgramKernel& kernel, const spool::Stream& stream) {
+    // A copy before a dependent launch would make it wait for the whole of the kernel before.
+    const auto copying_stream = request_.is_dependent ? std::nullopt : std::optional(stream.id);
+    return context_->loader.twin_for(kernel, request_.shape, room_for_single_launch(), copying_stream);
 }
 
 void SingleLaunch::prepare(const DriverCall& call, ProgramKernel& kernel, const spool::Stream& stream) {
@@ -66,10 +81,7 @@ void SingleLaunch::prepare(const DriverCall& call, ProgramKernel& kernel, const 
     entry_.stream = stream;
     entry_.stream.priority = request_.shape.priority.value_or(stream.priority);
 
-    // A copy before a dependent launch would make it wait for the whole of the kernel before.
-    const auto copying_stream = request_.is_dependent ? std::nullopt : std::optional(stream.id);
-    const TwinChoice choice =
-        context_->loader.twin_for(kernel, request_.shape, room_for_single_launch(), copying_stream);
+    const TwinChoice choice = choose_twin(kernel, stream);
     entry_.untouched_because = choice.why_not;
     batch_ = context_->collector.begin_batch(stream.id);
     batch_.claims.push_back({.id = entry_.claim});
@@ -87,10 +99,6 @@ bool SingleLaunch::put_in_twin(const DriverCall& call, LoadedTwin& twin) {
     }
     const std::optional<spool::Region> region = context_->collector.take(layout.bytes());
     if (!region) {
-        // A launch of no blocks is about to fail.
-        if (layout.bytes() > 0) {
-            writer().note(NoteCode::buffer_full);
-        }
         return false;
     }
     batch_.claims.front().region = *region;

@@ -75,7 +75,10 @@ TwinContext* twin_context_of(CUcontext context) {
     }
     lock.unlock();
     Collector* collector = context != nullptr ? collector_of(context) : nullptr;
-    auto made = collector != nullptr ? std::make_unique<TwinContext>(context, *collector) : nullptr;
+    if (collector == nullptr) {
+        return nullptr;
+    }
+    auto made = std::make_unique<TwinContext>(context, *collector);
     lock.lock();
     const auto [entry, is_first] = contexts.by_handle.try_emplace(context, made.get());
     return is_first ? made.release() : entry->second;

@@ -40,7 +40,7 @@ struct TwinContext {
     TwinLoader loader;
 };
 
-/// Makes it on first use. Null if it has no buffer, and a note says why.
+/// Makes it on first use. Null while it has no collector, and a note says why.
 TwinContext* twin_context_of(CUcontext context);
 void forget_twin_context(CUcontext context);
 

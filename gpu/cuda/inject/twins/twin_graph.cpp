@@ -12,6 +12,11 @@ CUresult set_in_template(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& parame
     return driver().cuGraphKernelNodeSetParams(node, &parameters);
 }
 
+/// In a chain, an update can pair the kernels in only one way.
+bool is_one_chain(const std::vector<std::unique_ptr<TwinNode>>& nodes) {
+    return std::ranges::all_of(nodes, [](const auto& node) { return node->order.branch == 0; });
+}
+
 } // namespace
 
 TwinGraph::TwinGraph(TwinContext& context, const GraphContents& contents) : context_(context) {
@@ -27,7 +32,7 @@ void TwinGraph::before_instantiation(const std::function<bool(CUgraphNode)>& may
     const auto matching = std::ranges::count_if(nodes_, &TwinNode::matches_filter);
     for (const auto& node : nodes_) {
         // A graph may never be launched, so half of the slots are left for those that are.
-        if (node->matches_filter() && may_change(node->handle()) && context_.slots.has_headroom()) {
+        if (node->matches_filter() && may_change(node->identity.handle) && context_.slots.has_headroom()) {
             node->run_twin(set_in_template, matching);
         }
     }
@@ -44,24 +49,24 @@ void TwinGraph::after_instantiation(CUgraphExec graph) {
 
 TwinNode* TwinGraph::node_with(CUgraphNode handle) {
     const auto found =
-        std::ranges::find_if(nodes_, [&](const auto& node) { return node->handle() == handle; });
+        std::ranges::find_if(nodes_, [&](const auto& node) { return node->identity.handle == handle; });
     return found != nodes_.end() ? found->get() : nullptr;
 }
 
 void TwinGraph::on_kernel_set(CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS& parameters) {
     plan_.reset();
-    if (TwinNode* known = node_with(node)) {
-        known->take_parameters(parameters);
-        return;
+    TwinNode* changed = node_with(node);
+    if (changed != nullptr) {
+        changed->take_parameters(parameters);
+    } else {
+        // It replaces some node whose handle we do not know. If that has a twin, its records will stay empty.
+        GraphKernel kernel = read_kernel_node(node);
+        kernel.parameters = parameters;
+        changed = nodes_.emplace_back(std::make_unique<TwinNode>(context_, kernel)).get();
+        changed->identity.enclosing.reset();
     }
-    // It replaces some frozen node, whose records will stay empty. Its handle is one of the template's,
-    // unless we have lost track of those.
-    GraphKernel kernel = read_kernel_node(node);
-    kernel.parameters = parameters;
-    nodes_.push_back(std::make_unique<TwinNode>(context_, kernel));
-    nodes_.back()->enclosing.reset();
     if (is_frozen_) {
-        nodes_.back()->freeze();
+        changed->freeze();
     }
 }
 
@@ -69,11 +74,12 @@ void TwinGraph::on_child_graph_set(CUgraphNode node, CUgraph child) {
     plan_.reset();
     std::vector<std::unique_ptr<TwinNode>*> replaced;
     for (auto& ours : nodes_) {
-        const bool is_inside = ours->enclosing && std::ranges::count(*ours->enclosing, node) > 0;
+        const auto& enclosing = ours->identity.enclosing;
+        const bool is_inside = enclosing && std::ranges::count(*enclosing, node) > 0;
         if (is_inside) {
             replaced.push_back(&ours);
         }
-        if (is_inside || !ours->enclosing) {
+        if (is_inside || !enclosing) {
             ours->freeze();
         }
     }
@@ -82,14 +88,16 @@ void TwinGraph::on_child_graph_set(CUgraphNode node, CUgraph child) {
     });
     // The driver accepts only a graph of the same form, so each kernel takes over the place of another.
     const bool takes_places = added.size() == replaced.size();
+    const bool knows_which = is_one_chain(added);
     for (size_t at = 0; at < added.size(); ++at) {
         if (takes_places) {
+            const NodeIdentity& before = (*replaced[at])->identity;
             added[at]->order = (*replaced[at])->order;
-            added[at]->enclosing = (*replaced[at])->enclosing;
+            added[at]->identity = knows_which ? before : NodeIdentity{.enclosing = before.enclosing};
             *replaced[at] = std::move(added[at]);
         } else {
             added[at]->order = {};
-            added[at]->enclosing = {node};
+            added[at]->identity.enclosing = {node};
             nodes_.push_back(std::move(added[at]));
         }
     }
@@ -97,11 +105,19 @@ void TwinGraph::on_child_graph_set(CUgraphNode node, CUgraph child) {
 
 void TwinGraph::on_graph_set(CUgraph graph) {
     plan_.reset();
-    nodes_.clear();
+    std::vector<NodeIdentity> identities;
+    for (const auto& node : std::exchange(nodes_, {})) {
+        identities.push_back(node->identity);
+    }
     nodes_ = twin_and_apply(graph, [&](CUgraph twinned) {
         CUgraphExecUpdateResultInfo outcome{};
         return driver().cuGraphExecUpdate(graph_, twinned, &outcome);
     });
+    if (nodes_.size() == identities.size() && is_one_chain(nodes_)) {
+        for (size_t at = 0; at < nodes_.size(); ++at) {
+            nodes_[at]->identity = identities[at];
+        }
+    }
 }
 
 // Which of our nodes each of the source's went to is the driver's secret, so they cannot be set one by one.
@@ -116,7 +132,7 @@ TwinGraph::Nodes TwinGraph::twin_and_apply(CUgraph source, const std::function<C
                 node.run_twin(set_in_template, std::ssize(contents.kernels));
             }
             node.freeze();
-            node.enclosing.reset();
+            node.identity = {};
         }
         return nodes;
     };
@@ -136,7 +152,7 @@ TwinGraph::Nodes TwinGraph::twin_and_apply(CUgraph source, const std::function<C
 
 void TwinGraph::on_node_enabled(CUgraphNode node, bool is_enabled) {
     if (TwinNode* known = node_with(node)) {
-        known->is_enabled = is_enabled;
+        known->identity.is_enabled = is_enabled;
         plan_.reset();
     }
 }

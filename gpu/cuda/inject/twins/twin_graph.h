@@ -4,9 +4,10 @@
 #include "gpu/cuda/inject/twins/graph_node.h"
 
 // Twins go into the program's own executable graph, and come out again before a launch that is not to be
-// recorded. So the program's updates act on the one graph that runs, and an update that we miss only takes a
-// twin out. A node whose kernel was set after instantiation is slower to start, by over half a microsecond.
-// So where it is safe, the twins are in the template for as long as the driver instantiates it.
+// recorded. So the program's updates act on the one graph that runs. We must hear of each, since putting a
+// twin in or taking it out would undo one that we had missed. A node whose kernel was set after instantiation
+// is slower to start, by over half a microsecond. So where it is safe, the twins are in the template for as
+// long as the driver instantiates it.
 namespace smscope::inject {
 
 /// What the replays of a graph record, for as long as its nodes stay as they are.

@@ -6,17 +6,18 @@
 #include "gpu/cuda/inject/twins/reasons.h"
 
 #include <algorithm>
-#include <chrono>
-#include <thread>
 
 namespace smscope::inject {
 namespace {
 
-constexpr std::chrono::seconds patience_for_idle{1};
 constexpr size_t most_twins_with_constants = 64;
 
 TwinChoice no_twin(const std::string& why_not) {
     return {.why_not = text_id(why_not)};
+}
+
+TwinChoice no_twin_while_busy() {
+    return {.why_not = text_id(untouched::gpu_busy), .may_come_later = true};
 }
 
 std::string with_detail(std::string_view sentence, const std::string& detail) {
@@ -164,13 +165,12 @@ TwinChoice TwinLoader::load(ProgramKernel& kernel, const TwinKind& kind,
     }
     const PauseScope pause;
     const InContext inside(context_);
-    if (!wait_until_idle()) {
-        return {.why_not = text_id(untouched::gpu_busy), .may_come_later = true};
-    }
-    for (CUmodule orphan : kernels_.take_orphans()) {
-        driver().cuModuleUnload(orphan);
+    // So a GPU that stays busy does not cost each launch a rewrite.
+    if (!fence_.is_worth_waiting()) {
+        return no_twin_while_busy();
     }
 
+    // The GPU goes on with its queue meanwhile, and is not drained for a kernel that is refused.
     auto made = rewrite(kernel, kind);
     if (const auto* refusal = std::get_if<twin::Refusal>(&made)) {
         return refuse_for_good(kernel, twin::describe(refusal->reason), refusal->detail);
@@ -182,29 +182,17 @@ TwinChoice TwinLoader::load(ProgramKernel& kernel, const TwinKind& kind,
         return no_twin(untouched::constants_uncopied);
     }
     twin.stream = copying_stream.value_or(0);
+
+    if (!fence_.wait_until_idle(launches_under_way_)) {
+        return no_twin_while_busy();
+    }
+    for (CUmodule orphan : kernels_.take_orphans()) {
+        driver().cuModuleUnload(orphan);
+    }
     if (const CUresult result = hand_to_driver(twin, kernel.name); result != CUDA_SUCCESS) {
         return refuse_for_good(kernel, untouched::driver_refused, name_of(result));
     }
     return {.twin = &kernel.twins.emplace_back(std::move(twin))};
-}
-
-bool TwinLoader::wait_until_idle() {
-    // What outlasted our patience before is not waited for again.
-    if (fence_.is_standing() && !fence_.has_passed()) {
-        return false;
-    }
-    const auto deadline = std::chrono::steady_clock::now() + patience_for_idle;
-    const auto wait_for = [&](const auto& condition) {
-        while (!condition()) {
-            if (std::chrono::steady_clock::now() > deadline) {
-                return false;
-            }
-            std::this_thread::yield();
-        }
-        return true;
-    };
-    return wait_for([&] { return launches_under_way_ == 0; }) && fence_.place() &&
-           wait_for([&] { return fence_.has_passed(); });
 }
 
 } // namespace smscope::inject

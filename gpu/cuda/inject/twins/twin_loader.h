@@ -3,9 +3,6 @@
 #include "gpu/cuda/inject/collect/fence.h"
 #include "gpu/cuda/inject/twins/kernels.h"
 
-// The driver loads a module only once every kernel of the context has ended, and blocks all launches until
-// then. If a running kernel waits for a later launch, that is a deadlock. So a twin is loaded only when the
-// context is seen to be idle, and the loader waits just so long for that.
 namespace smscope::inject {
 
 struct TwinChoice {
@@ -21,7 +18,8 @@ struct TwinKind {
     std::uint32_t stamp_budget = 0;
 };
 
-/// Makes and loads one context's twins. Not thread-safe, but for launch_returned().
+/// Makes one context's twins, and loads them when it is idle: see Fence::wait_until_idle(). Not thread-safe,
+/// but for launch_returned().
 class TwinLoader {
 public:
     TwinLoader(CUcontext context, KernelTable& kernels, bool gpu_is_tested)
@@ -41,7 +39,6 @@ private:
     TwinChoice find_or_load(ProgramKernel& kernel, const TwinKind& kind,
                             std::optional<std::int64_t> copying_stream);
     TwinChoice load(ProgramKernel& kernel, const TwinKind& kind, std::optional<std::int64_t> copying_stream);
-    bool wait_until_idle();
 
     CUcontext context_;
     KernelTable& kernels_;

@@ -24,9 +24,9 @@ void prepare_twin_recording() {
     calls.on_context_ending.push_back([](CUcontext context) {
         immortal<GraphList>().remove_all_in(context);
         forget_twin_context(context);
+        immortal<Cubins>().remove_all_in(context);
     });
     watch_contexts(GraphSlots::reserved_bytes());
-    watch_captures();
     watch_attributes();
     watch_single_launches();
     watch_graphs();

@@ -7,16 +7,10 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <list>
-
-struct CUevent_st {
-    std::atomic<std::int64_t> recorded_ns = 0;
-    std::atomic<bool> is_behind_endless_kernel = false;
-};
 
 namespace smscope::fake {
 namespace {
@@ -42,17 +36,29 @@ unsigned mark_in(const std::string& image) {
 
 CUresult load_module(CUmodule* handle, const void* image, bool is_twin) {
     static unsigned last_id = 0;
-    if (conditions().has_endless_kernel) {
+    if (is_busy(current_context())) {
         misuse("a module was loaded while a kernel ran, which is a deadlock");
     }
     auto module = std::ranges::find(modules, false, &CUmod_st::is_loaded);
     if (module == modules.end()) {
         module = modules.emplace(modules.end());
     }
-    *module = {.id = ++last_id, .image = image_at(image), .is_twin = is_twin};
+    *module = {.id = ++last_id, .context = current_context(), .image = image_at(image), .is_twin = is_twin};
     *handle = &*module;
-    report_module(CUPTI_CBID_RESOURCE_MODULE_LOADED, *handle);
+    subscribed().on_module(*handle, true);
     return CUDA_SUCCESS;
+}
+
+CUfunction loaded_here(CUfunction handle) {
+    if (handle->module != nullptr) {
+        return handle;
+    }
+    CUfunction& function = handle->loaded[current_context()];
+    if (CUmodule module = nullptr; function == nullptr) {
+        load_module(&module, handle->library, false);
+        cuModuleGetFunction(&function, module, handle->name.c_str());
+    }
+    return function;
 }
 
 } // namespace
@@ -60,6 +66,33 @@ CUresult load_module(CUmodule* handle, const void* image, bool is_twin) {
 Conditions& conditions() {
     static Conditions current;
     return current;
+}
+
+CUfunction library_kernel(const void* image, const char* name) {
+    return &functions.emplace_back(CUfunc_st{.name = name, .library = image});
+}
+
+void drop_modules_of(CUcontext context) {
+    for (CUmod_st& module : modules) {
+        module.is_loaded = module.is_loaded && module.context != context;
+    }
+}
+
+CUresult launch_or_capture(CUDA_KERNEL_NODE_PARAMS launch, CUstream stream, bool is_dependent) {
+    launch.func = loaded_here(launch.func);
+    const bool is_twin = launch.func->module->is_twin && launch.func->name != timer_kernel;
+    if (launch.gridDimX == 0 || (is_twin && conditions().refuses_twins)) {
+        return CUDA_ERROR_INVALID_VALUE;
+    }
+    if (const KernelRun kernel(launch); !capture(kernel, stream, is_dependent)) {
+        run_kernels({kernel}, nullptr);
+    }
+    return CUDA_SUCCESS;
+}
+
+void run_kernels(const std::vector<KernelRun>& kernels, CUgraphExec graph) {
+    subscribed().before_kernels(kernels, graph);
+    std::ranges::for_each(kernels, &KernelRun::run);
 }
 
 std::string image_at(const void* image) {
@@ -106,13 +139,16 @@ void KernelRun::run() const {
         std::memcpy(value_in<void*>(arguments[0]), readings.data(), sizeof readings);
         return;
     }
-    std::printf("%s of module %u: %u blocks, argument %u", function->name.c_str(), mark_in(module.image),
-                blocks, value_in<unsigned>(arguments[1]));
-    if (function->name == "scaled") {
-        std::printf(", factor %u",
-                    value_in<unsigned>(module.variables.at(module.is_twin ? "smscope_constants" : "factor")));
+    if (module.context != current_context()) {
+        misuse("a kernel of another context was run");
     }
-    std::printf(", shared memory up to %d\n",
+    std::string factor;
+    if (function->name == "scaled") {
+        const auto& bytes = module.variables.at(module.is_twin ? "smscope_constants" : "factor");
+        factor = ", factor " + std::to_string(value_in<unsigned>(bytes));
+    }
+    std::printf("%s of module %u: %u blocks, argument %u%s, shared memory up to %d\n", function->name.c_str(),
+                mark_in(module.image), blocks, value_in<unsigned>(arguments[1]), factor.c_str(),
                 function->attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES]);
     std::fputs(module.is_twin ? "T" : "o", stderr);
     if (module.is_twin) {
@@ -131,20 +167,6 @@ CUresult cuInit(unsigned) {
     if (const char* library = std::getenv("CUDA_INJECTION64_PATH")) {
         reinterpret_cast<int (*)()>(dlsym(dlopen(library, RTLD_NOW), "InitializeInjection"))();
     }
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxGetCurrent(CUcontext* context) {
-    *context = reinterpret_cast<CUcontext>(&modules);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuStreamGetCtx_v2(CUstream, CUcontext* context, CUgreenCtx*) {
-    return cuCtxGetCurrent(context);
-}
-
-CUresult cuStreamGetId(CUstream stream, unsigned long long* id) {
-    *id = reinterpret_cast<std::uintptr_t>(stream) + 1;
     return CUDA_SUCCESS;
 }
 
@@ -178,7 +200,7 @@ CUresult cuProfilerStop() {
 }
 
 CUresult cuMemHostAlloc(void** address, size_t bytes, unsigned) {
-    *address = std::malloc(bytes);
+    *address = std::aligned_alloc(256, (bytes + 255) / 256 * 256);
     return CUDA_SUCCESS;
 }
 
@@ -205,32 +227,6 @@ CUresult cuMemsetD8Async(CUdeviceptr target, unsigned char value, size_t bytes, 
     return CUDA_SUCCESS;
 }
 
-CUresult cuEventCreate(CUevent* event, unsigned) {
-    *event = new CUevent_st;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuEventRecord(CUevent event, CUstream) {
-    event->recorded_ns = gpu_now_ns();
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxRecordEvent(CUcontext, CUevent event) {
-    event->is_behind_endless_kernel = conditions().has_endless_kernel.load();
-    return CUDA_SUCCESS;
-}
-
-CUresult cuEventQuery(CUevent event) {
-    return event->is_behind_endless_kernel && conditions().has_endless_kernel ? CUDA_ERROR_NOT_READY
-                                                                              : CUDA_SUCCESS;
-}
-
-#undef cuEventElapsedTime
-CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent end) {
-    *ms = static_cast<float>(end->recorded_ns - start->recorded_ns) / 1e6F;
-    return CUDA_SUCCESS;
-}
-
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
     const bool is_twin = is_inside_call();
     cuModuleLoadData_params call{module, image};
@@ -240,7 +236,7 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image) {
 }
 
 CUresult cuModuleUnload(CUmodule module) {
-    report_module(CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING, module);
+    subscribed().on_module(module, false);
     module->is_loaded = false;
     return CUDA_SUCCESS;
 }
@@ -266,7 +262,15 @@ CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule module, const
 
 CUresult cuFuncGetModule(CUmodule* module, CUfunction function) {
     *module = function->module;
-    return CUDA_SUCCESS;
+    return *module != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
+    cuKernelGetFunction_params call{function, kernel};
+    return reported(CUPTI_DRIVER_TRACE_CBID_cuKernelGetFunction, &call, [&] {
+        *function = loaded_here(reinterpret_cast<CUfunction>(kernel));
+        return CUDA_SUCCESS;
+    });
 }
 
 CUresult cuFuncGetName(const char** name, CUfunction function) {
@@ -300,14 +304,25 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned, unsigned
                         unsigned, unsigned, CUstream stream, void** parameters, void**) {
     cuLaunchKernel_params call{function, blocks, 1, 1, threads, 1, 1, 0, stream, parameters, nullptr};
     return reported(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &call, [&] {
-        if (blocks == 0 ||
-            (conditions().refuses_twins && call.f->module->is_twin && call.f->name != timer_kernel)) {
-            return CUDA_ERROR_INVALID_VALUE;
-        }
-        KernelRun(
-            {.func = call.f, .gridDimX = blocks, .blockDimX = threads, .kernelParams = call.kernelParams})
-            .run();
-        return CUDA_SUCCESS;
+        return launch_or_capture(
+            {.func = call.f, .gridDimX = blocks, .blockDimX = threads, .kernelParams = call.kernelParams},
+            stream, false);
+    });
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters, void**) {
+    if (conditions().is_agents_driver) {
+        return launch_for_agent(*config, function, parameters);
+    }
+    cuLaunchKernelEx_params call{config, function, parameters, nullptr};
+    return reported(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, &call, [&] {
+        const bool is_dependent = config->numAttrs > 0 &&
+                                  config->attrs->id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+        return launch_or_capture({.func = call.f,
+                                  .gridDimX = config->gridDimX,
+                                  .blockDimX = config->blockDimX,
+                                  .kernelParams = call.kernelParams},
+                                 config->hStream, is_dependent);
     });
 }
 

@@ -43,6 +43,25 @@ void run_ptx(CUfunction function, FakeGrid grid, void** parameters) {
 }
 
 } // namespace
+
+CUresult launch_for_agent(const CUlaunchConfig& config, CUfunction function, void** parameters) {
+    const FakeGrid grid{.blocks = config.gridDimX * config.gridDimY * config.gridDimZ,
+                        .warps_per_block =
+                            (config.blockDimX * config.blockDimY * config.blockDimZ + 31) / 32};
+    const std::string& image = function->module->image;
+    if (linked_images.contains(image)) {
+        misuse("a kernel ran in place of its twin");
+    }
+    if (image.find(".entry " + function->name + "(") != std::string::npos && !image.starts_with("\177ELF")) {
+        run_ptx(function, grid, parameters);
+    } else {
+        const FakeTwin twin(image, function->name);
+        twin.run(grid, parameters[twin.added_index()]);
+    }
+    std::this_thread::sleep_for(std::chrono::nanoseconds(2 * warp_ns));
+    return CUDA_SUCCESS;
+}
+
 } // namespace smscope::fake
 
 using namespace smscope::fake;
@@ -84,24 +103,6 @@ CUresult cuLinkComplete(CUlinkState link, void** image, size_t* bytes) {
 
 CUresult cuLinkDestroy(CUlinkState link) {
     delete link;
-    return CUDA_SUCCESS;
-}
-
-CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters, void**) {
-    const FakeGrid grid{.blocks = config->gridDimX * config->gridDimY * config->gridDimZ,
-                        .warps_per_block =
-                            (config->blockDimX * config->blockDimY * config->blockDimZ + 31) / 32};
-    const std::string& image = function->module->image;
-    if (linked_images.contains(image)) {
-        misuse("a kernel ran in place of its twin");
-    }
-    if (image.find(".entry " + function->name + "(") != std::string::npos && !image.starts_with("\177ELF")) {
-        run_ptx(function, grid, parameters);
-    } else {
-        const FakeTwin twin(image, function->name);
-        twin.run(grid, parameters[twin.added_index()]);
-    }
-    std::this_thread::sleep_for(std::chrono::nanoseconds(2 * warp_ns));
     return CUDA_SUCCESS;
 }
 

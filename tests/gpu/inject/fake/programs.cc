@@ -1,76 +1,19 @@
 // CUDA programs for the fake driver: smscope-fake-cuda-program NAME CUBIN_1 CUBIN_2
 
-#include "tests/gpu/inject/fake/fake_driver.h"
+#include "tests/gpu/inject/fake/program.h"
 
-#include <cudaProfiler.h>
 #if __has_include(<nvtx3/nvToolsExtPayload.h>)
 #include <nvtx3/nvToolsExtPayload.h>
 #endif
 
 #include <array>
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
+#include <thread>
 
 namespace smscope::fake {
 namespace {
-
-std::array<std::string, 2> cubins;
-
-CUmodule loaded(int mark) {
-    CUmodule module = nullptr;
-    cuModuleLoadData(&module, cubins.at(mark - 1).data());
-    return module;
-}
-
-CUfunction kernel_of(CUmodule module, const char* name = "same_name") {
-    CUfunction function = nullptr;
-    cuModuleGetFunction(&function, module, name);
-    return function;
-}
-
-/// Two warps, of which the second is not full.
-constexpr unsigned block_threads = 40;
-
-/// Its argument follows from its grid.
-class Call {
-public:
-    Call(CUfunction function, unsigned blocks)
-        : argument_(7 * blocks), node_{function, blocks, 1, 1, block_threads, 1, 1, 0, pointers_.data()} {}
-
-    [[nodiscard]] const CUDA_KERNEL_NODE_PARAMS* node() const { return &node_; }
-
-private:
-    unsigned* out_ = nullptr;
-    unsigned argument_;
-    std::array<void*, 2> pointers_{static_cast<void*>(&out_), &argument_};
-    CUDA_KERNEL_NODE_PARAMS node_;
-};
-
-void launch(CUfunction function, unsigned blocks, std::uintptr_t stream = 0) {
-    const Call call(function, blocks);
-    if (cuLaunchKernel(function, blocks, 1, 1, block_threads, 1, 1, 0, reinterpret_cast<CUstream>(stream),
-                       call.node()->kernelParams, nullptr) != CUDA_SUCCESS) {
-        std::puts("A launch failed.");
-    }
-}
-
-struct Chain {
-    Chain(CUfunction function, std::initializer_list<unsigned> grids) {
-        cuGraphCreate(&graph, 0);
-        for (const unsigned blocks : grids) {
-            cuGraphAddKernelNode(&nodes.emplace_back(), graph, nullptr, 0, Call(function, blocks).node());
-        }
-    }
-
-    [[nodiscard]] CUgraphExec instantiated() const {
-        CUgraphExec executable = nullptr;
-        cuGraphInstantiate(&executable, graph, 0);
-        return executable;
-    }
-
-    CUgraph graph = nullptr;
-    std::vector<CUgraphNode> nodes;
-};
 
 void same_names() {
     const std::array kernels{kernel_of(loaded(1)), kernel_of(loaded(2))};
@@ -122,6 +65,74 @@ void busy() {
     launch(kernels[1], 4);
 }
 
+void busy_at_first() {
+    CUfunction kernel = kernel_of(loaded(1));
+    conditions().has_endless_kernel = true;
+    launch(kernel, 1);
+    launch(kernel, 2);
+    conditions().has_endless_kernel = false;
+    launch(kernel, 3);
+}
+
+void warmed() {
+    const std::array kernels{kernel_of(loaded(1)), kernel_of(loaded(2))};
+    launch(kernels[0], 1);
+    launch(kernels[1], 2);
+    conditions().has_endless_kernel = true;
+    launch(kernels[0], 3);
+    launch(kernels[1], 4);
+    conditions().has_endless_kernel = false;
+}
+
+void dependent() {
+    CUmodule module = loaded(1);
+    CUfunction untouched = constant_reader(module);
+    launch_dependent(kernel_of(module), 1);
+    conditions().has_endless_kernel = true;
+    launch_dependent(untouched, 2);
+    conditions().has_endless_kernel = false;
+}
+
+void threads() {
+    CUfunction kernel = kernel_of(loaded(1));
+    const auto launch_many = [&](std::uintptr_t stream) {
+        for (int round = 0; round < 50; ++round) {
+            launch(kernel, 2, stream);
+        }
+    };
+    const std::jthread other(launch_many, 100);
+    launch_many(200);
+}
+
+/// The second context is used and destroyed while a kernel of the first keeps running.
+void two_contexts() {
+    CUfunction kernel = library_kernel(cubins[0].data(), "same_name");
+    launch(kernel, 1);
+    conditions().has_endless_kernel = true;
+    launch(kernel, 2);
+    CUcontext second = second_context();
+    cuCtxPushCurrent(second);
+    launch(kernel, 3);
+    cuCtxPopCurrent(&second);
+    cuCtxDestroy(second);
+    conditions().has_endless_kernel = false;
+    launch(kernel, 4);
+}
+
+/// Each life of the context has the same handles for its module and its kernel.
+void context_reborn() {
+    for (const int mark : {1, 2}) {
+        launch(kernel_of(loaded(mark)), mark);
+        cuCtxDestroy(current_context());
+    }
+}
+
+void launch_at_exit() {
+    static CUfunction kernel = kernel_of(loaded(1));
+    std::atexit([] { launch(kernel, 2); });
+    launch(kernel, 1);
+}
+
 void refused() {
     CUfunction kernel = kernel_of(loaded(1));
     launch(kernel, 0);
@@ -135,53 +146,6 @@ void flood() {
         launch(kernel, 5'000);
     }
     launch(kernel, 100'000);
-}
-
-void graph_in_range() {
-    const Chain chain(kernel_of(loaded(1)), {1, 2});
-    CUgraphExec graph = chain.instantiated();
-    cuGraphDestroy(chain.graph);
-    cuGraphLaunch(graph, nullptr);
-    cuProfilerStart();
-    cuGraphLaunch(graph, nullptr);
-    cuGraphLaunch(graph, nullptr);
-    cuProfilerStop();
-    cuGraphLaunch(graph, nullptr);
-}
-
-void graph_updates() {
-    const std::array kernels{kernel_of(loaded(1)), kernel_of(loaded(2))};
-    const Chain chain(kernels[0], {1, 2});
-    CUgraphExec graph = chain.instantiated();
-    cuGraphLaunch(graph, nullptr);
-    cuGraphExecKernelNodeSetParams(graph, chain.nodes[0], Call(kernels[1], 300).node());
-    cuGraphLaunch(graph, nullptr);
-    CUgraphExecUpdateResultInfo outcome{};
-    cuGraphExecUpdate(graph, Chain(kernels[1], {4, 5}).graph, &outcome);
-    cuGraphLaunch(graph, nullptr);
-    cuGraphExecKernelNodeSetParams(graph, chain.nodes[1], Call(kernels[0], 6).node());
-    cuGraphLaunch(graph, nullptr);
-}
-
-void kept_parameters() {
-    const Chain chain(kernel_of(loaded(1)), {1, 2});
-    CUDA_KERNEL_NODE_PARAMS kept{};
-    cuGraphKernelNodeGetParams(chain.nodes[0], &kept);
-    CUgraphExec graph = chain.instantiated();
-    cuGraphExecKernelNodeSetParams(graph, chain.nodes[0], &kept);
-    cuGraphLaunch(graph, nullptr);
-
-    CUDA_KERNEL_NODE_PARAMS later{};
-    cuGraphKernelNodeGetParams(chain.nodes[1], &later);
-    std::puts(later.func == kept.func ? "The template has the program's kernel." : "It has another.");
-}
-
-void destroyed_node() {
-    const Chain chain(kernel_of(loaded(1)), {1});
-    CUgraphExec graph = chain.instantiated();
-    cuGraphDestroyNode(chain.nodes[0]);
-    cuGraphLaunch(graph, nullptr);
-    cuGraphLaunch(graph, nullptr);
 }
 
 void inside() {
@@ -246,22 +210,26 @@ int main(int, char** argv) try {
     for (size_t at = 0; at < cubins.size(); ++at) {
         cubins[at] = (std::ostringstream() << std::ifstream(argv[2 + at], std::ios::binary).rdbuf()).str();
     }
-    const std::map<std::string, void (*)()> programs{{"same-names", same_names},
-                                                     {"unidentified-modules", unidentified_modules},
-                                                     {"reloaded", reloaded},
-                                                     {"constants", constants},
-                                                     {"attributes", attributes},
-                                                     {"busy", busy},
-                                                     {"refused", refused},
-                                                     {"flood", flood},
-                                                     {"graph-in-range", graph_in_range},
-                                                     {"graph-updates", graph_updates},
-                                                     {"kept-parameters", kept_parameters},
-                                                     {"destroyed-node", destroyed_node},
-                                                     {"inside", inside},
-                                                     {"inside-graphs", inside_graphs},
-                                                     {"growing-loops", growing_loops},
-                                                     {"payload-ranges", payload_ranges}};
+    Programs programs{{"same-names", same_names},
+                      {"unidentified-modules", unidentified_modules},
+                      {"reloaded", reloaded},
+                      {"constants", constants},
+                      {"attributes", attributes},
+                      {"busy", busy},
+                      {"busy-at-first", busy_at_first},
+                      {"warmed", warmed},
+                      {"dependent", dependent},
+                      {"threads", threads},
+                      {"two-contexts", two_contexts},
+                      {"context-reborn", context_reborn},
+                      {"launch-at-exit", launch_at_exit},
+                      {"refused", refused},
+                      {"flood", flood},
+                      {"inside", inside},
+                      {"inside-graphs", inside_graphs},
+                      {"growing-loops", growing_loops},
+                      {"payload-ranges", payload_ranges}};
+    programs.merge(graph_programs());
     cuInit(0);
     programs.at(argv[1])();
 } catch (const std::exception&) {

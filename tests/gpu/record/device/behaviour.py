@@ -7,13 +7,14 @@ from functools import partial
 from harness import TWINS, WAYS, is_whole
 
 
-def unchanged(bench, program, way, *flags, count=None, untouched=0, option=""):
+def unchanged(bench, program, way, *flags, count=None, untouched=0, unrecorded=0, option=""):
     """The program prints what it does untraced, and all but `untouched` of its launches have all their blocks."""
     result = bench.record(program, way, *flags, option=option)
     plain = bench.untraced(program).stdout
     result.expect((result.status, result.stdout) == (0, plain), f"the results changed from {plain[-300:]!r}")
     result.expect(count in (None, len(result.launches)), f"{len(result.launches)} launches, not {count}")
-    result.expect(all(launch["detail"] != "unrecorded" for launch in result.launches), "some are unrecorded")
+    timeless = sum(launch["detail"] == "unrecorded" for launch in result.launches)
+    result.expect(timeless <= unrecorded, f"{timeless} launches are unrecorded")
     lacking = [launch for launch in result.launches if not is_whole(launch)]
     result.expect(way == "kernels" or len(lacking) <= untouched, f"{len(lacking)} launches lack blocks")
     result.expect(way == "kernels" or all(launch["notes"] for launch in lacking), "no reason is given")
@@ -103,8 +104,14 @@ def handshake(bench, way):
     result.expect("saw the flag: 1" in result.stdout and is_whole(result.launches[2]), "the later launch")
 
 
-def graph_grids(bench, way, program, grids, flags=()):
-    result = unchanged(bench, program, way, *flags)
+def gated(bench, way):
+    result = unchanged(bench, "features gated", way, untouched=1, unrecorded=1)
+    result.expect(result.grids()[-1:] == [2] and is_whole(result.launches[-1]), "the launch after the gate")
+    result.expect(any("only once the GPU is idle" in note for note in result.notes), "the loss is not explained")
+
+
+def graph_grids(bench, way, program, grids, flags=(), untouched=0):
+    result = unchanged(bench, program, way, *flags, untouched=untouched)
     result.expect(result.grids() == grids, str(result.grids()))
 
 
@@ -147,17 +154,23 @@ def checks():
         "copies": (copies, ("twins+cupti",)),
         "variables": (same("features variables", count=9), (*TWINS, "starts")),
         "constants": (same("features constants", count=400), TWINS),
-        "constants in a graph": (same("features constants-in-graph", count=9, untouched=3), TWINS),
+        "constants in a graph": (same("features constants-in-graph", count=15, untouched=6, unrecorded=3), TWINS),
         "pointers": (same("pointers pointers", count=4, untouched=4), TWINS),
         "limits": (limits, TWINS),
         "together": (together, (*TWINS, "starts")),
         "green context": (green_context, TWINS),
         "handshake": (handshake, TWINS),
+        "gated": (gated, (*TWINS, "starts")),
+        "two contexts": (same("features two-contexts", count=2), (*TWINS, "starts")),
         "same names": (same("modules same-names", count=12), with_blocks),
         "reloaded": (same("modules reloaded", count=16), with_blocks),
         "forked graph": (same("graphs forked", count=6010), WAYS),
         "graph by hand": (partial(graph_grids, program="graphs by-hand", grids=by_hand), TWINS),
         "nested graph": (partial(graph_grids, program="graphs nested", grids=[1, 2, 3, 1, 4, 5, 1, 4, 5]), TWINS),
+        "frozen graph": (
+            partial(graph_grids, program="graphs frozen", grids=[4, 2, 3, 5, 2, 3, 6, 2, 3], untouched=3),
+            TWINS,
+        ),
         "shared graph": (partial(graph_grids, program="graphs shared", grids=[100, 200] * 41), TWINS),
         "graph in range": (
             partial(

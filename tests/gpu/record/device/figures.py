@@ -78,6 +78,29 @@ def dependent_launches(bench):
     return f"overlaps {overlaps}"
 
 
+def warm_up(bench):
+    """A chain that is skipped loads the twins, so the first that is recorded keeps its overlaps."""
+    result = bench.record("features dependent", "twins", "--skip", "21", "--count", "21")
+    overlaps = sum(b["start"] < a["end"] for a, b in pairwise(result.launches[1:]))
+    result.expect(all(map(is_whole, result.launches)) and overlaps == 19, f"{overlaps} overlaps")
+
+
+def late_dependent_launch(bench):
+    """It has no twin, and is issued half a second after its stream's last kernel."""
+    result = bench.record("features late-dependent", "twins")
+    launch = result.launches[-1]
+    result.expect(launch["detail"] == "on_demand" and length(launch) < 10_000_000, str(launch))
+    return f"{length(launch)} ns"
+
+
+def graph_launch_pauses(bench):
+    """What CUPTI costs each of a graph's 601 nodes lies within the pause that is logged for its launch."""
+    result = bench.record("graphs forked", "twins+cupti")
+    long_pauses = [pause for pause in result.pauses if pause > 601 * 200]
+    result.expect(len(long_pauses) >= 8, f"pauses of {result.pauses} ns")
+    return f"{statistics.median(long_pauses) / 601:.0f} ns a node"
+
+
 def block_times(bench):
     """Blocks of 20 to 60 µs, against the times that they took themselves."""
     lines = []
@@ -124,4 +147,15 @@ def examples(bench):
     return "for resources/recordings: " + ", ".join(f"{file} ({file.stat().st_size >> 10} KiB)" for file in files)
 
 
-CHECKS = (spin_agrees_with_run, streams_overlap, forked_graph, dependent_launches, block_times, baseline, probe_header)
+CHECKS = (
+    spin_agrees_with_run,
+    streams_overlap,
+    forked_graph,
+    dependent_launches,
+    warm_up,
+    late_dependent_launch,
+    graph_launch_pauses,
+    block_times,
+    baseline,
+    probe_header,
+)

@@ -41,6 +41,7 @@ class Result:
     totals: dict = field(default_factory=dict)
     spans: list = field(default_factory=list)
     notes: list = field(default_factory=list)
+    pauses: list = field(default_factory=list)
 
     def printed(self):
         self.expect(self.status == 0, "the program failed", Unsafe)

@@ -93,9 +93,15 @@ Json summary_json(const Trace& trace, std::string_view option) {
                          {"track", span.track},
                          {"bytes", span.bytes}});
     }
+    Json pauses = Json::array();
+    const RecorderCost cost = trace.recorder_cost.value_or(RecorderCost{});
+    for (const TimeRange pause : cost.pauses) {
+        pauses.push_back(pause.length());
+    }
     return {{"launches", launches},
             {"totals", totals_json(trace)},
             {"spans", spans},
+            {"pauses", pauses},
             {"notes", worded(trace.notes, Voice::command_line)}};
 }
 

@@ -77,7 +77,8 @@ void constants() {
     print_hash("out", out, stream_count * 8 * 64);
 }
 
-/// A graph that changes a constant between two of its kernels.
+/// A graph that changes a constant between two of its kernels. Only its second reader has kernels on both
+/// sides.
 void constants_in_graph() {
     unsigned* out = zeroed<unsigned>(8 * 64);
     unsigned* value;
@@ -86,8 +87,10 @@ void constants_in_graph() {
     const cudaGraphExec_t graph = captured(stream, [&] {
         spin<<<8, 32, 0, stream>>>(10'000, 0, nullptr);
         cudaMemcpyToSymbolAsync(factors, value, sizeof(unsigned), 0, cudaMemcpyHostToDevice, stream);
-        scale<<<8, 64, 0, stream>>>(out, 0);
-        spin<<<8, 32, 0, stream>>>(10'000, 0, nullptr);
+        for (int reader = 0; reader < 2; ++reader) {
+            scale<<<8, 64, 0, stream>>>(out, 0);
+            spin<<<8, 32, 0, stream>>>(10'000, 0, nullptr);
+        }
     });
     for (*value = 3; *value < 9; *value += 2) {
         MUST(cudaGraphLaunch(graph, stream));
@@ -166,6 +169,17 @@ void dependent() {
     }
     MUST(cudaGraphLaunch(captured(stream, chain), stream));
     print_hash("value", value, 1);
+}
+
+/// A dependent launch that can have no twin, long after its stream's last kernel.
+void late_dependent() {
+    unsigned* out = zeroed<unsigned>(8 * 64);
+    const cudaStream_t stream = new_stream();
+    cudaLaunchAttribute attribute{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+    attribute.val.programmaticStreamSerializationAllowed = 1;
+    scale<<<8, 64, 0, stream>>>(out, 0);
+    std::this_thread::sleep_for(500ms);
+    launch_with(attribute, 8, stream, scale, out, 0);
 }
 
 __global__ void meet(unsigned* out) {
@@ -269,6 +283,42 @@ void handshake() {
     raise_flag<<<1, 1, 0, raising>>>(words);
 }
 
+/// Two words that the host and the GPU both see.
+volatile unsigned* shared_with_host() {
+    unsigned* words;
+    MUST(cudaMallocHost(&words, 2 * sizeof(unsigned)));
+    words[0] = words[1] = 0;
+    return words;
+}
+
+/// The context's first launch lies behind a gate that the host opens only afterwards.
+void gated() {
+    volatile unsigned* gate = shared_with_host();
+    cudaFuncAttributes loaded;
+    MUST(cudaFuncGetAttributes(&loaded, tick));
+    const cudaStream_t stream = new_stream();
+    MUST(cuStreamWaitValue32(stream, reinterpret_cast<CUdeviceptr>(gate), 1, CU_STREAM_WAIT_VALUE_GEQ));
+    tick<<<1, 32, 0, stream>>>();
+    *gate = 1;
+    MUST(cudaStreamSynchronize(stream));
+    tick<<<2, 32, 0, stream>>>();
+}
+
+/// A second context ends while a kernel of the first waits for the host.
+void two_contexts() {
+    volatile unsigned* words = shared_with_host();
+    CUcontext second;
+    MUST(cuCtxCreate_v4(&second, nullptr, 0, 0));
+    tick<<<1, 32>>>();
+    MUST(cuCtxSynchronize());
+    MUST(cuCtxPopCurrent(&second));
+    await_flag<<<1, 1>>>(words, const_cast<unsigned*>(words + 1));
+    MUST(cuCtxDestroy(second));
+    words[0] = 1;
+    MUST(cudaDeviceSynchronize());
+    std::printf("saw the flag: %u\n", words[1]);
+}
+
 int main(int, char** argv) {
     return run_program({{"variables", variables},
                         {"constants", constants},
@@ -277,6 +327,9 @@ int main(int, char** argv) {
                         {"dependent", dependent},
                         {"together", together},
                         {"green", green},
-                        {"handshake", handshake}},
+                        {"handshake", handshake},
+                        {"late-dependent", late_dependent},
+                        {"gated", gated},
+                        {"two-contexts", two_contexts}},
                        argv[1]);
 }

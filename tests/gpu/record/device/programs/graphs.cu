@@ -120,6 +120,19 @@ void by_hand() {
     MUST(cudaGraphExecDestroy(executable));
 }
 
+/// Updates go on after the template has lost a node.
+void frozen() {
+    Builder build;
+    std::vector<cudaGraphNode_t> nodes;
+    const cudaGraphExec_t executable = instantiated(build.chain({1, 2, 3}, &nodes));
+    MUST(cudaGraphDestroyNode(nodes[2]));
+    for (const unsigned blocks : {4, 5, 6}) {
+        const cudaKernelNodeParams parameters = build.node(blocks);
+        MUST(cudaGraphExecKernelNodeSetParams(executable, nodes[0], &parameters));
+        build.launch(executable);
+    }
+}
+
 void nested() {
     Builder build;
     std::vector<cudaGraphNode_t> nodes;
@@ -202,6 +215,7 @@ void allocating() {
 int main(int, char** argv) {
     return run_program({{"forked", forked},
                         {"by-hand", by_hand},
+                        {"frozen", frozen},
                         {"nested", nested},
                         {"shared", shared},
                         {"in-range", in_range},
