@@ -11,6 +11,7 @@ target_link_libraries(smscope_support PUBLIC smscope_core Qt6::Core)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 smscope_subfolders(folders)
+list(FILTER folders EXCLUDE REGEX "^python/")
 
 # Pictures, for the window and for files. It needs no widgets.
 set(paint_folders ${folders})
@@ -44,3 +45,5 @@ add_executable(smscope main.cpp)
 smscope_options(smscope)
 target_link_libraries(smscope PRIVATE smscope_app)
 install(TARGETS smscope)
+
+add_subdirectory(python)

@@ -4,6 +4,11 @@
 set(SMSCOPE_HAVE_CUDA OFF)
 set(fetched ${PROJECT_SOURCE_DIR}/build/cuda/nvidia/cu13)
 
+if(SKBUILD AND SMSCOPE_CUDA AND LINUX)
+  # pip builds in a copy of its own, where ./run has fetched nothing.
+  execute_process(COMMAND bash -c "source scripts/setup.sh && fetch_cuda" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()
+
 # An upgrade or a new fetch may have taken away what an earlier run found.
 foreach(part NVCC CUDA_INCLUDE CUPTI_INCLUDE NVRTC_INCLUDE SANITIZER_INCLUDE NVTX_INCLUDE)
   if(NOT EXISTS "${SMSCOPE_${part}}")

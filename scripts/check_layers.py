@@ -28,6 +28,7 @@ RULES = [
     ("app/(model|paint|support)/", r"app/ui/", "the widgets lie above the models and the painting"),
     (r"app/(model/|support/\w+\.)", r"app/(paint|support/\w+)/", "the models and their support need QtCore only"),
     ("app/support/theme/", r"app/support/widgets/", "the theme needs QtGui only"),
+    ("app/python/", f"app/(?!python/)|{QT}", "the Python package shares its process with other copies of Qt"),
     ("gpu/", f"app/|{QT}", "the agent has no Qt"),
     ("gpu/(agent|measure|record)/", CUDA, "this part of the agent serves every vendor"),
     ("(app|core)/", LINUX_ONLY, "app and core are portable"),

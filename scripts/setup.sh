@@ -52,6 +52,10 @@ private_pip() {
     "$venv/bin/python" -m pip --quiet --disable-pip-version-check "$@" </dev/null >&2
 }
 
+install_python_tools() {
+    private_pip install --requirement "$root/scripts/requirements.txt"
+}
+
 # One job a core, as far as memory allows: a folder's compile takes up to 1.5 GB.
 job_count() {
     local cores by_memory

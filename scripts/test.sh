@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 cd "$root"
 
-all_steps=(format scripts layers unit docs sanitize tidy)
+all_steps=(format scripts layers unit docs wheel sanitize tidy)
 # These take long, and run only when named.
 extra_steps=(alone threads)
 
@@ -20,9 +20,8 @@ check_format() {
 }
 
 check_scripts() {
-    private_pip install --requirement scripts/requirements.txt
     sources -name '*.sh' -o -name '*.bash' -o -name run | xargs -0 shellcheck --external-sources
-    sources -name '*.py' | xargs -0 build/venv/bin/ruff check --quiet
+    sources -name '*.py' -o -name '*.pyi' | xargs -0 build/venv/bin/ruff check --quiet
     sources -name '*.py' -not -path 'tests/*' | xargs -0 build/venv/bin/mypy --strict --cache-dir build/mypy
 }
 
@@ -43,6 +42,17 @@ check_unit() {
 check_docs() {
     build_release
     python3 scripts/check_docs.py
+}
+
+# Installs the wheel as a user would, and tests the Python package from there.
+check_wheel() {
+    build_release all smscope_python
+    local folder=$root/build/wheel
+    rm -rf "$folder"
+    python3 scripts/package.py --only wheel --output "$folder"
+    python3 -m venv "$folder/venv"
+    "$folder/venv/bin/pip" install --quiet --no-compile "$folder"/*.whl --requirement tests/python/requirements.txt
+    SMSCOPE_WHEEL=$(echo "$folder"/*.whl) "$folder/venv/bin/python" -B -m unittest discover tests/python '*_test.py'
 }
 
 check_sanitize() {
@@ -91,10 +101,11 @@ for step in "${steps[@]}"; do
     fi
 done
 
-groups=(build test)
+groups=(build test package)
 # Where an init system runs, installing sshd would open a port. The tests that need it skip without it.
 [[ -d /run/systemd/system ]] || groups+=(sshd)
 install_packages "${groups[@]}"
+install_python_tools
 
 # From scratch on few cores, larger units are much cheaper: each parses the library headers once.
 first_options=()

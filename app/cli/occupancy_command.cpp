@@ -3,7 +3,6 @@
 #include "app/cli/input.h"
 #include "app/cli/knob_options.h"
 #include "app/cli/terminal.h"
-#include "core/scenario/knob_keys.h"
 #include "core/text/occupancy_text.h"
 
 namespace smscope {
@@ -18,13 +17,11 @@ struct OccupancyArguments {
 
 OccupancyAnswer answerFor(const OccupancyArguments& arguments) {
     const Scenario scenario = arguments.knobs.scenario(arguments.scenarioFile);
-    const size_t launch = arguments.knobs.launchIn(scenario);
+    const size_t launch = arguments.knobs.choices().launch_in(scenario);
     if (arguments.log.empty()) {
         return answer_occupancy(scenario, launch);
     }
-    const auto isChosen = [&](std::string_view key) {
-        return arguments.knobs.has(key) || (key == knob_key::device && !arguments.scenarioFile.empty());
-    };
+    const ChosenKnobs isChosen = chosen_knobs(arguments.knobs.choices(), !arguments.scenarioFile.empty());
     return answer_occupancy(scenario, launch, loadLogArgument(arguments.log), isChosen);
 }
 

@@ -24,7 +24,8 @@ int runOnGpu(const RunArguments& arguments) {
     const Scenario written = loadScenarioArgument(arguments.scenarioFile);
     const Scenario scenario = arguments.knobs.turned(written, isFromFile);
     rejectOverwriting(scenario.device, arguments.output);
-    if (arguments.knobs.has(knob_key::device) || arguments.knobs.has(knob_key::sm_count)) {
+    if (arguments.knobs.choices().has(knob_key::device) ||
+        arguments.knobs.choices().has(knob_key::sm_count)) {
         printRemark("Note: --device and --sm-count have no effect on a GPU. `smscope simulate` takes them.");
     }
     RunOptions options = arguments.options;

@@ -26,9 +26,10 @@ Trace simulateScenario(const SimulateArguments& arguments) {
 
 Trace replayFile(const SimulateArguments& arguments) {
     const Trace measured = openTraceArgument({arguments.replayFile}, {});
-    const WhatIf change{.turn_knobs = [&](Scenario& scenario) { arguments.knobs.applyTo(scenario); },
-                        .sets_device = arguments.knobs.has(knob_key::device),
-                        .sets_sm_count = arguments.knobs.has(knob_key::sm_count)};
+    const WhatIf change{
+        .turn_knobs = [&](Scenario& scenario) { arguments.knobs.choices().apply_to(scenario); },
+        .sets_device = arguments.knobs.choices().has(knob_key::device),
+        .sets_sm_count = arguments.knobs.choices().has(knob_key::sm_count)};
     return replay_what_if(measured, change, terminalProgress());
 }
 

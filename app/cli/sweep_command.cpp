@@ -46,7 +46,7 @@ SweepTrouble sweepScenario(Sweep& sweep, const SweepArguments& arguments) {
                           .options = arguments.options,
                           .repeats = arguments.repeats.value_or(default_sweep_repeats),
                           .keep_folder = arguments.keepFolder};
-    request.launch = arguments.knobs.launchIn(request.base);
+    request.launch = arguments.knobs.choices().launch_in(request.base);
     request.options.gpu = arguments.target.gpu.value_or(0);
     if (arguments.simulate) {
         if (arguments.target.gpu || !arguments.target.via.empty() || arguments.repeats) {

@@ -55,8 +55,8 @@ Opening openingOf(const WindowArguments& arguments) {
     if (anyGiven(arguments.knobOptions)) {
         if (files.empty() || (files.size() == 1 && kind_of_file(files[0]) == FileKind::scenario)) {
             opening.scenario = arguments.knobs.scenario(files.empty() ? "" : files[0]);
-            if (arguments.knobs.has(knob_key::workload)) {
-                opening.ownLaunch = arguments.knobs.launchIn(*opening.scenario);
+            if (arguments.knobs.choices().has(knob_key::workload)) {
+                opening.ownLaunch = arguments.knobs.choices().launch_in(*opening.scenario);
             }
             return opening;
         }

@@ -9,12 +9,13 @@
 namespace smscope {
 namespace {
 
-/// In both sentences, {0} stands for the remedy's subject.
+/// In each sentence, {0} stands for the remedy's subject.
 struct RemedyWording {
     Remedy::Action action;
     std::string_view name;
     std::string_view plain;
     std::string_view command_line;
+    std::string_view python; ///< Only where the plain one will not do.
 };
 
 #define ACTION(name) Remedy::Action::name, #name
@@ -25,28 +26,36 @@ constexpr RemedyWording remedy_wordings[] = {
 
     {ACTION(name_device),
      "Name the device.",
-     "Name the device, as in --device {0}."},
+     "Name the device, as in --device {0}.",
+     "Name the device, as in device='{0}'."},
     {ACTION(check_device),
      "Check the device and its SM count.",
-     "Check --device and --sm-count."},
+     "Check --device and --sm-count.",
+     "Check device= and sm_count=."},
     {ACTION(give_shapes),
      "Give the block size, registers and shared memory.",
-     "Give --block, with --regs and --smem, or --scenario."},
+     "Give --block, with --regs and --smem, or --scenario.",
+     "Give block=, with regs= and smem=, or scenario=."},
     {ACTION(give_block_size),
      "add one.",
-     "add --block."},
+     "add --block.",
+     "add block=."},
     {ACTION(give_resources),
      "Add the registers and shared memory.",
-     "Add --regs and --smem."},
+     "Add --regs and --smem.",
+     "Add regs= and smem=."},
     {ACTION(give_registers),
      "Set them on the knob.",
-     "Add --regs."},
+     "Add --regs.",
+     "Add regs=."},
     {ACTION(give_time_unit),
      "Or choose the time unit.",
-     "Or give --time-unit ns, us, ms, s or cycles."},
+     "Or give --time-unit ns, us, ms, s or cycles.",
+     "Or give time_unit='ns', 'us', 'ms', 's' or 'cycles'."},
     {ACTION(give_clock),
      "Give its clock rate.",
-     "Give its clock with --clock-mhz."},
+     "Give its clock with --clock-mhz.",
+     "Give its clock with clock_mhz=."},
 
     {ACTION(export_nsys_report),
      "Export it first: nsys export --type sqlite {0}",
@@ -62,10 +71,12 @@ constexpr RemedyWording remedy_wordings[] = {
      "Record with --cuda-graph-trace=node."},
     {ACTION(read_as_build_log),
      "Open it by itself, to put a kernel on the knobs.",
-     "Use: smscope occupancy --from {0} --block 256"},
+     "Use: smscope occupancy --from {0} --block 256",
+     "Give it to smscope.occupancy(), as log=."},
     {ACTION(run_as_scenario),
      "Open a scenario by itself.",
-     "For a scenario, use: smscope simulate {0} -o out.smtrace"},
+     "For a scenario, use: smscope simulate {0} -o out.smtrace",
+     "Give a scenario to smscope.simulate()."},
     {ACTION(compare_instead),
      "Open them one at a time, or compare them.",
      "Open them one at a time, or use 'smscope compare'."},
@@ -84,25 +95,30 @@ constexpr RemedyWording remedy_wordings[] = {
 
     {ACTION(list_devices),
      "Pick one from the list of devices.",
-     "`smscope devices` lists them."},
+     "`smscope devices` lists them.",
+     "The command `smscope devices` lists them."},
     {ACTION(choose_kernel),
      "Pick one.",
      "Name one with --kernel."},
     {ACTION(choose_compiled_kernel),
      "Pick one.",
-     "Pick one with --kernel, by name or number, and --device."},
+     "Pick one with --kernel, by name or number, and --device.",
+     "Pick one with kernel= and device=."},
     {ACTION(give_arguments),
      "Set them in the kernel's form.",
      "For example: --knob n=1048576 {0}"},
     {ACTION(choose_architecture),
      "choose a device.",
-     "--device chooses one."},
+     "--device chooses one.",
+     "device= chooses one."},
     {ACTION(give_build_log),
      "Open its build log, or measure it on a GPU.",
-     "Give its build log to --from, or measure it with `smscope run`."},
+     "Give its build log to --from, or measure it with `smscope run`.",
+     "Give its build log as log=."},
     {ACTION(add_dynamic_smem),
      "If the launch adds more, set the sum on the knob.",
-     "If the launch adds more, give the sum as --smem."},
+     "If the launch adds more, give the sum as --smem.",
+     "If the launch adds more, give the sum as smem=."},
     {ACTION(simulate_clusters),
      "the simulator shows by how much.",
      "`smscope simulate` shows by how much."},
@@ -162,11 +178,17 @@ const RemedyWording& wording_of(Remedy::Action action) {
     return found != std::end(remedy_wordings) ? *found : remedy_wordings[0];
 }
 
+std::string_view sentence_in(Voice voice, const RemedyWording& wording) {
+    if (voice == Voice::command_line) {
+        return wording.command_line;
+    }
+    return voice == Voice::python && !wording.python.empty() ? wording.python : wording.plain;
+}
+
 } // namespace
 
 std::string advice_for(const Remedy& remedy, Voice voice) {
-    const RemedyWording& wording = wording_of(remedy.action);
-    const std::string_view pattern = voice == Voice::command_line ? wording.command_line : wording.plain;
+    const std::string_view pattern = sentence_in(voice, wording_of(remedy.action));
     return fmt::format(fmt::runtime(pattern), remedy.subject);
 }
 

@@ -74,6 +74,7 @@ struct Remedy {
 enum class Voice {
     plain,        ///< Names no flag: for the window, figures and saved files.
     command_line, ///< Names flags and commands.
+    python,       ///< Names the arguments of Python's functions.
 };
 
 /// A sentence, or nothing where that voice has no advice to give.

@@ -33,8 +33,10 @@ std::vector<std::filesystem::path> nvidia_roots() {
             add_matches(roots, root);
         }
     }
-    // What ./run fetched, seen from build/release/bin.
-    add_matches(roots, executable_path().parent_path().parent_path().parent_path() / "cuda/nvidia/*");
+    // What ./run fetched, seen from build/release/bin, or PyTorch brought, from site-packages/smscope/bin.
+    const std::filesystem::path above_prefix = executable_path().parent_path().parent_path().parent_path();
+    add_matches(roots, above_prefix / "cuda/nvidia/*");
+    add_matches(roots, above_prefix / "nvidia/*");
     for (const char* toolkit : {"/usr/local/cuda", "/usr/local/cuda-*", "/opt/cuda"}) {
         add_matches(roots, toolkit);
     }

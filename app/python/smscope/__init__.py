@@ -1,0 +1,25 @@
+"""Shows which GPU thread block ran on which SM, and when.
+
+import smscope
+
+trace = smscope.open("train.smtrace")
+trace.blocks["sm"]
+trace.export("train.pdf")
+smscope.occupancy(device="h100", block=128, smem=44000)["blocks_per_sm"]
+"""
+
+from smscope.calls import occupancy, open, simulate
+from smscope.errors import DoesNotFitError, Error, FileError, InputError
+from smscope.trace import NO_NUMBER, Trace
+
+__all__ = [
+    "NO_NUMBER",
+    "DoesNotFitError",
+    "Error",
+    "FileError",
+    "InputError",
+    "Trace",
+    "occupancy",
+    "open",
+    "simulate",
+]

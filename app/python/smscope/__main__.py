@@ -1,0 +1,3 @@
+from smscope.programs import smscope
+
+smscope()

@@ -1,0 +1,66 @@
+"""The programs that the package brings.
+
+All that needs Qt runs in one of them, so a process that imports smscope is free to use PySide or PyQt.
+"""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from smscope.errors import Error, InputError
+from smscope.values import Value, text_of
+
+PROGRAMS = Path(__file__).parent / "bin"
+WRONG_USAGE = 2
+
+
+def become(name: str) -> NoReturn:
+    # Python ignores these, and a recorded program would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    os.execv(PROGRAMS / name, [str(PROGRAMS / name), *sys.argv[1:]])
+
+
+def smscope() -> NoReturn:
+    become("smscope")
+
+
+def smscope_agent() -> NoReturn:
+    become("smscope-agent")
+
+
+def as_flag(name: str, value: Value) -> str:
+    flag = "--" + name.replace("_", "-")
+    if value is True:
+        return flag
+    separator = {"size": "x", "range": ":"}.get(name, ",")
+    return f"{flag}={text_of(value, separator)}"
+
+
+def as_python_message(stderr: str) -> str:
+    """The command's error, without the notes before it, and with arguments in place of flags."""
+    message = re.split(r"^smscope: ", stderr, flags=re.MULTILINE)[-1].strip()
+    message = re.sub(r" See `smscope \w+ --help`\.", "", message)
+    return re.sub(r"(?<![\w/.-])--([a-z][a-z-]*)", lambda flag: flag[1].replace("-", "_"), message)
+
+
+def run_smscope(*arguments: str | Path, options: dict[str, Value]) -> None:
+    flags = [as_flag(name, value) for name, value in options.items() if value is not None and value is not False]
+    # OpenCV and others point these at their own Qt, whose plugins ours cannot load.
+    environment = {name: value for name, value in os.environ.items() if not re.match(r"QT_\w*PLUGIN_PATH", name)}
+    result = subprocess.run(
+        [PROGRAMS / "smscope", *arguments, *flags],
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    if result.returncode != 0:
+        kind = InputError if result.returncode == WRONG_USAGE else Error
+        raise kind(as_python_message(result.stderr) or f"smscope ended with status {result.returncode}.")
