@@ -8,6 +8,15 @@ endif()
 target_compile_definitions(smscope_gpu PUBLIC
   SMSCOPE_HAVE_CUDA=$<BOOL:${SMSCOPE_HAVE_CUDA}> SMSCOPE_HAVE_SANITIZER=${have_sanitizer})
 
+# Khronos's headers; the loader is found at run time.
+find_path(SMSCOPE_OPENCL_INCLUDE CL/cl.h REQUIRED)
+target_include_directories(smscope_gpu SYSTEM PUBLIC ${SMSCOPE_OPENCL_INCLUDE})
+smscope_sources(smscope_gpu
+  opencl/backend opencl/kernel_file opencl/launch opencl/probe opencl/runtime opencl/workloads)
+smscope_embed(smscope_gpu opencl_probe ${CMAKE_CURRENT_SOURCE_DIR}/opencl/probe/probe.cl)
+smscope_embed(smscope_gpu opencl_spin ${CMAKE_CURRENT_SOURCE_DIR}/opencl/workloads/spin.cl)
+smscope_embed(smscope_gpu opencl_built_ins ${CMAKE_CURRENT_SOURCE_DIR}/opencl/workloads/built_ins.cl)
+
 # embed_ptx(<name> <source>) compiles kernels for the oldest GPUs that every toolkit supports.
 function(embed_ptx name source)
   set(ptx ${CMAKE_CURRENT_BINARY_DIR}/${name}.ptx)

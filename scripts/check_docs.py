@@ -2,7 +2,7 @@
 """Runs the smscope commands in the manual's shell blocks, and checks the manual's links and paths.
 
 Each page runs in order, in a scratch copy of the project's data, with a simulated GPU. A command that needs
-a display, another machine, a CUDA compiler or a file of the reader's own has only its options checked.
+a display, another machine, a CUDA compiler, OpenCL or a file of the reader's own has only its options checked.
 """
 
 import functools
@@ -66,8 +66,8 @@ def can_run_here(words: list[str], arguments: list[str], folder: Path) -> bool:
     if not all(name[0] not in "/~" and any(folder.glob(name)) for name in inputs):
         return False
     sources = " ".join(inputs + [(folder / name).read_text("utf-8") for name in inputs if name.endswith(".json")])
-    compiles = path[0] in ("run", "sweep") and re.search(r"\.(cu|ptx)\b", sources)
-    return not (compiles or path[0] in ("record", "agent") or {"--via", "--", "nvcc", "hipcc"} & set(words))
+    compiles = path[0] in ("run", "sweep") and re.search(r"\.(cu|ptx|cl)\b", sources)
+    return not (compiles or path[0] in ("record", "agent") or {"--via", "--opencl", "--", "nvcc", "hipcc"} & set(words))
 
 
 def run_command(line: str, folder: Path) -> str:

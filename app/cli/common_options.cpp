@@ -10,6 +10,10 @@ void TargetOptions::addTo(CLI::App& parser) {
     parser.add_option("--gpu", gpu, "Which GPU; see `smscope devices`")
         ->check(numberBetween(0, INT32_MAX))
         ->type_name("N");
+    parser.add_option("--opencl", opencl, "Run on this OpenCL device instead, which may be the processor")
+        ->check(numberBetween(0, INT32_MAX))
+        ->type_name("N")
+        ->excludes("--gpu");
     addViaOption(parser, via);
 }
 

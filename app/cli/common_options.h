@@ -1,17 +1,23 @@
 #pragma once
 
+#include "core/device/device.h"
+
 #include <CLI/CLI.hpp>
 
 #include <optional>
 
 namespace smscope {
 
-/// --gpu and --via.
+/// --gpu, --opencl and --via.
 struct TargetOptions {
     std::optional<int> gpu;
+    std::optional<int> opencl;
     std::string via;
 
     void addTo(CLI::App& parser);
+    [[nodiscard]] GpuApi api() const { return opencl ? GpuApi::opencl : GpuApi::cuda; }
+    /// Among the devices of api().
+    [[nodiscard]] int index() const { return opencl.value_or(gpu.value_or(0)); }
 };
 
 CLI::Option* addViaOption(CLI::App& parser, std::string& prefix);

@@ -17,10 +17,14 @@ struct DevicesArguments {
     bool names = false;
 };
 
-void printDeviceTables(const AgentInventory& inventory, const std::vector<Device>& devices,
+void printDeviceTables(const MachineDevices& machine, const std::vector<Device>& devices,
                        const std::string& via) {
+    const AgentInventory& inventory = machine.inventory;
     const std::string place = via.empty() ? "on this machine" : fmt::format("through '{}'", via);
     printResult(fmt::format("GPUs {} (--gpu N)\n{}", place, gpu_table(inventory.gpus)));
+    if (!inventory.opencl.empty()) {
+        printResult("\nOpenCL devices (--opencl N)\n" + opencl_table(machine));
+    }
     if (!inventory.components.empty()) {
         printResult("\nComponents\n" + component_table(inventory.components, Voice::command_line));
     }
@@ -35,7 +39,7 @@ int saveChosenDevice(const DevicesArguments& arguments) {
     const TargetOptions& target = arguments.target;
     const Progress progress = terminalProgress();
     const Device device = arguments.device.empty()
-                              ? GpuRunner(target.via).measure_device(target.gpu.value_or(0), progress)
+                              ? GpuRunner(target.via).measure_device(target.index(), progress, target.api())
                               : find_device(arguments.device);
     save_device(device, path);
     printResult(fmt::format("Saved {} as {}. Use it with --device {}\n", device.name, path.string(),
@@ -49,10 +53,10 @@ int listDevices(const DevicesArguments& arguments) {
     const std::string& via = arguments.target.via;
     if (arguments.names) {
         printResult(device_names(devices));
-    } else if (const AgentInventory inventory = inventory_of(via, terminalProgress()); arguments.json) {
-        printJson(devices_json(inventory, devices));
+    } else if (const MachineDevices machine = devices_of(via, terminalProgress()); arguments.json) {
+        printJson(devices_json(machine, devices));
     } else {
-        printDeviceTables(inventory, devices, via);
+        printDeviceTables(machine, devices, via);
     }
     for (const std::string& problem : problems) {
         printRemark("Left out: " + problem);

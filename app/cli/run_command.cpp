@@ -29,7 +29,8 @@ int runOnGpu(const RunArguments& arguments) {
         printRemark("Note: --device and --sm-count have no effect on a GPU. `smscope simulate` takes them.");
     }
     RunOptions options = arguments.options;
-    options.gpu = arguments.target.gpu.value_or(0);
+    options.gpu = arguments.target.index();
+    options.api = arguments.target.api();
     if (isFromFile) {
         options.reference = written;
     }

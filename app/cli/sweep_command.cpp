@@ -47,9 +47,11 @@ SweepTrouble sweepScenario(Sweep& sweep, const SweepArguments& arguments) {
                           .repeats = arguments.repeats.value_or(default_sweep_repeats),
                           .keep_folder = arguments.keepFolder};
     request.launch = arguments.knobs.choices().launch_in(request.base);
-    request.options.gpu = arguments.target.gpu.value_or(0);
+    request.options.gpu = arguments.target.index();
+    request.options.api = arguments.target.api();
     if (arguments.simulate) {
-        if (arguments.target.gpu || !arguments.target.via.empty() || arguments.repeats) {
+        if (arguments.target.gpu || arguments.target.opencl || !arguments.target.via.empty() ||
+            arguments.repeats) {
             printRemark("A simulated sweep uses no GPU and repeats exactly, so --gpu, --via and --repeats "
                         "do nothing. --device names the GPU to simulate.");
         }
@@ -63,6 +65,10 @@ SweepTrouble sweepScenario(Sweep& sweep, const SweepArguments& arguments) {
 SweepTrouble sweepProgram(Sweep& sweep, const SweepArguments& arguments) {
     if (arguments.simulate) {
         fail(ErrorKind::usage, "A program cannot be simulated. Leave out --simulate.");
+    }
+    if (arguments.target.opencl) {
+        fail(ErrorKind::usage,
+             "Only a CUDA program can be swept. Leave out --opencl, or sweep its .cl file with --workload.");
     }
     // The program's own output would bury the verdict, so it goes with the progress.
     const auto toStderr = [](int /*stream*/, std::string_view bytes) {

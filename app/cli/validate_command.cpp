@@ -16,7 +16,8 @@ struct ValidateArguments {
 
 int runValidate(const ValidateArguments& arguments) {
     ValidationOptions options = arguments.options;
-    options.gpu = arguments.target.gpu.value_or(0);
+    options.gpu = arguments.target.index();
+    options.api = arguments.target.api();
     GpuRunner runner(arguments.target.via);
     const Validation validation = validate_simulator(runner, options, terminalProgress());
     if (arguments.json) {
@@ -36,7 +37,7 @@ int runValidate(const ValidateArguments& arguments) {
 Command addValidateCommand(CLI::App& app) {
     const auto arguments = std::make_shared<ValidateArguments>();
     CLI::App* parser =
-        app.add_subcommand("validate", "Check the simulator against a GPU, on random scenarios");
+        app.add_subcommand("validate", "Check the simulator against a GPU, or the probe on an OpenCL device");
     parser->add_option("--count", arguments->options.scenarios, "Scenarios; 200 by default")
         ->check(CLI::Range(1, 100000).description(""))
         ->type_name("N");
@@ -47,7 +48,8 @@ Command addValidateCommand(CLI::App& app) {
         ->type_name("N");
     parser->add_flag("--json", arguments->json, "Print every scenario with its measured and predicted times");
     arguments->target.addTo(*parser);
-    parser->footer("Example:\n  smscope validate --count 500 --via 'ssh gpubox'");
+    parser->footer(
+        "Examples:\n  smscope validate --count 500 --via 'ssh gpubox'\n  smscope validate --opencl 0");
     return {parser, [arguments] { return runValidate(*arguments); }};
 }
 

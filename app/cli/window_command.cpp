@@ -45,7 +45,8 @@ std::vector<const CLI::Option*> declareOptions(CLI::App& app, bool listed, const
 Opening openingOf(const WindowArguments& arguments) {
     Opening opening;
     if (anyGiven(arguments.targetOptions)) {
-        opening.target = Target::on_gpu(arguments.target.via, arguments.target.gpu.value_or(0));
+        opening.target = Target{RunMethod::measure, arguments.target.via, arguments.target.index(),
+                                arguments.target.api()};
     }
     const std::vector<std::string>& files = arguments.files;
     if (std::ranges::count(files, "-") > 0) {

@@ -172,8 +172,8 @@ void Documents::saveScenario(const QString& path) {
 
 void Documents::saveGpuAsDevice(const QString& path) {
     Targets::Connection& machine = m_targets.connection(m_session.target().via);
-    const auto work = [&machine, path, gpu = m_session.target().gpu](const Progress& progress) {
-        save_device(machine.runner.measure_device(gpu, progress), toPath(path));
+    const auto work = [&machine, path, target = m_session.target()](const Progress& progress) {
+        save_device(machine.runner.measure_device(target.gpu, progress, target.api), toPath(path));
     };
     machine.worker.enqueue(
         {"Measuring the GPU", work, [this, path] { Q_EMIT deviceSaved(path); }, m_notices.reporter()});

@@ -2,6 +2,7 @@
 
 #include "app/support/text.h"
 #include "core/scenario/custom_knobs.h"
+#include "core/scenario/gpu_api.h"
 #include "core/scenario/knobs.h"
 #include "core/scenario/total_threads.h"
 
@@ -46,9 +47,9 @@ KernelFiles::KernelFiles(Session& session, Targets& targets, Notices& notices)
     connect(&targets, &Targets::searched, this, &KernelFiles::openWaiting);
 }
 
-std::optional<Target> KernelFiles::compilingGpu() const {
+std::optional<Target> KernelFiles::compilingGpu(const Scenario& scenario) const {
     for (const Target& target : {m_session.target(), m_targets.preferred(), Target::on_gpu()}) {
-        if (m_targets.gpuOf(target)) {
+        if (m_targets.gpuOf(target) && !refusal_by_gpu(target, scenario)) {
             return target;
         }
     }
@@ -65,7 +66,7 @@ void KernelFiles::open(const KernelFile& file) {
 void KernelFiles::setUp(Scenario scenario, size_t launch) {
     suggestGrid(scenario, launch);
     m_waiting = {.scenario = std::move(scenario), .launch = launch};
-    if (compilingGpu()) {
+    if (compilingGpu(m_waiting->scenario)) {
         openWaiting();
     } else {
         m_targets.search(m_targets.preferred().via);
@@ -77,7 +78,11 @@ void KernelFiles::openWaiting() {
         return;
     }
     const QString path = toQt(kernel_file_of(m_waiting->scenario.launches[m_waiting->launch]).path);
-    const std::optional<Target> gpu = compilingGpu();
+    const std::optional<Target> gpu = compilingGpu(m_waiting->scenario);
+    if (!gpu && is_opencl_file(m_waiting->scenario.launches[m_waiting->launch])) {
+        offerProcessorFor(path);
+        return;
+    }
     if (!gpu) {
         const QString text =
             plainText(QFileInfo(path).fileName().toStdString()) +
@@ -93,6 +98,23 @@ void KernelFiles::openWaiting() {
         Q_EMIT started(path);
     };
     Q_EMIT formAsked(setup);
+}
+
+void KernelFiles::offerProcessorFor(const QString& path) {
+    const QString file = plainText(QFileInfo(path).fileName().toStdString());
+    if (!m_targets.gpuOf(Target::on_opencl())) {
+        m_notices.post({file + " needs an OpenCL device, and none was found. Install the OpenCL driver of "
+                               "your GPU, or PoCL for the processor, or add a remote GPU.",
+                        Tone::warning, "Remote GPUs…", [this] { Q_EMIT remoteTargetsAsked(); }});
+        return;
+    }
+    const auto accept = [this] {
+        m_targets.prefer(Target::on_opencl());
+        openWaiting();
+    };
+    m_notices.post(
+        {"No GPU was found to run " + file + ". The processor can, with its cores as compute units.",
+         Tone::plain, "Use the processor", accept});
 }
 
 bool KernelFiles::canEditCurrentLaunch() const {
@@ -125,14 +147,14 @@ void KernelFiles::afterApproval(std::function<void()> action) {
 
 void KernelFiles::compile(const Scenario& scenario, size_t launch,
                           std::function<void(std::vector<KernelSignature>)> done, Job::Failed failed) {
-    const std::optional<Target> gpu = compilingGpu();
+    const std::optional<Target> gpu = compilingGpu(scenario);
     if (!gpu) {
         failed({ErrorKind::no_gpu, "There is no GPU to compile for. Pick one as the target."});
         return;
     }
     Targets::Connection& machine = m_targets.connection(gpu->via);
-    const auto work = [&machine, scenario, launch, index = gpu->gpu](const Progress& progress) {
-        return machine.runner.kernels(scenario, launch, index, progress);
+    const auto work = [&machine, scenario, launch, target = *gpu](const Progress& progress) {
+        return machine.runner.kernels(scenario, launch, target.gpu, progress, target.api);
     };
     machine.worker.enqueue({"Compiling", work, std::move(done), std::move(failed)});
 }

@@ -41,7 +41,8 @@ Q_SIGNALS:
 
 private:
     void openWaiting();
-    [[nodiscard]] std::optional<Target> compilingGpu() const;
+    [[nodiscard]] std::optional<Target> compilingGpu(const Scenario& scenario) const;
+    void offerProcessorFor(const QString& path);
 
     Session& m_session;
     Targets& m_targets;

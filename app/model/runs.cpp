@@ -44,11 +44,13 @@ void Runs::start(const Setup& setup, const WayToRun& way, int timingRepeats) {
     if (way.target.is_gpu()) {
         // The machine's own runner keeps its agent, and so its compiled kernels, from one run to the next.
         Targets::Connection& machine = m_targets.connection(way.target.via);
-        const RunOptions options{.gpu = way.target.gpu, .timing_repeats = timingRepeats};
+        const RunOptions options{
+            .gpu = way.target.gpu, .api = way.target.api, .timing_repeats = timingRepeats};
         const auto measure = [&machine, setup, options](const Progress& progress) {
             return machine.runner.run(*setup.scenario, options, progress);
         };
-        machine.worker.supersede(runJob("Running on the GPU", setup, way.method(), measure), gpuGrace);
+        const char* title = options.api == GpuApi::opencl ? "Running through OpenCL" : "Running on the GPU";
+        machine.worker.supersede(runJob(title, setup, way.method(), measure), gpuGrace);
     } else {
         const auto predict = [setup, way](const Progress& progress) {
             return makeRunner(way, setup)->run(*setup.scenario, {}, progress);

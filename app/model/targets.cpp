@@ -40,8 +40,13 @@ void Targets::search(const std::string& via) {
     Connection& machine = connection(via);
     const auto work = [&machine](const Progress& progress) { return machine.runner.inventory(progress); };
     const auto done = [this, via](const AgentInventory& inventory) {
-        m_found[via] = {inventory.gpus, whyNoGpuIn(inventory)};
-        Q_EMIT searched();
+        m_found[via].gpus = inventory.gpus;
+        m_found[via].whyNoGpu = whyNoGpuIn(inventory);
+        // A GPU's first picture need not wait for OpenCL's drivers to load.
+        if (!inventory.gpus.empty() && preferred().api == GpuApi::cuda) {
+            Q_EMIT searched();
+        }
+        searchOpenCl(via);
     };
     const auto failed = [this, via](const Error& error) {
         m_found[via].whyNoGpu = messageOf(error);
@@ -51,18 +56,32 @@ void Targets::search(const std::string& via) {
     machine.worker.enqueue({title, work, done, failed});
 }
 
+void Targets::searchOpenCl(const std::string& via) {
+    Connection& machine = connection(via);
+    const auto work = [&machine](const Progress& progress) {
+        return machine.runner.inventory(progress, GpuApi::opencl);
+    };
+    const auto done = [this, via](const AgentInventory& inventory) {
+        m_found[via].opencl = inventory.opencl;
+        Q_EMIT searched();
+    };
+    // OpenCL is an extra, whose trouble shows when a run needs it.
+    const auto failed = [this](const Error& /*error*/) { Q_EMIT searched(); };
+    machine.worker.enqueue({"Looking for OpenCL devices", work, done, failed});
+}
+
 const Targets::Found& Targets::foundOn(const std::string& via) const {
     static const Found nothing;
     const auto found = m_found.find(via);
     return found != m_found.end() ? found->second : nothing;
 }
 
-const std::vector<Device>& Targets::gpus(const std::string& via) const {
-    return foundOn(via).gpus;
+const std::vector<Device>& Targets::gpus(const std::string& via, GpuApi api) const {
+    return api == GpuApi::opencl ? foundOn(via).opencl : foundOn(via).gpus;
 }
 
 std::optional<Device> Targets::gpuOf(const Target& target) const {
-    const std::vector<Device>& found = gpus(target.via);
+    const std::vector<Device>& found = gpus(target.via, target.api);
     const auto index = static_cast<size_t>(target.gpu);
     return target.is_gpu() && index < found.size() ? std::optional(found[index]) : std::nullopt;
 }
@@ -72,7 +91,15 @@ QString Targets::whyNoGpu(const std::string& via) const {
 }
 
 Target Targets::preferred() const {
-    return m_chosen.value_or(gpus({}).empty() ? Target::simulator() : Target::on_gpu());
+    if (m_chosen) {
+        return *m_chosen;
+    }
+    for (const Target& first : {Target::on_gpu(), Target::on_opencl()}) {
+        if (const auto device = gpuOf(first); device && device->arch.vendor != Vendor::processor) {
+            return first;
+        }
+    }
+    return Target::simulator();
 }
 
 void Targets::dropRuns() {

@@ -27,16 +27,17 @@ public:
     ~Targets() override;
 
     Connection& connection(const std::string& via);
-    /// Asks for the machine's GPUs, unless some are known.
+    /// Asks for the machine's GPUs and OpenCL devices, unless some GPUs are known.
     void search(const std::string& via);
     /// Empty until a search has found some.
-    [[nodiscard]] const std::vector<Device>& gpus(const std::string& via) const;
+    [[nodiscard]] const std::vector<Device>& gpus(const std::string& via, GpuApi api = GpuApi::cuda) const;
     /// Empty unless the target is a GPU that has been found.
     [[nodiscard]] std::optional<Device> gpuOf(const Target& target) const;
     /// Empty unless a search has ended without a GPU.
     [[nodiscard]] QString whyNoGpu(const std::string& via) const;
 
     /// Where new work goes if it can: what the user last chose, or else this machine's GPU, or the simulator.
+    /// A processor must be chosen.
     [[nodiscard]] Target preferred() const;
     void prefer(const Target& target) { m_chosen = target; }
 
@@ -49,9 +50,11 @@ Q_SIGNALS:
 private:
     struct Found {
         std::vector<Device> gpus;
+        std::vector<Device> opencl;
         QString whyNoGpu;
     };
 
+    void searchOpenCl(const std::string& via);
     [[nodiscard]] const Found& foundOn(const std::string& via) const;
 
     Workers& m_workers;

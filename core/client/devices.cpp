@@ -5,6 +5,8 @@
 #include "core/client/gpu_runner.h"
 #include "core/device/catalogue.h"
 
+#include <algorithm>
+
 namespace smscope {
 namespace {
 
@@ -21,17 +23,46 @@ std::filesystem::path catalogue_file_for(const std::string& name) {
     return user_device_directory() / (name + ".json");
 }
 
+AgentInventory lacking(std::string component, const Error& error) {
+    if (error.kind() == ErrorKind::cancelled) {
+        throw Error(error);
+    }
+    return {.components = {{.name = std::move(component), .detail = error.what(), .remedy = error.remedy()}}};
+}
+
+AgentInventory opencl_inventory(GpuRunner& runner, const Progress& progress) {
+    try {
+        return runner.inventory(progress, GpuApi::opencl);
+    } catch (const Error& error) {
+        return lacking("OpenCL", error);
+    }
+}
+
 } // namespace
 
-AgentInventory inventory_of(const std::string& via, const Progress& progress) {
+MachineDevices devices_of(const std::string& via, const Progress& progress) {
+    GpuRunner runner(via);
+    MachineDevices found;
     try {
-        return GpuRunner(via).inventory(progress);
+        found.inventory = runner.inventory(progress);
     } catch (const Error& error) {
-        if (!via.empty() || error.kind() == ErrorKind::cancelled) {
+        if (!via.empty()) {
             throw;
         }
-        return {.components = {{.name = "agent", .detail = error.what(), .remedy = error.remedy()}}};
+        return {.inventory = lacking("agent", error)};
     }
+    const AgentInventory opencl = opencl_inventory(runner, progress);
+    found.inventory.opencl = opencl.opencl;
+    std::ranges::copy(opencl.components, std::back_inserter(found.inventory.components));
+    for (int device = 0; device < std::ssize(opencl.opencl); ++device) {
+        try {
+            found.self_checks.push_back(runner.self_check(device, progress));
+        } catch (const Error& error) {
+            progress.check();
+            found.self_checks.push_back({.checks = {{.name = "probe", .detail = error.what()}}});
+        }
+    }
+    return found;
 }
 
 std::filesystem::path device_file_for(const std::string& name) {

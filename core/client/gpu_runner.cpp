@@ -3,6 +3,7 @@
 #include "core/base/file.h"
 #include "core/client/incoming_trace.h"
 #include "core/device/device_json.h"
+#include "core/scenario/gpu_api.h"
 #include "core/scenario/kernel_sources.h"
 #include "core/scenario/pinned_device.h"
 #include "core/scenario/reference.h"
@@ -36,15 +37,43 @@ std::vector<std::string> files_to_send(const Scenario& scenario, std::map<std::s
     return payloads;
 }
 
-} // namespace
-
-AgentInventory GpuRunner::inventory(const Progress& progress) {
-    return inventory_from_json(link_.request({{"op", "inventory"}}, {}, progress));
+std::string op_for(GpuApi api, std::string_view op) {
+    return std::string(api == GpuApi::opencl ? opencl_op_prefix : "").append(op);
 }
 
-Device GpuRunner::measure_device(int gpu, const Progress& progress) {
-    return device_from_json(link_.request({{"op", "device"}, {"gpu", gpu}}, {}, progress), "The agent's GPU",
-                            UnknownKeys::skip);
+} // namespace
+
+AgentInventory GpuRunner::inventory(const Progress& progress, GpuApi api) {
+    return inventory_from_json(link_.request({{"op", op_for(api, "inventory")}}, {}, progress));
+}
+
+Device GpuRunner::measure_device(int gpu, const Progress& progress, GpuApi api) {
+    return device_from_json(link_.request({{"op", op_for(api, "device")}, {"gpu", gpu}}, {}, progress),
+                            "The agent's GPU", UnknownKeys::skip);
+}
+
+SelfCheck GpuRunner::self_check(int opencl_device, const Progress& progress) {
+    return self_check_from_json(
+        link_.request({{"op", op_for(GpuApi::opencl, "check")}, {"gpu", opencl_device}}, {}, progress));
+}
+
+/// A .cl file that is sent to a GPU goes to the OpenCL device of that number, unless that is a processor.
+GpuApi GpuRunner::api_for(const Scenario& scenario, GpuApi asked, int gpu, const Progress& progress) {
+    if (asked == GpuApi::opencl || std::ranges::none_of(scenario.launches, is_opencl_file)) {
+        return asked;
+    }
+    if (opencl_.opencl.empty()) {
+        opencl_ = inventory(progress, GpuApi::opencl);
+    }
+    const std::vector<Device>& devices = opencl_.opencl;
+    if (devices.empty()) {
+        fail(ErrorKind::no_gpu, "A .cl file needs OpenCL. {}", opencl_.components.at(0).detail);
+    }
+    if (gpu >= std::ssize(devices) || devices[static_cast<size_t>(gpu)].arch.vendor == Vendor::processor) {
+        fail(ErrorKind::no_gpu, Remedy{Remedy::Action::choose_opencl_device},
+             "OpenCL has no GPU {}, and a processor is used only when asked for.", gpu);
+    }
+    return GpuApi::opencl;
 }
 
 Trace GpuRunner::run(const Scenario& scenario, const RunOptions& options, const Progress& progress) {
@@ -55,7 +84,7 @@ Trace GpuRunner::run(const Scenario& scenario, const RunOptions& options, const 
     RunOptions sent = options;
     sent.reference = reference_for(scenario, options.reference);
     Json body = run_options_to_json(sent);
-    body["op"] = "run";
+    body["op"] = op_for(api_for(scenario, options.api, options.gpu, progress), "run");
     IncomingTrace incoming(link_);
     request_with_scenario(
         std::move(body), scenario, [&](const Frame& frame) { incoming.take(frame); }, progress);
@@ -82,9 +111,10 @@ std::optional<Scenario> GpuRunner::reference_for(const Scenario& scenario,
 }
 
 std::vector<KernelSignature> GpuRunner::kernels(const Scenario& scenario, size_t launch, int gpu,
-                                                const Progress& progress) {
+                                                const Progress& progress, GpuApi api) {
+    const std::string op = op_for(api_for(scenario, api, gpu, progress), "kernels");
     return signatures_from_json(
-        request_with_scenario({{"op", "kernels"}, {"launch", launch}, {"gpu", gpu}}, scenario, {}, progress));
+        request_with_scenario({{"op", op}, {"launch", launch}, {"gpu", gpu}}, scenario, {}, progress));
 }
 
 Json GpuRunner::request_with_scenario(Json body, const Scenario& scenario,

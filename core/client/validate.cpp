@@ -5,6 +5,16 @@
 #include <algorithm>
 
 namespace smscope {
+namespace {
+
+void leave_out_what_opencl_lacks(Scenario& scenario) {
+    for (Launch& launch : scenario.launches) {
+        launch.priority = 0;
+        launch.block.carveout.reset();
+    }
+}
+
+} // namespace
 
 std::vector<ValidatedCase> Validation::misses() const {
     std::vector<ValidatedCase> missed;
@@ -21,9 +31,19 @@ double Validation::median_error() const {
 }
 
 Validation validate_simulator(GpuRunner& runner, const ValidationOptions& options, const Progress& progress) {
-    Validation validation{.device = runner.measure_device(options.gpu, progress), .seed = options.seed};
-    const RunOptions times_only{.gpu = options.gpu, .keep_blocks = false};
-    for (const Scenario& scenario : random_scenarios(validation.device, options.scenarios, options.seed)) {
+    Validation validation{.device = runner.measure_device(options.gpu, progress, options.api),
+                          .seed = options.seed};
+    if (options.api == GpuApi::opencl) {
+        validation.self_check = runner.self_check(options.gpu, progress);
+        if (!validation.self_check->passed() || !validation.device.arch.known()) {
+            return validation;
+        }
+    }
+    const RunOptions times_only{.gpu = options.gpu, .api = options.api, .keep_blocks = false};
+    for (Scenario& scenario : random_scenarios(validation.device, options.scenarios, options.seed)) {
+        if (options.api == GpuApi::opencl) {
+            leave_out_what_opencl_lacks(scenario);
+        }
         progress.step(static_cast<double>(validation.cases.size()) / options.scenarios, "Validating");
         validation.cases.push_back(
             validate_case(scenario, validation.device, runner, times_only, options.runs, progress.quiet()));

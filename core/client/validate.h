@@ -7,6 +7,7 @@ namespace smscope {
 
 struct ValidationOptions {
     int gpu = 0;
+    GpuApi api = GpuApi::cuda;
     int scenarios = 200;
     int runs = 3; ///< Of each scenario; the one nearest to the prediction counts.
     std::uint32_t seed = 0;
@@ -16,7 +17,9 @@ struct ValidationOptions {
 struct Validation {
     Device device;
     std::uint32_t seed = 0;
+    /// None for a device that the simulator does not know, or whose self-check failed.
     std::vector<ValidatedCase> cases;
+    std::optional<SelfCheck> self_check; ///< Of an OpenCL device.
 
     /// The cases that are not predicted within accepted_schedule_error, the worst first.
     [[nodiscard]] std::vector<ValidatedCase> misses() const;

@@ -235,6 +235,10 @@ Device load_device(const std::filesystem::path& path) {
 }
 
 void save_device(const Device& device, const std::filesystem::path& path) {
+    if (!device.arch.known()) {
+        fail(ErrorKind::usage, "Nothing is known of what {} can hold, so the simulator could not use it.",
+             device.name);
+    }
     Json json = device_to_json(device);
     json.erase("gpu");
     json.erase("id");

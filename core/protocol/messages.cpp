@@ -10,12 +10,25 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AgentComponent, name, found, det
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RunOptions, gpu, timeout_s, timing_repeats, keep_blocks,
                                                 keep_clocks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(KernelSignature, name, suggested_args)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CheckResult, name, passed, detail)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SelfCheck, checks, clock_mhz, unit_ids)
 // NOLINTEND
+
+Json self_check_to_json(const SelfCheck& check) {
+    return check;
+}
+
+SelfCheck self_check_from_json(const Json& json) {
+    return json.get<SelfCheck>();
+}
 
 Json inventory_to_json(const AgentInventory& inventory) {
     Json json{{"gpus", Json::array()}, {"components", inventory.components}};
     for (const Device& gpu : inventory.gpus) {
         json["gpus"].push_back(device_to_json(gpu));
+    }
+    for (const Device& device : inventory.opencl) {
+        json["opencl"].push_back(device_to_json(device));
     }
     return json;
 }
@@ -25,6 +38,9 @@ AgentInventory inventory_from_json(const Json& json) {
     read_key(json, "components", inventory.components);
     for (const Json& gpu : json.value("gpus", Json::array())) {
         inventory.gpus.push_back(device_from_json(gpu, "The agent's GPU", UnknownKeys::skip));
+    }
+    for (const Json& device : json.value("opencl", Json::array())) {
+        inventory.opencl.push_back(device_from_json(device, "The agent's OpenCL device", UnknownKeys::skip));
     }
     return inventory;
 }

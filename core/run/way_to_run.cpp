@@ -1,6 +1,7 @@
 #include "core/run/way_to_run.h"
 
 #include "core/base/note_codes.h"
+#include "core/scenario/gpu_api.h"
 
 #include <algorithm>
 
@@ -19,8 +20,9 @@ bool is_of_named_kind(const Device& gpu, const Scenario& scenario) {
 
 /// A scenario that names its device is about that device: an example's text quotes its figures. A measured
 /// trace names one only because it ran there.
-bool suits_gpu(const Scenario& scenario, const Trace* measured, const std::optional<Device>& gpu) {
-    if (!has_code(scenario)) {
+bool suits_gpu(const Scenario& scenario, const Trace* measured, const WantedTarget& wanted) {
+    const std::optional<Device>& gpu = wanted.gpu;
+    if (refusal_by_gpu(wanted.target, scenario)) {
         return false;
     }
     const bool needs_its_device = names_its_device(scenario) && measured == nullptr;
@@ -28,7 +30,7 @@ bool suits_gpu(const Scenario& scenario, const Trace* measured, const std::optio
 }
 
 Target best_target(const Scenario& scenario, const Trace* measured, const WantedTarget& preferred) {
-    if (preferred.target.is_gpu() && suits_gpu(scenario, measured, preferred.gpu)) {
+    if (preferred.target.is_gpu() && suits_gpu(scenario, measured, preferred)) {
         return preferred.target;
     }
     // The simulator knows how long a spin block lasts. Any other kernel's must come from the measurement.
@@ -42,17 +44,25 @@ std::optional<Error> refusal_by(const Target& target, const Scenario& scenario, 
         return Error(ErrorKind::usage,
                      "\"What if\" replays measured block times: measure something, or open a recording.");
     }
-    try {
-        if (target.is_gpu()) {
-            check_has_code(scenario);
-        }
-        return std::nullopt;
-    } catch (const Error& no_code) {
-        return no_code;
-    }
+    return target.is_gpu() ? refusal_by_gpu(target, scenario) : std::nullopt;
 }
 
 } // namespace
+
+std::optional<Error> refusal_by_gpu(const Target& target, const Scenario& scenario) {
+    try {
+        check_has_code(scenario);
+        // A GPU that CUDA found runs a .cl file through OpenCL.
+        if (target.api == GpuApi::opencl) {
+            for (const Launch& launch : scenario.launches) {
+                check_runs_through(target.api, launch);
+            }
+        }
+        return std::nullopt;
+    } catch (const Error& refusal) {
+        return refusal;
+    }
+}
 
 WayToRun way_to_run(const Scenario& scenario, const std::shared_ptr<const Trace>& measured,
                     const WantedTarget& wanted) {

@@ -15,14 +15,19 @@ namespace smscope {
 struct Target {
     RunMethod method = RunMethod::simulate;
     std::string via; ///< For a GPU: a command prefix such as "ssh host"; empty for this machine.
-    int gpu = 0;
+    int gpu = 0;     ///< Among the devices of `api`.
+    GpuApi api = GpuApi::cuda;
 
     static Target simulator() { return {}; }
     static Target what_if() { return {.method = RunMethod::replay}; }
     static Target on_gpu(std::string via = {}, int gpu = 0) {
         return {RunMethod::measure, std::move(via), gpu};
     }
+    static Target on_opencl(std::string via = {}, int device = 0) {
+        return {RunMethod::measure, std::move(via), device, GpuApi::opencl};
+    }
 
+    /// An OpenCL processor counts as one.
     [[nodiscard]] bool is_gpu() const { return method == RunMethod::measure; }
     bool operator==(const Target&) const = default;
 };
@@ -49,6 +54,9 @@ struct WayToRun {
     /// A replay pairs the scenario's launches with the trace's, so none may be added, moved or removed.
     [[nodiscard]] bool can_edit_launches() const { return method() != RunMethod::replay; }
 };
+
+/// Why a GPU cannot run the scenario, if it cannot.
+std::optional<Error> refusal_by_gpu(const Target& target, const Scenario& scenario);
 
 /// The one place that decides where a scenario runs. `measured` is the newest trace of it that was not
 /// simulated, such as the file that it was read from, or null.

@@ -24,6 +24,25 @@ std::string_view included_name(std::string_view line) {
 
 } // namespace
 
+std::vector<std::filesystem::path> included_files(std::string_view line, const std::filesystem::path& file,
+                                                  const Launch& launch) {
+    const std::string_view name = included_name(line);
+    if (name.empty()) {
+        return {};
+    }
+    std::vector<std::filesystem::path> folders{
+        file.parent_path(), std::filesystem::path(kernel_file_of(launch).path).parent_path()};
+    folders.insert(folders.end(), launch.include_dirs.begin(), launch.include_dirs.end());
+    std::vector<std::filesystem::path> found;
+    for (const std::filesystem::path& folder : folders) {
+        const auto candidate = (folder / name).lexically_normal();
+        if (std::error_code unreadable; std::filesystem::is_regular_file(candidate, unreadable)) {
+            found.push_back(candidate);
+        }
+    }
+    return found;
+}
+
 std::vector<std::filesystem::path> kernel_sources(const Launch& launch) {
     if (!is_kernel_file(launch)) {
         return {};
@@ -33,19 +52,10 @@ std::vector<std::filesystem::path> kernel_sources(const Launch& launch) {
     std::set<std::filesystem::path> seen(files.begin(), files.end());
     for (size_t next = 0; next < files.size(); ++next) {
         const std::string text = read_text_file(files[next]);
-        std::vector<std::filesystem::path> folders{files[next].parent_path(), files.front().parent_path()};
-        folders.insert(folders.end(), launch.include_dirs.begin(), launch.include_dirs.end());
         for (const std::string_view line : split(text, '\n')) {
-            const std::string_view name = included_name(line);
-            if (name.empty()) {
-                continue;
-            }
-            for (const std::filesystem::path& folder : folders) {
-                const auto candidate = (folder / name).lexically_normal();
-                std::error_code unreadable;
-                if (std::filesystem::is_regular_file(candidate, unreadable) &&
-                    seen.insert(candidate).second) {
-                    files.push_back(candidate);
+            for (const std::filesystem::path& header : included_files(line, files[next], launch)) {
+                if (seen.insert(header).second) {
+                    files.push_back(header);
                 }
             }
         }

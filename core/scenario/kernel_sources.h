@@ -6,6 +6,10 @@
 
 namespace smscope {
 
+/// The files that a line of `file` may mean by its #include, the nearest first; none for any other line.
+std::vector<std::filesystem::path> included_files(std::string_view line, const std::filesystem::path& file,
+                                                  const Launch& launch);
+
 /// The launch's kernel file, then every file that it includes from its own folder or `include_dirs`, at
 /// any depth. Conditions are ignored, so this may list more than the compiler reads.
 std::vector<std::filesystem::path> kernel_sources(const Launch& launch);

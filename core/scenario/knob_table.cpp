@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/scenario/built_ins.h"
+#include "core/scenario/gpu_api.h"
 #include "core/scenario/knob_fields.h"
 #include "core/scenario/workload_constants.h"
 
@@ -35,6 +36,11 @@ bool has_other_launches(Where where) {
 }
 
 // Their scales.
+
+KnobScale workload_scale(Where where) {
+    const bool needs_opencl = where.method == RunMethod::measure && where.arch.vendor != Vendor::nvidia;
+    return {.choices = needs_opencl ? opencl_workload_names() : workload_names()};
+}
 
 KnobScale variant_scale(Where where) {
     return {.choices = built_in_of(where.launch)->variants};
@@ -128,7 +134,7 @@ std::vector<KnobSpec> make_knob_table() {
          .help = fmt::format("{}, or a {} file", join(workload_names(), ", "),
                              join(kernel_file_suffixes(), " or ")),
          .slider = slider(0),
-         .scale = [](Where) { return KnobScale{.choices = workload_names()}; },
+         .scale = workload_scale,
          .in_launch = can_change_code,
          .needs = "a GPU or the simulator"},
         {.key = knob_key::variant,
@@ -207,7 +213,12 @@ std::vector<KnobSpec> make_knob_table() {
                  "may use fewer, or spill",
          .slider = slider(5),
          .scale = regs_scale,
-         .occupancy = occupancy_axis<&BlockShape::regs>("{registers}", Resource::registers, 2)},
+         .occupancy = occupancy_axis<&BlockShape::regs>("{registers}", Resource::registers, 2),
+         .on_device =
+             [](const Architecture& arch) {
+                 return arch.vendor == Vendor::nvidia || arch.vendor == Vendor::amd;
+             },
+         .needs = "a GPU from NVIDIA or AMD"},
         {.key = knob_key::smem,
          .field = knob_field<&BlockShape::smem_bytes, Bytes>(),
          .placeholder = "BYTES",

@@ -89,6 +89,27 @@ void lay_out_built_in(Launch& launch, const BuiltInSpec& spec, int sm_count) {
     spec.lay_out(launch, sm_count);
 }
 
+/// Of an architecture that is not known, a driver tells only the limits of one block.
+std::string why_block_does_not_fit(const BlockShape& shape, const Device& device) {
+    const Architecture& arch = device.arch;
+    if (arch.known()) {
+        return why_it_does_not_fit(arch, shape);
+    }
+    const Words words = words_for(arch);
+    const auto over = [&](const std::string& asked, const std::string& most) {
+        return fmt::format("{} is over the limit of {} per {} on {}.", asked, most, words.block, device.name);
+    };
+    if (shape.threads.count() > arch.max_threads_per_block) {
+        return over(format_count(shape.threads.count(), words.thread),
+                    format_count(arch.max_threads_per_block));
+    }
+    if (shape.smem_bytes > arch.max_smem_per_block) {
+        return over(fmt::format("{} of {}", format_bytes(shape.smem_bytes), words.smem),
+                    format_bytes(arch.max_smem_per_block));
+    }
+    return {};
+}
+
 std::string why_grid_does_not_fit(Dim3 grid, Dim3 threads) {
     constexpr std::uint32_t most_in_y_and_z = 65535;
     constexpr std::uint32_t most_threads_in_z = 64;
@@ -107,7 +128,8 @@ std::string why_cluster_does_not_fit(Dim3 cluster, Dim3 grid, const Device& devi
         return {};
     }
     if (device.arch.max_cluster == 1) {
-        return fmt::format("{} has no clusters. Use a cluster of 1.", device.arch.name);
+        return fmt::format("{} has no clusters. Use a cluster of 1.",
+                           device.driver.starts_with("OpenCL") ? "OpenCL" : device.arch.name);
     }
     size_t largest_group = device.cluster_groups.empty() ? static_cast<size_t>(device.sm_count) : 0;
     for (const auto& group : device.cluster_groups) {
@@ -148,9 +170,9 @@ Launch resolve_launch(const Scenario& scenario, size_t index, const Device& devi
 
 std::string why_launch_does_not_fit(const Launch& resolved, const Device& device) {
     const Dim3 grid = resolved.grid.value_or(Dim3{});
-    for (const std::string& reason : {why_it_does_not_fit(device.arch, resolved.block),
-                                      why_grid_does_not_fit(grid, resolved.block.threads),
-                                      why_cluster_does_not_fit(resolved.cluster, grid, device)}) {
+    for (const std::string& reason :
+         {why_block_does_not_fit(resolved.block, device), why_grid_does_not_fit(grid, resolved.block.threads),
+          why_cluster_does_not_fit(resolved.cluster, grid, device)}) {
         if (!reason.empty()) {
             return reason;
         }

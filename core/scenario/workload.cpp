@@ -20,7 +20,8 @@ struct KernelFileSuffix {
 };
 
 constexpr std::array known_suffixes{KernelFileSuffix{".cu", KernelFile::Language::cuda},
-                                    KernelFileSuffix{".ptx", KernelFile::Language::ptx}};
+                                    KernelFileSuffix{".ptx", KernelFile::Language::ptx},
+                                    KernelFileSuffix{".cl", KernelFile::Language::opencl}};
 
 } // namespace
 

@@ -28,6 +28,18 @@ std::string gpu_table(const std::vector<Device>& gpus) {
     return text_table(rows, "rllr");
 }
 
+std::string opencl_table(const MachineDevices& machine) {
+    TextRows rows;
+    for (const Device& device : machine.inventory.opencl) {
+        const CheckResult* failure = machine.self_checks.at(rows.size()).failure();
+        rows.push_back({std::to_string(rows.size()), device.name,
+                        device.arch.vendor == Vendor::processor ? "processor" : device.arch.name,
+                        sm_count_text(device),
+                        failure == nullptr ? "verified" : "kernel times only. " + failure->detail});
+    }
+    return text_table(rows, "rllrl");
+}
+
 std::string component_table(const std::vector<AgentComponent>& components, Voice voice) {
     std::vector<std::vector<std::string>> rows;
     rows.reserve(components.size());
@@ -72,8 +84,21 @@ std::string device_names(const std::vector<Device>& devices) {
     return lines;
 }
 
-std::string devices_json(const AgentInventory& inventory, const std::vector<Device>& catalogue) {
-    Json json{{"gpus", Json::array()}, {"components", Json::array()}};
+Json opencl_device_json(const Device& device, const SelfCheck& check) {
+    return {{"name", device.name},
+            {"kind", device.arch.vendor == Vendor::processor ? "processor" : "gpu"},
+            {"architecture", device.arch.name},
+            {"driver", device.driver},
+            {"compute_units", device.sm_count},
+            {"verified", check.passed()},
+            {"self_check", self_check_to_json(check)}};
+}
+
+std::string devices_json(const MachineDevices& machine, const std::vector<Device>& catalogue) {
+    const AgentInventory& inventory = machine.inventory;
+    Json json{{"gpus", Json::array()}, {"opencl", Json::array()}, {"components", Json::array()}};
+    std::ranges::transform(inventory.opencl, machine.self_checks, std::back_inserter(json["opencl"]),
+                           opencl_device_json);
     std::ranges::transform(inventory.gpus, std::back_inserter(json["gpus"]), device_to_json);
     for (const AgentComponent& component : inventory.components) {
         json["components"].push_back(

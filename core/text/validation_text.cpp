@@ -1,9 +1,14 @@
 #include "core/text/validation_text.h"
 
 #include "core/base/json.h"
+#include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/base/version.h"
 #include "core/scenario/scenario_file.h"
+#include "core/text/devices_text.h"
 #include "core/text/text_table.h"
+
+#include <fmt/ranges.h>
 
 namespace smscope {
 namespace {
@@ -27,9 +32,26 @@ Json validated_case_json(const ValidatedCase& one) {
     return json;
 }
 
-} // namespace
+/// All that tells whether the probe reads this device rightly.
+std::string self_check_text(const Device& device, const SelfCheck& check) {
+    std::string text =
+        fmt::format("{}\n{}; {}{}; smscope {}\n\n", printable(device.name), printable(device.driver),
+                    device.arch.name.empty() ? "" : printable(device.arch.name) + ", ",
+                    format_count(device.sm_count, words_for(device.arch).sm), version());
+    TextRows rows;
+    for (const CheckResult& result : check.checks) {
+        rows.push_back({result.name, result.passed ? "passed" : "FAILED", result.detail});
+    }
+    text += text_table(rows, "lll");
+    if (!check.unit_ids.empty()) {
+        text += '\n' + wrapped_text(fmt::format("Unit ids: {:#x}", fmt::join(check.unit_ids, " ")), 2);
+    }
+    return text + (check.passed()
+                       ? "\nThe self-check passed, so pictures from this device are measured.\n"
+                       : "\nThe self-check failed, so only kernel times are measured on this device.\n");
+}
 
-std::string validation_text(const Validation& validation) {
+std::string simulator_text(const Validation& validation) {
     const std::vector<ValidatedCase> misses = validation.misses();
     const auto count = std::ssize(validation.cases);
     const auto right = count - std::ssize(misses);
@@ -49,11 +71,25 @@ std::string validation_text(const Validation& validation) {
     return summary + '\n' + text_table(rows, "lrr");
 }
 
+} // namespace
+
+std::string validation_text(const Validation& validation) {
+    if (!validation.self_check) {
+        return simulator_text(validation);
+    }
+    const std::string text = self_check_text(validation.device, *validation.self_check);
+    return validation.cases.empty() ? text : text + '\n' + simulator_text(validation);
+}
+
 std::string validation_json(const Validation& validation) {
     Json json{{"device", validation.device.name},
               {"seed", validation.seed},
               {"tolerance", accepted_schedule_error},
               {"within_tolerance", validation.cases.size() - validation.misses().size()}};
+    if (validation.self_check) {
+        json["opencl"] = opencl_device_json(validation.device, *validation.self_check);
+    }
+    json["cases"] = Json::array();
     std::ranges::transform(validation.cases, std::back_inserter(json["cases"]), validated_case_json);
     return dump_json(json) + '\n';
 }

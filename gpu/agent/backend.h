@@ -15,6 +15,12 @@ public:
     virtual std::vector<KernelSignature> kernels(const Scenario& scenario, size_t launch, int gpu) = 0;
 };
 
+class OpenClBackend : public Backend {
+public:
+    /// Made on a device's first use.
+    virtual SelfCheck self_check(int gpu, const Progress& progress) = 0;
+};
+
 inline Error timeout_error(double timeout_s) {
     return {ErrorKind::timeout,
             fmt::format("The launches were still running after {} s, and were stopped.", timeout_s),
@@ -23,6 +29,9 @@ inline Error timeout_error(double timeout_s) {
 
 /// The real GPUs. Defined only in a build with CUDA.
 std::unique_ptr<Backend> make_cuda_backend();
+
+/// Every device that OpenCL offers.
+std::unique_ptr<OpenClBackend> make_opencl_backend();
 
 /// One simulated GPU, so that the whole link can be tested without a real one. Its traces say that they
 /// are simulated, and a run takes as long as the launches would.

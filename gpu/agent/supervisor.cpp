@@ -6,6 +6,7 @@
 
 #include "core/base/json.h"
 #include "core/base/version.h"
+#include "core/protocol/messages.h"
 #include "gpu/agent/sent_files.h"
 #include "gpu/agent/worker_process.h"
 #include "gpu/record/record_request.h"
@@ -17,6 +18,7 @@
 #include <chrono>
 #include <csignal>
 #include <deque>
+#include <utility>
 
 namespace smscope {
 namespace {
@@ -107,7 +109,9 @@ private:
     }
 
     void answer(Json request) {
-        if (request.value("op", "") == "record") {
+        const std::string op = request.value("op", "");
+        choose_worker(op.starts_with(opencl_op_prefix) ? GpuApi::opencl : GpuApi::cuda);
+        if (op == "record") {
             // The worker's context would count as another process on the GPU, and holds memory.
             worker_.reset();
             serve_record(request, client_, recording_);
@@ -119,9 +123,20 @@ private:
         have_worker_answer(request);
     }
 
+    /// Each API has a worker of its own, so that no OpenCL driver can disturb CUDA. CUDA's is slow to start,
+    /// and waits for its next turn. OpenCL's ends, since it would count as another process on the GPU.
+    void choose_worker(GpuApi api) {
+        if (api != std::exchange(api_, api)) {
+            worker_.swap(waiting_worker_);
+        }
+        if (api == GpuApi::cuda) {
+            waiting_worker_.reset();
+        }
+    }
+
     void have_worker_answer(const Json& request) {
         if (!worker_ || worker_->has_gone()) {
-            worker_.emplace();
+            worker_ = std::make_unique<WorkerProcess>();
         }
         WorkerDeadline deadline(request.value("timeout_s", 0.0));
         Channel& worker = worker_->channel();
@@ -169,6 +184,12 @@ private:
         if (deadline.is_cancelled()) {
             fail(ErrorKind::cancelled, "Cancelled.");
         }
+        if (died && api_ == GpuApi::opencl) {
+            fail(ErrorKind::gpu_fault,
+                 "The agent's OpenCL worker {}, as when a kernel on a processor reaches outside its buffers. "
+                 "The next run starts a new one.",
+                 ending);
+        }
         if (died) {
             fail(ErrorKind::gpu_fault, "The agent's GPU worker {}. The next run starts a new one.", ending);
         }
@@ -179,7 +200,9 @@ private:
     Channel client_{STDIN_FILENO, STDOUT_FILENO};
     std::deque<Frame> backlog_;
     SentFiles files_;
-    std::optional<WorkerProcess> worker_;
+    GpuApi api_ = GpuApi::cuda; ///< Which `worker_` serves.
+    std::unique_ptr<WorkerProcess> worker_;
+    std::unique_ptr<WorkerProcess> waiting_worker_;
 };
 
 } // namespace

@@ -35,14 +35,18 @@ public:
 private:
     static Error no_cuda() {
         return {ErrorKind::no_gpu,
-                "This smscope-agent was built without CUDA, so nothing can be measured on this machine. "
+                "This smscope-agent was built without CUDA, so only OpenCL can measure on this machine. "
                 "Install an NVIDIA driver and run ./run again.",
                 {Remedy::Action::run_elsewhere}};
     }
 };
 
+bool only_simulates() {
+    return std::getenv("SMSCOPE_AGENT_SIMULATE") != nullptr;
+}
+
 std::unique_ptr<Backend> make_backend() {
-    if (std::getenv("SMSCOPE_AGENT_SIMULATE") != nullptr) {
+    if (only_simulates()) {
         return make_simulated_backend();
     }
 #if SMSCOPE_HAVE_CUDA
@@ -88,8 +92,14 @@ Trace run_request(Backend& backend, const Json& request, const Progress& progres
     return backend.run(scenario, options, progress);
 }
 
+/// Neither loads anything before its first request.
+struct Backends {
+    std::unique_ptr<Backend> gpus = make_backend();
+    std::unique_ptr<OpenClBackend> opencl = make_opencl_backend();
+};
+
 /// Sends any trace frames, and returns the result.
-Json answer(Backend& backend, const Json& request, Channel& channel) {
+Json answer(const Backends& backends, const Json& request, Channel& channel) {
     bool cancelled = false;
     const auto is_cancelled = [&] {
         // The supervisor sends nothing during a request but its cancellation.
@@ -101,8 +111,17 @@ Json answer(Backend& backend, const Json& request, Channel& channel) {
     };
     const Progress progress{.is_cancelled = is_cancelled, .on_step = report};
 
-    const std::string op = request.value("op", "");
+    const std::string whole_op = request.value("op", "");
+    const bool is_opencl = whole_op.starts_with(opencl_op_prefix);
+    if (is_opencl && only_simulates()) {
+        fail(ErrorKind::usage, "This agent only simulates a GPU, and offers no OpenCL device.");
+    }
+    Backend& backend = is_opencl ? *backends.opencl : *backends.gpus;
+    const std::string op = whole_op.substr(is_opencl ? opencl_op_prefix.size() : 0);
     const int gpu = request.value("gpu", 0);
+    if (is_opencl && op == "check") {
+        return self_check_to_json(backends.opencl->self_check(gpu, progress));
+    }
     if (op == "inventory") {
         return inventory_to_json(backend.inventory());
     }
@@ -118,7 +137,7 @@ Json answer(Backend& backend, const Json& request, Channel& channel) {
         return Json::object();
     }
     fail(ErrorKind::link, Remedy{Remedy::Action::install_agent, "PREFIX"},
-         "This agent does not know the request '{}'.", op);
+         "This agent does not know the request '{}'.", whole_op);
 }
 
 } // namespace
@@ -126,7 +145,7 @@ Json answer(Backend& backend, const Json& request, Channel& channel) {
 int work() {
     std::signal(SIGINT, SIG_IGN);
     Channel channel(STDIN_FILENO, STDIN_FILENO);
-    const std::unique_ptr<Backend> backend = make_backend();
+    const Backends backends;
     while (!channel.closed()) {
         const auto frame = channel.receive(-1);
         if (!frame || frame->type != FrameType::request) {
@@ -135,7 +154,7 @@ int work() {
         channel.set_request(frame->request);
         const Json request = parse_json(frame->payload, "The request");
         try {
-            channel.send_json(FrameType::result, answer(*backend, request, channel));
+            channel.send_json(FrameType::result, answer(backends, request, channel));
         } catch (const Error& error) {
             channel.send_error(with_clients_paths(error, request));
         } catch (const std::exception& error) {

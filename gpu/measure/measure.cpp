@@ -61,6 +61,9 @@ std::vector<KernelActivity> measured_activity(Rig& rig, const Issued& issued) {
 }
 
 std::optional<Ticks> first_start_of(const LaunchTrace& launch) {
+    if (launch.detail == BlockDetail::on_demand) {
+        return launch.time.start;
+    }
     if (launch.blocks.empty()) {
         return {};
     }
@@ -97,7 +100,8 @@ void note_what_cannot_be_set(const Rig& rig, const Launch& asked, LaunchTrace& l
     if (launch.priority != asked.priority) {
         launch.notes.push_back({NoteCode::priority_changed, {asked.priority, launch.priority}});
     }
-    if (asked.block.smem_config && asked.block.smem_config != launch.shape->smem_config) {
+    if (asked.block.smem_config && launch.shape->smem_config &&
+        asked.block.smem_config != launch.shape->smem_config) {
         launch.notes.push_back({NoteCode::smem_config_changed, {*launch.shape->smem_config}});
     }
 }
@@ -125,11 +129,11 @@ Trace measure(Rig& rig, const Scenario& scenario, const RunOptions& options, con
 
     for (LaunchIndex i = 0; i < trace.launches.size(); ++i) {
         LaunchTrace& launch = trace.launches[i];
-        if (activity.empty()) {
-            launch.shape->smem_config = predicted_smem_config(arch, *launch.shape);
-        } else {
+        if (!activity.empty()) {
             launch.shape->smem_config = activity[i].smem_config;
             launch.measurements.edit().cupti_ns = activity[i].duration_ns;
+        } else if (arch.known()) {
+            launch.shape->smem_config = predicted_smem_config(arch, *launch.shape);
         }
         rig.check_result(i, launch);
         note_probe_effect(arch, launch);

@@ -31,7 +31,7 @@ protected:
 };
 
 TEST_F(ThroughTheAgent, TheGpusAreListed) {
-    EXPECT_THAT(inventory_of(via_simulated_agent).gpus.at(0).name, mentions("Simulated"));
+    EXPECT_THAT(devices_of(via_simulated_agent).inventory.gpus.at(0).name, mentions("Simulated"));
 }
 
 TEST_F(ThroughTheAgent, ALaunchsDetailArrivesAndItsWarpsComeBackLabelled) {

@@ -7,6 +7,8 @@ if(NOT SMSCOPE_HAVE_CUDA)
 endif()
 smscope_test(gpu_tests ${folders})
 target_compile_definitions(gpu_tests PRIVATE SMSCOPE_NVCC="${SMSCOPE_NVCC}")
+find_program(SMSCOPE_CLANG NAMES clang-22 clang-21 clang-20 clang-19)
+target_compile_definitions(gpu_tests PRIVATE SMSCOPE_CLANG="$<$<BOOL:${SMSCOPE_CLANG}>:${SMSCOPE_CLANG}>")
 target_link_libraries(gpu_tests PRIVATE smscope_gpu GTest::gtest_main)
 add_dependencies(gpu_tests smscope-agent)
 

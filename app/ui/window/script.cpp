@@ -78,6 +78,7 @@ private:
             {"target simulator", "", Needs::knobs, &ScriptRunner::targetSimulator},
             {"target what-if", "", Needs::knobs, &ScriptRunner::targetWhatIf},
             {"target gpu", "[N] [PREFIX]", Needs::knobs, &ScriptRunner::targetGpu},
+            {"target opencl", "[N] [PREFIX]", Needs::knobs, &ScriptRunner::targetOpenCl},
             {"device", "NAME", Needs::knobs, &ScriptRunner::device},
             {"open", "FILE...", Needs::noError, &ScriptRunner::open},
             {"launch", "NAME", Needs::knobs, &ScriptRunner::launch},
@@ -151,15 +152,20 @@ private:
     void targetSimulator(const Args& /*args*/) { pick(Target::simulator()); }
     void targetWhatIf(const Args& /*args*/) { pick(Target::what_if()); }
 
-    void targetGpu(const Args& args) {
+    void targetGpu(const Args& args) { targetDevice(args, GpuApi::cuda); }
+    void targetOpenCl(const Args& args) { targetDevice(args, GpuApi::opencl); }
+
+    void targetDevice(const Args& args, GpuApi api) {
         const QString via = args.value(1);
-        const Target target = Target::on_gpu(via.toStdString(), scriptCount(args.value(0, "0"), 0, 1023));
+        const Target target{RunMethod::measure, via.toStdString(), scriptCount(args.value(0, "0"), 0, 1023),
+                            api};
         if (!via.isEmpty() && !m_workspace.preferences.settings().remoteTargets.contains(via)) {
             m_workspace.preferences.change([&](WindowSettings& settings) { settings.remoteTargets << via; });
         }
         m_workspace.targets.search(target.via);
         m_driver.waitUntilIdle();
-        if (const QString why = m_workspace.targets.whyNoGpu(target.via); !why.isEmpty()) {
+        if (const QString why = m_workspace.targets.whyNoGpu(target.via);
+            api == GpuApi::cuda && !why.isEmpty()) {
             fail(ErrorKind::no_gpu, "{}", why.toStdString());
         }
         pick(target);

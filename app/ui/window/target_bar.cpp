@@ -102,22 +102,25 @@ std::vector<TargetBar::Entry> TargetBar::entries() const {
     return all;
 }
 
-/// An entry for each of the machine's GPUs, or one for the machine while none is known.
+/// An entry for each of the machine's GPUs, or one for the machine while none is known; then its OpenCL
+/// devices.
 void TargetBar::addEntriesOf(const QString& via, std::vector<Entry>& all) const {
     const std::string prefix = via.toStdString();
-    const std::vector<Device>& gpus = m_workspace.targets.gpus(prefix);
-    if (gpus.empty()) {
+    if (m_workspace.targets.gpus(prefix).empty()) {
         const QString whyNoGpu = m_workspace.targets.whyNoGpu(prefix);
         const QString machine = via.isEmpty() ? "This machine" : via;
         all.push_back(
             {whyNoGpu.isEmpty() ? machine : machine + " (no GPU found)", Target::on_gpu(prefix), whyNoGpu});
     }
-    for (size_t gpu = 0; gpu < gpus.size(); ++gpu) {
-        const Target target = Target::on_gpu(prefix, static_cast<int>(gpu));
-        const QString label = QString("GPU %1: ").arg(gpu) + deviceLabel(gpus[gpu]);
-        const std::optional<Error> refusal = m_session.refusalBy(target);
-        all.push_back(
-            {via.isEmpty() ? label : via + ", " + label, target, refusal ? messageOf(*refusal) : QString()});
+    for (const auto& [api, heading] : {std::pair{GpuApi::cuda, "GPU"}, {GpuApi::opencl, "OpenCL"}}) {
+        int index = 0;
+        for (const Device& device : m_workspace.targets.gpus(prefix, api)) {
+            const Target target{RunMethod::measure, prefix, index++, api};
+            const QString label = QString("%1 %2: ").arg(heading).arg(target.gpu) + deviceLabel(device);
+            const std::optional<Error> refusal = m_session.refusalBy(target);
+            all.push_back({via.isEmpty() ? label : via + ", " + label, target,
+                           refusal ? messageOf(*refusal) : QString()});
+        }
     }
 }
 

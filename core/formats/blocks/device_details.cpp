@@ -6,8 +6,15 @@
 #include "core/formats/input/names.h"
 
 #include <algorithm>
+#include <array>
 
 namespace smscope {
+namespace {
+
+/// In the order of Vendor.
+constexpr std::array vendor_names{"nvidia", "amd", "other", "processor"};
+
+} // namespace
 
 Details device_details(const Trace& trace, size_t device) {
     const Device& gpu = trace.devices.at(device);
@@ -16,7 +23,8 @@ Details device_details(const Trace& trace, size_t device) {
     Details details;
     details.add("index", device);
     details.add_if(gpu.arch.known(), "arch", gpu.arch.name);
-    details.add_if(gpu.arch.vendor == Vendor::amd, "vendor", "amd");
+    details.add_if(gpu.arch.vendor != Vendor::nvidia, "vendor",
+                   vendor_names.at(static_cast<size_t>(gpu.arch.vendor)));
     details.add_if(gpu.sm_count > 0, "sms", gpu.sm_count);
     details.add("gpu", gpu.gpu_index);
     details.add_if(gpu.clock_mhz > 0 && trace.unit == TimeUnit::nanoseconds, "clock_mhz", gpu.clock_mhz);
@@ -39,8 +47,10 @@ Device device_from_details(const Details& details) {
         device.sm_count = sms;
     }
     device.gpu_index = details.small_number("gpu", 0, max_sm_count);
-    if (is_named(details.text("vendor"), "amd")) {
-        device.arch.vendor = Vendor::amd;
+    for (const Vendor vendor : {Vendor::amd, Vendor::other, Vendor::processor}) {
+        if (is_named(details.text("vendor"), vendor_names.at(static_cast<size_t>(vendor)))) {
+            device.arch.vendor = vendor;
+        }
     }
     if (const auto mhz = parse_number(details.text("clockmhz")); mhz >= 1.0 && mhz < 1e6) {
         device.clock_mhz = *mhz;

@@ -41,7 +41,8 @@ std::string workload_label(const Launch& launch) {
 }
 
 Plan plan_scenario(const Scenario& scenario, const Device& device, Source source, std::int64_t max_blocks) {
-    if (!device.arch.known() || device.sm_count < 1) {
+    const bool needs_model = source != Source::measured;
+    if ((needs_model && !device.arch.known()) || device.sm_count < 1) {
         fail(ErrorKind::bad_input, Remedy{Remedy::Action::list_devices},
              "Nothing is known of what {} can hold: name one of the known devices.", device.name);
     }

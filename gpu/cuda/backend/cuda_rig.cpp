@@ -1,5 +1,6 @@
 #include "gpu/cuda/backend/cuda_rig.h"
 
+#include "core/scenario/gpu_api.h"
 #include "gpu/cuda/driver/activity.h"
 #include "gpu/cuda/kernel_file/file_job.h"
 #include "gpu/cuda/workloads/built_in.h"
@@ -10,6 +11,7 @@ namespace smscope {
 std::unique_ptr<Job> CudaRig::make_job(const Launch& resolved) {
     const LaunchIndex index = launches_.size();
     if (is_kernel_file(resolved)) {
+        check_runs_through(GpuApi::cuda, resolved);
         return make_file_job(gpu_, compiler_, scenario_, index, reference_);
     }
     if (is_spin(resolved)) {

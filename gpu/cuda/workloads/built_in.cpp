@@ -6,6 +6,7 @@
 #include "core/scenario/built_ins.h"
 #include "core/scenario/workload_constants.h"
 #include "gpu/cuda/workloads/kernels/arguments.h"
+#include "gpu/measure/built_in_data.h"
 
 #include <fmt/format.h>
 
@@ -19,26 +20,6 @@ std::string_view pipelined_gemm_ptx();
 namespace {
 
 constexpr const char* built_in_module = "built-in";
-
-struct BufferSizes {
-    size_t input = 0;
-    size_t output = 0;
-};
-
-BufferSizes buffer_sizes(const std::string& workload, size_t n) {
-    const std::map<std::string, BufferSizes> sizes{
-        {"vector-add", {8 * n, 4 * n}},
-        {"gemm", {8 * n * n + 4 * size_t{gemm_row_period} * gemm_column_period, 4 * n * n}},
-        {"reduction", {4 * n, 0}},
-        {"mandelbrot", {0, 4 * n * n}},
-        {"scratch", {0, 4 * n}},
-        {"uneven", {0, 4 * n}},
-        {"pointer-chase", {128 * size_t{chase_rows}, 4 * n}},
-        {"all-pairs", {8 * std::max<size_t>(n, constant_doubles), 8 * n}},
-        {"gather", {4 * n * gather_columns, 4 * n}},
-        {"register-heavy", {0, 4 * n}}};
-    return sizes.at(workload);
-}
 
 std::string as_identifier(std::string name) {
     std::ranges::replace(name, '-', '_');
@@ -117,17 +98,10 @@ public:
 
     void finish(LaunchTrace& launch) override {
         run_helper("check");
-        const auto wrong = counters_.first<unsigned>();
-        launch.measurements.edit().result = wrong == 0 ? ResultCheck::right : ResultCheck::wrong;
         if (workload_ == "scratch") {
-            launch.notes.push_back(
-                {NoteCode::scratch_pool,
-                 {args_.sms * args_.blocks_per_sm, scratch_mib(pool_threads()), scratch_mib(args_.size)}});
+            launch.notes.push_back(scratch_pool_note(launch_, args_.sms * args_.blocks_per_sm));
         }
-        if (wrong != 0) {
-            const Note in_places{NoteCode::result_wrong_in_places, {static_cast<std::int64_t>(wrong)}};
-            launch.notes.push_back(sizes_.output == 0 ? Note{NoteCode::result_wrong} : in_places);
-        }
+        judge_built_in(counters_.first<unsigned>(), sizes_, launch);
         if (launch_.variant.starts_with("constant") && args_.size > constant_doubles) {
             launch.notes.push_back(
                 {NoteCode::constant_memory_full, {constant_doubles, args_.size - constant_doubles}});
@@ -135,26 +109,12 @@ public:
     }
 
 private:
-    static double scratch_mib(size_t threads) {
-        return static_cast<double>(threads) * scratch_words * 4 / (1 << 20);
-    }
-
-    [[nodiscard]] size_t pool_threads() const {
-        return size_t{args_.sms} * args_.blocks_per_sm * launch_.block.threads.x;
-    }
-
     void make_scratch_pool(size_t index) {
         BlockShape shape = launch_.block;
         shape.regs = kernel(Probing::with_probe).attribute(CU_FUNC_ATTRIBUTE_NUM_REGS);
-        const int resident = std::max(1, predicted_occupancy(gpu_.device.arch, shape).blocks_per_sm);
-        args_.blocks_per_sm = 1;
-        if (launch_.variant == "claimed") {
-            // Each slot takes a counter, and the first counts the wrong results.
-            args_.blocks_per_sm =
-                std::min(static_cast<unsigned>(resident), (workload_counters - 1) / args_.sms);
-        }
-        args_.scratch =
-            gpu_.buffer(fmt::format("pool {}", index), pool_threads() * scratch_words * 4).address();
+        args_.blocks_per_sm = scratch_slots_per_sm(launch_.variant, shape, gpu_.device);
+        const size_t bytes = scratch_pool_bytes(launch_, args_.sms * args_.blocks_per_sm);
+        args_.scratch = gpu_.buffer(fmt::format("pool {}", index), bytes).address();
     }
 
     void run_helper(std::string_view suffix) {

@@ -1,12 +1,9 @@
 #pragma once
 
+#include "gpu/measure/built_in_constants.h"
+
 // Shared by the host and the kernels, so this header stays plain enough for nvcc.
 namespace smscope {
-
-inline constexpr int gemm_row_period = 61; ///< The inputs repeat, so that a small table holds every answer.
-inline constexpr int gemm_column_period = 67;
-inline constexpr unsigned chase_rows = 1U << 21; ///< Of 32 words: far more than any cache holds.
-inline constexpr int workload_counters = 8192;
 
 /// The one argument of every built-in kernel. Addresses are on the GPU.
 struct WorkloadArguments {

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "gpu/opencl/runtime/program.h"
+
+namespace smscope::opencl {
+
+/// A spec for each parameter, guessed from its type. `length` is the expression for counts and lengths.
+std::vector<std::string> suggest_arguments(const std::vector<Parameter>& parameters, std::string_view length);
+
+/// Fails unless each spec gives the kind of thing that its parameter takes. A driver would take a number for
+/// a buffer, and crash.
+void check_arguments(std::string_view kernel, const std::vector<Parameter>& parameters,
+                     const std::vector<std::string>& specs);
+
+} // namespace smscope::opencl

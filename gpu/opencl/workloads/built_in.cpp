@@ -1,0 +1,151 @@
+#include "core/base/error.h"
+#include "core/scenario/workload_constants.h"
+#include "gpu/measure/built_in_constants.h"
+#include "gpu/measure/built_in_data.h"
+#include "gpu/opencl/workloads/workloads.h"
+
+#include <algorithm>
+
+namespace smscope::embedded {
+std::string_view opencl_built_ins();
+}
+
+namespace smscope::opencl {
+namespace {
+
+std::string identifier_of(std::string name) {
+    std::ranges::replace(name, '-', '_');
+    return name;
+}
+
+class BuiltInJob final : public Job {
+public:
+    BuiltInJob(OpenedDevice& opened, const Launch& resolved, size_t index)
+        : opened_(opened), launch_(resolved), workload_(to_string(resolved.workload)),
+          source_(opened.prelude() + built_in_source(workload_)),
+          sizes_(buffer_sizes(workload_, static_cast<size_t>(*resolved.size))),
+          output_(opened.context.buffer(fmt::format("output {}", index), sizes_.output)),
+          counters_(opened.context.buffer(fmt::format("counters {}", index), 4 * size_t{workload_counters})) {
+        if (is_scratch()) {
+            list_units();
+        } else {
+            set_up_input();
+        }
+        const std::string name =
+            identifier_of(workload_ + (launch_.variant.empty() ? "" : "_") + launch_.variant);
+        takes_local_memory_ = Kernel(program(), name).parameters().back().kind == Parameter::Kind::local;
+        kernel_.emplace(opened, resolved, source_, name, arguments(Pass::warm_up));
+        if (is_scratch()) {
+            slots_per_unit_ = scratch_slots_per_sm(launch_.variant, kernel_->compiled().shape, opened.device);
+            pool_ = &opened.context.buffer(fmt::format("pool {}", index),
+                                           scratch_pool_bytes(launch_, units() * slots_per_unit_));
+        }
+    }
+
+    LaunchKernel& kernel() override { return kernel_.value(); }
+
+    [[nodiscard]] std::vector<Argument> arguments(Pass /*pass*/) const override {
+        std::vector<Argument> all = common_arguments();
+        if (takes_local_memory_) {
+            all.push_back({.local_bytes = static_cast<size_t>(launch_.block.smem_bytes)});
+        }
+        return all;
+    }
+
+    void reset(Pass pass) override {
+        counters_.zero();
+        if (pass == Pass::measured) {
+            output_.zero();
+        }
+    }
+
+    void finish(LaunchTrace& launch) override {
+        run_helper("check");
+        unsigned wrong = 0;
+        counters_.download(&wrong, sizeof wrong);
+        if (is_scratch()) {
+            launch.notes.push_back(scratch_pool_note(launch_, units() * slots_per_unit_));
+        }
+        judge_built_in(wrong, sizes_, launch);
+    }
+
+private:
+    [[nodiscard]] bool is_scratch() const { return workload_ == "scratch"; }
+    [[nodiscard]] unsigned units() const { return static_cast<unsigned>(opened_.device.sm_count); }
+    [[nodiscard]] const Program& program() const {
+        return built_program(opened_.context, source_, launch_.block.regs, workload_);
+    }
+
+    void set_up_input() {
+        const auto set_up = [this](const Buffer& fresh) {
+            input_ = &fresh;
+            run_helper("setup");
+        };
+        input_ =
+            &opened_.context.buffer(fmt::format("{} {}", workload_, *launch_.size), sizes_.input, set_up);
+    }
+
+    void list_units() {
+        if (!opened_.probe) {
+            fail(ErrorKind::usage, "scratch must know its compute unit, which smscope cannot read on {}.",
+                 opened_.device.name);
+        }
+        const std::vector<std::uint32_t>& ids = opened_.probe->units;
+        const std::string_view bytes(reinterpret_cast<const char*>(ids.data()),
+                                     ids.size() * sizeof ids.front());
+        input_ = &opened_.context.buffer("unit ids", bytes.size(),
+                                         [&](const Buffer& fresh) { fresh.upload(bytes); });
+    }
+
+    /// PARAMETERS in built_ins.cl.
+    [[nodiscard]] std::vector<Argument> common_arguments() const {
+        return {Argument::of(input_->handle()),
+                Argument::of(output_.handle()),
+                Argument::of(pool_ != nullptr ? pool_->handle() : nullptr),
+                Argument::of(counters_.handle()),
+                Argument::of(static_cast<cl_uint>(*launch_.size)),
+                Argument::of(units()),
+                Argument::of(slots_per_unit_)};
+    }
+
+    void run_helper(std::string_view suffix) {
+        Kernel helper(program(), fmt::format("{}_{}", identifier_of(workload_), suffix));
+        helper.set_arguments(common_arguments());
+        std::vector<Owned<cl_event>> events;
+        events.push_back(helper.enqueue(opened_.context.queue(0), {32 * units()}, {64}));
+        opened_.context.wait_for(events);
+    }
+
+    OpenedDevice& opened_;
+    Launch launch_;
+    std::string workload_;
+    std::string source_;
+    BufferSizes sizes_;
+    const Buffer& output_;
+    const Buffer& counters_;
+    const Buffer* input_ = nullptr;
+    const Buffer* pool_ = nullptr;
+    unsigned slots_per_unit_ = 1;
+    bool takes_local_memory_ = false;
+    std::optional<LaunchKernel> kernel_;
+};
+
+} // namespace
+
+std::string built_in_source(const std::string& workload) {
+    std::string source = fmt::format("#define WORKLOAD_{}\n", identifier_of(workload));
+    for (const auto& [name, value] : {std::pair{"GEMM_DEPTH", gemm_depth},
+                                      {"GEMM_ROW_PERIOD", gemm_row_period},
+                                      {"GEMM_COLUMN_PERIOD", gemm_column_period},
+                                      {"GATHER_COLUMNS", gather_columns},
+                                      {"SCRATCH_WORDS", scratch_words}}) {
+        source += fmt::format("#define {} {}\n", name, value);
+    }
+    return source.append(embedded::opencl_built_ins());
+}
+
+std::unique_ptr<Job> make_built_in_job(OpenedDevice& opened, const Launch& resolved, size_t index) {
+    return std::make_unique<BuiltInJob>(opened, resolved, index);
+}
+
+} // namespace smscope::opencl
