@@ -306,7 +306,7 @@ std::vector<KnobSpec> make_knob_table() {
          .slider = slider(13),
          .scale = [](Where) { return KnobScale{.choices = launch_detail_names()}; },
          .yields_its_name = true,
-         .in_launch = [](Where where) { return !in_the_model(where); },
+         .in_launch = [](Where where) { return !in_the_model(where) && where.arch.vendor == Vendor::nvidia; },
          .changes_time = [](Where) { return false; },
          .needs = "a GPU, and no sweep, since it changes only what is measured"},
         {.key = "stream",

@@ -63,7 +63,7 @@ public:
 
     void operator()(const evidence::ShortBlocks& short_blocks) {
         out_.title = fmt::format("Short {}s: up to {} goes to starting them", words_.block, time(*out_.lost));
-        say("A {0} lasts {1} on average, and ends before the GPU can start enough others: "
+        say("A {0} lasts {1} on average, and ends before the device can start enough others: "
             "at {2} starts per µs, each {3} holds {4:.1f} {0}s on average.",
             words_.block, time(short_blocks.mean_length),
             format_count(std::llround(short_blocks.starts_per_us)), words_.sm, short_blocks.resident_per_sm);

@@ -133,7 +133,7 @@ class OnPocl(CommandTest):
             target opencl 0
             set grid 12
             expect source measured
-            expect text no occupancy
+            expect text No occupancy
             save spin.smtrace
             open s.json
             press Compile and run

@@ -287,7 +287,10 @@ void OccupancyBand::paintHeading(const Painting& painting, const Drawn& drawn) c
         items.push_back(
             {.label = "theoretical" + level, .colors = {theme.mutedText}, .mark = LegendItem::Mark::dashes});
     }
-    paintLegend(ink, theme, ink.lead(m_heading, "Occupancy over time", theme.text, Ink::strong), items);
+    const std::vector<Device>& devices = m_timeline.trace().devices;
+    const bool isProcessor = !devices.empty() && devices.front().arch.vendor == Vendor::processor;
+    const char* title = isProcessor ? "Busy cores over time" : "Occupancy over time";
+    paintLegend(ink, theme, ink.lead(m_heading, title, theme.text, Ink::strong), items);
 }
 
 Description OccupancyBand::describe(const Hit& hit) const {

@@ -37,12 +37,6 @@ BlockShape resolvedBlock(const Scenario& scenario, size_t launch, const Device& 
     }
 }
 
-QString whyNoOccupancy(const Architecture& arch, const QString& forGpu) {
-    return arch.vendor == Vendor::processor
-               ? "A processor has no warps, and no occupancy: a core runs one work-group at a time."
-               : forGpu;
-}
-
 } // namespace
 
 KnobSide::KnobSide(Session& session)
@@ -202,7 +196,7 @@ void KnobSide::refresh() {
     if (device.arch.known()) {
         m_occupancy->setBlock(device.arch, ran, asked, knobs);
     } else {
-        m_occupancy->setUnknown(whyNoOccupancy(device.arch, "The device's architecture is not known."));
+        m_occupancy->setUnknown("The device's architecture is not known.", device.arch.vendor);
     }
 }
 
@@ -223,7 +217,7 @@ void KnobSide::showWithoutKnobs() {
     if (arch.known()) {
         m_occupancy->setBlock(arch, *shape, *shape, {});
     } else {
-        m_occupancy->setUnknown(whyNoOccupancy(arch, "The file does not say which GPU it comes from."));
+        m_occupancy->setUnknown("The file does not say which GPU it comes from.", arch.vendor);
     }
 }
 

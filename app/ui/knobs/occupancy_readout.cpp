@@ -97,10 +97,12 @@ void OccupancyReadout::setBlock(const Architecture& arch, const BlockShape& ran,
     showCurve();
 }
 
-void OccupancyReadout::setUnknown(const QString& why) {
+void OccupancyReadout::setUnknown(const QString& why, Vendor vendor) {
+    const bool isProcessor = vendor == Vendor::processor;
     m_knobs.clear();
-    m_headline->setText("Occupancy unknown");
-    m_limiter->setText(why);
+    m_headline->setText(isProcessor ? "No occupancy" : "Occupancy unknown");
+    m_limiter->setText(isProcessor ? "A processor has no warps: each core runs one work-group at a time."
+                                   : why);
     setTone(m_limiter, Tone::muted);
     m_details->hide();
 }

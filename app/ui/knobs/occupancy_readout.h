@@ -24,7 +24,8 @@ public:
     /// it, since the driver chooses anew as a knob turns.
     void setBlock(const Architecture& arch, const BlockShape& ran, const BlockShape& asked,
                   const std::vector<Knob>& knobs);
-    void setUnknown(const QString& why);
+    /// A processor has none to know, whatever `why` says.
+    void setUnknown(const QString& why, Vendor vendor = Vendor::other);
     /// Shows this knob's curve from now on, if occupancy depends on it.
     void followKnob(const QString& key);
     /// Shows the curve of whichever knob limits, until followKnob().

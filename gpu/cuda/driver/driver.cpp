@@ -17,9 +17,10 @@ std::string describe_result(const Driver& driver, CUresult result) {
 Driver load_driver() {
     const SharedLibrary library({"libcuda.so.1"});
     if (!library.loaded()) {
-        fail(ErrorKind::no_gpu, Remedy{Remedy::Action::run_elsewhere},
-             "No NVIDIA driver was found (libcuda.so.1), so nothing can be measured on this machine. Install "
-             "the driver.");
+        fail(
+            ErrorKind::no_gpu, Remedy{Remedy::Action::run_elsewhere},
+            "No NVIDIA driver was found (libcuda.so.1), so CUDA can measure nothing on this machine. Install "
+            "the driver.");
     }
     Driver driver;
 #define SMSCOPE_LOAD(name) driver.name = SMSCOPE_SYMBOL(library, name);
