@@ -112,6 +112,10 @@ void WindowDriver::turn(const std::function<void()>& input) {
 void WindowDriver::setKnob(const QString& key, const QString& value) {
     const KnobRow& row = knob(key);
     if (auto* field = row.findChild<QLineEdit*>()) {
+        // The shortcuts of whatever has the focus would take these keys first.
+        if (QWidget* focused = m_window.focusWidget()) {
+            focused->clearFocus();
+        }
         field->selectAll();
         sendKey(*field, Qt::Key_Backspace);
         sendKey(*field, Qt::Key_unknown, value);
