@@ -15,6 +15,15 @@ const TimelinePtr& uneven_timeline(std::int64_t blocks) {
     return timeline ? timeline : timeline = make_timeline(uneven_trace(blocks));
 }
 
+Cost median_cost(const std::vector<Cost>& costs) {
+    const auto median = [&](double Cost::* which) {
+        std::vector<double> values;
+        std::ranges::transform(costs, std::back_inserter(values), which);
+        return median_of(values);
+    };
+    return {median(&Cost::wall_ms), median(&Cost::cpu_ms)};
+}
+
 /// One trace at every zoom level, by steps of 2 until the view is 2 µs.
 class ZoomLevels {
 public:
@@ -32,22 +41,29 @@ public:
             const double length = std::ldexp(whole.length(), -static_cast<int>(level));
             scene_.window = {place * (whole.length() - length), place * (whole.length() - length) + length};
             scene_.firstRow = std::floor(place * 120);
-            times_[level].push_back(screen.frame_ms(scene_));
-            plain_.push_back(screen.plain_ms());
+            times_[level].push_back(screen.frame(scene_));
+            plain_.push_back(screen.plain());
         }
     }
 
     /// The median frame of the slowest level.
-    [[nodiscard]] double worst_ms() const { return median_of(std::ranges::max(times_, {}, median_of)); }
+    [[nodiscard]] Cost worst() const {
+        Cost worst;
+        for (const std::vector<Cost>& level : times_) {
+            const Cost median = median_cost(level);
+            worst = {std::max(worst.wall_ms, median.wall_ms), std::max(worst.cpu_ms, median.cpu_ms)};
+        }
+        return worst;
+    }
     /// A trace's first frame also draws the minimap, which later ones reuse.
     [[nodiscard]] double first_ms() const { return median_of(firsts_); }
-    [[nodiscard]] double plain_ms() const { return median_of(plain_); }
+    [[nodiscard]] Cost plain() const { return median_cost(plain_); }
 
 private:
     Scene scene_;
-    std::vector<std::vector<double>> times_;
+    std::vector<std::vector<Cost>> times_;
     std::vector<double> firsts_;
-    std::vector<double> plain_;
+    std::vector<Cost> plain_;
 };
 
 /// What is compared takes turns, so that a change in the machine's speed touches all alike.
@@ -61,12 +77,14 @@ void paint(benchmark::State& state) {
             small.paint_round(screen, round);
             own.paint_round(screen, round);
         }
-        const double worst = own.worst_ms();
-        state.SetIterationTime(worst / 1000);
-        state.counters = {{"first_ms", own.first_ms()},
-                          {"plain_ms", own.plain_ms()},
-                          {"x_plain", worst / own.plain_ms()},
-                          {"x_10k", worst / small.worst_ms()}};
+        const Cost worst = own.worst();
+        state.SetIterationTime(worst.wall_ms / 1000);
+        state.counters = {{"cpu_ms", worst.cpu_ms},
+                          {"first_ms", own.first_ms()},
+                          {"plain_ms", own.plain().cpu_ms},
+                          {"x_plain", worst.wall_ms / own.plain().wall_ms},
+                          {"cpu_x_plain", worst.cpu_ms / own.plain().cpu_ms},
+                          {"x_10k", worst.cpu_ms / small.worst().cpu_ms}};
     }
 }
 BENCHMARK(paint)

@@ -67,8 +67,8 @@ void UpperAxisBand::paintSelection(const Ink& ink) const {
 }
 
 void LowerAxisBand::place(Stack& stack, const Room& /*room*/) {
-    const bool isLowWindow = m_scene.minimap && m_picture.bounds().height() <= 40 * m_picture.lineHeight();
-    const bool upperMustDo = isLowWindow && someBandWants(Axis::above);
+    const bool isLow = m_picture.bounds().height() <= (m_scene.minimap ? 40 : 24) * m_picture.lineHeight();
+    const bool upperMustDo = isLow && someBandWants(Axis::above);
     if (someBandWants(Axis::below) && !upperMustDo) {
         stack.skip(3); // Clear of the label of zero above it.
         m_plot = stack.plot(m_picture.lineHeight());

@@ -7,10 +7,11 @@
 
 namespace smscope {
 
-BarLine::BarLine(const Painting& painting, const Timeline& timeline, int plotWidth)
-    : m_painting(painting), m_coloring(painting.coloring(timeline)), m_columns(painting.columns(0)),
+BarLine::BarLine(const Painting& painting, Canvas& canvas, const Coloring& coloring,
+                 std::vector<QRgb> backdrop, int plotWidth)
+    : m_painting(painting), m_canvas(canvas), m_coloring(coloring), m_columns(painting.columns(0)),
       m_columnsPerPixel(m_columns.count / static_cast<double>(plotWidth)),
-      m_gap(std::max(1, qRound(m_columnsPerPixel))), m_backdrop(painting.backdrop(m_columns)),
+      m_gap(std::max(1, qRound(m_columnsPerPixel))), m_backdrop(std::move(backdrop)),
       m_solid(m_backdrop.size()), m_pale(m_backdrop.size()) {}
 
 void BarLine::begin(const BarShape& shape, const QRectF& clip) {
@@ -25,6 +26,7 @@ void BarLine::begin(const BarShape& shape, const QRectF& clip) {
     m_clip = clip;
     m_parts.clear();
     m_labels.clear();
+    m_starts.clear();
     placeLabels();
 }
 
@@ -70,8 +72,14 @@ void BarLine::addBar(ColumnRange bar, QRgb color) {
     fill(bar, color, m_coloring.claimed(color));
 }
 
+void BarLine::addStart(ColumnRange bar, QRgb color) {
+    if (!m_paleRect.isEmpty() && bar.to - bar.from >= 8 * m_gap) {
+        m_starts.emplace_back(bar.from, color);
+    }
+}
+
 bool BarLine::hasRoomForLabel(ColumnRange bar) const {
-    return m_labelPixels > 0 && bar.to - bar.from >= m_labelPixels * m_columnsPerPixel;
+    return m_labelPixels > 0 && bar.to - bar.from >= m_labelPixels * m_columnsPerPixel + m_gap;
 }
 
 void BarLine::addNumber(ColumnRange bar, std::int64_t number) {
@@ -98,13 +106,16 @@ void BarLine::addPieces(const InsideIndex& index, std::span<const RangePiece> pi
             continue;
         }
         const WarpRange& range = index.range(at);
+        if (!isWait && m_columns.column_at(range.start) > from - 1) {
+            addStart({from, to}, color);
+        }
         if (to - from >= 4 * m_gap && m_columns.column_at(range.end) < to + 1) {
             fill({to - m_gap, to}, background, background);
         }
         if (at.lane->kind == RangeLane::Kind::turns) {
             addNumber({from, to}, range.number == WarpRange::no_number ? static_cast<std::int64_t>(at.place)
                                                                        : range.number);
-        } else if (to - from >= leastForName && m_labelPixels >= 0.8 * m_painting.ink.fontPixels()) {
+        } else if (to - from > leastForName + m_gap && m_labelPixels >= 0.8 * m_painting.ink.fontPixels()) {
             QString name = isWait ? "waiting" : plainText(index.inside().labels[range.label].name);
             if (!isWait && range.number != WarpRange::no_number) {
                 name += ' ' + QString::number(range.number);
@@ -122,23 +133,29 @@ double BarLine::widthOf(const Label& label) const {
     return digitWidth * m_labelPixels * (1 + std::floor(std::log10(std::max(label.number, 1U))));
 }
 
-void BarLine::draw() {
-    if (m_labelsNeedPlates) {
-        const std::vector<QRgb>& lender = m_labelsAreOnPale ? m_pale : m_solid;
-        for (const Label& label : m_labels) {
-            const int from = label.columns.from;
-            const int to = from + qRound((widthOf(label) + 5) * m_columnsPerPixel);
-            if (to <= label.columns.to || !label.name.isEmpty()) {
-                fill({from, std::min(to, label.columns.to - m_gap)}, lender[from], lender[from]);
-            }
+void BarLine::addPlates() {
+    const std::vector<QRgb>& lender = m_labelsAreOnPale ? m_pale : m_solid;
+    for (const Label& label : m_labels) {
+        const int from = label.columns.from;
+        const int to = from + qRound((widthOf(label) + 5) * m_columnsPerPixel);
+        if (to <= label.columns.to || !label.name.isEmpty()) {
+            fill({from, std::min(to, label.columns.to - m_gap)}, lender[from], lender[from]);
         }
     }
-    Canvas& canvas = *m_painting.canvas;
-    canvas.setClip(m_clip);
-    if (!m_paleRect.isEmpty()) {
-        canvas.line(m_paleRect, m_pale, m_parts);
+}
+
+void BarLine::draw() {
+    if (m_labelsNeedPlates) {
+        addPlates();
     }
-    canvas.line(m_solidRect, m_solid, m_parts);
+    for (const auto& [column, color] : m_starts) {
+        fill({column, column + m_gap}, color, color);
+    }
+    m_canvas.setClip(m_clip);
+    if (!m_paleRect.isEmpty()) {
+        m_canvas.line(m_paleRect, m_pale, m_parts);
+    }
+    m_canvas.line(m_solidRect, m_solid, m_parts);
     for (const Label& label : m_labels) {
         drawLabel(label);
     }
@@ -148,10 +165,10 @@ void BarLine::drawLabel(const Label& label) const {
     const auto [from, to] = label.columns;
     const QRectF rect(m_labelRect.left() + from / m_columnsPerPixel, m_labelRect.top(),
                       (to - from) / m_columnsPerPixel, m_labelRect.height());
-    const QRgb onBar = Coloring::inkOn(m_labelsAreOnPale ? m_pale[from] : m_solid[from]);
+    const QRgb onBar = Coloring::inkOn((m_labelsAreOnPale ? m_pale : m_solid)[from + m_gap]);
     const QRgb color = m_labelsAbove ? m_painting.theme.mutedText.rgb() : onBar;
     if (label.name.isEmpty()) {
-        m_painting.canvas->number(rect, label.number, m_labelPixels, color);
+        m_canvas.number(rect, label.number, m_labelPixels, color);
     } else if (rect.top() >= m_clip.top() && rect.bottom() <= m_clip.bottom()) {
         m_painting.ink.text(rect.adjusted(3, 0, -2, 0), Qt::AlignLeft, label.name, QColor(color), Ink::small);
     }

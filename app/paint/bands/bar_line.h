@@ -18,7 +18,9 @@ struct BarShape {
 /// Gathers a line of bars as a colour for each column, and then draws it, with its labels.
 class BarLine {
 public:
-    BarLine(const Painting& painting, const Timeline& timeline, int plotWidth);
+    /// `backdrop` shows between neighbouring bars.
+    BarLine(const Painting& painting, Canvas& canvas, const Coloring& coloring, std::vector<QRgb> backdrop,
+            int plotWidth);
 
     [[nodiscard]] const Columns& columns() const { return m_columns; }
     /// Between neighbouring bars, in columns.
@@ -30,6 +32,8 @@ public:
     void begin(const BarShape& shape, const QRectF& clip);
     /// Bars must come from left to right.
     void addBar(ColumnRange bar, QRgb color);
+    /// Marks where a bar starts through its pale part too, so that pale bars can be counted.
+    void addStart(ColumnRange bar, QRgb color);
     void addNumber(ColumnRange bar, std::int64_t number);
     /// Over bars already added. Each has its phase's colour, or else a tone of `blockColor`.
     void addPieces(const InsideIndex& index, std::span<const RangePiece> pieces,
@@ -48,9 +52,11 @@ private:
     void placeLabels();
     [[nodiscard]] bool hasRoomForLabel(ColumnRange bar) const;
     [[nodiscard]] double widthOf(const Label& label) const;
+    void addPlates();
     void drawLabel(const Label& label) const;
 
     const Painting& m_painting;
+    Canvas& m_canvas;
     const Coloring& m_coloring;
     const Columns m_columns;
     const double m_columnsPerPixel;
@@ -70,6 +76,7 @@ private:
     std::vector<QRgb> m_pale;
     std::vector<ColumnRange> m_parts;
     std::vector<Label> m_labels;
+    std::vector<std::pair<int, QRgb>> m_starts;
 };
 
 } // namespace smscope

@@ -13,9 +13,16 @@ ColumnRange columnsOf(TimeWindow time, const Columns& columns) {
     return {nearestEdge(time.start), nearestEdge(time.end)};
 }
 
-LanePainter::LanePainter(const Painting& painting, const RowLayout& layout, const RowPane& pane)
+std::vector<QRgb> rowBackdrop(const Painting& painting, const RowLayout& layout, const Columns& columns) {
+    return layout.showsRoom ? painting.roomBackdrop(columns) : painting.backdrop(columns);
+}
+
+LanePainter::LanePainter(const Painting& painting, Canvas& canvas, const RowLayout& layout,
+                         const RowPane& pane)
     : m_layout(layout), m_pane(pane), m_timeline(*pane.timeline), m_coloring(painting.coloring(m_timeline)),
-      m_line(painting, m_timeline, layout.scale.width), m_columns(m_line.columns()), m_cutter(m_columns) {}
+      m_line(painting, canvas, m_coloring, rowBackdrop(painting, layout, painting.columns(0)),
+             layout.scale.width),
+      m_columns(m_line.columns()), m_cutter(m_columns) {}
 
 void LanePainter::paint(size_t position, size_t slot, const BarStretch& stretch) {
     const Row& row = m_pane.rowAt(position);
@@ -115,6 +122,9 @@ void LanePainter::addBlock(LaunchIndex launch, const Block& block, ColumnRange b
                                   .shortest = byPhase ? 0 : m_line.shortestPiece()};
         pieces = m_cutter.cut_block(*inside, block.index, splitting, bar.from, bar.to);
         m_line.addPieces(*inside, pieces, byPhase ? std::nullopt : std::optional(color));
+    }
+    if (pieces.empty() && m_columns.column_at(block.start) > bar.from - 1) {
+        m_line.addStart(bar, color);
     }
     // Beside numbered turns, the block's own number would read as one more.
     if (pieces.size() == 1 && pieces.front().range.lane->kind == RangeLane::Kind::waits) {

@@ -10,12 +10,15 @@ namespace smscope {
 /// The nearest edges of columns.
 ColumnRange columnsOf(TimeWindow time, const Columns& columns);
 
+/// What a line of a row starts as.
+std::vector<QRgb> rowBackdrop(const Painting& painting, const RowLayout& layout, const Columns& columns);
+
 /// Draws the bars of one slot after another. A slot's blocks are in order and never overlap, so the first in
 /// view is found by a search, and so is the next to draw after many that ended within one column. The cost
 /// follows the columns, not the blocks.
 class LanePainter {
 public:
-    LanePainter(const Painting& painting, const RowLayout& layout, const RowPane& pane);
+    LanePainter(const Painting& painting, Canvas& canvas, const RowLayout& layout, const RowPane& pane);
 
     void paint(size_t position, size_t slot, const BarStretch& stretch);
 

@@ -18,8 +18,9 @@ namespace {
 /// from the end.
 class ColorKey {
 public:
-    ColorKey(const Picture& picture, const Coloring& coloring)
-        : m_picture(picture), m_scene(picture.scene()), m_timeline(*m_scene.timeline), m_coloring(coloring),
+    ColorKey(const Picture& picture, const Painting& painting)
+        : m_picture(picture), m_scene(picture.scene()), m_timeline(*m_scene.timeline),
+          m_coloring(painting.coloring(m_timeline)), m_roomColor(painting.roomColor().rgb()),
           m_inView(picture.launchesInView()), m_rows(rowLayoutOf(picture)),
           m_hasBars(!m_rows.panes.empty() && !m_rows.ownPane().barStretches.empty()) {}
 
@@ -150,29 +151,41 @@ private:
         }
     }
 
-    /// What a bar's solid and pale parts mean, by the launch that is longest in view.
+    /// The resources that limit the launches in view and make their bars partly pale. Only the first few
+    /// launches are asked.
+    [[nodiscard]] std::set<std::string> paleResources() const {
+        const Trace& trace = m_timeline.trace();
+        std::set<std::string> resources;
+        for (const LaunchIndex launch : std::span(m_inView).first(std::min<size_t>(m_inView.size(), 32))) {
+            const LaunchSummary& summary = m_timeline.launches()[launch];
+            const double share =
+                static_cast<double>(summary.weight) / m_timeline.devices()[summary.device].capacity;
+            const auto theory =
+                summary.claim > 1.02 * share ? theory_of(trace, trace.launches[launch]) : std::nullopt;
+            if (theory && !theory->limiters().empty()) {
+                resources.insert(label_of(theory->limiters().front(), trace.devices[summary.device].arch));
+            }
+        }
+        return resources;
+    }
+
+    /// What a bar's solid and pale parts mean. Where colours vary, grey stands for them all.
     void addRoom() {
         if (!m_rows.showsRoom || m_inView.empty()) {
             return;
         }
-        const LaunchIndex launch =
-            std::ranges::max(m_inView, {}, [&](size_t i) { return m_timeline.launches()[i].time.length(); });
-        const QRgb color = m_coloring.solid(launch);
-        const Trace& trace = m_timeline.trace();
+        const bool hasOneColor =
+            m_timeline.kernels().size() == 1 && colorByInEffect(m_scene) == ColorBy::launch;
+        const QRgb color = hasOneColor ? m_coloring.solid(m_inView.front()) : m_scene.theme.mutedText.rgb();
         if (m_hasBars) {
-            addSwatch("solid: " + metricName(m_timeline), color);
+            addSwatch("share of " + metricName(m_timeline), color);
         }
-        const auto theory = theory_of(trace, trace.launches[launch]);
-        const LaunchSummary& summary = m_timeline.launches()[launch];
-        const double share =
-            static_cast<double>(summary.weight) / m_timeline.devices()[summary.device].capacity;
-        if (theory && !theory->limiters().empty() && summary.claim > 1.02 * share) {
-            const std::string limiter =
-                label_of(theory->limiters().front(), trace.devices[summary.device].arch);
-            addSwatch("pale: " + (m_timeline.kernels().size() > 1 ? "what limits it" : toQt(limiter)),
-                      m_coloring.claimed(color));
+        if (const std::set<std::string> resources = paleResources(); !resources.empty()) {
+            const QString resource =
+                resources.size() == 1 ? toQt(*resources.begin()) : "the limiting resource";
+            addSwatch((m_hasBars ? "of " : "share of ") + resource, m_coloring.claimed(color));
         }
-        m_items.push_back({"empty: free"});
+        addSwatch("free", m_roomColor);
     }
 
     void addPhases() {
@@ -238,6 +251,7 @@ private:
     const Scene& m_scene;
     const Timeline& m_timeline;
     const Coloring& m_coloring;
+    QRgb m_roomColor;
     const std::vector<size_t>& m_inView;
     const RowLayout& m_rows;
     bool m_hasBars;
@@ -276,8 +290,7 @@ QString LegendBand::title(const Painting& painting) const {
 
 void LegendBand::paint(const Painting& painting) const {
     const QRectF beside = painting.ink.lead(m_heading, title(painting), painting.theme.text, Ink::strong);
-    paintLegend(painting.ink, painting.theme, beside,
-                ColorKey(m_picture, painting.coloring(m_timeline)).items());
+    paintLegend(painting.ink, painting.theme, beside, ColorKey(m_picture, painting).items());
 }
 
 } // namespace smscope

@@ -132,8 +132,7 @@ QString occupancyText(const Timeline& timeline, size_t first, size_t last, TimeW
         text += ", " + toQt(format_percent(levels / capacities));
     }
     if (capacityKnown && !absent.empty()) {
-        text +=
-            "; not yet ended " + toQt(format_percent(std::max(levels - absent.front(), 0.0) / capacities));
+        text += "; live " + toQt(format_percent(std::max(levels - absent.front(), 0.0) / capacities));
     }
     return text;
 }
@@ -275,8 +274,7 @@ void OccupancyBand::paintHeading(const Painting& painting, const Drawn& drawn) c
                          .mark = LegendItem::Mark::line});
     }
     if (drawn.liveWarps) {
-        items.push_back(
-            {.label = "those not yet ended", .colors = {theme.good}, .mark = LegendItem::Mark::line});
+        items.push_back({.label = "of live warps", .colors = {theme.good}, .mark = LegendItem::Mark::line});
     }
     if (drawn.waiting) {
         items.push_back({"waiting", {QColor(painting.coloring(m_timeline).waiting())}});

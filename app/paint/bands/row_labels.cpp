@@ -46,7 +46,7 @@ private:
         const double bottom = m_layout.rowRect(m_pane, position).bottom();
         const bool partsGroups = endsGroup(position);
         const bool inView = bottom <= plot.bottom() + 0.5 && bottom - 1 >= plot.top();
-        if (!inView || (!partsGroups && m_layout.padding == 0)) {
+        if (!inView || (!partsGroups && (m_layout.padding == 0 || m_layout.showsRoom))) {
             return;
         }
         const bool rowsAreTall = m_layout.rowHeight >= 1.5 * m_em;

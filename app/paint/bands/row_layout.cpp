@@ -54,6 +54,10 @@ QRectF RowLayout::rowRect(const Pane& pane, size_t position) const {
     return {plot.left(), top, plot.width(), rowHeight};
 }
 
+QRectF RowLayout::roomRect(const Pane& pane, size_t position) const {
+    return rowRect(pane, position).adjusted(0, padding, 0, -padding);
+}
+
 QRectF RowLayout::laneRect(const Pane& pane, size_t position, size_t slot, int lanes) const {
     QRectF lane = rowRect(pane, position);
     const double height = lanesHeight() / lanes;
@@ -67,7 +71,8 @@ QRectF RowLayout::berthRect(const Pane& pane, size_t position, const Berth& bert
     const double pixelsPerUnit = lanesHeight() / Berth::whole_sm;
     const double floor = box.bottom() - padding - pixelsPerUnit * berth.floor;
     const double pitch = pixelsPerUnit * berth.claim;
-    box.setTop(floor - std::max(pitch - gapBetweenBars(pitch), 1.0));
+    // However small, it gets a pixel; but none of the row above, which another thread may be drawing.
+    box.setTop(std::max(box.top(), floor - std::max(pitch - gapBetweenBars(pitch), 1.0)));
     box.setBottom(floor);
     return box;
 }

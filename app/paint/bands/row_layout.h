@@ -46,6 +46,8 @@ struct RowLayout {
     [[nodiscard]] bool showsAnyRow(const std::function<bool(const Row&)>& matches) const;
 
     [[nodiscard]] QRectF rowRect(const Pane& pane, size_t position) const;
+    /// The row without its padding. Where the room is shown, this is all that the SM can hold.
+    [[nodiscard]] QRectF roomRect(const Pane& pane, size_t position) const;
     [[nodiscard]] QRectF laneRect(const Pane& pane, size_t position, size_t slot, int lanes) const;
     [[nodiscard]] QRectF berthRect(const Pane& pane, size_t position, const Berth& berth) const;
     /// Whichever of the two the slot's bar has at `time`, across the whole plot; empty if it has no bar then.

@@ -3,17 +3,34 @@
 #include "app/paint/bands/lane_painter.h"
 #include "app/paint/bands/row_sampler.h"
 
+#include <atomic>
+#include <future>
+#include <list>
+#include <thread>
+
 namespace smscope {
 namespace {
+
+/// Such rows have no padding, labels or shading, and there are many of them.
+bool hasThinRows(const RowLayout& layout) {
+    return layout.padding == 0 && layout.rowHeight < 0.6 * layout.fontPixels;
+}
+
+Columns residencyColumns(const Painting& painting, const RowLayout& layout, size_t rowsInView) {
+    const Columns fine = painting.columns(rowsInView * layout.panes.size());
+    return hasThinRows(layout) ? painting.canvas->coarsened(fine) : fine;
+}
 
 /// Draws rows' residency: as an area outside the bar stretches, and as shading under the bars within them.
 class ResidencyPainter {
 public:
-    ResidencyPainter(const Painting& painting, const RowLayout& layout, const RowPane& pane,
+    ResidencyPainter(const Painting& painting, Canvas& canvas, const RowLayout& layout, const RowPane& pane,
                      size_t rowsInView)
-        : m_painting(painting), m_layout(layout), m_pane(pane), m_coloring(painting.coloring(*pane.timeline)),
-          m_columns(painting.columns(rowsInView * layout.panes.size())),
-          m_sampler(*pane.timeline, m_columns, rowsInView), m_backdrop(painting.backdrop(m_columns)) {
+        : m_painting(painting), m_canvas(canvas), m_layout(layout), m_pane(pane),
+          m_coloring(painting.coloring(*pane.timeline)),
+          m_columns(residencyColumns(painting, layout, rowsInView)),
+          m_sampler(*pane.timeline, m_columns, rowsInView),
+          m_backdrop(rowBackdrop(painting, layout, m_columns)) {
         for (const TimeWindow stretch : pane.barStretches) {
             m_barColumns.push_back(columnsOf(stretch, m_columns));
         }
@@ -26,14 +43,13 @@ public:
         }
         const std::span<const Sample> samples = m_sampler.sample(m_pane.rows[position]);
         if (m_pane.hasResidency) {
-            const double rule = m_layout.padding > 0 ? 1 : 0;
-            const QRectF area = m_layout.rowRect(m_pane, position).adjusted(0, m_layout.padding, 0, -rule);
-            m_painting.canvas->area(area, outsideBars(samples), m_painting.peak(), m_coloring, m_backdrop);
+            m_canvas.area(m_layout.roomRect(m_pane, position), outsideBars(samples), m_painting.peak(),
+                          m_coloring, m_backdrop);
         }
         if (shaded) {
             m_colors = m_backdrop;
             shadeInGrey(samples);
-            m_painting.canvas->line(m_layout.shadingRect(m_pane, position), m_colors, m_barColumns);
+            m_canvas.line(m_layout.shadingRect(m_pane, position), m_colors, m_barColumns);
         }
     }
 
@@ -63,6 +79,7 @@ private:
     }
 
     const Painting& m_painting;
+    Canvas& m_canvas;
     const RowLayout& m_layout;
     const RowPane& m_pane;
     const Coloring& m_coloring;
@@ -74,27 +91,92 @@ private:
     std::vector<Sample> m_outsideBars;
 };
 
-} // namespace
+/// Draws whole rows, on a canvas of its own.
+class RowPainter {
+public:
+    RowPainter(const Painting& painting, const RowLayout& layout, const RowPane& pane, size_t rowsInView)
+        : m_layout(layout), m_pane(pane), m_canvas(painting.newCanvas()),
+          m_emptyRoom(rowBackdrop(painting, layout, painting.columns(0))),
+          m_residency(painting, *m_canvas, layout, pane, rowsInView),
+          m_lanes(painting, *m_canvas, layout, pane) {
+        m_canvas->setClip(pane.plot);
+    }
 
-void paintRows(const Painting& painting, const RowLayout& layout, const RowPane& pane) {
-    const auto [first, last] = layout.rowsInView(pane);
-    ResidencyPainter residency(painting, layout, pane, last - first);
-    LanePainter lanes(painting, layout, pane);
-    painting.canvas->setClip(pane.plot);
-    for (size_t position = first; position < last; ++position) {
+    void paint(size_t position) {
         // With the SMs of many GPUs in view, most rows fall between two lines of pixels.
-        if (!painting.canvas->shows(layout.rowRect(pane, position))) {
-            continue;
+        if (!m_canvas->shows(m_layout.rowRect(m_pane, position))) {
+            return;
         }
-        painting.progress.check();
-        residency.paint(position);
-        const std::vector<Slot>& slots = pane.rowAt(position).slots;
-        for (const BarStretch& stretch : pane.barStretches) {
-            for (size_t slot = 0; slot < std::min(slots.size(), static_cast<size_t>(stretch.lanes)); ++slot) {
-                lanes.paint(position, slot, stretch);
+        if (m_layout.showsRoom && !m_pane.hasResidency) {
+            m_canvas->line(m_layout.roomRect(m_pane, position), m_emptyRoom);
+        }
+        m_residency.paint(position);
+        const size_t slots = m_pane.rowAt(position).slots.size();
+        for (const BarStretch& stretch : m_pane.barStretches) {
+            for (size_t slot = 0; slot < std::min(slots, static_cast<size_t>(stretch.lanes)); ++slot) {
+                m_lanes.paint(position, slot, stretch);
             }
         }
     }
+
+private:
+    const RowLayout& m_layout;
+    const RowPane& m_pane;
+    std::unique_ptr<Canvas> m_canvas;
+    std::vector<QRgb> m_emptyRoom;
+    ResidencyPainter m_residency;
+    LanePainter m_lanes;
+};
+
+/// On an image the rooms come with each line's backdrop. A vector file has none.
+void paintRoomsAsShapes(const Painting& painting, const RowLayout& layout, const RowPane& pane) {
+    const auto [first, last] = layout.rowsInView(pane);
+    const size_t rowsPerShape = layout.padding > 0 ? 1 : last - first;
+    for (size_t position = first; position < last; position += rowsPerShape) {
+        const QRectF rooms =
+            layout.roomRect(pane, position) | layout.roomRect(pane, position + rowsPerShape - 1);
+        painting.ink.fill(rooms & QRectF(pane.plot), painting.roomColor());
+    }
+    painting.paintGrid(pane.plot, painting.theme.background);
+}
+
+/// Text needs the picture's one QPainter, so only thin rows on an image can be shared out.
+size_t threadsForRows(const RowLayout& layout, size_t rowsInView, bool onImage) {
+    constexpr size_t pixelsPerThread = 50'000;
+    constexpr size_t maxThreads = 4;
+    static const size_t cores = std::thread::hardware_concurrency();
+    const size_t worthwhile =
+        std::min({rowsInView * layout.scale.width / pixelsPerThread, maxThreads, cores});
+    return onImage && hasThinRows(layout) ? std::max<size_t>(worthwhile, 1) : 1;
+}
+
+} // namespace
+
+void paintRows(const Painting& painting, const RowLayout& layout, const RowPane& pane) {
+    const std::pair<size_t, size_t> inView = layout.rowsInView(pane);
+    const size_t count = inView.second - inView.first;
+    const bool onImage = painting.pixelLines(pane.plot).has_value();
+    if (layout.showsRoom && !onImage) {
+        paintRoomsAsShapes(painting, layout, pane);
+    }
+    std::list<RowPainter> painters;
+    while (painters.size() < threadsForRows(layout, count, onImage)) {
+        painters.emplace_back(painting, layout, pane, count);
+    }
+    // Each takes the next row that is left, so that a thread that starts late holds up none.
+    std::atomic<size_t> next = inView.first;
+    const auto paintWith = [&](RowPainter& painter, const Progress& progress) {
+        for (size_t position = next++; position < inView.second; position = next++) {
+            progress.check();
+            painter.paint(position);
+        }
+    };
+    std::vector<std::future<void>> helpers;
+    for (auto painter = std::next(painters.begin()); painter != painters.end(); ++painter) {
+        helpers.push_back(std::async(std::launch::async, paintWith, std::ref(*painter), Progress()));
+    }
+    paintWith(painters.front(), painting.progress);
+    std::ranges::for_each(helpers, &std::future<void>::get);
 }
 
 } // namespace smscope

@@ -48,6 +48,9 @@ int mostSlotsOf(const Timeline& timeline) {
 }
 
 double paddingOf(double rowHeight) {
+    if (rowHeight >= 50) {
+        return 3;
+    }
     if (rowHeight >= 18) {
         return 2;
     }
@@ -118,7 +121,7 @@ double RowsBand::naturalRowHeight() const {
                          needsLanes ? heightOf(timeline, main, mostSlots, laneHeight()) : 1.5 * laneHeight());
     }
     const bool shaded = lanes >= 2 * laneHeight() && wantsShading();
-    return lanes + (shaded ? 9 : 4);
+    return lanes + 2 * paddingOf(lanes) + (shaded ? 5 : 0);
 }
 
 double RowsBand::chooseRowHeight(double natural) const {
@@ -162,7 +165,12 @@ std::optional<LaunchIndex> RowsBand::mainLaunch(const Pane& pane) const {
 std::vector<TimePlot> RowsBand::timePlots() const {
     std::vector<TimePlot> plots;
     for (const Pane& pane : m_layout.panes) {
-        plots.push_back({pane.plot, pane.isReference});
+        const bool hasNoGaps = m_layout.padding == 0 && m_layout.firstRow + m_layout.visibleRows <=
+                                                            static_cast<double>(pane.rows.size()) + 1e-6;
+        plots.push_back({.rect = pane.plot,
+                         .isReference = pane.isReference,
+                         .hasOwnGrid = m_layout.showsRoom,
+                         .isCovered = hasNoGaps && m_layout.showsRoom});
     }
     return plots;
 }

@@ -72,6 +72,12 @@ private:
     std::vector<Sample> m_mean;
 };
 
+/// Even a nearly empty SM is plainly darker than an idle one.
+int stripShadeFor(float fullness) {
+    constexpr int palest = 4;
+    return palest + static_cast<int>(std::min(fullness, 1.0F) * (Coloring::shades - palest) + 0.5F);
+}
+
 /// Sets each column that has something resident to a shade of its launch's colour: by how full the SM is, of
 /// whatever limits the launch, where the room is shown. Two launches on one SM take turns in slanted stripes.
 void shadeStripLine(const Painting& painting, const Coloring& coloring, std::span<const Sample> samples,
@@ -98,8 +104,7 @@ void shadeStripLine(const Painting& painting, const Coloring& coloring, std::spa
         // In greys, a shade cannot tell both the launch and the level.
         const size_t layer =
             painting.theme.greyscale ? 0 : coloring.layerOf(showsGuest ? guests[x].owner : sample.owner);
-        colors[x] = coloring.shade(
-            layer, std::clamp(static_cast<int>(full * Coloring::shades + 0.5F), 1, Coloring::shades));
+        colors[x] = coloring.shade(layer, stripShadeFor(full));
     }
 }
 
@@ -109,8 +114,8 @@ LegendItem residencyLegend(const Painting& painting, const Scene& scene, const T
     if (scene.showsRoom()) {
         ramp = {.label = toQt(wordsOf(timeline).sm) + " nearly empty", .rampEnd = "full"};
     }
-    for (int level = 0; level <= Coloring::shades; level += 2) {
-        ramp.colors.emplace_back(painting.coloring(timeline).shade(0, std::max(level, 1)));
+    for (int level = stripShadeFor(0); level <= Coloring::shades; level += 2) {
+        ramp.colors.emplace_back(painting.coloring(timeline).shade(0, level));
     }
     return ramp;
 }

@@ -40,9 +40,9 @@ double firstTellingRow(const Pane& pane, LaunchIndex launch, double visibleRows)
     double most = -1;
     for (size_t first = 0; !allEndAlike && first + shown <= ends.size(); ++first) {
         const std::span<const double> inView = std::span(ends).subspan(first, shown);
-        // Any used SM will do beside unused ones, but a tail needs one of its last.
+        // Any used SM will do beside unused ones, but a tail needs its last.
         const bool showsUnused = std::ranges::min(inView) == 0;
-        const bool showsTheLast = std::ranges::max(inView) >= (showsUnused ? 0.5 : 0.99) * last;
+        const bool showsTheLast = std::ranges::max(inView) >= (showsUnused ? 0.5 : 1) * last;
         if (const double variance = varianceOfEnds(inView); showsTheLast && variance > most + 1e-9) {
             most = variance;
             best = first;

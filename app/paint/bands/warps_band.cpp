@@ -151,7 +151,8 @@ void WarpsBand::paint(const Painting& painting) const {
         painting.ink.text(m_plot, Qt::AlignHCenter, why.arg(block), painting.theme.mutedText);
         return;
     }
-    BarLine bars(painting, m_timeline, m_plot.width());
+    BarLine bars(painting, *painting.canvas, painting.coloring(m_timeline),
+                 painting.backdrop(painting.columns(0)), m_plot.width());
     for (const Line& line : m_lines) {
         paintLine(painting, bars, line);
     }

@@ -106,15 +106,30 @@ void AreaRaster::findChanges(int height) {
     }
 }
 
-void AreaRaster::writeLine(int line, QRgb* pixels) const {
-    const size_t wholeGroups = m_columns / groupSize;
+template <size_t pixelsPerColumn>
+void AreaRaster::writeGroups(int line, std::span<QRgb> pixels) const {
+    constexpr size_t pixelsPerGroup = pixelsPerColumn * groupSize;
+    const size_t wholeGroups = pixels.size() / pixelsPerGroup;
     const Group* groups = m_groups.data();
     for (size_t i = 0; i < wholeGroups; ++i) {
-        std::memcpy(pixels + i * groupSize, groups[i].colorsAt(line).data(), groupSize * sizeof(QRgb));
+        const ByColumn<QRgb> c = groups[i].colorsAt(line);
+        if constexpr (pixelsPerColumn == 1) {
+            std::memcpy(&pixels[i * pixelsPerGroup], c.data(), sizeof c);
+        } else {
+            const std::array doubled{c[0], c[0], c[1], c[1], c[2], c[2], c[3], c[3]};
+            std::memcpy(&pixels[i * pixelsPerGroup], doubled.data(), sizeof doubled);
+        }
     }
-    if (wholeGroups < m_groups.size()) {
-        std::copy_n(m_groups.back().colorsAt(line).begin(), m_columns % groupSize,
-                    pixels + wholeGroups * groupSize);
+    for (size_t x = wholeGroups * pixelsPerGroup; x < pixels.size(); ++x) {
+        pixels[x] = m_groups.back().colorsAt(line)[x % pixelsPerGroup / pixelsPerColumn];
+    }
+}
+
+void AreaRaster::writeLine(int line, std::span<QRgb> pixels) const {
+    if (pixels.size() > m_columns) {
+        writeGroups<2>(line, pixels);
+    } else {
+        writeGroups<1>(line, pixels);
     }
 }
 

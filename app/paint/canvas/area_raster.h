@@ -18,7 +18,8 @@ public:
 
     /// In a tall row most lines do, and copying is faster than choosing colours.
     [[nodiscard]] bool repeatsLineAbove(int line) const { return m_changesAt[line] == 0; }
-    void writeLine(int line, QRgb* pixels) const;
+    /// Each column takes one of `pixels`, or two if there are more pixels than columns.
+    void writeLine(int line, std::span<QRgb> pixels) const;
 
 private:
     static constexpr size_t groupSize = 4;
@@ -40,6 +41,8 @@ private:
     };
 
     void findChanges(int height);
+    template <size_t pixelsPerColumn>
+    void writeGroups(int line, std::span<QRgb> pixels) const;
 
     std::vector<Group> m_groups;
     size_t m_columns = 0;

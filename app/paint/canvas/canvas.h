@@ -27,6 +27,8 @@ public:
 
     /// How many columns to give each of `lines` lines that may change colour in every column; 0 for bars.
     [[nodiscard]] virtual int columns(size_t lines) const = 0;
+    /// Columns as cheap as area() and backdrop() can take them: on an image, each is two of `fine`.
+    [[nodiscard]] virtual Columns coarsened(const Columns& fine) const { return fine; }
     /// What a line of `count` columns starts as, so that the grid at `gridXs` shows where nothing is drawn.
     [[nodiscard]] virtual std::vector<QRgb> backdrop(int count, QRgb background, QRgb grid,
                                                      std::span<const double> gridXs) const = 0;

@@ -23,13 +23,18 @@ public:
 
     [[nodiscard]] int columns(size_t /*lines*/) const override { return m_width; }
 
+    [[nodiscard]] Columns coarsened(const Columns& fine) const override {
+        return {fine.start, 2 * fine.width, (fine.count + 1) / 2};
+    }
+
     [[nodiscard]] std::vector<QRgb> backdrop(int count, QRgb background, QRgb grid,
                                              std::span<const double> gridXs) const override {
         std::vector<QRgb> colors(count, background);
+        const int pixelsPerColumn = count < m_width ? 2 : 1;
         for (const double x : gridXs) {
-            for (int column = std::max(0, pixelX(x) - m_left);
-                 column < std::min(count, pixelX(x + 1) - m_left); ++column) {
-                colors[column] = grid;
+            for (int pixel = std::max(0, pixelX(x) - m_left);
+                 pixel < std::min(m_width, pixelX(x + 1) - m_left); ++pixel) {
+                colors[pixel / pixelsPerColumn] = grid;
             }
         }
         return colors;
@@ -54,9 +59,9 @@ public:
         const auto [top, end] = clippedLines(rect);
         for (int y = top; y < end; ++y) {
             if (y > top && m_area.repeatsLineAbove(bottom - y)) {
-                std::copy_n(scanLine(y - 1), samples.size(), scanLine(y));
+                std::copy_n(scanLine(y - 1), m_width, scanLine(y));
             } else {
-                m_area.writeLine(bottom - y, scanLine(y));
+                m_area.writeLine(bottom - y, {scanLine(y), static_cast<size_t>(m_width)});
             }
         }
     }

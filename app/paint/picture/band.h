@@ -36,6 +36,8 @@ struct Hit {
 struct TimePlot {
     QRect rect;
     bool isReference = false; ///< Findings are not of the reference, so it gets no markers.
+    bool hasOwnGrid = false;
+    bool isCovered = false; ///< On an image, the band writes every pixel of it.
 };
 
 /// The height that the bands share out.

@@ -9,7 +9,7 @@ Painting::Painting(QPainter& painter, const Picture& picture, PaintCache* cache,
     : theme(picture.scene().theme),
       ink(painter, picture.scene().fontPixels, cache != nullptr ? &cache->texts : nullptr),
       canvas(Canvas::on(painter, picture.scale().left, picture.scale().width)), progress(stop),
-      m_painter(painter), m_scene(picture.scene()), m_cache(cache),
+      m_painter(painter), m_scene(picture.scene()), m_scale(picture.scale()), m_cache(cache),
       m_coloring(m_scene, *m_scene.timeline, picture.launchesInView()) {
     if (m_scene.reference.timeline) {
         m_referenceColoring.emplace(m_scene, *m_scene.reference.timeline, picture.launchesInView());
@@ -39,6 +39,14 @@ std::vector<QRgb> Painting::backdrop(const Columns& columns) const {
     return canvas->backdrop(columns.count, theme.background.rgb(), theme.grid.rgb(), m_gridXs);
 }
 
+std::vector<QRgb> Painting::roomBackdrop(const Columns& columns) const {
+    return canvas->backdrop(columns.count, roomColor().rgb(), theme.background.rgb(), m_gridXs);
+}
+
+std::unique_ptr<Canvas> Painting::newCanvas() const {
+    return Canvas::on(m_painter, m_scale.left, m_scale.width);
+}
+
 QRect Painting::pixelsOf(const QRect& plot) const {
     return m_painter.deviceTransform().mapRect(QRectF(plot)).toAlignedRect();
 }
@@ -50,9 +58,9 @@ std::optional<int> Painting::pixelLines(const QRect& plot) const {
     return pixelsOf(plot).height();
 }
 
-void Painting::paintGrid(const QRectF& plot) const {
+void Painting::paintGrid(const QRectF& plot, const QColor& color) const {
     for (const double x : m_gridXs) {
-        ink.fill({x, plot.top(), 1, plot.height()}, theme.grid);
+        ink.fill({x, plot.top(), 1, plot.height()}, color);
     }
 }
 
@@ -83,8 +91,17 @@ void Painting::paintOnce(const std::string& name, const QRect& plot, TimeWindow 
 }
 
 void paintFrame(QImage& image, const Picture& picture, PaintCache& cache) {
-    image.fill(picture.scene().theme.background);
     QPainter painter(&image);
+    // Filling is a good part of a frame's cost, so what a band covers anyway is left out, but for its edges.
+    QRegion bare(QRectF(QPointF(), image.deviceIndependentSize()).toAlignedRect());
+    for (const TimePlot& plot : picture.timePlots()) {
+        if (plot.isCovered) {
+            bare -= plot.rect.adjusted(1, 1, -1, -1);
+        }
+    }
+    for (const QRect& part : bare) {
+        painter.fillRect(part, picture.scene().theme.background);
+    }
     picture.paint(painter, &cache);
 }
 

@@ -44,10 +44,16 @@ public:
     [[nodiscard]] Columns columns(size_t lines) const;
     /// What a line of these columns starts as, so that the grid shows where nothing is drawn.
     [[nodiscard]] std::vector<QRgb> backdrop(const Columns& columns) const;
+    /// The same for an SM's room, which is tinted, with the grid left clear.
+    [[nodiscard]] std::vector<QRgb> roomBackdrop(const Columns& columns) const;
+    [[nodiscard]] QColor roomColor() const { return theme.tint(theme.neutral, 0.19); }
     /// How many lines of pixels `plot` has. Empty unless it is drawn on an image.
     [[nodiscard]] std::optional<int> pixelLines(const QRect& plot) const;
 
-    void paintGrid(const QRectF& plot) const;
+    /// Another like `canvas`. On an image, each may be used by a thread of its own, for lines of its own.
+    [[nodiscard]] std::unique_ptr<Canvas> newCanvas() const;
+
+    void paintGrid(const QRectF& plot, const QColor& color) const;
     /// For a plot of `window` that stays while the view moves: calls `paint`, unless the last frame left the
     /// same pixels under this name.
     void paintOnce(const std::string& name, const QRect& plot, TimeWindow window,
@@ -64,6 +70,7 @@ private:
 
     QPainter& m_painter;
     const Scene& m_scene;
+    TimeScale m_scale;
     PaintCache* m_cache;
     Coloring m_coloring;
     std::optional<Coloring> m_referenceColoring;

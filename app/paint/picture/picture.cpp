@@ -100,7 +100,9 @@ void Picture::paint(QPainter& painter, PaintCache* cache, const Progress& progre
     }
     const Painting painting(painter, *this, cache, progress);
     for (const TimePlot& plot : timePlots()) {
-        painting.paintGrid(plot.rect);
+        if (!plot.hasOwnGrid) {
+            painting.paintGrid(plot.rect, painting.theme.grid);
+        }
     }
     for (const auto& each : m_bands) {
         progress.check();

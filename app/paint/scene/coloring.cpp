@@ -56,7 +56,7 @@ Coloring::Coloring(const Scene& scene, const Timeline& timeline, std::span<const
     : m_timeline(timeline), m_colorBy(colorByInEffect(scene)), m_shades(scene.theme.series.size()),
       m_faintShade(scene.theme.dark ? 17 : 13), m_unknown(scene.theme.tint(scene.theme.neutral, 0.5).rgb()),
       m_background(scene.theme.background.rgb()), m_outsidePhases(scene.theme.neutral.rgb()),
-      m_claimedAlpha(scene.theme.dark ? 84 : 66), m_showsRoom(scene.showsRoom()) {
+      m_claimedAlpha(scene.theme.dark ? 104 : 84), m_showsRoom(scene.showsRoom()) {
     const Theme& theme = scene.theme;
     for (size_t layer = 0; layer < m_shades.size(); ++layer) {
         for (int level = 0; level <= shades; ++level) {
@@ -133,7 +133,7 @@ QRgb Coloring::rangeColor(const InsideIndex& index, LanePlace at, std::optional<
     }
     const QRgb color = blockColor ? *blockColor : labelColor(index.label_number(index.range(at)));
     const bool neighboursLookAlike = blockColor || at.lane->kind == RangeLane::Kind::turns;
-    return alternates && neighboursLookAlike && at.place % 2 == 1 ? blendPixel(m_background, color, 140)
+    return alternates && neighboursLookAlike && at.place % 2 == 1 ? blendPixel(m_background, color, 150)
                                                                   : color;
 }
 
