@@ -34,7 +34,13 @@ void Documents::open(const QStringList& paths, const OpenOptions& options) {
     const auto work = [request, metric = m_session.metric()](const Progress& progress) {
         return readFiles(request, metric, progress);
     };
-    const auto done = [this, request](FileContents contents) { use(request, std::move(contents)); };
+    const auto done = [this, request](FileContents contents) {
+        // A file may be opened to compare it with the baseline. An example asks a question of its own.
+        if (isExample(request.paths.front())) {
+            Q_EMIT baselineOpened(nullptr);
+        }
+        use(request, std::move(contents));
+    };
     const auto failed = [this, request](const Error& error) { reportOpenFailure(request, error); };
     m_reader.supersede({"Opening " + request.title(), work, done, failed});
 }

@@ -180,6 +180,11 @@ TEST_F(Window, ComparesWithAPinnedBaseline) {
     EXPECT_FALSE(window().view().scene().hasBaseline());
 }
 
+TEST_F(Window, AnExampleStartsWithoutTheBaseline) {
+    play("press Pin as baseline\npress Does 10 KB of LDS");
+    EXPECT_FALSE(window().view().scene().hasBaseline());
+}
+
 TEST_F(Window, SweepsItsKnobsAndShowsAChosenPoint) {
     play("device toy\nset grid 9\npress Sweep\npress Start");
     driver().waitUntil([&] { return find<QPushButton>("start").text() == "Start"; });
