@@ -56,7 +56,8 @@ double meanDifference(const QImage& a, const QImage& b) {
 TEST(Figure, StandsAlone) {
     EXPECT_THAT(textOfSvg(figureSvg(figureOf(make_timeline(nineOnFive())))),
                 mentions("Block schedule of k0", "NVIDIA H200, 132 SMs", "128 threads", "44,000 B",
-                         "Simulated", "100 µs", "first wave", "Occupancy over time", "theoretical 31%"));
+                         "Simulated", "100 µs", "share of warps", "of shared memory", "free",
+                         "Occupancy over time", "theoretical 31%"));
     EXPECT_THAT(textOfSvg(figureSvg(figureOf(make_timeline(profiledLaunches(6))))),
                 mentions("Estimated", "layout estimated", "stream 1", "relu"));
 }
@@ -145,6 +146,33 @@ TEST(Figure, AFixedRangeMayOutlastTheTrace) {
     const std::string text = textOfSvg(figureSvg(figure));
     EXPECT_THAT(text, mentions("450 µs", "SM 3\n", "SM 11\n", "3 of 132 SMs"));
     EXPECT_THAT(text, testing::Not(mentions("SM 4\n")));
+}
+
+/// As the dialog's Slide preset.
+std::string textOfSlide(Figure figure) {
+    FigureSettings{.size = "1920x1080", .width = "254mm", .fontSize = "10"}.applyTo(figure);
+    return textOfSvg(figureSvg(figure));
+}
+
+TEST(Figure, ASlideKeepsEveryChosenFindingAndEveryChange) {
+    QList<QStringList> changes{{"", "Baseline", "Now", "Change"}};
+    for (int i = 1; i <= 9; ++i) {
+        changes.append(QStringList{QStringLiteral("Figure %1").arg(i), "5", "6", ""});
+    }
+    Figure figure = comparisonFigure(make_timeline(nineOnFive()), make_timeline(nineOnFive()), changes);
+    for (int i = 1; i <= 5; ++i) {
+        figure.scene.findings.emplace_back().title = "Finding " + std::to_string(i);
+    }
+    const std::string text = textOfSlide(figure);
+    EXPECT_THAT(text, mentions("Figure 1", "Figure 9", "Finding 1", "Finding 5"));
+    EXPECT_THAT(text, testing::Not(mentions(" more")));
+}
+
+TEST(Figure, GivesRowsToTheStragglersOfATail) {
+    Trace trace = nineOnFive();
+    std::ranges::find(trace.launches[0].blocks, 77, &Block::sm)->end = 400'000;
+    normalize_times(trace);
+    EXPECT_THAT(textOfSlide(figureOf(make_timeline(trace))), mentions("SM 77\n"));
 }
 
 TEST(Figure, ABadSettingIsNamedWithTheWayOut) {
@@ -278,6 +306,12 @@ TEST_F(ExportCommandTest, DrawsWhatTheOptionsAskFor) {
     EXPECT_THAT(textOf("b.svg"), testing::Not(mentions("Tail: ")));
 }
 
+TEST_F(ExportCommandTest, ARangeHasNoFindingsFromOutsideIt) {
+    ASSERT_EQ(exportWith("-o a.svg --range 0:40us --bars equal"), 0) << errors;
+    EXPECT_THAT(textOf("a.svg"), mentions("first wave"));
+    EXPECT_THAT(textOf("a.svg"), testing::Not(mentions("Tail: ")));
+}
+
 TEST_F(ExportCommandTest, DataKeepsTheBlocksOfTheRangeAndSms) {
     for (const char* name : {"part.csv", "part.json"}) {
         ASSERT_EQ(exportWith(QString("--sms 0-3 --range 10us:20us -o ") + name), 0) << errors;
@@ -286,8 +320,9 @@ TEST_F(ExportCommandTest, DataKeepsTheBlocksOfTheRangeAndSms) {
 }
 
 TEST_F(ExportCommandTest, WrongUsageWritesNothing) {
-    for (const char* arguments : {"-o a.gif", "-o a.png --size big", "-o a.smtrace --sms 1",
-                                  "-o a.png --findings tails", "-o a.png --order gpc"}) {
+    for (const char* arguments :
+         {"-o a.gif", "-o a.png --size big", "-o a.smtrace --sms 1", "-o a.png --findings tails",
+          "-o a.png --order gpc", "-o a.png --color-by phase"}) {
         EXPECT_EQ(exportWith(arguments), 2) << arguments;
         EXPECT_FALSE(errors.empty());
     }

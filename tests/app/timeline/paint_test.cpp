@@ -4,6 +4,7 @@
 #include "app/paint/bands/rows_band.h"
 #include "app/paint/bands/strip_band.h"
 #include "app/paint/canvas/missing_font.h"
+#include "tests/app/timeline/painted.h"
 #include "tests/app/timeline/sample_scenes.h"
 
 #include <gtest/gtest.h>
@@ -13,23 +14,6 @@
 namespace smscope::test {
 namespace {
 
-struct Painted {
-    explicit Painted(const Scene& scene) : picture(scene, QRect(0, 0, 900, 600), bandKinds()) {
-        PaintCache cache;
-        paintFrame(image, picture, cache);
-    }
-
-    /// Whether the pixel is of the first launch's blue, pale or full.
-    [[nodiscard]] bool isBlue(double x, double y) const {
-        const QRgb pixel = image.pixel(static_cast<int>(x), static_cast<int>(y));
-        return qBlue(pixel) - qRed(pixel) > 30;
-    }
-
-    Picture picture;
-    const RowLayout& rows = rowLayoutOf(picture);
-    QImage image{900, 600, QImage::Format_RGB32};
-};
-
 TEST(TimelinePaint, BarsCoverTheirBlocksAndNothingElseAtEveryZoom) {
     Scene scene{.timeline = make_timeline(nineOnFive()), .minimap = true};
     std::mt19937 random(1);
@@ -38,11 +22,12 @@ TEST(TimelinePaint, BarsCoverTheirBlocksAndNothingElseAtEveryZoom) {
         const double start = std::uniform_real_distribution(0.0, 201'000 - length)(random);
         scene.window = {start, start + length};
         scene.firstRow = view;
+        scene.options.equalSlots = view >= 12;
         const Painted painted(scene);
         const RowLayout& rows = painted.rows;
         const std::vector<Slot>& slots = scene.timeline->rows()[view].slots;
         for (size_t slot = 0; slot < slots.size(); ++slot) {
-            const double y = rows.laneRect(rows.panes[0], view, slot, 5).center().y();
+            const double y = rows.slotRect(rows.panes[0], view, slot, start + length / 2).center().y();
             for (int x = rows.scale.left + 2; x < rows.scale.left + rows.scale.width - 2; ++x) {
                 bool inside = false;
                 bool unsure = false; // At an end of a bar, or under its label.
@@ -76,7 +61,7 @@ TEST(TimelinePaint, AGapOfOneTickAndALoneBlockShowAmongAHundredThousand) {
     const auto columnsWhere = [&](size_t row, auto test) {
         std::vector<int> columns;
         for (int x = rows.scale.left; x < rows.scale.xOf(1e8) - 2; ++x) {
-            if (test(x, qRound(rows.rowRect(rows.panes[0], row).bottom()) - 2)) {
+            if (test(x, qRound(rows.roomRect(rows.panes[0], row).bottom()) - 1)) {
                 columns.push_back(x);
             }
         }
@@ -117,7 +102,7 @@ TEST(TimelinePaint, ABaselineSharesTheAxisAndTheRowsOfTheTrace) {
         const Slot& slot = pane.timeline->rows()[0].slots[0];
         const double end =
             rows.scale.xOf(static_cast<double>(pane.timeline->block(pane.timeline->ref_of(slot.back())).end));
-        const double y = rows.laneRect(pane, 0, 0, pane.barStretches.at(0).lanes).center().y();
+        const double y = rows.slotRect(pane, 0, 0, 50'000).center().y();
         EXPECT_TRUE(painted.isBlue(end - 3, y));
         EXPECT_FALSE(painted.isBlue(end + 2, y));
     }

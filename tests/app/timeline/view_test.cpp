@@ -1,6 +1,8 @@
 #include "app/paint/bands/streams_band.h"
 #include "app/paint/bands/strip_band.h"
 #include "app/paint/scene/describe.h"
+#include "core/device/catalogue.h"
+#include "core/scenario/pinned_device.h"
 #include "core/timeline/queries.h"
 #include "tests/app/timeline/view_fixture.h"
 
@@ -9,6 +11,8 @@
 #include <QLineEdit>
 #include <QNativeGestureEvent>
 #include <QPointingDevice>
+#include <QSignalSpy>
+#include <QToolButton>
 
 namespace smscope::test {
 namespace {
@@ -119,7 +123,8 @@ TEST_F(TimelineViewTest, FindsABlockByIndexOrPosition) {
 }
 
 TEST_F(TimelineViewTest, KeysChangeTheOptionsWhichAreRemembered) {
-    QTest::keyClicks(&chart, "ccot");
+    QTest::keyClicks(&chart, "ccotb");
+    EXPECT_FALSE(rows().showsRoom);
     EXPECT_EQ(view.options().colorBy, ColorBy::wave);
     EXPECT_TRUE(chart.picture().ticks().back().label.endsWith("cycles"));
     EXPECT_TRUE(eventually([&] { return timeline().metric() == Metric::blocks; }));
@@ -166,6 +171,82 @@ TEST_F(TimelineViewTest, AHighlightedFindingIsBroughtIntoViewAndShaded) {
     EXPECT_NE(chart.grab().toImage().pixelColor(place.center().toPoint()), shaded);
 }
 
+TEST_F(TimelineViewTest, GoingToASmallGridShowsUsedSmsBesideEmptyOnes) {
+    Trace trace = nineOnFive();
+    std::erase_if(trace.launches[0].blocks, [](const Block& block) { return block.sm >= 60; });
+    const auto showsBoth = [&] {
+        return rows().showsAnyRow([](const Row& row) { return row.slots.empty(); }) &&
+               rows().showsAnyRow([](const Row& row) { return !row.slots.empty(); });
+    };
+    view.setTimeline(make_timeline(trace));
+    ASSERT_FALSE(showsBoth());
+    view.select({.launch = 0});
+    view.fitSelection();
+    EXPECT_TRUE(showsBoth());
+
+    view.setTimeline(make_timeline(trace));
+    view.highlight(
+        WordedFinding{{.kind = FindingKind::small_grid, .launch = 0, .where = trace.launches[0].time}});
+    EXPECT_TRUE(showsBoth());
+}
+
+TEST_F(TimelineViewTest, TheTimeCursorIsPlacedOnAnAxisDraggedOverTheRowsAndRemoved) {
+    const QSignalSpy changes(&view, &TimelineView::timeCursorChanged);
+    const auto at = [&](double time, double y) { return QPointF(scale().xOf(time), y).toPoint(); };
+    const auto yOfRow = [&](size_t row) { return rows().rowRect(rows().ownPane(), row).center().y(); };
+    QTest::mouseClick(&chart, Qt::LeftButton, {}, at(50'000, rows().ownPane().plot.top() - 8));
+    EXPECT_NEAR(view.timeCursor().value().time, 50'000, scale().ticksPerPixel());
+    EXPECT_EQ(chart.grab().toImage().pixelColor(at(50'000, yOfRow(1))), view.scene().theme.error);
+
+    const TimeWindow before = window();
+    dragOn(chart, at(50'000, yOfRow(0)), at(120'000, yOfRow(2)));
+    EXPECT_NEAR(view.timeCursor().value().time, 120'000, scale().ticksPerPixel());
+    EXPECT_EQ(view.timeCursor().value().row, 2U);
+    EXPECT_EQ(window(), before);
+
+    QTest::mouseClick(&chart, Qt::LeftButton, {}, at(20'000, yOfRow(1)));
+    EXPECT_EQ(view.timeCursor().value().row, 1U);
+    QTest::keyClicks(&chart, "x");
+    EXPECT_FALSE(view.timeCursor());
+    EXPECT_EQ(changes.size(), 4);
+}
+
+TEST_F(TimelineViewTest, TheViewFollowsACursorThatLeavesItButNotOneThatItLeft) {
+    view.setWindow({0, 20'000});
+    view.setTimeCursor(TimeCursor{19'000});
+    view.setTimeCursor(TimeCursor{21'000, 100});
+    EXPECT_TRUE(window().contains(21'000));
+    EXPECT_NEAR(window().length(), 20'000, 1e-6);
+    EXPECT_TRUE(rows().showsAnyRow([](const Row& row) { return row.sm == 100; }));
+    view.setWindow({100'000, 120'000});
+    view.setTimeCursor(TimeCursor{22'000, 100});
+    EXPECT_EQ(window().start, 100'000);
+}
+
+TEST_F(TimelineViewTest, TheControlsUseTheVendorsWords) {
+    Scenario scenario = default_scenario();
+    name_device_in(scenario, find_device("mi300x"));
+    view.setTimeline(make_timeline(simulate(scenario)));
+    std::vector<std::string> texts;
+    for (const QToolButton* button : view.findChildren<QToolButton*>()) {
+        texts.push_back(button->text().toStdString());
+    }
+    EXPECT_THAT(texts, testing::IsSupersetOf({"Overlay: Wavefronts", "Rows: CU"}));
+}
+
+TEST_F(TimelineViewTest, AProfilesTracksAllShowInALowWindow) {
+    Trace trace = profiledLaunches(10);
+    for (int i = 0; i < 10; ++i) {
+        trace.launches[i].stream = i;
+    }
+    view.resize(640, 500);
+    view.setTimeline(make_timeline(trace));
+    const auto& streams = *chart.picture().band<StreamsBand>();
+    const QPointF onLast = scale().stretchOf(trace.launches[9].time, streams.trackRect(9)).center();
+    EXPECT_EQ(chart.picture().hitTest(onLast).band, &streams);
+    EXPECT_EQ(chart.picture().hitTest(onLast).launch, 9U);
+}
+
 TEST_F(TimelineViewTest, AProfiledLaunchIsLaidOutOnceItIsChosenOnItsStream) {
     view.setTimeline(make_timeline(profiledLaunches(400)));
     const QRectF secondStream = chart.picture().band<StreamsBand>()->trackRect(1);
@@ -189,7 +270,7 @@ TEST_F(TimelineViewTest, SurvivesAnyInputOnEmptyAndOddTraces) {
     for (const TimelinePtr& timeline :
          {TimelinePtr(), make_timeline({}), make_timeline(instant), make_timeline(unknownGpu)}) {
         view.setTimeline(timeline);
-        for (const char key : std::string_view("wd.,][fm+-rcogts0")) {
+        for (const char key : std::string_view("wd.,][fmx+-rcobgts0")) {
             QTest::keyClick(&chart, key);
             for (int y = 20; y < chart.height(); y += 130) {
                 QTest::mouseClick(&chart, Qt::LeftButton, {}, {300, y});

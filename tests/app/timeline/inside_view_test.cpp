@@ -1,0 +1,134 @@
+// Turns and phases in the picture, and going through them in the window.
+
+#include "app/paint/bands/strip_band.h"
+#include "app/paint/bands/warps_band.h"
+#include "tests/app/timeline/painted.h"
+#include "tests/app/timeline/view_fixture.h"
+#include "tests/support/turn_recordings.h"
+
+namespace smscope::test {
+namespace {
+
+/// A block on each of four SMs, of `turns` turns that last 1,000 ns. Each is a "load" and then an "mma".
+Trace tilesOnFourSms(Ticks turns) {
+    using Kind = RangeLabel::Kind;
+    LaunchTrace launch{.name = "tiles", .grid = Dim3{4}, .shape = BlockShape{}};
+    Inside& inside = launch.inside.edit();
+    inside.labels = {{Kind::turn, "tiles.cu:9"}, {Kind::phase, "load"}, {Kind::phase, "mma"}};
+    for (std::uint16_t block = 0; block < 4; ++block) {
+        launch.blocks.push_back({0, 1000 * turns, block, block});
+        for (Ticks start = 0; start < 1000 * turns; start += 1000) {
+            inside.ranges.push_back({start, start + 1000, block, 0, 0});
+            inside.ranges.push_back({start, start + 400, block, 0, 1});
+            inside.ranges.push_back({start + 400, start + 1000, block, 0, 2});
+        }
+    }
+    Trace trace{.devices = {find_device("toy")}, .launches = {launch}};
+    normalize_times(trace);
+    return trace;
+}
+
+QRgb barColorAt(const Painted& painted, double time) {
+    return painted.pixel(painted.rows.scale.xOf(time), painted.rows.blockRect({0, 0}).bottom() - 2);
+}
+
+QRgb stripColorAt(const Painted& painted, double time) {
+    const auto& strip = *painted.picture.band<StripBand>();
+    return painted.pixel(strip.scale().xOf(time), strip.ownStrip().plot.top() + 2);
+}
+
+TEST(InsidePaint, BarsAndTheStripSplitIntoTurnsOnceThoseAreWideEnough) {
+    Scene scene = wholeSceneOf(tilesOnFourSms(1000));
+    scene.minimap = false;
+    const auto tonesOf = [&](auto colorAt) {
+        const Painted painted(scene);
+        return std::set<QRgb>{colorAt(painted, 1800), colorAt(painted, 2800), colorAt(painted, 3800)}.size();
+    };
+    EXPECT_EQ(tonesOf(stripColorAt), 1U);
+    scene.window = {0, 5000};
+    EXPECT_EQ(tonesOf(stripColorAt), 2U);
+    EXPECT_EQ(tonesOf(barColorAt), 2U);
+}
+
+TEST(InsidePaint, EachPhaseHasItsColourInBarsAndInTheStrip) {
+    Scene scene = wholeSceneOf(tilesOnFourSms(3));
+    scene.options.colorBy = ColorBy::phase;
+    const Painted painted(scene);
+    for (const auto colorAt : {barColorAt, stripColorAt}) {
+        EXPECT_EQ(colorAt(painted, 1350), scene.theme.series[1].rgb());
+        EXPECT_EQ(colorAt(painted, 1900), scene.theme.series[2].rgb());
+    }
+}
+
+TEST(InsidePaint, AFigureOpensTheLastBlockAndShowsItsSm) {
+    Scene scene = wholeSceneOf(turn_recording("attention"));
+    scene.minimap = false;
+    scene.findsTail = true;
+    const Painted painted(scene);
+    const BlockRef opened = openedBlock(scene).value();
+    EXPECT_EQ(scene.timeline->block(opened).end, scene.timeline->time().end);
+    EXPECT_FALSE(painted.rows.blockRect(opened).isEmpty());
+    EXPECT_EQ(painted.picture.band<WarpsBand>()->groups().size(), 3U);
+}
+
+TEST(InsidePaint, OccupancyAlsoTellsThatOfLiveWarps) {
+    const Scene scene = wholeSceneOf(turn_recording("attention"));
+    const Picture picture(scene, QRect(0, 0, 900, 600), bandKinds());
+    const Hit hit = picture.hitTest(picture.timePlots().back().rect.center());
+    // Three of each block's twelve warps leave at once.
+    EXPECT_EQ(hit.band->describe(hit).rows.at(0).second, "12 warps per SM, 19%; live 14%");
+}
+
+class InsideViewTest : public TimelineViewTest {
+protected:
+    void SetUp() override {
+        TimelineViewTest::SetUp();
+        view.setTimeline(make_timeline(tilesOnFourSms(5)));
+    }
+
+    void clickAt(double time, double y) {
+        QTest::mouseClick(&chart, Qt::LeftButton, {}, QPointF(scale().xOf(time), y).toPoint());
+    }
+    [[nodiscard]] QString selectedTitle() const { return describeSelection(view.scene()).title; }
+};
+
+TEST_F(InsideViewTest, AClickSelectsATurnAndKeysStepThroughThem) {
+    clickAt(2500, rows().blockRect({0, 1}).center().y());
+    EXPECT_EQ(selectedTitle(), "Turn 2");
+    EXPECT_EQ(selectedBlock().sm, 1);
+    QTest::keyClicks(&chart, "....,");
+    EXPECT_EQ(selectedTitle(), "Turn 3");
+    QTest::keyClicks(&chart, "f");
+    EXPECT_NEAR(window().length(), 1000, 100);
+    QTest::keyClick(&chart, Qt::Key_Backspace);
+    EXPECT_EQ(selectedTitle(), "Block 1");
+    QTest::keyClick(&chart, Qt::Key_Return);
+    EXPECT_EQ(selectedTitle(), "Turn 0");
+    EXPECT_TRUE(window().contains(500));
+}
+
+TEST_F(InsideViewTest, TheSelectedBlockOpensAndItsPhasesCanBeSelected) {
+    const QRect rowsBefore = rows().ownPane().plot;
+    ASSERT_TRUE(view.findBlock("2"));
+    EXPECT_EQ(rows().ownPane().plot, rowsBefore);
+    const std::vector<WarpsBand::Line> lines = chart.picture().band<WarpsBand>()->lines();
+    ASSERT_EQ(lines.size(), 2U);
+    clickAt(1200, lines[1].rect.center().y());
+    EXPECT_EQ(selectedBlock().index, 2U);
+    EXPECT_EQ(selectedTitle(), "load");
+    QTest::keyClicks(&chart, ".");
+    EXPECT_EQ(selectedTitle(), "mma");
+    EXPECT_EQ(view.scene().selectedTime(), (TimeRange{1400, 2000}));
+}
+
+TEST_F(InsideViewTest, ColourByPhaseIsOfferedOnlyWhereThereArePhases) {
+    QTest::keyClicks(&chart, "cccccc");
+    EXPECT_EQ(view.options().colorBy, ColorBy::phase);
+    view.setTimeline(make_timeline(nineOnFive()));
+    EXPECT_EQ(colorByInEffect(view.scene()), ColorBy::launch);
+    QTest::keyClicks(&chart, "cccccc");
+    EXPECT_EQ(view.options().colorBy, ColorBy::launch);
+}
+
+} // namespace
+} // namespace smscope::test
