@@ -83,28 +83,41 @@ int stripShadeFor(float fullness) {
 void shadeStripLine(const Painting& painting, const Coloring& coloring, std::span<const Sample> samples,
                     std::span<const Sample> guests, size_t line, std::span<QRgb> colors) {
     constexpr size_t stripePeriod = 8;
-    const float plainPerLevel = 1 / static_cast<float>(painting.peak());
-    const auto fullness = [&](size_t launch, float level) {
-        const float perLevel = coloring.claimPerLevel(launch);
-        return level * (perLevel > 0 ? perLevel : plainPerLevel);
+    // In greys, a shade cannot tell both the launch and the level.
+    const auto layerOf = [&](LaunchIndex launch) {
+        return painting.theme.greyscale ? 0 : coloring.layerOf(launch);
     };
+    const auto fullnessPerLevel = [&](LaunchIndex launch) {
+        const float perLevel = coloring.claimPerLevel(launch);
+        return perLevel > 0 ? perLevel : 1 / static_cast<float>(painting.peak());
+    };
+    LaunchIndex owner = SIZE_MAX;
+    size_t ownersLayer = 0;
+    float ownersPerLevel = 0;
     for (size_t x = 0; x < samples.size(); ++x) {
         const Sample sample = samples[x];
         if (sample.mean <= 0) {
             colors[x] = sample.mean < 0 ? coloring.unknown() : colors[x];
             continue;
         }
-        const float guestLevel = guests.empty() ? 0 : std::min(guests[x].mean, sample.mean);
-        const float ofGuests = guestLevel > 0 ? fullness(guests[x].owner, guestLevel) : 0;
-        const float full = fullness(sample.owner, sample.mean - guestLevel) + ofGuests;
+        if (sample.owner != owner) {
+            owner = sample.owner;
+            ownersLayer = layerOf(owner);
+            ownersPerLevel = fullnessPerLevel(owner);
+        }
+        if (guests.empty() || guests[x].mean <= 0) {
+            colors[x] = coloring.shade(ownersLayer, stripShadeFor(sample.mean * ownersPerLevel));
+            continue;
+        }
+        const LaunchIndex guest = guests[x].owner;
+        const float guestLevel = std::min(guests[x].mean, sample.mean);
+        const float ofGuests = guestLevel * fullnessPerLevel(guest);
+        const float full = (sample.mean - guestLevel) * ownersPerLevel + ofGuests;
         // By the order of the two launches, so that stripes stay put where they swap as owner and guest.
-        size_t inStripe = (x + line) % stripePeriod;
-        inStripe = ofGuests > 0 && guests[x].owner < sample.owner ? stripePeriod - 1 - inStripe : inStripe;
+        const size_t along = (x + line) % stripePeriod;
+        const size_t inStripe = guest < owner ? stripePeriod - 1 - along : along;
         const bool showsGuest = (static_cast<float>(inStripe) + 0.5F) * full < stripePeriod * ofGuests;
-        // In greys, a shade cannot tell both the launch and the level.
-        const size_t layer =
-            painting.theme.greyscale ? 0 : coloring.layerOf(showsGuest ? guests[x].owner : sample.owner);
-        colors[x] = coloring.shade(layer, stripShadeFor(full));
+        colors[x] = coloring.shade(showsGuest ? layerOf(guest) : ownersLayer, stripShadeFor(full));
     }
 }
 

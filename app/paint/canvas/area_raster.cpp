@@ -3,26 +3,9 @@
 #include "core/base/math.h"
 
 #include <cstring>
+#include <utility>
 
 namespace smscope {
-
-inline void AreaRaster::Group::measure(const ByColumn<Sample>& samples, float pixelsPerLevel,
-                                       const ByColumn<float>& claimPerLevel) {
-    // Taken out of their bit fields first, which the second loop could not be vectorised around.
-    ByColumn<float> means{};
-    ByColumn<int> lows{};
-    for (size_t i = 0; i < groupSize; ++i) {
-        means[i] = samples[i].mean;
-        lows[i] = samples[i].low;
-    }
-    for (size_t i = 0; i < groupSize; ++i) {
-        const auto rounded = static_cast<int>(means[i] * pixelsPerLevel + 0.5F);
-        // Whatever ran gets a pixel, however brief it was.
-        faintHeight[i] = rounded + (static_cast<int>(rounded == 0) & static_cast<int>(means[i] > 0));
-        solidHeight[i] = static_cast<int>(static_cast<float>(lows[i]) * pixelsPerLevel + 0.5F);
-        claimHeight[i] = static_cast<int>(means[i] * claimPerLevel[i] + 0.5F);
-    }
-}
 
 inline AreaRaster::ByColumn<QRgb> AreaRaster::Group::colorsAt(int line) const {
     ByColumn<QRgb> colors{};
@@ -39,69 +22,94 @@ inline AreaRaster::ByColumn<QRgb> AreaRaster::Group::colorsAt(int line) const {
 
 void AreaRaster::setColumns(std::span<const Sample> samples, int height, int peak, const Coloring& coloring,
                             std::span<const QRgb> backdrop) {
-    const float pixelsPerLevel = static_cast<float>(height) / static_cast<float>(peak);
-    m_columns = samples.size();
-    m_groups.resize(ceil_div(m_columns, groupSize));
-    // One launch usually owns many groups in a row, so its colours are kept at hand.
-    size_t owner = SIZE_MAX;
-    ByColumn<QRgb> ownersSolid{};
-    ByColumn<QRgb> ownersFaint{};
-    ByColumn<QRgb> ownersClaimed{};
-    ByColumn<float> ownersClaim{};
-    for (size_t i = 0; i < m_groups.size(); ++i) {
-        Group& group = m_groups[i];
-        const size_t first = i * groupSize;
-        ByColumn<Sample> its{};
-        if (first + groupSize <= samples.size()) [[likely]] {
-            std::memcpy(its.data(), &samples[first], sizeof its);
-            std::memcpy(group.behind.data(), &backdrop[first], sizeof group.behind);
-        } else {
-            std::ranges::copy(samples.subspan(first), its.begin());
-            std::ranges::copy(backdrop.subspan(first), group.behind.begin());
-        }
-        group.solid = ownersSolid;
-        group.faint = ownersFaint;
-        group.claimed = ownersClaimed;
-        if (std::ranges::all_of(its, [&](Sample one) { return one.owner == owner && one.mean >= 0; })) {
-            group.measure(its, pixelsPerLevel, ownersClaim);
-            continue;
-        }
-        for (size_t x = 0; x < groupSize; ++x) {
-            ownersClaim[x] = coloring.claimPerLevel(its[x].owner) * static_cast<float>(height);
-        }
-        group.measure(its, pixelsPerLevel, ownersClaim);
-        for (size_t x = 0; x < groupSize; ++x) {
-            group.solid[x] = coloring.solid(its[x].owner);
-            group.faint[x] = coloring.faint(its[x].owner);
-            group.claimed[x] = coloring.claimed(group.solid[x]);
-            if (its[x].mean < 0) {
-                group.faint[x] = coloring.unknown();
-                group.faintHeight[x] = height;
-            }
-        }
-        owner = its.back().owner;
-        ownersSolid.fill(coloring.solid(owner));
-        ownersFaint.fill(coloring.faint(owner));
-        ownersClaimed.fill(group.claimed.back());
-        ownersClaim.fill(float{ownersClaim.back()});
+    if (std::exchange(m_columns, samples.size()) != m_columns) {
+        m_groups.resize(ceil_div(m_columns, groupSize));
+        m_levels.assign(m_groups.size(), {});
+        m_coloredFor.reset();
     }
-    findChanges(height);
+    const std::optional<LaunchIndex> onlyOwner = unpack(samples);
+    chooseColors(samples, peak, coloring, onlyOwner);
+    measure(std::max(height, 0), peak);
+
+    const size_t wholeGroups = m_columns / groupSize;
+    for (size_t i = 0; i < wholeGroups; ++i) {
+        std::memcpy(m_groups[i].behind.data(), &backdrop[i * groupSize], sizeof(Group::behind));
+    }
+    std::ranges::copy(backdrop.subspan(wholeGroups * groupSize), m_groups.back().behind.begin());
 }
 
-void AreaRaster::findChanges(int height) {
-    const auto lines = static_cast<size_t>(std::max(height, 0)) + 1;
-    const bool worthLooking = height > 8;
-    if (!worthLooking) {
-        m_changesAt.assign(lines, 1);
+std::optional<LaunchIndex> AreaRaster::unpack(std::span<const Sample> samples) {
+    const std::uint32_t owner = samples.front().owner;
+    std::uint32_t differences = 0;
+    Levels* levels = m_levels.data();
+    for (size_t x = 0; x < samples.size(); ++x) {
+        const Sample sample = samples[x];
+        levels[x / groupSize].mean[x % groupSize] = sample.mean;
+        levels[x / groupSize].low[x % groupSize] = sample.low;
+        differences |= (sample.owner ^ owner) | static_cast<std::uint32_t>(sample.mean < 0);
+    }
+    return differences == 0 ? std::optional<LaunchIndex>(owner) : std::nullopt;
+}
+
+void AreaRaster::chooseColors(std::span<const Sample> samples, int peak, const Coloring& coloring,
+                              std::optional<LaunchIndex> onlyOwner) {
+    const auto wanted = onlyOwner ? std::optional(std::pair(&coloring, *onlyOwner)) : std::nullopt;
+    if (std::exchange(m_coloredFor, wanted) == wanted && wanted) {
         return;
     }
-    m_changesAt.assign(lines, 0);
+    LaunchIndex owner = SIZE_MAX;
+    QRgb solid = 0;
+    QRgb faint = 0;
+    QRgb claimed = 0;
+    float claimPerLevel = 0;
+    for (size_t x = 0; x < samples.size(); ++x) {
+        if (samples[x].owner != owner) {
+            owner = samples[x].owner;
+            solid = coloring.solid(owner);
+            faint = coloring.faint(owner);
+            claimed = coloring.claimed(solid);
+            claimPerLevel = coloring.claimPerLevel(owner);
+        }
+        Group& group = m_groups[x / groupSize];
+        Levels& levels = m_levels[x / groupSize];
+        const size_t i = x % groupSize;
+        group.solid[i] = solid;
+        group.faint[i] = faint;
+        group.claimed[i] = claimed;
+        levels.claimPerLevel[i] = claimPerLevel;
+        if (samples[x].mean < 0) {
+            group.faint[i] = coloring.unknown();
+            levels.mean[i] = static_cast<float>(peak);
+        }
+    }
+}
+
+void AreaRaster::measure(int height, int peak) {
+    const auto top = static_cast<float>(height);
+    const float pixelsPerLevel = top / static_cast<float>(peak);
+    const float mostPixels = top + 0.5F;
+    const auto rounded = [mostPixels](float pixels) {
+        return static_cast<int>(std::min(mostPixels, pixels + 0.5F));
+    };
+    for (size_t number = 0; number < m_groups.size(); ++number) {
+        const Levels levels = m_levels[number];
+        Group& group = m_groups[number];
+        for (size_t i = 0; i < groupSize; ++i) {
+            const int mean = rounded(levels.mean[i] * pixelsPerLevel);
+            // Whatever ran gets a pixel, however brief it was.
+            group.faintHeight[i] =
+                mean + (static_cast<int>(mean == 0) & static_cast<int>(levels.mean[i] > 0));
+            group.solidHeight[i] = rounded(static_cast<float>(levels.low[i]) * pixelsPerLevel);
+            group.claimHeight[i] = rounded(levels.mean[i] * levels.claimPerLevel[i] * top);
+        }
+    }
+    m_changesAt.assign(height + 2, 0);
     char* changesAt = m_changesAt.data();
     for (const Group& group : m_groups) {
-        for (size_t x = 0; x < groupSize; ++x) {
-            changesAt[std::clamp(group.solidHeight[x], 0, height)] = 1;
-            changesAt[std::clamp(group.faintHeight[x], 0, height)] = 1;
-            changesAt[std::clamp(group.claimHeight[x], 0, height)] = 1;
+        for (size_t i = 0; i < groupSize; ++i) {
+            changesAt[group.solidHeight[i]] = 1;
+            changesAt[group.faintHeight[i]] = 1;
+            changesAt[group.claimHeight[i]] = 1;
         }
     }
 }

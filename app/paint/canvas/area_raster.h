@@ -16,7 +16,7 @@ public:
 
     // Lines count from 1 at the bottom.
 
-    /// In a tall row most lines do, and copying is faster than choosing colours.
+    /// Most lines do, and copying is faster than choosing colours.
     [[nodiscard]] bool repeatsLineAbove(int line) const { return m_changesAt[line] == 0; }
     /// Each column takes one of `pixels`, or two if there are more pixels than columns.
     void writeLine(int line, std::span<QRgb> pixels) const;
@@ -35,16 +35,27 @@ private:
         ByColumn<QRgb> claimed;
         ByColumn<QRgb> behind;
 
-        void measure(const ByColumn<Sample>& samples, float pixelsPerLevel,
-                     const ByColumn<float>& claimPerLevel);
         [[nodiscard]] ByColumn<QRgb> colorsAt(int line) const;
     };
+    /// Samples, out of their bit fields.
+    struct Levels {
+        ByColumn<float> mean;
+        ByColumn<int> low;
+        ByColumn<float> claimPerLevel;
+    };
 
-    void findChanges(int height);
+    /// Returns the launch that owns all of them, if one does.
+    std::optional<LaunchIndex> unpack(std::span<const Sample> samples);
+    void chooseColors(std::span<const Sample> samples, int peak, const Coloring& coloring,
+                      std::optional<LaunchIndex> onlyOwner);
+    void measure(int height, int peak);
     template <size_t pixelsPerColumn>
     void writeGroups(int line, std::span<QRgb> pixels) const;
 
     std::vector<Group> m_groups;
+    std::vector<Levels> m_levels; ///< By group.
+    /// The launch whose colours all groups have, which the next row is then likely to need too.
+    std::optional<std::pair<const Coloring*, LaunchIndex>> m_coloredFor;
     size_t m_columns = 0;
     std::vector<char> m_changesAt; ///< By line: whether some column may change its colour there.
 };
