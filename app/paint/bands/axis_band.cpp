@@ -69,8 +69,11 @@ void UpperAxisBand::paintSelection(const Ink& ink) const {
 void LowerAxisBand::place(Stack& stack, const Room& /*room*/) {
     const bool isLow = m_picture.bounds().height() <= (m_scene.minimap ? 40 : 24) * m_picture.lineHeight();
     const bool upperMustDo = isLow && someBandWants(Axis::above);
-    if (someBandWants(Axis::below) && !upperMustDo) {
-        stack.skip(3); // Clear of the label of zero above it.
+    if (!someBandWants(Axis::below)) {
+        return;
+    }
+    stack.skip(3); // Clear of the label of zero above it.
+    if (!upperMustDo) {
         m_plot = stack.plot(m_picture.lineHeight());
     }
 }

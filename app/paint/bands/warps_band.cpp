@@ -193,7 +193,7 @@ void WarpsBand::paintHeading(const Ink& ink, const Coloring& coloring) const {
         items.push_back(
             {rangeLabelText(m_timeline.range_labels()[label]), {QColor(coloring.labelColor(label))}});
     }
-    items.push_back({toQt(words.warp) + "s that behave alike share a row"});
+    items.push_back({"alike " + toQt(words.warp) + "s share a row"});
     paintLegend(ink, m_scene.theme, ink.lead(m_heading, title, m_scene.theme.text, Ink::strong), items);
 }
 

@@ -13,8 +13,8 @@ namespace {
 class FindingMarkers {
 public:
     FindingMarkers(const Picture& picture, const Ink& ink)
-        : m_scale(picture.scale()), m_theme(picture.scene().theme), m_ink(ink), m_line(picture.lineHeight()),
-          m_plots(picture.timePlots()) {}
+        : m_timeline(*picture.scene().timeline), m_scale(picture.scale()), m_theme(picture.scene().theme),
+          m_ink(ink), m_line(picture.lineHeight()), m_plots(picture.timePlots()) {}
 
     void add(const WordedFinding& finding) {
         constexpr size_t maxMarkers = 3;
@@ -51,7 +51,16 @@ private:
         });
     }
 
-    /// Beside the line, and above any label that is in the way. Empty if there is no room.
+    /// Whether the occupancy of the finding's launch keeps to the lower part of its plot.
+    [[nodiscard]] bool leavesTopFree(const Finding& finding) const {
+        if (!finding.launch || *finding.launch >= m_timeline.launches().size()) {
+            return true;
+        }
+        const LaunchSummary& launch = m_timeline.launches()[*finding.launch];
+        return 2 * launch.slots * launch.weight <= m_timeline.devices()[launch.device].capacity;
+    }
+
+    /// Beside the line, clear of the curve and of other labels. Empty if there is no room.
     [[nodiscard]] std::optional<QRectF> placeLabel(const WordedFinding& finding, const QString& text,
                                                    double x) const {
         const QRectF plot = m_plots.back().rect;
@@ -61,14 +70,17 @@ private:
         // Left of a tail the plot is full, so a label there hides nothing.
         const bool toTheLeft = !fitsRight || (finding.kind == FindingKind::tail && fitsLeft);
         const double left = toTheLeft ? std::max(plot.left(), x - 3 - width) : x + 3;
-        QRectF label(left, plot.bottom() - m_line, width, m_line - 2);
+        const bool fromTop = leavesTopFree(finding);
+        QRectF label(left, fromTop ? plot.top() + 1 : plot.bottom() - m_line, width, m_line - 2);
         const auto isInTheWay = [&](const Marker& marker) { return marker.label.intersects(label); };
         while (std::ranges::any_of(m_markers, isInTheWay)) {
-            label.translate(0, -m_line);
+            label.translate(0, fromTop ? m_line : -m_line);
         }
-        return label.top() < plot.top() - 1 ? std::nullopt : std::optional(label);
+        const bool fits = label.top() >= plot.top() - 1 && label.bottom() <= plot.bottom() + 1;
+        return fits ? std::optional(label) : std::nullopt;
     }
 
+    const Timeline& m_timeline;
     const TimeScale& m_scale;
     const Theme& m_theme;
     const Ink& m_ink;
