@@ -38,6 +38,7 @@ std::vector<WordedFinding> findingsToShow(const Trace& trace,
 Figure figureOf(TimelinePtr timeline) {
     Figure figure;
     figure.scene.options.metric = timeline->metric();
+    figure.scene.options.colorBy = colorByToStartWith(*timeline);
     figure.scene.findsTail = true;
     figure.scene.timeline = std::move(timeline);
     figure.scene.window = figure.scene.wholeWindow();

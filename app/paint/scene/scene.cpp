@@ -130,6 +130,12 @@ ColorBy colorByInEffect(const Scene& scene) {
     return scene.options.colorBy == ColorBy::phase && lacksPhases ? ColorBy::launch : scene.options.colorBy;
 }
 
+ColorBy colorByToStartWith(const Timeline& timeline) {
+    const bool hasPhases =
+        std::ranges::count(timeline.range_labels(), RangeLabel::Kind::phase, &RangeLabel::kind) > 0;
+    return hasPhases && timeline.kernels().size() == 1 ? ColorBy::phase : ColorBy::launch;
+}
+
 bool needsRefining(const Scene& scene, int width) {
     const auto needs = [&](const TimelinePtr& timeline) {
         return timeline && (lacksMetric(*timeline, sharedMetric(scene)) ||

@@ -147,6 +147,8 @@ struct Scene {
 
 /// The scene's choice, unless that is by phase and the trace has no turns or phases.
 ColorBy colorByInEffect(const Scene& scene);
+/// By phase for a lone kernel that has phases, whose own colour would tell nothing; otherwise by launch.
+ColorBy colorByToStartWith(const Timeline& timeline);
 
 /// Whether the timelines lack the metric, or the layouts, that a picture `width` pixels wide needs.
 bool needsRefining(const Scene& scene, int width);

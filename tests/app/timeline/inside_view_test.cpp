@@ -93,6 +93,7 @@ protected:
 };
 
 TEST_F(InsideViewTest, AClickSelectsATurnAndKeysStepThroughThem) {
+    view.setOptions({.colorBy = ColorBy::launch});
     clickAt(2500, rows().blockRect({0, 1}).center().y());
     EXPECT_EQ(selectedTitle(), "Turn 2");
     EXPECT_EQ(selectedBlock().sm, 1);
@@ -121,11 +122,10 @@ TEST_F(InsideViewTest, TheSelectedBlockOpensAndItsPhasesCanBeSelected) {
     EXPECT_EQ(view.scene().selectedTime(), (TimeRange{1400, 2000}));
 }
 
-TEST_F(InsideViewTest, ColourByPhaseIsOfferedOnlyWhereThereArePhases) {
-    QTest::keyClicks(&chart, "cccccc");
+TEST_F(InsideViewTest, ALoneKernelStartsColouredByItsPhasesAndOtherTracesDoNotOfferThat) {
     EXPECT_EQ(view.options().colorBy, ColorBy::phase);
     view.setTimeline(make_timeline(nineOnFive()));
-    EXPECT_EQ(colorByInEffect(view.scene()), ColorBy::launch);
+    EXPECT_EQ(view.options().colorBy, ColorBy::launch);
     QTest::keyClicks(&chart, "cccccc");
     EXPECT_EQ(view.options().colorBy, ColorBy::launch);
 }

@@ -136,6 +136,10 @@ void TimelineView::setTimeline(TimelinePtr timeline, Keep keep) {
             scene.cursor.reset();
             scene.visited.reset();
             scene.firstRow = 0;
+            ColorBy& colorBy = scene.options.colorBy;
+            if (scene.timeline && (colorBy == ColorBy::launch || colorBy == ColorBy::phase)) {
+                colorBy = colorByToStartWith(*scene.timeline);
+            }
         } else if (block && scene.timeline && block->launch < scene.timeline->launches().size()) {
             if (const auto found = find_block(*scene.timeline, block->launch, index)) {
                 scene.selection.position = found->position;
