@@ -188,6 +188,14 @@ TEST_F(TimelineViewTest, GoingToASmallGridShowsUsedSmsBesideEmptyOnes) {
     view.highlight(
         WordedFinding{{.kind = FindingKind::small_grid, .launch = 0, .where = trace.launches[0].time}});
     EXPECT_TRUE(showsBoth());
+
+    Trace profile = profiledLaunches(400);
+    profile.launches[7].grid = Dim3{60};
+    view.setTimeline(make_timeline(profile));
+    view.select({.launch = 7});
+    view.fitSelection();
+    ASSERT_TRUE(eventually([&] { return !timeline().blocks(7).empty(); }));
+    EXPECT_TRUE(showsBoth());
 }
 
 TEST_F(TimelineViewTest, TheTimeCursorIsPlacedOnAnAxisDraggedOverTheRowsAndRemoved) {

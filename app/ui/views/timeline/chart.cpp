@@ -158,12 +158,21 @@ void TimelineChart::refine() {
     m_refining.supersede(
         {{},
          [scene = m_scene, width](const Progress& progress) { return refined(scene, width, progress); },
-         [this](const Scene& result) {
-             edit([&](Scene& scene) {
-                 scene.timeline = result.timeline;
-                 scene.reference.timeline = result.reference.timeline;
-             });
-         }});
+         [this](const Scene& result) { takeRefined(result); }});
+}
+
+void TimelineChart::takeRefined(const Scene& result) {
+    // Until a launch is laid out, nothing tells which of its rows to show.
+    const std::optional<LaunchIndex> visited = m_scene.visited;
+    const bool visitedGetsBlocks =
+        visited && m_scene.timeline->blocks(*visited).empty() && !result.timeline->blocks(*visited).empty();
+    edit([&](Scene& scene) {
+        scene.timeline = result.timeline;
+        scene.reference.timeline = result.reference.timeline;
+    });
+    if (visitedGetsBlocks) {
+        visit(*visited);
+    }
 }
 
 void TimelineChart::placeScrollBar() {

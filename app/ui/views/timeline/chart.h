@@ -76,6 +76,7 @@ private:
     void invalidate();
     void placeScrollBar();
     void refine();
+    void takeRefined(const Scene& result);
     void updateImage();
     void paintHover(QPainter& painter, QPointF pointer) const;
 

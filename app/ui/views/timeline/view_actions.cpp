@@ -97,8 +97,12 @@ void ViewActions::addMovements() {
     add(tr("Pan left"), {Qt::Key_A, Qt::Key_Left}, panBy(-0.1));
     add(tr("Pan right"), {Qt::Key_D, Qt::Key_Right}, panBy(0.1));
     m_inMenu << add(tr("Fit the selection"), {Qt::Key_F}, [chart] { chart->fitSelection(); });
-    m_inMenu << add(tr("Fit the whole trace"), {Qt::Key_0, Qt::Key_Home},
-                    [chart] { chart->setWindow(chart->scene().wholeWindow()); });
+    m_inMenu << add(tr("Fit the whole trace"), {Qt::Key_0, Qt::Key_Home}, [chart] {
+        chart->edit([](Scene& scene) {
+            scene.window = scene.wholeWindow();
+            scene.visited.reset();
+        });
+    });
     add(tr("Scroll up"), {Qt::Key_Up}, [chart] { chart->scrollRows(-1); });
     add(tr("Scroll down"), {Qt::Key_Down}, [chart] { chart->scrollRows(1); });
     add(tr("Page up"), {Qt::Key_PageUp}, pageBy(-1));
