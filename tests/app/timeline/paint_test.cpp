@@ -81,6 +81,7 @@ TEST(TimelinePaint, AGapOfOneTickAndALoneBlockShowAmongAHundredThousand) {
 TEST(TimelinePaint, EachColouringGivesItsOwnPicture) {
     Scene scene{.timeline = make_timeline(nineOnFive())};
     scene.window = scene.wholeWindow();
+    scene.options.equalSlots = true; // Whose faint first wave tells a lone launch from its stream.
     std::vector<QImage> pictures;
     for (const ColorBy color : {ColorBy::launch, ColorBy::stream, ColorBy::wave, ColorBy::duration,
                                 ColorBy::index, ColorBy::cluster}) {
@@ -115,7 +116,7 @@ TEST(TimelinePaint, TheStripOfManyGpusShowsWhenEachOneRan) {
     const Painted painted(scene);
     const QRectF strip = painted.picture.band<StripBand>()->ownStrip().plot;
     for (int gpu = 0; gpu < gpus; ++gpu) {
-        const int y = qRound(strip.top() + (gpu + 0.5) * strip.height() / gpus);
+        const auto y = static_cast<int>(strip.top() + (gpu + 0.5) * strip.height() / gpus);
         for (int launch = 0; launch < gpus; ++launch) {
             const int x = qRound(painted.picture.scale().xOf(20'000.0 * launch + 5000));
             EXPECT_EQ(painted.image.pixelColor(x, y) != scene.theme.background, launch == gpu) << gpu;

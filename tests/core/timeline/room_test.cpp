@@ -78,7 +78,9 @@ TEST(TimelineRoom, ABlocksShareIsWhatItHoldsOfTheMetricOnEitherVendor) {
         const double time = random_moment(random, *timeline);
         for (const Row& row : timeline->rows()) {
             for (const auto& [launch, berth] : berthed_at(*timeline, row, time)) {
-                const double held = timeline->launches()[launch].weight / capacity;
+                // On AMD, groups of one wavefront can outnumber the block slots.
+                const LaunchSummary& summary = timeline->launches()[launch];
+                const double held = std::min<double>(summary.weight / capacity, summary.claim);
                 ASSERT_NEAR(berth.share / double{Berth::whole_sm}, held, 1e-3) << "round " << round;
             }
         }
