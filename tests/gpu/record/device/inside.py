@@ -132,6 +132,8 @@ def persistent_kernels(bench):
     times = {name: table.take_turns(runs, name) for name in ("Triton", "cuBLAS", "cuDNN")}
     plain, result = (run.finish() for _, run in runs)
     result.expect_same_as(plain)
+    with_phases = {one["phases"] for one in result.launches if one["tags"].get("range") == "Triton with phases"}
+    assert max(with_phases) == 1024 * 8, f"Triton's launches have {with_phases} phases"
 
     lines, missed = [], []
     for name, time in times.items():

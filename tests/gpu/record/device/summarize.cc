@@ -20,6 +20,11 @@ std::int64_t turns_in(const Inside& inside) {
     return turns;
 }
 
+std::int64_t phases_in(const Inside& inside) {
+    const auto kind_of = [&](const WarpRange& range) { return inside.labels[range.label].kind; };
+    return std::ranges::count(inside.ranges, RangeLabel::Kind::phase, kind_of);
+}
+
 /// Those of the warps, and those of the ranges by their name.
 void add_lengths(const Inside& inside, Json& entry) {
     entry["warps"] = Json::array();
@@ -51,6 +56,7 @@ Json launch_json(const Trace& trace, const LaunchTrace& launch, std::string_view
                {"blocks", launch.blocks.size()},
                {"dropped", launch.dropped_blocks},
                {"turns", turns_in(*launch.inside)},
+               {"phases", phases_in(*launch.inside)},
                {"wrong", launch.measurements->result == ResultCheck::wrong},
                {"probed", json_or_null(launch.measurements->probed_ns)},
                {"unprobed", json_or_null(launch.measurements->unprobed_ns)},
