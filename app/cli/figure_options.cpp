@@ -19,6 +19,12 @@ std::vector<std::string> keysOf(const Choices& choices) {
     return keys;
 }
 
+std::vector<std::string> panelChoices() {
+    std::vector<std::string> keys = keysOf(panelKinds());
+    std::ranges::copy(keysOf(insetKinds()), std::back_inserter(keys));
+    return keys;
+}
+
 std::vector<FindingKind> allFindingKinds() {
     std::vector<FindingKind> kinds;
     for (int kind = 0; kind <= static_cast<int>(FindingKind::probe_distortion); ++kind) {
@@ -47,6 +53,7 @@ void FigureOptions::addTo(CLI::App& parser) {
             ->check(CLI::IsMember(keys).description(""));
     };
     addScopeOptions(parser, m_settings.range, m_gpu);
+    add("--at", m_settings.at, "TIME", "The moment that the panels sm and chip show: 40us");
     add("--sms", m_settings.sms, "LIST", "The SMs that get a row: 0-15,20 or all");
     add("--size", m_settings.size, "WxH",
         "A PNG's pixels, and the proportions of SVG and PDF; 1600x900 by default");
@@ -59,7 +66,7 @@ void FigureOptions::addTo(CLI::App& parser) {
             "Replaces the title; '' leaves it out")
         ->type_name("TEXT")
         ->group("Figure");
-    addChoice("--panels", m_panels, "LIST", "What to draw", keysOf(panelKinds()))
+    addChoice("--panels", m_panels, "LIST", "What to draw", panelChoices())
         ->delimiter(',')
         ->allow_extra_args(false);
     add("--findings", m_findings, "LIST", "The kinds to mark and explain, such as tail,near_cliff, or none")
@@ -109,6 +116,14 @@ void FigureOptions::applyTo(Figure& figure) const {
     readNamed(timeUnitNames, QString::fromStdString(m_axis), options.cycles);
     for (const BandKind& panel : panelKinds()) {
         options.setShown(panel.key, m_panels.empty() || std::ranges::count(m_panels, panel.key) > 0);
+    }
+    for (const InsetKind& inset : insetKinds()) {
+        if (std::ranges::count(m_panels, inset.key) > 0) {
+            figure.insets.insert(inset.key);
+        }
+    }
+    if (!m_settings.at.empty() && !showsMoment(figure.insets)) {
+        fail(ErrorKind::usage, "--at is the moment of the panels sm and chip: add one of them to --panels.");
     }
     if (m_title) {
         figure.title = QString::fromStdString(*m_title);

@@ -80,7 +80,7 @@ void Documents::showTrace(const OpenRequest& request, Setup setup) {
 void Documents::startScenario(const OpenRequest& request, Scenario scenario) {
     const QString title = scenario.title.empty() ? request.title() : plainText(scenario.title);
     try {
-        m_session.start(std::move(scenario));
+        m_session.startExample(std::move(scenario), suggestionsFor(request.paths.front()));
         Q_EMIT opened(title, request.reopenablePath());
     } catch (const Error& error) {
         Q_EMIT nothingOpened();

@@ -13,14 +13,6 @@ namespace {
 constexpr const char* scenarioFolder = ":/examples";
 constexpr const char* recordingFolder = ":/recordings";
 
-std::string exampleBytes(const QString& path) {
-    QFile file(path);
-    if (!file.open(QIODevice::ReadOnly)) {
-        fail(ErrorKind::io, "There is no built-in file {}.", path.toStdString());
-    }
-    return file.readAll().toStdString();
-}
-
 void describeScenario(Example& example) {
     const Scenario scenario = readExampleScenario(example.path);
     example.title = plainText(scenario.title);
@@ -72,12 +64,25 @@ bool isExampleScenario(const QString& path) {
     return path.startsWith(scenarioFolder);
 }
 
+std::string exampleBytes(const QString& path) {
+    QFile file(path);
+    if (!file.open(QIODevice::ReadOnly)) {
+        fail(ErrorKind::io, "There is no built-in file {}.", path.toStdString());
+    }
+    return file.readAll().toStdString();
+}
+
 Scenario readExampleScenario(const QString& path) {
     return parse_scenario(exampleBytes(path), path.toStdString());
 }
 
 Trace readExampleTrace(const QString& path) {
     return decode_trace(exampleBytes(path), path.toStdString());
+}
+
+QString builtInSource(const BuiltIn& workload) {
+    const QDir folder(":/kernels", toQt(workload.name).replace('-', '_') + ".cu*");
+    return toQt(exampleBytes(folder.filePath(folder.entryList().value(0))));
 }
 
 } // namespace smscope

@@ -24,7 +24,11 @@ QList<Example> exampleRecordings();
 bool isExample(const QString& path);
 bool isExampleScenario(const QString& path);
 // These throw Error if there is none at `path`.
+std::string exampleBytes(const QString& path);
 Scenario readExampleScenario(const QString& path);
 Trace readExampleTrace(const QString& path);
+
+/// The CUDA source of the workload's kernels.
+QString builtInSource(const BuiltIn& workload);
 
 } // namespace smscope

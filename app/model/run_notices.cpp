@@ -89,8 +89,9 @@ void RunNotices::reportPicture() {
         const QString text =
             plainText(wrong->name) +
             " gave wrong results with these knobs, so its time says nothing about the right kernel.";
-        // In an opened file it is only news of the past.
-        const Tone tone = m_session.setup().original ? Tone::warning : Tone::error;
+        // In an opened file or an example's recording it is only news of the past.
+        const bool isPast = m_session.setup().original || m_session.showsShippedRecording();
+        const Tone tone = isPast ? Tone::warning : Tone::error;
         m_notices.post({text, tone}, Notices::Until::nextPicture);
     }
 }

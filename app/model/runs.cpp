@@ -60,6 +60,13 @@ void Runs::start(const Setup& setup, const WayToRun& way, int timingRepeats) {
     }
 }
 
+void Runs::answer(const Setup& setup, const Suggestion& suggestion) {
+    const auto fetch = [setup, suggestion](const Progress& progress) {
+        return traceOfSuggestion(suggestion, *makeRunner(WayToRun(), setup), progress);
+    };
+    m_modelWorker.supersede(runJob("Opening the example", setup, RunMethod::simulate, fetch), modelGrace);
+}
+
 Job Runs::runJob(const QString& title, const Setup& setup, RunMethod method, MakeTrace makeTrace) {
     auto work = [makeTrace = std::move(makeTrace), metric = m_metric](const Progress& progress) {
         QElapsedTimer clock;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/model/setup.h"
+#include "app/model/suggestions.h"
 #include "app/model/targets.h"
 #include "app/support/workers.h"
 
@@ -25,6 +26,8 @@ public:
 
     /// `timingRepeats` is RunOptions::timing_repeats.
     void start(const Setup& setup, const WayToRun& way, int timingRepeats);
+    /// Shows what is known of an example's setting, in place of a simulation.
+    void answer(const Setup& setup, const Suggestion& suggestion);
     /// Shows an opened trace in place of a run.
     void show(TimelinePtr picture);
     /// Drops the runs under way and starts none, so the picture is out of date.

@@ -4,6 +4,7 @@
 #include "app/model/session.h"
 
 #include "app/support/text.h"
+#include "core/base/note_codes.h"
 #include "core/base/text.h"
 #include "core/device/catalogue.h"
 #include "core/scenario/knobs.h"
@@ -57,6 +58,35 @@ void Session::start(Scenario scenario, const QStringList& approved) {
     beginSubject(setupOfScenario(std::move(scenario)));
     approve(approved);
     act();
+}
+
+void Session::startExample(Scenario scenario, std::vector<Suggestion> suggestions) {
+    beginSubject(setupOfScenario(std::move(scenario)));
+    m_subject.suggestions = std::move(suggestions);
+    act();
+}
+
+void Session::serveScript() {
+    m_keepsWork = false;
+    m_answersExamples = false;
+}
+
+void Session::takeSuggestion(size_t index) {
+    const Suggestion& suggestion = m_subject.suggestions.at(index);
+    Setup changed = setupOfScenario(suggestion.scenario);
+    changed.launch = suggestion.launch;
+    m_history.push(std::move(changed));
+    // Picking the simulator asks for the model's own answer, and a suggestion for the measured one.
+    if (m_subject.picked == Target::simulator()) {
+        m_subject.picked.reset();
+    }
+    Q_EMIT edited();
+    act();
+}
+
+bool Session::showsShippedRecording() const {
+    return picture() &&
+           std::ranges::count(picture()->trace().notes, NoteCode::shipped_recording, &Note::code) > 0;
 }
 
 void Session::startWithoutRunning(Scenario scenario) {
@@ -273,8 +303,11 @@ void Session::act(int timingRepeats) {
 
 void Session::run(int timingRepeats) {
     const auto isApproved = [this](const std::string& file) { return m_subject.approved.contains(file); };
+    const bool mayAnswer = m_answersExamples && m_way.method() == RunMethod::simulate && !m_subject.picked;
     if (setup().original) {
         m_runs.show(setup().original);
+    } else if (const Suggestion* known = mayAnswer ? suggestionAt(suggestions(), scenario()) : nullptr) {
+        m_runs.answer(setup(), *known);
     } else if (std::ranges::all_of(m_way.code, isApproved)) {
         m_runs.start(setup(), m_way, timingRepeats);
     } else {

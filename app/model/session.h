@@ -33,6 +33,9 @@ public:
     /// Whether a new block size will keep the current launch's total threads, as opposed to its grid.
     [[nodiscard]] bool keepsWork() const;
 
+    /// Empty unless the subject is an example.
+    [[nodiscard]] const std::vector<Suggestion>& suggestions() const { return m_subject.suggestions; }
+
     // Where they run.
     [[nodiscard]] const WayToRun& way() const { return m_way; }
     [[nodiscard]] const Target& target() const { return m_way.target; }
@@ -44,12 +47,16 @@ public:
     // The picture; see Runs.
     [[nodiscard]] const TimelinePtr& picture() const { return m_runs.picture(); }
     [[nodiscard]] bool pictureIsCurrent() const { return m_runs.pictureIsCurrent(); }
+    /// Whether it was measured elsewhere, and came with an example.
+    [[nodiscard]] bool showsShippedRecording() const;
     [[nodiscard]] const RunCost& cost() const { return m_runs.cost(); }
     [[nodiscard]] Metric metric() const { return m_runs.metric(); }
     void setMetric(Metric metric) { m_runs.setMetric(metric); }
 
-    // New subjects. The first two throw Error if the scenario's device is unknown, and then change nothing.
+    // New subjects. The first three throw Error if the scenario's device is unknown, and then change nothing.
     void start(Scenario scenario, const QStringList& approved = {});
+    /// As start(). Where the simulator would run one of the suggestions, what was measured of it is shown.
+    void startExample(Scenario scenario, std::vector<Suggestion> suggestions);
     /// Puts the scenario on the knobs, and runs nothing until the user does something.
     void startWithoutRunning(Scenario scenario);
     /// Shows an opened trace; see setupOf().
@@ -64,8 +71,11 @@ public:
     void editKeepingWork(const std::function<void(Scenario&)>& change, bool continuesDrag = false);
     /// Holds for every launch from now on. Unlocking also fixes the current launch's grid where it is.
     void setKeepsWork(bool keeps);
-    /// Makes only the launches that give their total threads keep them, as released scripts expect.
-    void leaveGridsFixed() { m_keepsWork = false; }
+    /// A script keeps a launch's grid unless it gives its total threads, and gets the model's own answer to
+    /// an example.
+    void serveScript();
+    /// By its place in suggestions().
+    void takeSuggestion(size_t index);
     void turnKnob(const QString& key, const QString& text, bool continuesDrag = false);
     void apply(const std::vector<KnobChange>& changes);
     /// A name that find_device() takes. A GPU target gives way to the simulator.
@@ -102,6 +112,7 @@ private:
         std::optional<Target> picked;  ///< By the user, for this subject.
         std::optional<Setup> measured; ///< What a what-if replays: its newest measured or imported trace.
         std::set<std::string> approved;
+        std::vector<Suggestion> suggestions;
         bool mayRun = false; ///< The user has asked for it.
         bool hasPicture = false;
     };
@@ -120,6 +131,7 @@ private:
     History m_history;
     Subject m_subject;
     bool m_keepsWork = true;
+    bool m_answersExamples = true;
     WayToRun m_way; ///< Always wayFor(m_subject.picked).
 };
 

@@ -166,7 +166,7 @@ void Workspace::useCompiledKernel(const CompiledKernel& kernel) {
         }
     };
     // One undo takes back both the device and the resources.
-    session.edit(fill, otherDevice.has_value());
+    session.editKeepingWork(fill, otherDevice.has_value());
     notices.post({plainText(describe(kernel)) +
                       ". A compiler does not know the block size, the grid or dynamic "
                       "shared memory: set those yourself.",

@@ -39,7 +39,8 @@ WindowSettings WindowSettings::from(const QVariantMap& section) {
     settings.showKnobs = json["show_knobs"].toBool(settings.showKnobs);
     settings.showSummary = json["show_summary"].toBool(settings.showSummary);
     settings.showMoreKnobs = json["show_more_knobs"].toBool(settings.showMoreKnobs);
-    settings.view = json["view"].toString();
+    settings.showGuide = json["show_guide"].toBool(settings.showGuide);
+    settings.view = json["view"].toString(settings.view);
     settings.otherShowKnobs = json["profile_show_knobs"].toBool(settings.otherShowKnobs);
     settings.otherView = json["profile_view"].toString(settings.otherView);
     settings.timeline = json["timeline"].toObject().toVariantMap();
@@ -59,6 +60,7 @@ QVariantMap WindowSettings::toSection() const {
             {arrangedForProfile ? "show_knobs" : "profile_show_knobs", otherShowKnobs},
             {"show_summary", showSummary},
             {"show_more_knobs", showMoreKnobs},
+            {"show_guide", showGuide},
             {arrangedForProfile ? "profile_view" : "view", view},
             {arrangedForProfile ? "view" : "profile_view", otherView},
             {"timeline", timeline},

@@ -13,11 +13,12 @@ struct WindowSettings {
     QByteArray geometry;
     int knobsWidth = 288;
     int summaryWidth = 304;
-    int viewsHeight = 220;
+    int viewsHeight = 196;
     bool showKnobs = true;
     bool showSummary = true;
     bool showMoreKnobs = false;
-    QString view; ///< One of viewNames(), or empty for none.
+    bool showGuide = true;
+    QString view = "sm"; ///< The name of the view under the timeline, or empty for none.
     // A profile has these two of its own. While one is shown they have changed places with those above.
     bool otherShowKnobs = false;
     QString otherView = "launches";
@@ -31,8 +32,6 @@ struct WindowSettings {
     static WindowSettings from(const QVariantMap& section);
     [[nodiscard]] QVariantMap toSection() const;
 
-    /// The views that can be shown under the timeline.
-    static QStringList viewNames() { return {"launches", "durations", "grid", "phases", "copies"}; }
     void arrangeForProfile(bool isProfile);
     void addRecentFile(const QString& path);
     bool operator==(const WindowSettings&) const = default;

@@ -10,7 +10,7 @@ namespace {
 
 /// The model's answer, if residency is what keeps some of the grid waiting.
 std::optional<Occupancy> binding_occupancy(const ExaminedLaunch& examined) {
-    const auto theory = theory_of(examined.trace, examined.launch);
+    const auto theory = explained_theory_of(examined.trace, examined.launch);
     if (!theory || theory->blocks_per_sm < 1 || records_are_warps(examined.trace)) {
         return {};
     }

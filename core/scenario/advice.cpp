@@ -44,14 +44,15 @@ std::optional<Steps> steps_of(const KnobSpec& spec, const Architecture& arch, co
     return Steps{static_cast<int>(scale.min), static_cast<int>(scale.max), static_cast<int>(scale.step)};
 }
 
-std::string gain_sentence(const KnobSpec& spec, const Architecture& arch, int value, int blocks) {
+std::string gain_sentence(const KnobSpec& spec, const Architecture& arch, int value, int present,
+                          int blocks) {
     const std::string noun = in_words_of(arch, spec.occupancy->noun);
     const std::string fit = format_count(blocks, words_for(arch).block) + (blocks == 1 ? " fits" : " fit");
     if (!spec.occupancy->takes) {
         return fmt::format("With {} of {}% or more, {}.", noun, value, fit);
     }
     const bool is_bytes = spec.field.kind == KnobKind::bytes;
-    const std::string amount = is_bytes ? format_bytes(value) : format_count(value);
+    const std::string amount = is_bytes ? bytes_beside(value, present) : format_count(value);
     if (value == 0) {
         return fmt::format("At {} {}, {}.", amount, noun, fit);
     }
@@ -76,7 +77,7 @@ std::optional<Gain> nearest_gain(const KnobSpec& spec, const Architecture& arch,
             return Gain{.knob = std::string(spec.key),
                         .value = value,
                         .blocks_per_sm = blocks,
-                        .text = gain_sentence(spec, arch, value, blocks)};
+                        .text = gain_sentence(spec, arch, value, present, blocks)};
         }
     }
     return std::nullopt;
@@ -117,6 +118,12 @@ std::string broken_limit(const Architecture& arch, const BlockShape& shape, cons
 }
 
 } // namespace
+
+std::string bytes_beside(int bytes, int other) {
+    const bool units_differ = bytes > 0 && bytes % 1024 == 0 && other % 1024 != 0;
+    return units_differ ? fmt::format("{} B ({})", format_count(bytes), format_bytes(bytes))
+                        : format_bytes(bytes);
+}
 
 std::vector<Gain> nearest_gains(const Architecture& arch, const BlockShape& shape) {
     const int blocks_now = occupancy(arch, shape).blocks_per_sm;

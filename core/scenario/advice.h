@@ -13,6 +13,10 @@ struct Gain {
     std::string text; ///< "At 37,888 B of shared memory or less, 6 blocks fit."
 };
 
+/// A size as it is shown everywhere. Beside one that is no whole number of KiB it is "37,888 B (37 KiB)", so
+/// that the two compare.
+std::string bytes_beside(int bytes, int other);
+
 /// One entry for each knob that gains a block by itself.
 std::vector<Gain> nearest_gains(const Architecture& arch, const BlockShape& shape);
 

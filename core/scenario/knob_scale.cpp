@@ -211,6 +211,9 @@ std::string display_text(const Knob& knob) {
             return format_bytes(std::llround(*number));
         }
         text = format_count(std::llround(*number));
+    } else if (number && knob.kind == KnobKind::microseconds) {
+        // To the nanosecond: a mean of measured blocks has many more digits.
+        text = fmt::format("{}", std::round(*number * 1000) / 1000);
     }
     std::string unit = knob.scale.unit;
     if (text == "1" && knob.kind != KnobKind::microseconds && unit.ends_with('s')) {

@@ -84,7 +84,7 @@ std::string resource_amount(const Gain& gain, int amount, const BlockShape& shap
     if (!counts_bytes(gain)) {
         return format_count(amount, "register");
     }
-    return shape.smem_bytes % 1024 == 0 ? format_bytes(amount) : format_count(amount) + " B";
+    return bytes_beside(amount, shape.smem_bytes);
 }
 
 } // namespace smscope

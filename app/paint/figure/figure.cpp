@@ -1,19 +1,26 @@
 #include "app/paint/figure/figure.h"
 
 #include "app/paint/figure/figure_painter.h"
+#include "app/paint/figure/gif.h"
+#include "app/paint/moment/viewpoint.h"
+#include "app/support/text.h"
+#include "core/base/file.h"
 
 #include <cmath>
 
 namespace smscope {
 namespace {
 
-Drawing drawingOf(const Figure& figure, const Progress& progress) {
-    const FigureLayout layout = layOutFigure(figure, progress);
-    return {.title = titleOf(figure),
+Drawing drawingOf(const FigureLayout& layout, const Progress& progress) {
+    return {.title = titleOf(layout.figure),
             .size = layout.size,
-            .pixels = figure.size,
+            .pixels = layout.figure.size,
             .millimetres = layout.millimetres,
             .paint = [layout, progress](QPainter& painter) { paintFigure(painter, layout, progress); }};
+}
+
+Drawing drawingOf(const Figure& figure, const Progress& progress) {
+    return drawingOf(layOutFigure(figure, progress), progress);
 }
 
 std::vector<WordedFinding> findingsToShow(const Trace& trace,
@@ -93,7 +100,34 @@ QByteArray figurePdf(const Figure& figure, const Progress& progress) {
     return drawingPdf(drawingOf(figure, progress));
 }
 
+QByteArray figureGif(Figure figure, const Progress& progress) {
+    constexpr int frameCount = 100;
+    constexpr int longestSide = 4200;
+    if (std::max(figure.size.width(), figure.size.height()) > longestSide) {
+        fail(ErrorKind::usage, "A GIF may have up to {} pixels a side. Choose a smaller size.", longestSide);
+    }
+    if (!showsMoment(figure.insets)) {
+        figure.insets.insert(chipInsetKey);
+    }
+    const FigureLayout still = layOutFigure(std::move(figure), progress);
+    const auto frame = [&](int number) {
+        FigureLayout layout = still;
+        Scene& scene = layout.figure.scene;
+        scene.cursor->time = scene.window.start + scene.window.length() * number / (frameCount - 1);
+        return drawingImage(drawingOf(layout, progress.quiet()));
+    };
+    return encodeGif({frameCount, playingSeconds, frame}, progress);
+}
+
+bool isGifPath(const QString& path) {
+    return path.endsWith(".gif", Qt::CaseInsensitive);
+}
+
 void saveFigure(const Figure& figure, const QString& path, const Progress& progress) {
+    if (isGifPath(path)) {
+        write_file(toPath(path), figureGif(figure, progress).toStdString());
+        return;
+    }
     saveDrawing(drawingOf(figure, progress), path, progress);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/paint/figure/drawing.h"
+#include "app/paint/figure/insets.h"
 #include "app/paint/scene/scene.h"
 
 #include <QImage>
@@ -20,6 +21,7 @@ struct Figure {
     QList<QStringList> table;
     /// If set, the scene's findings are only candidates, and it shows this many of those in its time.
     std::optional<size_t> findingsToPick;
+    InsetKeys insets; ///< Drawn under the timeline, or in its place if all its panels are hidden.
     Voice voice = Voice::command_line; ///< Of its notes. One made from the window's view names no flag.
 };
 
@@ -49,6 +51,11 @@ QImage renderFigure(const Figure& figure, const Progress& progress = {});
 QImage renderPreview(const Figure& figure, QSize room, const Progress& progress = {});
 QByteArray figureSvg(const Figure& figure, const Progress& progress = {});
 QByteArray figurePdf(const Figure& figure, const Progress& progress = {});
+
+/// The figure while its time cursor crosses the time in view. It gets the chip, unless it shows a moment
+/// already.
+QByteArray figureGif(Figure figure, const Progress& progress = {});
+bool isGifPath(const QString& path);
 
 /// Writes the format that the extension picks, whole or not at all. Throws Error.
 void saveFigure(const Figure& figure, const QString& path, const Progress& progress = {});

@@ -3,6 +3,7 @@
 
 #include "app/paint/figure/figure_layout.h"
 
+#include "app/paint/moment/viewpoint.h"
 #include "app/support/text.h"
 
 #include <cmath>
@@ -47,6 +48,22 @@ FigureScale scaleForScreen(QSizeF pixels) {
                 {whole, pixels.width() / smallestLayout.width(), pixels.height() / smallestLayout.height()})};
 }
 
+/// The moment that the insets show, on one of the SMs that the figure was given. Without them it marks
+/// nothing.
+std::optional<TimeCursor> cursorOfFigure(const Figure& figure) {
+    if (!showsMoment(figure.insets)) {
+        return std::nullopt;
+    }
+    const Scene& scene = figure.scene;
+    Vantage vantage = vantageOf(scene);
+    const std::vector<Row>& rows = scene.timeline->rows();
+    const auto given = std::ranges::find_first_of(rows, scene.sms, {}, &Row::sm);
+    if (given != rows.end() && std::ranges::count(scene.sms, rows[vantage.row].sm) == 0) {
+        vantage.row = static_cast<size_t>(given - rows.begin());
+    }
+    return TimeCursor{static_cast<double>(vantage.time), vantage.row};
+}
+
 } // namespace
 
 QString sizeText(const Figure& figure) {
@@ -81,6 +98,7 @@ FigureLayout layOutFigure(Figure figure, const Progress& progress) {
         findings.resize(std::min(findings.size(), *figure.findingsToPick));
     }
     figure.scene = refined(std::move(figure.scene), static_cast<int>(size.width()), progress);
+    figure.scene.cursor = cursorOfFigure(figure);
     return {std::move(figure), size, mm};
 }
 

@@ -5,6 +5,9 @@
 #include "app/paint/figure/page.h"
 #include "app/paint/picture/picture.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace smscope {
 
 void paintFigure(QPainter& painter, const FigureLayout& layout, const Progress& progress) {
@@ -17,6 +20,16 @@ void paintFigure(QPainter& painter, const FigureLayout& layout, const Progress& 
     paintFigureTable(page, figure.table);
     page.reserveLines(0);
     paintFigureFindings(page, figure.scene.findings);
+
+    if (!figure.insets.empty()) {
+        const auto isDrawn = [&](const BandKind& panel) { return figure.scene.options.shows(panel.key); };
+        if (std::ranges::none_of(panelKinds(), isDrawn)) {
+            paintInsets(painter, figure.scene, figure.insets, page.free());
+            return;
+        }
+        const QRectF under = page.takeBottom(std::round(0.45 * page.free().height()));
+        paintInsets(painter, figure.scene, figure.insets, under.adjusted(0, page.em, 0, 0));
+    }
 
     // About as many as keep a vector file to a few megabytes.
     constexpr double maxVectorBars = 100'000;

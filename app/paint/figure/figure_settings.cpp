@@ -1,5 +1,6 @@
 #include "app/paint/figure/figure_settings.h"
 
+#include "app/paint/moment/viewpoint.h"
 #include "core/analysis/choose_scope.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
@@ -92,6 +93,20 @@ TimeWindow parseWindow(const std::string& text, const Scene& scene) {
     return window;
 }
 
+TimeCursor parseCursor(const std::string& text, const Scene& scene) {
+    const Trace& trace = scene.timeline->trace();
+    const bool isOneTime = text.find(':') == std::string::npos && is_range_of_times(text + ':');
+    const std::optional<double> time = isOneTime ? ends_of_range(trace, text + ':').front() : std::nullopt;
+    if (!time) {
+        fail(ErrorKind::usage, "'{}' is not a moment: write it as 40us or 9000cycles.", text);
+    }
+    if (*time < 0 || *time > scene.wholeWindow().end) {
+        fail(ErrorKind::usage, "The moment '{}' is outside the trace, which lasts {}.", text,
+             format_ticks(static_cast<double>(scene.timeline->time().end), trace.unit));
+    }
+    return {std::round(*time), vantageOf(scene).row};
+}
+
 std::vector<int> parseSmList(const std::string& text) {
     std::vector<int> sms;
     if (trim(text) == "all") {
@@ -159,11 +174,22 @@ void FigureSettings::applyTo(Figure& figure) const {
     if (!trim(range).empty()) {
         scene.window = parseWindow(range, scene);
     }
+    if (!at.empty()) {
+        scene.cursor = parseCursor(at, scene);
+    }
     const std::vector<Row>& rows = scene.timeline->rows();
     if (!scene.sms.empty() && std::ranges::find_first_of(rows, scene.sms, {}, &Row::sm) == rows.end()) {
         fail(ErrorKind::usage, "The trace has none of the SMs '{}'{}.", sms,
              rows.empty() ? "" : fmt::format(": its ids run from {} to {}", rows.front().sm, rows.back().sm));
     }
+}
+
+QString atText(const Scene& scene) {
+    const Ticks time = vantageOf(scene).time;
+    if (scene.timeline->trace().unit == TimeUnit::cycles) {
+        return QString::number(time) + "cycles";
+    }
+    return QString::number(static_cast<double>(time) / 1000, 'g', 15) + "us";
 }
 
 std::string rangeText(const Scene& scene) {

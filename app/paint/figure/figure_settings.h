@@ -11,6 +11,7 @@ struct FigureSettings {
     std::string width;    ///< "85mm", "8.5cm", "3.3in" or "240pt"
     std::string fontSize; ///< In points.
     std::string range;    ///< "10us:50us", "step" or a name: see choose_scope.h.
+    std::string at;       ///< "40us": the moment that the insets show.
     std::string sms;      ///< "0-15,20", or "all"
     std::string theme;    ///< "light", "dark" or "greyscale"
 
@@ -19,6 +20,8 @@ struct FigureSettings {
     void applyTo(Figure& figure) const;
 };
 
+/// The scene's moment, as FigureSettings::at.
+QString atText(const Scene& scene);
 /// The ticks that a figure's window covers, as FigureSettings::range.
 std::string rangeText(const Scene& scene);
 

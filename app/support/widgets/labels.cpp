@@ -33,6 +33,16 @@ public:
     }
 };
 
+/// Only what the tone changes is set, so that a plain label follows the size of its panel's text.
+QFont fontForTone(Tone tone) {
+    QFont font;
+    font.setWeight(tone == Tone::heading || tone == Tone::strong ? QFont::DemiBold : QFont::Normal);
+    if (tone == Tone::heading || tone == Tone::footnote) {
+        font.setPixelSize(defaultFontPixels + (tone == Tone::heading ? 1 : -1));
+    }
+    return font;
+}
+
 } // namespace
 
 QColor toneColor(Tone tone) {
@@ -61,9 +71,7 @@ void setTone(QLabel* label, Tone tone) {
         return;
     }
     label->setProperty("tone", static_cast<int>(tone));
-    const int larger = int(tone == Tone::heading) - int(tone == Tone::footnote);
-    const bool bold = tone == Tone::heading || tone == Tone::strong;
-    label->setFont(uiFont(defaultFontPixels + larger, bold ? QFont::DemiBold : QFont::Normal));
+    label->setFont(fontForTone(tone));
     ToneKeeper::color(label);
 }
 

@@ -7,7 +7,9 @@
 #include "app/support/widgets/link_button.h"
 #include "app/support/widgets/scrolling.h"
 #include "app/ui/inspector/comparison_panel.h"
+#include "app/ui/inspector/example_card.h"
 #include "app/ui/inspector/findings_panel.h"
+#include "app/ui/inspector/guide_card.h"
 #include "app/ui/inspector/part_chooser.h"
 #include "app/ui/inspector/program_panel.h"
 #include "app/ui/inspector/selection_panel.h"
@@ -26,19 +28,16 @@ constexpr int probeTimingRepeats = 21;
 } // namespace
 
 Inspector::Inspector(Workspace& workspace, TimelineView& view)
-    : m_workspace(workspace), m_view(view), m_about(makeCard()), m_title(makeParagraph({}, Tone::strong)),
-      m_description(makeParagraph({})), m_comparison(new ComparisonPanel), m_prediction(makeParagraph({})),
-      m_program(new ProgramPanel(new PartChooser(workspace.analysis, view))), m_summary(new SummaryPanel),
-      m_findings(new FindingsPanel), m_waste(new WastePanel), m_selection(new SelectionPanel),
-      m_toKnobs(makeLink("Show this launch's knobs")) {
-    m_description->setObjectName("description");
+    : m_workspace(workspace), m_view(view), m_comparison(new ComparisonPanel),
+      m_prediction(makeParagraph({})), m_program(new ProgramPanel(new PartChooser(workspace.analysis, view))),
+      m_summary(new SummaryPanel), m_findings(new FindingsPanel), m_waste(new WastePanel),
+      m_selection(new SelectionPanel), m_toKnobs(makeLink("Show this launch's knobs")) {
     m_prediction->setObjectName("prediction");
-    m_about->layout()->addWidget(m_title);
-    m_about->layout()->addWidget(m_description);
     // The selection stays in sight, however long the rest is.
     QVBoxLayout* column = makeColumn(this, 0);
     column->addWidget(
-        makeScrollingPage({m_about, m_comparison, m_prediction, m_program, m_summary, m_findings, m_waste},
+        makeScrollingPage({new ExampleCard(workspace.session), makeGuideCard(workspace.preferences),
+                           m_comparison, m_prediction, m_program, m_summary, m_findings, m_waste},
                           14),
         1);
     column->addWidget(m_selection);
@@ -47,11 +46,10 @@ Inspector::Inspector(Workspace& workspace, TimelineView& view)
     underSelection->addWidget(m_toKnobs);
     column->addLayout(underSelection);
     for (QWidget* part :
-         QWidgetList{m_about, m_comparison, m_prediction, m_program, m_waste, m_selection, m_toKnobs}) {
+         QWidgetList{m_comparison, m_prediction, m_program, m_waste, m_selection, m_toKnobs}) {
         part->hide();
     }
 
-    connect(&workspace.session, &Session::setupChanged, this, &Inspector::showDescription);
     connect(&view, &TimelineView::selectionChanged, this, &Inspector::showSelection);
     connect(&view, &TimelineView::timelineChanged, this, &Inspector::showSelection);
     connect(&view, &TimelineView::optionsChanged, this, &Inspector::showSelection);
@@ -119,6 +117,8 @@ void Inspector::showSummary() {
         summary.fixes.removeAll(Fix::completeFile);
     }
     const TimelinePtr& picture = m_workspace.session.picture();
+    // A recording that ships with an example has no GPU behind it.
+    summary.canTimeProbe = summary.canTimeProbe && !m_workspace.session.showsShippedRecording();
     if (const auto note = picture ? missingFontNote(*picture) : std::nullopt) {
         summary.notes << toQt(worded(*note, Voice::plain));
     }
@@ -165,14 +165,6 @@ void Inspector::showFinding(const std::optional<WordedFinding>& finding) {
     if (finding && is_of_whole_gpu(finding->kind) && !picture.trace().host.empty()) {
         m_view.setWindow(windowAround(finding->where, 0.25));
     }
-}
-
-void Inspector::showDescription() {
-    const Scenario& scenario = m_workspace.session.scenario();
-    m_title->setText(plainText(scenario.title));
-    m_title->setVisible(!scenario.title.empty());
-    m_description->setText(plainLines(scenario.description));
-    m_about->setVisible(!scenario.description.empty());
 }
 
 void Inspector::showSelection() {

@@ -34,15 +34,11 @@ private:
     void showExplanation(const Explanation& explanation);
     void putFirst(QWidget* panel);
     void showFinding(const std::optional<WordedFinding>& finding);
-    void showDescription();
     void showSelection();
 
     Workspace& m_workspace;
     TimelineView& m_view;
 
-    QWidget* m_about;
-    QLabel* m_title;
-    QLabel* m_description;
     ComparisonPanel* m_comparison;
     QLabel* m_prediction;
     ProgramPanel* m_program;

@@ -1,14 +1,17 @@
 #include "app/ui/knobs/knob_side.h"
 
 #include "app/model/session.h"
+#include "app/support/theme/theme.h"
 #include "app/support/widgets/labels.h"
 #include "app/support/widgets/layouts.h"
 #include "app/support/widgets/link_button.h"
 #include "app/support/widgets/scrolling.h"
+#include "app/ui/dialogs/reading_dialogs.h"
 #include "app/ui/knobs/knob_panel.h"
 #include "app/ui/knobs/launch_editor.h"
 #include "app/ui/knobs/occupancy_readout.h"
 #include "core/occupancy/clusters.h"
+#include "core/scenario/built_ins.h"
 #include "core/scenario/resolve_launch.h"
 #include "core/scenario/total_threads.h"
 
@@ -37,6 +40,16 @@ BlockShape resolvedBlock(const Scenario& scenario, size_t launch, const Device& 
     }
 }
 
+/// How many of the grid's blocks there are for each SM.
+std::optional<double> blocksForEachSm(const Scenario& scenario, size_t launch, const Device& device) {
+    try {
+        const std::int64_t blocks = resolve_launch(scenario, launch, device).grid.value_or(Dim3{}).count();
+        return static_cast<double>(blocks) / std::max(device.sm_count, 1);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
 } // namespace
 
 KnobSide::KnobSide(Session& session)
@@ -46,12 +59,16 @@ KnobSide::KnobSide(Session& session)
     QPushButton* editKernel = makeLink("Kernel, arguments and knobs…");
     editKernel->setObjectName("editKernel");
     m_kernelLink = editKernel;
+    QPushButton* showSource = makeLink("Show the kernel's source");
+    showSource->setObjectName("showSource");
+    m_sourceLink = showSource;
     m_getKnobs = makeLink({});
     QVBoxLayout* column = makeColumn(m_noKnobs, 6);
     column->addWidget(makeLabel("No knobs for this file", Tone::heading));
     column->addWidget(m_whyNoKnobs);
     column->addWidget(m_getKnobs);
-    addWidget(makeScrollingPage({m_launches, m_kernelLink, m_knobs, m_replayNote, m_noKnobs}, 4));
+    addWidget(
+        makeScrollingPage({m_launches, m_kernelLink, m_sourceLink, m_knobs, m_replayNote, m_noKnobs}, 4));
     addWidget(makeScrollingPage({m_occupancy}, 0));
     setHandleWidth(1);
     setChildrenCollapsible(false);
@@ -60,6 +77,10 @@ KnobSide::KnobSide(Session& session)
 
     connectLaunchEditor();
     connect(editKernel, &QPushButton::clicked, this, &KnobSide::kernelEditAsked);
+    connect(showSource, &QPushButton::clicked, this, [this] {
+        const Launch& launch = m_session.scenario().launches[m_session.currentLaunch()];
+        showKernelSource(std::get<BuiltIn>(launch.workload), window());
+    });
     connect(m_getKnobs, &QPushButton::clicked, this, [this] {
         if (m_session.setup().knobsDeferred) {
             Q_EMIT deferredKnobsAsked();
@@ -83,7 +104,8 @@ KnobSide::KnobSide(Session& session)
     connect(&session, &Session::pictureChanged, this, [this] {
         m_runFailed = false;
         m_launches->setColors(*m_session.picture());
-        if (m_session.target().is_gpu() && !m_afterPaint.isActive()) {
+        const bool mayTellShape = m_session.target().is_gpu() || !m_session.suggestions().empty();
+        if (mayTellShape && !m_afterPaint.isActive()) {
             m_afterPaint.start(1);
         }
     });
@@ -122,6 +144,13 @@ void KnobSide::connectLaunchEditor() {
     });
 }
 
+void KnobSide::enlargeText(bool large) {
+    constexpr int largePixels = 16;
+    setFont(uiFont(large ? largePixels : defaultFontPixels));
+    m_occupancy->setHeadlinePixels(font().pixelSize() + 1);
+    shareHeight();
+}
+
 void KnobSide::resizeEvent(QResizeEvent* event) {
     QSplitter::resizeEvent(event);
     shareHeight();
@@ -136,7 +165,7 @@ bool KnobSide::eventFilter(QObject* /*watched*/, QEvent* event) {
 
 void KnobSide::shareHeight() {
     // The readout gives way to the knobs only down to what its bars and curve need.
-    constexpr int leastReadout = 256;
+    const int leastReadout = std::min(256, 2 * height() / 5);
     m_knobs->setRowSpacing(height() > 800 ? 9 : 2);
     const int lower = std::max(leastReadout, height() - m_knobs->parentWidget()->sizeHint().height() - 1);
     if (const QList<int> wanted{height() - lower - 1, lower}; !m_splitByUser && wanted != sizes()) {
@@ -165,6 +194,8 @@ void KnobSide::refresh() {
     m_noKnobs->setVisible(!hasKnobs && m_session.picture());
     m_kernelLink->setVisible(hasKnobs &&
                              is_kernel_file(m_session.scenario().launches[m_session.currentLaunch()]));
+    m_sourceLink->setVisible(
+        hasKnobs && built_in_of(m_session.scenario().launches[m_session.currentLaunch()]) != nullptr);
     if (!hasKnobs) {
         showWithoutKnobs();
         return;
@@ -180,7 +211,8 @@ void KnobSide::refresh() {
     device.arch = architecture_for_cluster(device.arch, scenario.launches[launch].cluster);
     BlockShape ran = resolvedBlock(scenario, launch, device);
     // Only a real run knows a kernel's registers and static shared memory.
-    const bool fromPicture = m_session.setup().original || (method == RunMethod::measure && !m_runFailed);
+    const bool fromPicture = m_session.setup().original || (method == RunMethod::measure && !m_runFailed) ||
+                             (m_session.showsShippedRecording() && m_session.pictureIsCurrent());
     if (const BlockShape* shape = pictureShape(); fromPicture && shape != nullptr) {
         ran = *shape;
         const std::optional<Scenario>& pictured = m_session.picture()->trace().scenario;
@@ -194,7 +226,7 @@ void KnobSide::refresh() {
     m_knobs->showKeepsWork(can_keep_work(scenario.launches[launch]) ? std::optional(m_session.keepsWork())
                                                                     : std::nullopt);
     if (device.arch.known()) {
-        m_occupancy->setBlock(device.arch, ran, asked, knobs);
+        m_occupancy->setBlock(device.arch, ran, asked, knobs, blocksForEachSm(scenario, launch, device));
     } else {
         m_occupancy->setUnknown("The device's architecture is not known.", device.arch.vendor);
     }

@@ -24,6 +24,9 @@ public:
     /// True between a GPU's new picture and showing the registers and shared memory that it ran with.
     [[nodiscard]] bool waiting() const { return m_afterPaint.isActive(); }
 
+    /// For a lecture.
+    void enlargeText(bool large);
+
 Q_SIGNALS:
     void launchPicked(size_t launch);
     void kernelEditAsked();
@@ -45,6 +48,7 @@ private:
     Session& m_session;
     LaunchEditor* m_launches;
     QWidget* m_kernelLink;
+    QWidget* m_sourceLink = nullptr;
     KnobPanel* m_knobs;
     QLabel* m_replayNote;
     QWidget* m_noKnobs;

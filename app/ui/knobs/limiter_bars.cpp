@@ -3,22 +3,23 @@
 #include "app/support/text.h"
 #include "app/support/theme/theme.h"
 #include "core/base/units.h"
+#include "core/text/resource_text.h"
 
 #include <QHelpEvent>
 #include <QPainter>
 #include <QToolTip>
 
-#include <algorithm>
-
 namespace smscope {
 namespace {
 
-constexpr int limiterRowHeight = 18;
+int limiterRowHeight(const QFont& font) {
+    return 7 * font.pixelSize() / 5;
+}
 
 QString resourceAmount(Resource resource, int amount, const Architecture& arch) {
     switch (resource) {
     case Resource::shared_memory:
-        return toQt(format_bytes(amount)) + " of " + toQt(words_for(arch).smem);
+        return toQt(resource_amount_text(resource, amount, arch)) + " of " + toQt(words_for(arch).smem);
     case Resource::warps:
         return toQt(format_count(amount, words_for(arch).thread));
     default:
@@ -56,61 +57,38 @@ QString roundingWaste(const Occupancy& occupancy, const Architecture& arch) {
 }
 
 void LimiterBars::setOccupancy(const Occupancy& occupancy, const Architecture& arch) {
-    std::vector<Bar> bars;
+    std::vector<LimitBar> bars = limitBarsOf(occupancy, arch);
     QStringList spoken;
-    for (const Resource resource : all_resources) {
-        if (const ResourceUse& use = occupancy.use(resource); use.limit) {
-            bars.push_back({capitalized(label_of(resource, arch)), *use.limit,
-                            *use.limit == occupancy.blocks_per_sm && occupancy.fraction() < 1,
-                            resourceAccount(resource, use, arch)});
-            spoken << bars.back().label + ": " + QString::number(*use.limit);
-        }
+    m_accounts.clear();
+    for (const LimitBar& bar : bars) {
+        spoken << bar.label + ": " + QString::number(bar.limit);
+        m_accounts << resourceAccount(bar.resource, occupancy.use(bar.resource), arch);
     }
-    std::ranges::stable_sort(bars, {}, &Bar::limit);
     if (bars != m_bars) {
         m_bars = std::move(bars);
         setAccessibleName(spoken.join(", "));
-        setFixedHeight(limiterRowHeight * static_cast<int>(m_bars.size()));
+        setFixedHeight(limiterRowHeight(font()) * static_cast<int>(m_bars.size()));
         update();
     }
 }
 
 bool LimiterBars::event(QEvent* event) {
+    if (event->type() == QEvent::FontChange) {
+        setFixedHeight(limiterRowHeight(font()) * static_cast<int>(m_bars.size()));
+    }
     if (event->type() != QEvent::ToolTip) {
         return QWidget::event(event);
     }
     const auto* help = static_cast<QHelpEvent*>(event);
-    if (const auto row = static_cast<size_t>(help->pos().y() / limiterRowHeight); row < m_bars.size()) {
-        QToolTip::showText(help->globalPos(), plainToolTip(m_bars[row].account), this);
+    if (const int row = help->pos().y() / limiterRowHeight(font()); row < m_accounts.size()) {
+        QToolTip::showText(help->globalPos(), plainToolTip(m_accounts[row]), this);
     }
     return true;
 }
 
 void LimiterBars::paintEvent(QPaintEvent* /*event*/) {
-    if (m_bars.empty()) {
-        return;
-    }
-    const Theme& theme = currentTheme();
-    int labelWidth = 0;
-    for (const Bar& bar : m_bars) {
-        labelWidth = std::max(labelWidth, fontMetrics().horizontalAdvance(bar.label) + 10);
-    }
-    // A resource that is hardly used must not flatten the bars that matter.
-    const int fullScale = std::clamp(m_bars.back().limit, 1, std::max(32, m_bars.front().limit));
-    const double room = width() - labelWidth - fontMetrics().horizontalAdvance("0000");
     QPainter painter(this);
-    painter.setRenderHint(QPainter::Antialiasing);
-    QRect row(0, 0, width(), limiterRowHeight);
-    for (const Bar& bar : m_bars) {
-        const double length = std::max(2.0, room * std::min(bar.limit, fullScale) / fullScale);
-        painter.setPen(Qt::NoPen);
-        painter.setBrush(bar.limiting ? theme.warning : theme.neutral);
-        painter.drawRoundedRect(QRectF(labelWidth, row.top() + 4, length, limiterRowHeight - 8), 2, 2);
-        painter.setPen(theme.text);
-        painter.drawText(row, Qt::AlignLeft | Qt::AlignVCenter, bar.label);
-        painter.drawText(row, Qt::AlignRight | Qt::AlignVCenter, QString::number(bar.limit));
-        row.translate(0, limiterRowHeight);
-    }
+    paintLimitBars(Ink(painter, font().pixelSize()), currentTheme(), rect(), m_bars);
 }
 
 } // namespace smscope

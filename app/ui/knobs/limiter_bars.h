@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/occupancy/occupancy.h"
+#include "app/paint/moment/limit_bars.h"
 
 #include <QWidget>
 
@@ -16,16 +16,8 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    struct Bar {
-        QString label;
-        int limit = 0;
-        bool limiting = false;
-        QString account;
-
-        bool operator==(const Bar&) const = default;
-    };
-
-    std::vector<Bar> m_bars;
+    std::vector<LimitBar> m_bars;
+    QStringList m_accounts; ///< One for each bar.
 };
 
 /// "Rounding adds 1,056 B of shared memory to each block."; empty when nothing is wasted.

@@ -1,6 +1,7 @@
 #include "app/ui/knobs/occupancy_readout.h"
 
 #include "app/support/text.h"
+#include "app/support/theme/theme.h"
 #include "app/support/widgets/labels.h"
 #include "app/support/widgets/layouts.h"
 #include "app/support/widgets/link_button.h"
@@ -14,6 +15,7 @@
 #include <QVBoxLayout>
 
 #include <algorithm>
+#include <cmath>
 
 namespace smscope {
 namespace {
@@ -26,9 +28,8 @@ QString knobNameInSentence(const Knob& knob) {
 
 /// "37,888 B", "64 registers per thread"
 QString settingInSentence(Knob knob, int value) {
-    // In the unit that the knob shows now, so that the two compare.
-    if (display_text(knob).ends_with(" B")) {
-        return toQt(format_count(value)) + " B";
+    if (knob.kind == KnobKind::bytes) {
+        return toQt(bytes_beside(value, static_cast<int>(knob.value.value_or(0))));
     }
     knob.text = text_at(knob, value);
     const QString amount = toQt(display_text(knob));
@@ -64,7 +65,7 @@ OccupancyReadout::OccupancyReadout()
 }
 
 void OccupancyReadout::setBlock(const Architecture& arch, const BlockShape& ran, const BlockShape& asked,
-                                const std::vector<Knob>& knobs) {
+                                const std::vector<Knob>& knobs, std::optional<double> gridPerSm) {
     const Occupancy fit = explained_occupancy(arch, ran, asked);
     const Words words = words_for(arch);
     m_arch = arch;
@@ -85,9 +86,18 @@ void OccupancyReadout::setBlock(const Architecture& arch, const BlockShape& ran,
     if (m_followsLimiter) {
         m_followed = knob_that_limits(fit).key;
     }
-    m_limiter->setText(full ? QString("Every %1 slot is filled").arg(toQt(words.warp))
-                            : "Limited by " + limiters.join(" and "));
-    const Tone tone = full ? Tone::good : Tone::warning;
+    QString verdict = full ? QString("Every %1 slot is filled").arg(toQt(words.warp))
+                           : "Limited by " + limiters.join(" and ");
+    // Room that the grid has no blocks for must not pass for occupancy.
+    const double used = std::min(1.0, gridPerSm.value_or(INFINITY) / std::max(fit.blocks_per_sm, 1));
+    const bool gridIsSmall = used < 0.95 && fit.blocks_per_sm > 0;
+    if (gridIsSmall) {
+        verdict = (full ? "That is the room" : verdict) +
+                  toQt(fmt::format(", but the grid is small, and reaches only {}",
+                                   format_percent(used * m_occupancy)));
+    }
+    m_limiter->setText(verdict);
+    const Tone tone = full && !gridIsSmall ? Tone::good : Tone::warning;
     setTone(m_limiter, fit.blocks_per_sm == 0 ? Tone::error : tone);
     m_bars->setOccupancy(fit, arch);
     m_waste->setText(roundingWaste(fit, arch));
@@ -95,6 +105,10 @@ void OccupancyReadout::setBlock(const Architecture& arch, const BlockShape& ran,
     m_details->show();
     showGains();
     showCurve();
+}
+
+void OccupancyReadout::setHeadlinePixels(int pixels) {
+    m_headline->setFont(uiFont(pixels, QFont::DemiBold));
 }
 
 void OccupancyReadout::setUnknown(const QString& why, Vendor vendor) {

@@ -22,8 +22,10 @@ public:
 
     /// `ran` is the block as it runs. `asked` lacks the shared memory configuration unless the user fixed
     /// it, since the driver chooses anew as a knob turns.
+    /// `gridPerSm` is the grid over the number of SMs.
     void setBlock(const Architecture& arch, const BlockShape& ran, const BlockShape& asked,
-                  const std::vector<Knob>& knobs);
+                  const std::vector<Knob>& knobs, std::optional<double> gridPerSm = std::nullopt);
+    void setHeadlinePixels(int pixels);
     /// A processor has none to know, whatever `why` says.
     void setUnknown(const QString& why, Vendor vendor = Vendor::other);
     /// Shows this knob's curve from now on, if occupancy depends on it.

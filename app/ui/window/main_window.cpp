@@ -11,6 +11,8 @@
 #include <QDialog>
 #include <QDragEnterEvent>
 #include <QMimeData>
+#include <QPainter>
+#include <QSvgRenderer>
 
 namespace smscope {
 namespace {
@@ -25,13 +27,23 @@ QStringList droppedFiles(const QMimeData& data) {
     return files;
 }
 
+/// Drawn here, since QIcon reads SVG only through a plugin that some systems package apart.
+QIcon programIcon() {
+    QPixmap pixmap(256, 256);
+    pixmap.fill(Qt::transparent);
+    QPainter painter(&pixmap);
+    QSvgRenderer(QStringLiteral(":/icons/smscope.svg")).render(&painter);
+    painter.end();
+    return pixmap;
+}
+
 } // namespace
 
 MainWindow::MainWindow(Preferences::Memory memory) : m_workspace(memory) {
     const auto followTheme = [this] { applyTheme(m_workspace.preferences.settings().theme); };
     followTheme();
     showTitle({});
-    setWindowIcon(QIcon(":/icons/smscope.svg"));
+    setWindowIcon(programIcon());
     setAcceptDrops(true);
     layOut();
     restorePlace();
@@ -57,6 +69,7 @@ void MainWindow::layOut() {
     m_menus = std::make_unique<Menus>(*this, m_workspace, *m_panes, m_dialogs);
     auto* top = new QHBoxLayout;
     top->setContentsMargins(14, 4, 14, 6);
+    top->setSpacing(12);
     top->addWidget(m_menus->makeButtons());
     top->addWidget(m_targetBar, 1);
     setCentralWidget(new QWidget);
@@ -90,6 +103,9 @@ bool MainWindow::event(QEvent* event) {
     // A window paints its changed widgets, and flushes them, in this event.
     if (event->type() == QEvent::UpdateRequest && std::exchange(m_awaitsPaint, false)) {
         Q_EMIT picturePainted();
+    }
+    if (event->type() == QEvent::WindowStateChange && m_panes != nullptr) {
+        m_panes->setLecturing(isFullScreen());
     }
     return handled;
 }

@@ -2,13 +2,17 @@
 
 #include "app/support/text.h"
 #include "app/support/theme/theme.h"
+#include "app/support/widgets/shrinking_row.h"
 #include "app/ui/dialogs/export/export_dialog.h"
 #include "app/ui/dialogs/file_dialogs.h"
+#include "app/ui/dialogs/reading_dialogs.h"
 #include "app/ui/inspector/inspector.h"
+#include "app/ui/views/moment/playback_bar.h"
 #include "app/ui/views/timeline/timeline_view.h"
 #include "app/ui/window/activity_bar.h"
 #include "app/ui/window/dialog_opener.h"
 #include "app/ui/window/panes.h"
+#include "app/ui/window/view_tabs.h"
 #include "core/base/version.h"
 #include "core/device/catalogue.h"
 
@@ -16,7 +20,6 @@
 #include <QClipboard>
 #include <QDir>
 #include <QGuiApplication>
-#include <QHBoxLayout>
 #include <QMainWindow>
 #include <QMenuBar>
 #include <QMessageBox>
@@ -71,18 +74,16 @@ Menus::Menus(QMainWindow& window, Workspace& workspace, Panes& panes, DialogOpen
 }
 
 QWidget* Menus::makeButtons() {
-    auto* row = new QWidget;
-    auto* line = new QHBoxLayout(row);
-    line->setContentsMargins({});
     auto* examples = new QPushButton("Examples");
     examples->setFocusPolicy(Qt::TabFocus);
     examples->setMenu(m_examples);
-    line->addWidget(makeButtonFor(m_open));
-    line->addWidget(examples);
-    for (QAction* action : {m_record, m_sweep, m_pin, m_predict, m_export}) {
-        line->addWidget(makeButtonFor(action));
-    }
-    return row;
+    QPushButton* open = makeButtonFor(m_open);
+    QPushButton* record = makeButtonFor(m_record);
+    QPushButton* sweep = makeButtonFor(m_sweep);
+    QPushButton* pin = makeButtonFor(m_pin);
+    return new ShrinkingRow(
+        {open, examples, record, sweep, pin, makeButtonFor(m_predict), makeButtonFor(m_export)},
+        /*dispensable=*/{record, open, sweep, pin});
 }
 
 void Menus::addEditMenu() {
@@ -113,19 +114,27 @@ void Menus::addViewMenu() {
     };
     addPane("Knobs", Qt::CTRL | Qt::Key_1, &WindowSettings::showKnobs);
     addPane("Summary and findings", Qt::CTRL | Qt::Key_2, &WindowSettings::showSummary);
-    const auto addView = [&](const QString& text, const QKeySequence& key, int index) {
-        const QString name = WindowSettings::viewNames().at(index);
-        m_actions.addToggle(menu,
-                            settingToggle(text, key, preferences, &WindowSettings::view, name, QString()));
-    };
-    addView("List of launches", Qt::CTRL | Qt::Key_3, 0);
-    addView("Block durations", Qt::CTRL | Qt::Key_4, 1);
-    addView("Grid map", Qt::CTRL | Qt::Key_5, 2);
-    addView("Turns and phases", Qt::CTRL | Qt::Key_6, 3);
-    addView("List of copies", {}, 4);
+    for (const ViewTabs::View& view : m_panes.views().views()) {
+        m_actions.addToggle(menu, settingToggle(view.menuText, view.key, preferences, &WindowSettings::view,
+                                                view.name, QString()));
+    }
     m_actions.add(menu, {"Go to the next panel", Qt::Key_F6, [this] { m_panes.focusNextPane(); }});
     menu->addSeparator();
+    addPlaybackMenu(menu->addMenu("Playback"));
     addThemeMenu(menu->addMenu("Theme"));
+    m_actions.add(menu, {"Full screen, with larger text", Qt::Key_F11,
+                         [this] { m_window.setWindowState(m_window.windowState() ^ Qt::WindowFullScreen); }});
+}
+
+void Menus::addPlaybackMenu(QMenu* menu) {
+    ViewTabs& views = m_panes.views();
+    Playback& playback = views.playback();
+    m_actions.add(menu, {"Play or pause", Qt::Key_K, [&] { playback.setPlaying(!playback.isPlaying()); },
+                         m_hasPicture});
+    m_actions.add(menu, {"Next start or end", Qt::Key_L, [&] { views.step(1); }, m_hasPicture});
+    m_actions.add(menu, {"Previous start or end", Qt::Key_J, [&] { views.step(-1); }, m_hasPicture});
+    m_actions.add(menu, {"Faster", Qt::SHIFT | Qt::Key_L, [&] { views.playbackBar().changeSpeed(1); }});
+    m_actions.add(menu, {"Slower", Qt::SHIFT | Qt::Key_J, [&] { views.playbackBar().changeSpeed(-1); }});
 }
 
 void Menus::addThemeMenu(QMenu* menu) {
@@ -203,6 +212,9 @@ void Menus::addHelpMenu() {
                 "licence. This program links Qt Charts, and so falls under GPL-3.0.");
     };
     QMenu* menu = m_window.menuBar()->addMenu("&Help");
+    m_actions.add(menu, {"&Manual", Qt::SHIFT | Qt::Key_F1, [this] { showManual(&m_window); }});
+    m_actions.addToggle(menu, settingToggle("&How to read the picture", {}, m_workspace.preferences,
+                                            &WindowSettings::showGuide, /*on=*/true, /*off=*/false));
     m_actions.add(menu, {"&Keys of the timeline", Qt::Key_F1, [this] { m_panes.view().showKeys(); }});
     m_actions.add(menu, {"&About smscope", {}, showAbout});
 }

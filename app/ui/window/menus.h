@@ -30,6 +30,7 @@ private:
 
     void addEditMenu();
     void addViewMenu();
+    void addPlaybackMenu(QMenu* menu);
     void addThemeMenu(QMenu* menu);
     void addRunMenu();
     void addDeviceEntries(QMenu* menu);

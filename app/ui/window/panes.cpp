@@ -1,23 +1,19 @@
 #include "app/ui/window/panes.h"
 
 #include "app/support/widgets/layouts.h"
-#include "app/support/widgets/link_button.h"
 #include "app/support/widgets/tab_order.h"
 #include "app/ui/inspector/inspector.h"
 #include "app/ui/knobs/knob_panel.h"
 #include "app/ui/knobs/knob_side.h"
-#include "app/ui/views/copy_list.h"
-#include "app/ui/views/duration_histogram.h"
-#include "app/ui/views/grid_map.h"
 #include "app/ui/views/launch_list.h"
-#include "app/ui/views/phase_table.h"
 #include "app/ui/views/timeline/timeline_view.h"
 #include "app/ui/window/activity_bar.h"
 #include "app/ui/window/notice_bar.h"
+#include "app/ui/window/view_tabs.h"
 
 #include <QEvent>
+#include <QScreen>
 #include <QSlider>
-#include <QTabWidget>
 
 #include <algorithm>
 
@@ -27,22 +23,23 @@ Panes::Panes(Workspace& workspace)
     : m_workspace(workspace), m_view(new TimelineView), m_knobSide(new KnobSide(workspace.session)),
       m_inspector(new Inspector(workspace, *m_view)) {
     const WindowSettings& settings = workspace.preferences.settings();
-    m_views = makeViews();
-    auto* centre = new QSplitter(Qt::Vertical);
-    centre->addWidget(makePicture());
-    centre->addWidget(m_views);
-    centre->setStretchFactor(0, 1);
+    m_views = new ViewTabs(*m_view, workspace.preferences);
+    m_centre->addWidget(makePicture());
+    m_centre->addWidget(m_views);
+    m_centre->setStretchFactor(0, 1);
+    // So that all three panes fit a screen of 1920 pixels at a scale of 2.
+    m_centre->setMinimumWidth(430);
     addWidget(m_knobSide);
-    addWidget(centre);
+    addWidget(m_centre);
     addWidget(m_inspector);
     setStretchFactor(1, 1);
-    for (QSplitter* splitter : QList<QSplitter*>{centre, this}) {
+    for (QSplitter* splitter : QList<QSplitter*>{m_centre, this}) {
         splitter->setHandleWidth(1);
         splitter->setChildrenCollapsible(false);
         connect(splitter, &QSplitter::splitterMoved, this, &Panes::noteDraggedSizes);
     }
     setSizes({settings.knobsWidth, 1, settings.summaryWidth});
-    centre->setSizes({1, settings.viewsHeight});
+    m_centre->setSizes({1, settings.viewsHeight});
     m_knobSide->knobs().showMore(settings.showMoreKnobs);
     m_view->restoreState(settings.timeline);
     m_view->installEventFilter(this);
@@ -54,8 +51,8 @@ Panes::Panes(Workspace& workspace)
     connect(m_view, &TimelineView::optionsChanged, this, shareMetric);
     shareLaunchChoice();
     connect(&workspace.session, &Session::pictureChanged, this, &Panes::showPicture);
-    connect(&workspace.analysis, &Analysis::explained, m_launches, [this](const Explanation& explanation) {
-        m_launches->setUse(explanation.trace, explanation.use);
+    connect(&workspace.analysis, &Analysis::explained, this, [this](const Explanation& explanation) {
+        m_views->launches().setUse(explanation.trace, explanation.use);
     });
     connect(&workspace.preferences, &Preferences::changed, this, &Panes::showChosenPanes);
     connect(&m_knobSide->knobs(), &KnobPanel::finished, this, [this] { m_view->setFocus(); });
@@ -73,27 +70,6 @@ QWidget* Panes::makePicture() {
     connect(m_activityBar, &ActivityBar::cancelAsked, &m_workspace, &Workspace::cancel);
     connect(&m_workspace.notices, &Notices::told, m_activityBar, &ActivityBar::tell);
     return picture;
-}
-
-QTabWidget* Panes::makeViews() {
-    auto* views = new QTabWidget;
-    views->setDocumentMode(true);
-    // In the order of WindowSettings::viewNames().
-    m_launches = new LaunchList(m_view);
-    views->addTab(m_launches, "Launches");
-    views->addTab(new DurationHistogram(m_view), "Block durations");
-    views->addTab(new GridMap(m_view), "Grid map");
-    views->addTab(new PhaseTable(m_view), "Turns and phases");
-    views->addTab(new CopyList(m_view), "Copies");
-    QPushButton* hide = makeLink("Hide  ");
-    views->setCornerWidget(hide);
-    const auto choose = [this](const QString& name) {
-        m_workspace.preferences.change([&](WindowSettings& settings) { settings.view = name; });
-    };
-    connect(hide, &QPushButton::clicked, this, [choose] { choose({}); });
-    connect(views, &QTabWidget::currentChanged, this,
-            [choose](int index) { choose(WindowSettings::viewNames().value(index)); });
-    return views;
 }
 
 /// The launch that is selected on the view is the one on the knobs, and the other way round.
@@ -122,7 +98,7 @@ void Panes::showPicture(bool sameSubject) {
     if (!sameSubject) {
         // Of a program's many launches, the knobs would show only the first. Its kernel table says more.
         const bool isProfile = !picture->trace().scenario && picture->launches().size() > few_kernels;
-        m_launches->startOver(/*byKernel=*/isProfile);
+        m_views->launches().startOver(/*byKernel=*/isProfile);
         m_workspace.preferences.arrangeForProfile(isProfile);
     }
     // The view keeps its selection by number, which adding or moving a launch changes.
@@ -134,11 +110,30 @@ void Panes::showPicture(bool sameSubject) {
 void Panes::showChosenPanes() {
     const WindowSettings& settings = m_workspace.preferences.settings();
     m_knobSide->setVisible(settings.showKnobs);
-    m_inspector->setVisible(settings.showSummary);
-    const auto view = static_cast<int>(WindowSettings::viewNames().indexOf(settings.view));
-    const QSignalBlocker quiet(m_views);
-    m_views->setCurrentIndex(view);
-    m_views->setVisible(view >= 0);
+    m_inspector->setVisible(settings.showSummary && !m_beforeLecture);
+    m_views->showChosen();
+}
+
+void Panes::setLecturing(bool lecturing) {
+    if (lecturing == m_beforeLecture.has_value()) {
+        return;
+    }
+    constexpr int lectureFontPixels = 18;
+    m_view->setFontPixels(lecturing ? lectureFontPixels : Scene().fontPixels);
+    m_knobSide->enlargeText(lecturing);
+    if (lecturing) {
+        m_beforeLecture = {sizes(), m_centre->sizes()};
+        showChosenPanes();
+        const QSize room = screen()->size();
+        const int knobsWidth = 4 * m_workspace.preferences.settings().knobsWidth / 3;
+        setSizes({knobsWidth, width() - knobsWidth, 0});
+        m_centre->setSizes({1, 2 * room.height() / 5});
+    } else {
+        const Sizes before = *std::exchange(m_beforeLecture, std::nullopt);
+        showChosenPanes();
+        setSizes(before.across);
+        m_centre->setSizes(before.down);
+    }
 }
 
 void Panes::saveLook(WindowSettings& settings) const {
@@ -150,6 +145,9 @@ void Panes::saveLook(WindowSettings& settings) const {
 }
 
 void Panes::noteDraggedSizes() {
+    if (m_beforeLecture) {
+        return;
+    }
     if (m_knobSide->isVisible()) {
         m_knobsWidth = m_knobSide->width();
     }

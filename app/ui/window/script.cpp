@@ -291,7 +291,7 @@ private:
 } // namespace
 
 void runScript(MainWindow& window, const QString& script, const QString& origin, std::ostream& out) {
-    window.session().leaveGridsFixed();
+    window.session().serveScript();
     ScriptRunner runner(window, out);
     std::string place;
     try {

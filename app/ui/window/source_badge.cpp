@@ -2,9 +2,12 @@
 
 #include "app/support/text.h"
 #include "app/support/theme/theme.h"
+#include "core/base/note_codes.h"
 #include "core/run/way_to_run.h"
 
 #include <QPainter>
+
+#include <algorithm>
 
 namespace smscope {
 namespace {
@@ -37,6 +40,11 @@ void SourceBadge::describe(const Timeline& picture) {
     if (is_what_if(picture.trace())) {
         setText(capitalized(to_string(m_source)) + " what-if");
         setToolTip("This never ran: it is the model's replay of measured blocks, with other knobs.");
+    } else if (std::ranges::count(picture.trace().notes, NoteCode::shipped_recording, &Note::code) > 0) {
+        setText("Recorded");
+        setToolTip(plainToolTip("This picture was measured on an " +
+                                plainText(picture.trace().devices.at(0).name) +
+                                " at these very settings, and ships with the example."));
     } else {
         setText(capitalized(to_string(m_source)));
         setToolTip(meaningOf(m_source));

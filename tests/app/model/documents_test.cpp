@@ -96,14 +96,15 @@ TEST_F(Models, SavesARecordingEvenIfItQuitsBeforeThePicture) {
 TEST_F(Models, OpensEveryExampleWithoutAGpu) {
     const QList<Example> all = exampleScenarios() + measuredExamples() + exampleRecordings();
     ASSERT_GT(all.size(), 20);
-    EXPECT_EQ(all.size(), qsizetype(QDir(":/examples").count() + QDir(":/recordings").count()));
+    EXPECT_EQ(all.size(), qsizetype(QDir(":/examples").count() + QDir(":/recordings", "[0-9e]*").count()));
     for (const Example& example : all) {
         SCOPED_TRACE(example.path.toStdString());
         open(example.path.toStdString());
         EXPECT_TRUE(notice().empty() || workspace().notices.current().tone != Tone::error) << notice();
         EXPECT_TRUE(session().pictureIsCurrent());
         EXPECT_EQ(title, example.title);
-        EXPECT_EQ(source_of(shown()) == Source::simulated, isExampleScenario(example.path));
+        const bool isOfOtherGpu = shown().devices.at(0).name != "NVIDIA H200";
+        EXPECT_EQ(source_of(shown()) == Source::simulated, isExampleScenario(example.path) && isOfOtherGpu);
     }
 }
 

@@ -65,7 +65,7 @@ TEST_F(ProfileWindow, RemembersItsPanesApartFromAScenarios) {
     openProfile();
     workspace().preferences.change([](WindowSettings& settings) { settings.view = "copies"; });
     restart();
-    EXPECT_EQ(workspace().preferences.settings().view, "");
+    EXPECT_EQ(workspace().preferences.settings().view, "sm");
     EXPECT_TRUE(workspace().preferences.settings().showKnobs);
     openProfile();
     EXPECT_TRUE(find<QTableView>("copyTable").isVisible());

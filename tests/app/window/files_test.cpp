@@ -180,6 +180,18 @@ TEST_F(Window, FillsTheKnobsFromPastedCompilerOutput) {
     EXPECT_EQ(shownBlock().smem_bytes, 8192);
 }
 
+TEST_F(Window, PicksThePresentArchitectureFromCompilerOutputAndDropsTheJitter) {
+    QGuiApplication::clipboard()->setText("ptxas info    : Compiling entry function '_Z1av' for 'sm_80'\n"
+                                          "ptxas info    : Used 40 registers\n"
+                                          "ptxas info    : Compiling entry function '_Z1av' for 'sm_90'\n"
+                                          "ptxas info    : Used 48 registers\n");
+    key(Qt::Key_V, Qt::ControlModifier);
+    play("press Fill the knobs");
+    EXPECT_EQ(shownBlock().regs, 48);
+    EXPECT_EQ(session().scenario().launches.at(0).jitter_us, 0);
+    play("device mi300x\nexpect text are taken as VGPRs");
+}
+
 TEST_F(Window, NamesTheLineOfAScriptThatFails) {
     const auto failure = [&](const char* script) {
         std::ostringstream out;

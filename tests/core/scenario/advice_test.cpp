@@ -88,9 +88,9 @@ TEST(OccupancyAdvice, ABlockThatCannotFitNamesTheLimitAndTheValueThatWorks) {
     EXPECT_THAT(why_it_does_not_fit(arch, {.threads = {1024}, .regs = 65}),
                 test::mentions("At 64 registers", "At 896 threads"));
     EXPECT_THAT(why_it_does_not_fit(arch, {.smem_bytes = 300'000}),
-                test::mentions("limit of 227 KiB", "At 227 KiB"));
+                test::mentions("limit of 227 KiB", "At 232,448 B (227 KiB)"));
     EXPECT_THAT(why_it_does_not_fit(arch, {.smem_bytes = 20'000, .smem_config = 16384}),
-                test::mentions("configured with 16 KiB", "At 15 KiB"));
+                test::mentions("configured with 16 KiB", "At 15,360 B (15 KiB)"));
 }
 
 TEST(OccupancyAdvice, ABlockThatBreaksSeveralLimitsNamesEach) {

@@ -193,7 +193,6 @@ def recordings():
         f"{number}-{name}": {"title": name, "launches": [{"name": name, "workload": name, **knobs}]}
         for number, (name, knobs) in enumerate(workloads.items(), 1)
     }
-    scenarios |= {f"example-{path.stem}": json.loads(path.read_text()) for path in sorted(EXAMPLES.glob("*.json"))}
     for name, scenario in scenarios.items():
         if scenario.get("device", "h200") == "h200":
             for launch in run(scenario, path=f"recordings/{name}.smtrace")["launches"]:

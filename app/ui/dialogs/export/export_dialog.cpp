@@ -3,6 +3,8 @@
 #include "app/paint/canvas/ink.h"
 #include "app/support/settings.h"
 #include "app/support/text.h"
+#include "app/support/widgets/layouts.h"
+#include "app/support/widgets/scrolling.h"
 #include "app/ui/dialogs/export/figure_form.h"
 #include "app/ui/dialogs/export/save_export.h"
 
@@ -68,7 +70,8 @@ ExportDialog::ExportDialog(const Scene& view, QList<QStringList> table, QWidget*
     : QDialog(parent), m_form(new FigureForm(view, std::move(table), this)),
       m_preview(new FigurePreview(this, [this] { m_previewTimer.start(); })), m_status(new QLabel(this)) {
     setWindowTitle(tr("Export"));
-    m_form->setFixedWidth(330);
+    QWidget* fields = makeScrollingPage({m_form}, 0);
+    fields->setFixedWidth(368);
     m_status->setObjectName("status");
     m_status->setTextFormat(Qt::PlainText);
     m_status->setWordWrap(true);
@@ -76,14 +79,14 @@ ExportDialog::ExportDialog(const Scene& view, QList<QStringList> table, QWidget*
 
     auto* layout = new QGridLayout(this);
     layout->setContentsMargins(14, 14, 14, 10);
-    layout->setHorizontalSpacing(16);
+    layout->setHorizontalSpacing(2);
     layout->addWidget(m_preview, 0, 0);
-    layout->addWidget(m_form, 0, 1, Qt::AlignTop);
+    layout->addWidget(fields, 0, 1);
     layout->addWidget(m_status, 1, 0);
     layout->addWidget(makeButtons(), 1, 1);
     layout->setRowStretch(0, 1);
     layout->setColumnStretch(0, 1);
-    resize(1180, 560);
+    resize(QSize(1220, 640).boundedTo(roomOnScreen(*this)));
 
     m_previewTimer.setSingleShot(true);
     m_previewTimer.setInterval(60);
@@ -144,10 +147,13 @@ void ExportDialog::refreshPreview() {
 }
 
 void ExportDialog::askForPath(const Figure& figure) {
-    const QStringList filters{
-        tr("PNG image (*.png)"),     tr("SVG image (*.svg)"),
-        tr("PDF (*.pdf)"),           tr("Report of the analysed part, as one page (*.html)"),
-        tr("Blocks as CSV (*.csv)"), tr("Chrome trace, for Perfetto (*.json)")};
+    const QStringList filters{tr("PNG image (*.png)"),
+                              tr("SVG image (*.svg)"),
+                              tr("PDF (*.pdf)"),
+                              tr("Animation of the schedule (*.gif)"),
+                              tr("Report of the analysed part, as one page (*.html)"),
+                              tr("Blocks as CSV (*.csv)"),
+                              tr("Chrome trace, for Perfetto (*.json)")};
     const auto suffixOf = [](const QString& filter) { return filter.section("*.", 1).chopped(1); };
     const QVariantMap settings = readSettings(SettingsSection::exportDialog);
     const QString lastFormat = "*." + settings.value("format").toString() + ')';

@@ -103,7 +103,15 @@ void FigureForm::addPanels() {
         const auto place = static_cast<int>(m_panels.size());
         grid->addWidget(m_panels.back(), place / 2, place % 2);
     }
+    const int firstInsetRow = grid->rowCount();
+    for (const InsetKind& inset : insetKinds()) {
+        const auto place = static_cast<int>(m_insets.size());
+        m_insets.push_back(makeSwitch(tr(inset.label), inset.key, false));
+        grid->addWidget(m_insets.back(), firstInsetRow + place / 2, place % 2);
+    }
     m_form->addRow(tr("Panels"), grid);
+    m_at = addField(tr("&Moment"), "at", atText(m_view));
+    m_at->setToolTip(tr("The time that the chip and the one SM show. Empty for the time cursor's."));
 }
 
 void FigureForm::addFindings() {
@@ -184,6 +192,11 @@ Figure FigureForm::figure() const {
     for (const QCheckBox* panel : m_panels) {
         scene.options.setShown(panel->objectName().toStdString(), panel->isChecked());
     }
+    for (const QCheckBox* inset : m_insets) {
+        if (inset->isChecked()) {
+            figure.insets.insert(inset->objectName().toStdString());
+        }
+    }
     scene.findings.clear();
     for (int i = 0; m_findings != nullptr && i < m_findings->count(); ++i) {
         if (m_findings->item(i)->checkState() == Qt::Checked) {
@@ -195,6 +208,7 @@ Figure FigureForm::figure() const {
                    .width = text(m_width),
                    .fontSize = text(m_fontSize),
                    .range = m_extent->currentIndex() == fixedExtent ? text(m_range) : "",
+                   .at = text(m_at),
                    .sms = text(m_sms),
                    .theme = themeKeys.at(m_theme->currentIndex())}
         .applyTo(figure);

@@ -52,6 +52,8 @@ private:
     QComboBox* m_theme;
     QCheckBox* m_showTitle = nullptr;
     std::vector<QCheckBox*> m_panels; ///< Each named by its key.
+    std::vector<QCheckBox*> m_insets; ///< So are these.
+    QLineEdit* m_at = nullptr;
     QListWidget* m_findings = nullptr;
 };
 

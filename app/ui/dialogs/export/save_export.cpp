@@ -25,9 +25,10 @@ BlockFilter blockFilterOf(const Scene& scene) {
 }
 
 void checkExportPath(const QString& path) {
-    if (!isDataPath(path) && !isFigurePath(path) && !isPagePath(path)) {
+    if (!isDataPath(path) && !isFigurePath(path) && !isGifPath(path) && !isPagePath(path)) {
         fail(ErrorKind::usage,
-             "Cannot tell the format of '{}': end its name in .smtrace, .png, .svg, .pdf, .html, .csv or "
+             "Cannot tell the format of '{}': end its name in .smtrace, .png, .svg, .pdf, .gif, .html, .csv "
+             "or "
              ".json.",
              path.toStdString());
     }

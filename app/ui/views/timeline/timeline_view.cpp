@@ -202,6 +202,10 @@ void TimelineView::setOptions(const ViewOptions& options) {
     m_chart->edit([&](Scene& scene) { scene.options = options; });
 }
 
+void TimelineView::setFontPixels(int pixels) {
+    m_chart->edit([&](Scene& scene) { scene.fontPixels = pixels; });
+}
+
 void TimelineView::select(const Selection& selection) {
     m_chart->select(selection);
 }

@@ -39,6 +39,7 @@ public:
     [[nodiscard]] const Scene& scene() const;
     [[nodiscard]] const ViewOptions& options() const { return scene().options; }
     void setOptions(const ViewOptions& options);
+    void setFontPixels(int pixels);
 
     [[nodiscard]] const Selection& selection() const { return scene().selection; }
     void select(const Selection& selection);

@@ -1,0 +1,90 @@
+#include "app/ui/window/view_tabs.h"
+
+#include "app/support/widgets/link_button.h"
+#include "app/ui/views/copy_list.h"
+#include "app/ui/views/duration_histogram.h"
+#include "app/ui/views/grid_map.h"
+#include "app/ui/views/launch_list.h"
+#include "app/ui/views/moment/moment_canvas.h"
+#include "app/ui/views/moment/playback_bar.h"
+#include "app/ui/views/phase_table.h"
+#include "app/ui/views/timeline/timeline_view.h"
+
+#include <QHBoxLayout>
+
+#include <algorithm>
+
+namespace smscope {
+
+ViewTabs::ViewTabs(TimelineView& view, Preferences& preferences)
+    : m_preferences(preferences), m_view(view), m_launches(new LaunchList(&view)),
+      m_playback(new Playback(view, this)), m_playbackBar(new PlaybackBar(*m_playback)) {
+    auto* sm = new MomentCanvas(view, MomentCanvas::Subject::sm);
+    auto* chip = new MomentCanvas(view, MomentCanvas::Subject::chip);
+    m_views = {
+        {"sm", "One SM", "One SM, at the cursor", Qt::CTRL | Qt::Key_7, sm},
+        {"chip", "Chip", "The chip, at the cursor", Qt::CTRL | Qt::Key_8, chip},
+        {"launches", "Launches", "List of launches", Qt::CTRL | Qt::Key_3, m_launches},
+        {"durations", "Durations", "Block durations", Qt::CTRL | Qt::Key_4, new DurationHistogram(&view)},
+        {"grid", "Grid map", "Grid map", Qt::CTRL | Qt::Key_5, new GridMap(&view)},
+        {"phases", "Turns and phases", "Turns and phases", Qt::CTRL | Qt::Key_6, new PhaseTable(&view),
+         [](const Timeline& timeline) { return !timeline.launches_with_inside().empty(); }},
+        {"copies",
+         "Copies",
+         "List of copies",
+         {},
+         new CopyList(&view),
+         [](const Timeline& timeline) { return std::ranges::any_of(timeline.tracks(), &Track::has_copies); }},
+    };
+    setDocumentMode(true);
+    for (const View& each : m_views) {
+        addTab(each.widget, each.tab);
+    }
+
+    QPushButton* hide = makeLink("Hide");
+    hide->setMinimumWidth(hide->sizeHint().width());
+    auto* corner = new QWidget;
+    auto* line = new QHBoxLayout(corner);
+    line->setContentsMargins(0, 1, 8, 2);
+    line->setSpacing(10);
+    line->addWidget(m_playbackBar);
+    line->addWidget(hide);
+    setCornerWidget(corner);
+
+    connect(hide, &QPushButton::clicked, this, [this] { choose({}); });
+    connect(this, &QTabWidget::currentChanged, this,
+            [this](int index) { choose(m_views.at(static_cast<size_t>(index)).name); });
+    connect(chip, &MomentCanvas::smOpened, this, [this] { choose("sm"); });
+    connect(sm, &MomentCanvas::stepAsked, this, &ViewTabs::step);
+    connect(chip, &MomentCanvas::stepAsked, this, &ViewTabs::step);
+    connect(m_playbackBar, &PlaybackBar::stepAsked, this, &ViewTabs::step);
+    connect(&view, &TimelineView::timelineChanged, this, &ViewTabs::showChosen);
+    connect(&preferences, &Preferences::changed, this, &ViewTabs::showChosen);
+}
+
+void ViewTabs::step(int direction) {
+    m_playback->step(direction,
+                     m_preferences.settings().view == "sm" ? Playback::Reach::sm : Playback::Reach::chip);
+}
+
+void ViewTabs::choose(const QString& name) {
+    m_preferences.change([&](WindowSettings& settings) { settings.view = name; });
+}
+
+void ViewTabs::showChosen() {
+    const auto chosen = std::ranges::find(m_views, m_preferences.settings().view, &View::name);
+    const bool isShown = chosen != m_views.end();
+    const TimelinePtr& timeline = m_view.scene().timeline;
+    const QSignalBlocker quiet(this);
+    for (auto each = m_views.begin(); each != m_views.end(); ++each) {
+        const bool suits = each->suits == nullptr || (timeline && each->suits(*timeline));
+        setTabVisible(indexOf(each->widget), suits || each == chosen);
+    }
+    if (isShown) {
+        setCurrentWidget(chosen->widget);
+    }
+    setVisible(isShown);
+    m_playback->setWatched(isShown && qobject_cast<MomentCanvas*>(chosen->widget) != nullptr);
+}
+
+} // namespace smscope
