@@ -44,7 +44,6 @@ struct UnreachedSms {
     int sms_reached = 0;
     int sms_allowed = 0;
     double share_lost = 0;
-    bool communicates = false; ///< Such a kernel is small on purpose.
 };
 
 struct LowOccupancy {

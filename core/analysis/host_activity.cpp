@@ -40,12 +40,14 @@ HostActivity activity_of_thread(const HostThread& thread, TimeRange time) {
     return activity;
 }
 
-/// The shortest named range that fills most of the time, unless it is so long that it tells nothing of it.
-const Span* range_that_fills(const Trace& trace, TimeRange time, int process) {
+/// The shortest named range that fills most of the time. One that goes on to issue `next`, as a whole step
+/// does, tells nothing unless it is little longer than the time.
+const Span* range_that_fills(const Trace& trace, TimeRange time, const LaunchTrace& next) {
     const Span* shortest = nullptr;
     for (const Span& span : trace.spans) {
-        const bool fits = span.kind == Span::Kind::range && span.process == process &&
-                          fills_most_of(span.time, time) && span.time.length() / 3 <= time.length() / 2;
+        const bool tells = span.time.end < next.issued || span.time.length() / 3 <= time.length() / 2;
+        const bool fits = span.kind == Span::Kind::range && span.process == next.process &&
+                          fills_most_of(span.time, time) && tells;
         if (fits && (shortest == nullptr || span.time.length() < shortest->time.length())) {
             shortest = &span;
         }
@@ -77,7 +79,7 @@ HostActivity host_activity(const Trace& trace, TimeRange time, const LaunchTrace
     }
     best.is_known = has_operators;
     if (best.mostly_in.empty()) {
-        if (const Span* range = range_that_fills(trace, time, next.process)) {
+        if (const Span* range = range_that_fills(trace, time, next)) {
             best.mostly_in = {range->name};
         }
     }

@@ -1,5 +1,4 @@
 #include "core/analysis/finding_rules.h"
-#include "core/analysis/kernel_kinds.h"
 #include "core/analysis/rules_for_turns.h"
 #include "core/base/math.h"
 #include "core/trace/launch_stats.h"
@@ -157,8 +156,7 @@ std::optional<Finding> find_unreached_sms(const ExaminedLaunch& examined) {
     const evidence::UnreachedSms unreached{.blocks = use.blocks,
                                            .sms_reached = use.sms,
                                            .sms_allowed = use.allowed_sms,
-                                           .share_lost = lost / examined.span(),
-                                           .communicates = communicates(examined.launch)};
+                                           .share_lost = lost / examined.span()};
     Finding finding =
         examined.finding(is_small ? FindingKind::small_grid : FindingKind::cluster_gaps, unreached);
     finding.sms = unreached_sms(examined);

@@ -2,6 +2,7 @@
 
 #include "core/analysis/finding_rules.h"
 #include "core/analysis/kernel_kinds.h"
+#include "core/timeline/text_numbers.h"
 
 #include <cmath>
 #include <map>
@@ -23,7 +24,7 @@ public:
         // A longer gap is the host's own work, which fusing would not remove.
         constexpr Ticks longest_gap_ns = 50'000;
         TinyChain& chain = open_[{launch.process, launch.stream}];
-        const bool is_tiny = launch.time.length() < tiny_kernel_ns && !communicates(launch);
+        const bool is_tiny = launch.time.length() < tiny_kernel_ns && computes(launch);
         if (!is_tiny || launch.time.start - chain.time.end > longest_gap_ns) {
             close(chain);
         }
@@ -48,6 +49,16 @@ public:
     TinyChain longest;
 
 private:
+    /// Reads each kernel's name once.
+    bool computes(const LaunchTrace& launch) {
+        const auto [known, is_new] =
+            computes_.try_emplace({texts_.number_of(launch.name), texts_.number_of(launch.tags.op)});
+        if (is_new) {
+            known->second = !communicates(launch);
+        }
+        return known->second;
+    }
+
     void close(TinyChain& chain) {
         constexpr std::int64_t least_launches = 8;
         if (chain.launches >= least_launches) {
@@ -63,6 +74,8 @@ private:
     }
 
     std::map<std::pair<int, std::int64_t>, TinyChain> open_;
+    TextNumbers texts_;
+    std::map<std::pair<size_t, size_t>, bool> computes_; ///< By the numbers of its name and its operator.
 };
 
 std::optional<Finding> tiny_kernels_of(const Trace& trace, const GpuUse::OneDevice& device,

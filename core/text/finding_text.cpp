@@ -98,7 +98,7 @@ public:
             time(launch_.time.length()));
         if (!is_small) {
             say("Smaller clusters reach more of them.");
-        } else if (unreached.communicates) {
+        } else if (communicates(launch_)) {
             say("A communication kernel is small on purpose: overlap it with other work.");
         } else if (trace_.unit == TimeUnit::nanoseconds && launch_.time.length() < tiny_kernel_ns &&
                    works_for_real()) {

@@ -1,6 +1,7 @@
 #include "core/run/simulate/simulate.h"
 #include "core/scenario/scenario_file.h"
 #include "core/text/finding_text.h"
+#include "core/trace/share_gpus.h"
 #include "tests/support/error_message.h"
 #include "tests/support/made_profile.h"
 
@@ -73,6 +74,18 @@ TEST(Squeeze, NamesTheNeighbourThatCostALaunchAnotherWave) {
     EXPECT_NEAR(static_cast<double>(squeeze.lost.value()), 200'000 - 100'000 * 132.0 / 116, 3000);
 }
 
+TEST(Squeeze, IsEstimatedFromShapesInAProfile) {
+    MadeProfile profile;
+    profile.kernel({.name = "send", .length = 400, .stream = 9, .grid = 16}).shape = {.threads = {1024},
+                                                                                      .regs = 64};
+    profile.kernel({.name = "gemm", .start = 5, .length = 200, .grid = 132}).shape = {.threads = {384},
+                                                                                      .regs = 168};
+    Trace trace = profile.finish();
+    share_gpus(trace);
+    EXPECT_THAT(all_of_kind(FindingKind::squeezed, trace).at(0).text,
+                mentions("Beside send, only 116", "estimated"));
+}
+
 TEST(Squeeze, IsNotFoundWhereTheWavesStayAsMany) {
     for (const int grid : {116, 200}) {
         EXPECT_THAT(all_of_kind(FindingKind::squeezed, gemm_beside_a_neighbour(grid)), testing::IsEmpty())
@@ -126,6 +139,18 @@ TEST(TinyKernels, AChainOfThemIsToldToFuse) {
     EXPECT_THAT(tiny.text, mentions("20 kernels of 2 µs", "fuse them"));
     EXPECT_THAT(chain_of(4, 2), testing::IsEmpty());
     EXPECT_THAT(chain_of(20, 50), testing::IsEmpty());
+}
+
+TEST(IdleGpu, NamesTheRangeThatFilledTheGapButNotAWholeStep) {
+    const auto text_with = [](const char* range, Ticks end) {
+        MadeProfile profile;
+        profile.kernel({.name = "first", .length = 1000});
+        profile.range(range, 10, end - 10);
+        profile.kernel({.name = "second", .start = 1500, .length = 1000});
+        return all_of_kind(FindingKind::gpu_idle, profile.finish()).at(0).text;
+    };
+    EXPECT_THAT(text_with("load batch", 1480), mentions("while the host was in load batch"));
+    EXPECT_THAT(text_with("epoch", 2500), mentions("until the host issued second"));
 }
 
 TEST(IdleGpu, TheAdviceOnACopyFollowsItsKindOfMemory) {
