@@ -7,8 +7,6 @@
 
 #include <QFontMetricsF>
 
-#include <set>
-
 namespace smscope {
 namespace {
 
@@ -43,12 +41,7 @@ const HostLane& HostBand::laneOf(Line line) const {
 
 std::vector<HostBand::Line> HostBand::linesIn(TimeWindow window) const {
     const std::vector<HostThread>& threads = m_timeline.trace().host;
-    std::set<int> processes;
-    for (const Track& track : m_timeline.tracks()) {
-        if (track.device && m_scene.scope.has_device(*track.device)) {
-            processes.insert(track.process);
-        }
-    }
+    const std::set<int> processes = processesInScope(m_scene);
     std::vector<Line> lines;
     for (size_t thread = 0; thread < threads.size(); ++thread) {
         if (!processes.contains(threads[thread].process)) {

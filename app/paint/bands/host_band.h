@@ -16,6 +16,8 @@ public:
     void place(Stack& stack, const Room& room) override;
     [[nodiscard]] std::vector<TimePlot> timePlots() const override { return {{m_plot}}; }
     void paint(const Painting& painting) const override;
+    /// A tint would make the names hard to read, just where they are wanted.
+    void shade(const Ink& /*ink*/, const Finding& /*finding*/, const QColor& /*color*/) const override {}
     void paintSelection(const Ink& ink) const override;
     [[nodiscard]] std::optional<Hit> hitTest(QPointF point) const override;
     [[nodiscard]] Description describe(const Hit& hit) const override;

@@ -20,9 +20,14 @@ double mostHeightOfTracks(const Picture& picture) {
 }
 
 std::vector<const Track*> tracksIn(const Scene& scene, TimeWindow window) {
+    const std::set<int> processes = scene.scope.device ? processesInScope(scene) : std::set<int>();
+    const auto isInScope = [&](const Track& track) {
+        return !scene.scope.device ||
+               (track.device ? track.device == scene.scope.device : processes.contains(track.process));
+    };
     std::vector<const Track*> found;
     for (const Track& track : scene.timeline->tracks()) {
-        if (hasItemIn(track.items, window) && (!track.device || scene.scope.has_device(*track.device))) {
+        if (hasItemIn(track.items, window) && isInScope(track)) {
             found.push_back(&track);
         }
     }
@@ -45,6 +50,16 @@ QString itemName(const Trace& trace, const TrackItem& item) {
 }
 
 } // namespace
+
+std::set<int> processesInScope(const Scene& scene) {
+    std::set<int> processes;
+    for (const Track& track : scene.timeline->tracks()) {
+        if (track.device && scene.scope.has_device(*track.device)) {
+            processes.insert(track.process);
+        }
+    }
+    return processes;
+}
 
 StreamsBand::StreamsBand(const Picture& picture) : Band(picture) {
     const bool addsNothing =

@@ -5,6 +5,9 @@
 
 namespace smscope {
 
+/// Those that use a GPU of the scene's scope.
+std::set<int> processesInScope(const Scene& scene);
+
 /// Launches and copies by stream, then the host's ranges: a line for each of the timeline's tracks.
 class StreamsBand final : public Band {
 public:

@@ -34,7 +34,10 @@ Scene sceneForPage(const Report& report, const TimelinePtr& timeline, const Word
         scene.window = windowAround(*time, 0);
     }
     // The strip shows all SMs, which is all that a program's small figures have room for.
-    scene.options.setShown("blocks", !is_program(report.trace));
+    const bool knowsSms = !timeline->rows().empty();
+    scene.options.setShown("blocks", knowsSms && !is_program(report.trace));
+    scene.options.setShown("strip", knowsSms);
+    scene.options.setShown("occupancy", knowsSms);
     if (finding != nullptr) {
         const TimeWindow window = windowOfFinding(*finding, report.trace);
         const TimeWindow whole = scene.wholeWindow();
@@ -46,6 +49,18 @@ Scene sceneForPage(const Report& report, const TimelinePtr& timeline, const Word
         scene.options.setShown("host", is_of_whole_gpu(finding->kind));
     }
     return scene;
+}
+
+/// What each panel needs to be read, in CSS pixels.
+int heightForPage(const Scene& scene) {
+    const Timeline& timeline = *scene.timeline;
+    const ViewOptions& options = scene.options;
+    int height = 70 + 20 * static_cast<int>(std::min<size_t>(timeline.tracks().size(), 7));
+    height += options.shows("strip") ? 100 : 0;
+    height += options.shows("occupancy") ? 100 : 0;
+    height += options.shows("blocks") ? 260 : 0;
+    height += options.shows("host") && !timeline.trace().host.empty() ? 150 : 0;
+    return height;
 }
 
 /// The commonest colours that can be told apart. A chart loses little by keeping only these, and takes a
@@ -74,8 +89,7 @@ QList<QRgb> paletteOf(const QImage& image) {
 }
 
 PagePicture pictureForPage(Scene scene, int width, int pixelsPerUnit, const Progress& progress) {
-    const bool hasHost = scene.options.shows("host") && !scene.timeline->trace().host.empty();
-    const QSize size(width, 300 + (hasHost ? 160 : 0) + (scene.options.shows("blocks") ? 260 : 0));
+    const QSize size(width, heightForPage(scene));
     scene = refined(std::move(scene), width, progress);
     const auto paint = [&](QPainter& painter) {
         const QRect bounds({}, size);

@@ -93,8 +93,8 @@ QLabel* makeParagraph(const QString& text, Tone tone) {
 }
 
 QString wrappable(QString text) {
-    // After an underscore, or else every 24 letters.
-    static const QRegularExpression joint(R"((\w{8,}?_|\w{24})(?=\w))");
+    // After an underscore or a mark within a name, or else every 24 letters.
+    static const QRegularExpression joint(R"((\w{8,}?[_(<]|\)#|\w{24})(?=\w))");
     static const QRegularExpression unit(R"((\d) (?=(ns|µs|ms|s|B|[KMG]iB)\b))");
     return text.replace(joint, "\\1\u200b").replace(unit, "\\1\u00a0");
 }

@@ -103,7 +103,9 @@ void PartChooser::listSteps(const Explanation& explanation) {
     const Steps& steps = *explanation.steps;
     const Scope& scope = explanation.scope;
     const auto entry = [&](const QString& name, TimeRange time) {
-        return name + ", " + toQt(format_ticks(static_cast<double>(time.length()), explanation.trace->unit));
+        constexpr int nameWidth = 170; // Leaves room for the time in a panel of the usual width.
+        return fontMetrics().elidedText(name, Qt::ElideMiddle, nameWidth) + ", " +
+               toQt(format_ticks(static_cast<double>(time.length()), explanation.trace->unit));
     };
     m_steps->clear();
     m_steps->addItem("The whole trace", everythingEntry);
@@ -122,7 +124,7 @@ void PartChooser::listSteps(const Explanation& explanation) {
                             selectedRangeEntry);
         m_steps->setCurrentIndex(1);
     }
-    m_steps->setToolTip(plainToolTip(m_steps->currentText()));
+    m_steps->setToolTip(scope.name.empty() ? QString() : plainToolTip(plainText(scope.name)));
 
     m_typicalStep = steps.typical;
     m_hint->setText(steps.empty() ? "Select a range on the timeline to analyse it alone."

@@ -26,12 +26,12 @@ struct CopyColumnLook {
 /// By CopyColumn.
 constexpr std::array<CopyColumnLook, 8> copyColumnLooks{{
     {"Name", 210, Qt::AlignLeft},
+    {"Direction", 110, Qt::AlignLeft},
+    {"Memory", 130, Qt::AlignLeft},
     {"Start", 96, Qt::AlignRight},
     {"Duration", 80, Qt::AlignRight},
     {"Size", 76, Qt::AlignRight},
     {"Bandwidth", 90, Qt::AlignRight},
-    {"Direction", 110, Qt::AlignLeft},
-    {"Memory", 130, Qt::AlignLeft},
     {"Stream", 70, Qt::AlignRight},
 }};
 

@@ -7,7 +7,7 @@ namespace smscope {
 
 // Which rows the table of copies has, and in which order. This needs no window, and runs on any thread.
 
-enum class CopyColumn { name, start, duration, size, bandwidth, direction, memory, stream };
+enum class CopyColumn { name, direction, memory, start, duration, size, bandwidth, stream };
 
 struct CopyQuery {
     /// In lower case. A copy is kept if each is in its name, its direction, its memory or "stream:N".

@@ -155,7 +155,7 @@ TEST_F(ProfileWindow, CopiesAreSearchedAndShowTheirBandwidthAndMemory) {
     EXPECT_THAT(label("selectionTitle"), mentions("Memcpy HtoD"));
     EXPECT_TRUE(scene().scope.is_whole());
     play("press Copy table");
-    EXPECT_THAT(clipboard(), mentions("8 GB/s\thost to device\tpageable to device"));
+    EXPECT_THAT(clipboard(), mentions("host to device\tpageable to device", "8 GB/s"));
 }
 
 } // namespace

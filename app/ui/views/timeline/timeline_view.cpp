@@ -123,8 +123,9 @@ void TimelineView::setTimeline(TimelinePtr timeline, Keep keep) {
         scene.timeline = std::move(timeline);
         scene.findings.clear();
         scene.highlighted.reset();
-        scene.selection.span.reset();
-        scene.selection.host.reset();
+        if (scene.selection.span || scene.selection.host) {
+            scene.selection = {.launch = scene.selection.launch};
+        }
         scene.selection.position.reset();
         scene.selection.inner.reset();
         if (!keepsZoom) {
