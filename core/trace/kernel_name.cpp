@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t longest_arguments = 32;
 
-bool is_name_letter(char letter) {
+bool is_identifier_letter(char letter) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
@@ -23,7 +23,7 @@ std::string without_scopes(std::string_view text) {
         if (text.starts_with(anonymous)) {
             text.remove_prefix(anonymous.size());
         } else if (text.starts_with("::")) {
-            while (!plain.empty() && is_name_letter(plain.back())) {
+            while (!plain.empty() && is_identifier_letter(plain.back())) {
                 plain.pop_back();
             }
             text.remove_prefix(2);
@@ -70,7 +70,7 @@ bool says_little(std::string_view name) {
 std::string_view telling_name(std::string_view arguments) {
     for (size_t at = 0; at < arguments.size(); ++at) {
         const size_t start = at;
-        while (at < arguments.size() && is_name_letter(arguments[at])) {
+        while (at < arguments.size() && is_identifier_letter(arguments[at])) {
             ++at;
         }
         if (const auto name = arguments.substr(start, at - start); !says_little(name)) {
@@ -91,7 +91,7 @@ std::string short_kernel_name(std::string_view declaration) {
         arguments = trim(name.substr(open + 1, name.size() - open - 2));
         name = name.substr(0, open);
     }
-    const auto start = std::ranges::find_if_not(name.rbegin(), name.rend(), is_name_letter).base();
+    const auto start = std::ranges::find_if_not(name.rbegin(), name.rend(), is_identifier_letter).base();
     if (start == name.end() || name.size() == plain.size()) {
         return plain;
     }
