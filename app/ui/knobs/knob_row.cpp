@@ -22,6 +22,7 @@ namespace smscope {
 namespace {
 
 constexpr int knobFieldWidth = 120;
+constexpr int widestKnobField = 170;
 
 } // namespace
 
@@ -113,6 +114,9 @@ void KnobRow::setKnob(const Knob& knob, const std::vector<double>& ticks) {
         m_list->addItem(plainText(knob.text).section('/', -1), toQt(knob.text));
     }
     m_list->setCurrentIndex(std::max(0, m_list->findData(toQt(knob.text))));
+    constexpr int frameAndArrowWidth = 36;
+    const int textWidth = fontMetrics().horizontalAdvance(m_list->currentText());
+    m_list->setFixedWidth(std::clamp(textWidth + frameAndArrowWidth, knobFieldWidth, widestKnobField));
 }
 
 void KnobRow::showNumber(const std::vector<double>& ticks) {
@@ -120,7 +124,8 @@ void KnobRow::showNumber(const std::vector<double>& ticks) {
     if (!m_field->isModified() && m_field->text() != text) {
         m_field->setText(text);
         m_field->setCursorPosition(0);
-        m_field->setFixedWidth(std::clamp(fontMetrics().horizontalAdvance(text) + 18, knobFieldWidth, 170));
+        m_field->setFixedWidth(
+            std::clamp(fontMetrics().horizontalAdvance(text) + 18, knobFieldWidth, widestKnobField));
     }
     m_field->setPlaceholderText(m_knob.scale.optional ? "default" : "");
     // The scale must not move under the pointer.
