@@ -117,7 +117,7 @@ TEST(Knobs, AreThoseThatTheRunHonours) {
                             "total_threads"));
     EXPECT_THAT(
         offered_keys(R"({"launches": [{"workload": "all-pairs", "variant": "tiled"}]})", RunMethod::measure),
-        ElementsAre("workload", "variant", "tile", "block", "smem", "regs", "size", "detail", "carveout",
+        ElementsAre("workload", "variant", "tile", "block", "smem", "regs", "detail", "size", "carveout",
                     "cluster", "stream", "priority", "at_us"));
     EXPECT_THAT(
         offered_keys(R"({"device": "mi300x", "launches": [{"workload": "recorded"}]})", RunMethod::replay),
