@@ -22,13 +22,14 @@ LanePainter::LanePainter(const Painting& painting, Canvas& canvas, const RowLayo
     : m_layout(layout), m_pane(pane), m_timeline(*pane.timeline), m_coloring(painting.coloring(m_timeline)),
       m_line(painting, canvas, m_coloring, rowBackdrop(painting, layout, painting.columns(0)),
              layout.scale.width),
-      m_columns(m_line.columns()), m_cutter(m_columns) {}
+      m_columns(m_line.columns()), m_cutter(m_columns), m_background(painting.theme.background.rgb()) {}
 
 void LanePainter::paint(size_t position, size_t slot, const BarStretch& stretch) {
     const Row& row = m_pane.rowAt(position);
     const ColumnRange range = columnsOf(stretch, m_columns);
     if (!m_layout.showsRoom) {
         const QRectF lane = m_layout.laneRect(m_pane, position, slot, stretch.lanes);
+        m_isToned = slot % 2 == 1 && m_layout.lanesHeight() / stretch.lanes < leastPartedPitch;
         paintBars({lane, lane.height()}, row.slots[slot], range);
         return;
     }
@@ -44,6 +45,8 @@ void LanePainter::paint(size_t position, size_t slot, const BarStretch& stretch)
 
         const Berth& berth = next[-1];
         const QRectF box = m_layout.berthRect(m_pane, position, berth);
+        m_isToned =
+            slot % 2 == 1 && m_layout.lanesHeight() * berth.claim / Berth::whole_sm < leastPartedPitch;
         const double roomAbove = box.top() - m_layout.rowRect(m_pane, position).top();
         paintBars({.box = box,
                    .solidHeight = box.height() * berth.share / std::max<int>(berth.claim, 1),
@@ -112,7 +115,8 @@ void LanePainter::addBars(const Slot& slot, ColumnRange range) {
 }
 
 void LanePainter::addBlock(LaunchIndex launch, const Block& block, ColumnRange bar) {
-    const QRgb color = m_coloring.blockColor(launch, block);
+    const QRgb own = m_coloring.blockColor(launch, block);
+    const QRgb color = m_isToned ? blendPixel(m_background, own, 190) : own;
     m_line.addBar(bar, color);
     std::span<const RangePiece> pieces;
     if (const InsideIndex* inside = m_timeline.block_summary(launch).inside.get()) {

@@ -44,6 +44,8 @@ private:
     BarLine m_line;
     const Columns& m_columns;
     PieceCutter m_cutter;
+    QRgb m_background;
+    bool m_isToned = false;  ///< Of bars with no gap between them, every other one is lighter.
     size_t m_lastLaunch = 0; ///< The next block is likely to be of the same.
 };
 

@@ -8,7 +8,7 @@ namespace smscope {
 namespace {
 
 double gapBetweenBars(double pitch) {
-    return pitch >= 2.9 ? 1 : 0;
+    return pitch >= leastPartedPitch ? 1 : 0;
 }
 
 } // namespace
@@ -69,7 +69,9 @@ QRectF RowLayout::laneRect(const Pane& pane, size_t position, size_t slot, int l
 QRectF RowLayout::berthRect(const Pane& pane, size_t position, const Berth& berth) const {
     QRectF box = rowRect(pane, position);
     const double pixelsPerUnit = lanesHeight() / Berth::whole_sm;
-    const double floor = box.bottom() - padding - pixelsPerUnit * berth.floor;
+    // From a whole pixel, where the padding allows, so that equal bars look alike in every row.
+    const double ground = padding > 0 ? std::round(box.bottom()) - padding : box.bottom();
+    const double floor = ground - pixelsPerUnit * berth.floor;
     const double pitch = pixelsPerUnit * berth.claim;
     // However small, it gets a pixel; but none of the row above, which another thread may be drawing.
     box.setTop(std::max(box.top(), floor - std::max(pitch - gapBetweenBars(pitch), 1.0)));

@@ -7,6 +7,9 @@ namespace smscope {
 /// Blocks narrower than this, on average over their launch, are drawn as residency.
 inline constexpr double minBarWidth = 5;
 
+/// In pixels, from one bar's floor to the next. Thinner bars have no gap between them.
+inline constexpr double leastPartedPitch = 2.9;
+
 /// A stretch of the view in which blocks are drawn as bars. Elsewhere rows show residency.
 struct BarStretch : TimeWindow {
     int lanes = 1; ///< The slots that each row makes room for.

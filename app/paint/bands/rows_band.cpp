@@ -131,7 +131,9 @@ double RowsBand::chooseRowHeight(double natural) const {
     if (m_scene.rowHeight > 0) {
         return std::max(m_scene.rowHeight, std::min(toFitAll, natural));
     }
-    const bool allFitWell = toFitAll >= std::max(0.45 * natural, 0.9 * laneHeight());
+    // A bar to scale fills only a part of its row, and still needs room for its label.
+    const double leastRow = (m_layout.showsRoom ? 1.8 : 0.9) * laneHeight();
+    const bool allFitWell = toFitAll >= std::max(0.45 * natural, leastRow);
     if (m_scene.rowHeight == fitAllRows || allFitWell) {
         const double tallest = std::max(4 * natural, 8 * laneHeight());
         return std::min(toFitAll, tallest);
