@@ -138,8 +138,10 @@ double RowsBand::chooseRowHeight(double natural) const {
         const double tallest = std::max(4 * natural, 8 * laneHeight());
         return std::min(toFitAll, tallest);
     }
-    // A whole number of rows: at least three, unless their bars could then no longer be counted.
-    const double fewest = std::clamp(std::floor(room / (0.55 * natural)), 1.0, std::min(rows, 3.0));
+    // A whole number of rows: three if their bars then keep their labels, and two if they can still be
+    // counted.
+    const double wanted = room >= 3 * 0.75 * natural ? 3 : 2;
+    const double fewest = std::clamp(std::floor(room / (0.55 * natural)), 1.0, std::min(rows, wanted));
     return room / std::max(fewest, std::floor(room / natural + 0.25));
 }
 
