@@ -29,7 +29,9 @@ double naturalRoomHeight(const Timeline& timeline, std::optional<LaunchIndex> ma
     const LaunchSummary& launch = timeline.launches()[*main];
     const double fit = 1 / launch.claim;
     double forLabels = 8 * laneHeight;
-    if (launch.slots == 1) {
+    if (fit < 2) {
+        forLabels = 1.9 * fit * laneHeight;
+    } else if (launch.slots == 1) {
         forLabels = 0; // A lone bar has its label above it.
     } else if (fit <= 8.5) {
         forLabels = 1.15 * fit * laneHeight;

@@ -123,7 +123,7 @@ Description describeInner(const Scene& scene, BlockRef ref, size_t inner) {
     description.add("Of", warpsLabel(timeline, {range.warp}));
     addTimes(description, scene, {range.start, range.end});
     if (label.kind == RangeLabel::Kind::turn && at && at->lane->count > 1) {
-        description.add("Mean of its " + countText(at->lane->count),
+        description.add("Mean of " + countText(at->lane->count, "turn"),
                         TimeFormat(scene).length(at->lane->mean_length));
     }
     if (launch.source != Source::measured) {
