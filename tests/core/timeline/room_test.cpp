@@ -30,7 +30,7 @@ std::vector<BerthedBlock> berthed_at(const Timeline& timeline, const Row& row, d
     return found;
 }
 
-double random_moment(Random& random, const Timeline& timeline) {
+double moment_of_some_block(Random& random, const Timeline& timeline) {
     const auto id = static_cast<BlockId>(uniform(random, 0, static_cast<Ticks>(timeline.block_count()) - 1));
     const Block& block = timeline.block(timeline.ref_of(id));
     return static_cast<double>(uniform(random, block.start, block.end)) + 0.5;
@@ -55,7 +55,7 @@ Trace mixed_launches(Random& random, const char* device) {
 
 TEST(TimelineRoom, ResidentBlocksNeverOverlapAndStayWithinTheirSm) {
     for_random_timelines([](const Timeline& timeline, Random& random) {
-        const double time = random_moment(random, timeline);
+        const double time = moment_of_some_block(random, timeline);
         for (const Row& row : timeline.rows()) {
             int top = 0;
             for (const auto& [launch, berth] : berthed_at(timeline, row, time)) {
@@ -75,7 +75,7 @@ TEST(TimelineRoom, ABlocksShareIsWhatItHoldsOfTheMetricOnEitherVendor) {
         const TimelinePtr timeline =
             make_timeline(mixed_launches(random, round % 2 == 0 ? "h100" : "mi300x"), metric);
         const double capacity = timeline->devices().front().capacity;
-        const double time = random_moment(random, *timeline);
+        const double time = moment_of_some_block(random, *timeline);
         for (const Row& row : timeline->rows()) {
             for (const auto& [launch, berth] : berthed_at(*timeline, row, time)) {
                 // On AMD, groups of one wavefront can outnumber the block slots.
