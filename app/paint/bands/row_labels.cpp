@@ -92,7 +92,7 @@ private:
             return;
         }
         const Row& row = m_pane.rowAt(position);
-        const QString group = seen.height() >= 2.3 * m_em ? groupName(row) : QString();
+        const QString group = seen.height() >= 2.9 * m_em ? groupName(row) : QString();
         const double halfLine = group.isEmpty() ? 0 : 0.55 * m_em;
         const QRectF label = m_picture.gutter(seen);
         m_ink.text(label.translated(0, -halfLine), Qt::AlignLeft, rowLabel(m_timeline, row), m_theme.text,
