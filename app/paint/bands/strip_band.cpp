@@ -133,6 +133,23 @@ LegendItem residencyLegend(const Painting& painting, const Scene& scene, const T
     return ramp;
 }
 
+/// Where lines are split, a paler tone does not mean an emptier SM.
+std::vector<LegendItem> stripLegend(const Painting& painting, const Scene& scene, const Timeline& timeline,
+                                    const TimeScale& scale) {
+    const Coloring& coloring = painting.coloring(timeline);
+    const StripPieces pieces(timeline, coloring, scale.window.columns(scale.width),
+                             minPieceWidth * scale.ticksPerPixel());
+    std::vector<LegendItem> items;
+    if (!pieces.splitsAny() || timeline.launches_with_inside().size() < timeline.launches().size()) {
+        items.push_back(residencyLegend(painting, scene, timeline));
+    }
+    if (pieces.splitsAny()) {
+        items.push_back(
+            {coloring.byPhase() ? "coloured by phase" : "the tone changes with each turn or phase"});
+    }
+    return items;
+}
+
 double heightOfARow(const Pane& strip) {
     return strip.plot.height() / std::max(1.0, static_cast<double>(strip.rows.size()));
 }
@@ -206,7 +223,7 @@ void StripBand::paintHeading(const Painting& painting, const Pane& strip) const 
                           painting.theme.mutedText, Ink::small);
     } else if (&strip == &m_strips.front()) {
         paintLegend(painting.ink, painting.theme, beside,
-                    {residencyLegend(painting, m_scene, *strip.timeline)});
+                    stripLegend(painting, m_scene, *strip.timeline, scale()));
     }
 }
 

@@ -24,7 +24,7 @@ StripPieces::StripPieces(const Timeline& timeline, const Coloring& coloring, con
 }
 
 void StripPieces::split(const Row& row, std::span<QRgb> colors) {
-    if (m_from >= m_to) {
+    if (!splitsAny()) {
         return;
     }
     constexpr size_t mostSlots = 4;

@@ -12,6 +12,7 @@ public:
     /// `shortest` is the least length, in ticks, of a turn or phase that can be seen.
     StripPieces(const Timeline& timeline, const Coloring& coloring, const Columns& columns, double shortest);
 
+    [[nodiscard]] bool splitsAny() const { return m_from < m_to; }
     /// `colors` holds the row's shades.
     void split(const Row& row, std::span<QRgb> colors);
 
