@@ -1,6 +1,7 @@
 #include "app/model/workspace.h"
 
 #include "app/support/text.h"
+#include "core/base/text.h"
 #include "core/client/install_agent.h"
 #include "core/device/catalogue.h"
 #include "core/scenario/knobs.h"
@@ -30,6 +31,23 @@ std::optional<std::string> deviceForKernel(const CompiledKernel& kernel, const A
     }
     const std::string& named = find_architecture(kernel.arch)->name;
     return named == present.name ? std::nullopt : std::optional(named);
+}
+
+/// Names the knobs that the kernel's text could not fill; empty if there are none.
+std::string knobsLeftToSet(const CompiledKernel& kernel) {
+    const std::pair<bool, const char*> knobs[] = {{kernel.block.has_value(), "the block size"},
+                                                  {kernel.grid.has_value(), "the grid"},
+                                                  {kernel.regs > 0, "the registers"},
+                                                  {kernel.smem_is_whole, "any dynamic shared memory"}};
+    std::vector<std::string> unknown;
+    for (const auto& [isKnown, words] : knobs) {
+        if (!isKnown) {
+            unknown.emplace_back(words);
+        }
+    }
+    return unknown.empty()
+               ? ""
+               : fmt::format(" Not in the text, and left for you to set: {}.", join(unknown, ", "));
 }
 
 } // namespace
@@ -161,16 +179,20 @@ void Workspace::useCompiledKernel(const CompiledKernel& kernel) {
         // spin and not the kernel.
         set_knob(scenario, launch, knob_key::workload, to_string(Spin{}));
         scenario.launches[launch].name = fmt::format("{} as {}", to_string(Spin{}), kernel.name);
+        if (kernel.sm_count && kernel.sm_count != device_of(scenario).sm_count && otherDevice) {
+            set_knob(scenario, launch, knob_key::sm_count, std::to_string(*kernel.sm_count));
+        }
         for (const auto& [key, value] : knob_values(kernel)) {
             set_knob(scenario, launch, key, value);
         }
     };
     // One undo takes back both the device and the resources.
     session.editKeepingWork(fill, otherDevice.has_value());
-    notices.post({plainText(describe(kernel)) +
-                      ". A compiler does not know the block size, the grid or dynamic "
-                      "shared memory: set those yourself.",
-                  Tone::plain});
+    const char* doubt =
+        kernel.may_be_mixed_up
+            ? " The log mixes several compilers' lines, so these figures may be another kernel's."
+            : "";
+    notices.post({plainText(describe(kernel) + '.' + knobsLeftToSet(kernel) + doubt), Tone::plain});
 }
 
 void Workspace::useNewMachine(const std::string& via) {

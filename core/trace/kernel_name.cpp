@@ -18,10 +18,13 @@ bool is_identifier_letter(char letter) {
 
 std::string without_scopes(std::string_view text) {
     constexpr std::string_view anonymous = "(anonymous namespace)::";
+    constexpr std::string_view unnamed = "<unnamed>::"; // The same, from NVIDIA's tools.
     std::string plain;
     while (!text.empty()) {
         if (text.starts_with(anonymous)) {
             text.remove_prefix(anonymous.size());
+        } else if (text.starts_with(unnamed)) {
+            text.remove_prefix(unnamed.size());
         } else if (text.starts_with("::")) {
             while (!plain.empty() && is_identifier_letter(plain.back())) {
                 plain.pop_back();

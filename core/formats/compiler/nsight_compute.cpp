@@ -60,11 +60,8 @@ public:
 
     /// "8.0", or "8,0" in some locales.
     void read_capability(std::string_view text) {
-        std::string digits(text);
-        std::erase_if(digits, [](char letter) { return letter < '0' || letter > '9'; });
-        // A spreadsheet makes 8 of 8.0.
-        const bool has_minor = text.find_first_of(".,") != std::string_view::npos;
-        kernel.arch = digits.empty() ? "" : "sm_" + digits + (has_minor ? "" : "0");
+        const auto tenths = parse_scaled(plain_number(text, '.'), 1);
+        kernel.arch = tenths ? fmt::format("sm_{}", tenths->value) : "";
     }
 
     /// Passes over a metric that is not one of ours. `place` reports an error.

@@ -26,8 +26,9 @@ std::uint32_t read_triton_target(JsonValue& target, CompiledKernel& kernel) {
             kernel.vendor = value.text() == "hip" ? Vendor::amd : Vendor::nvidia;
         } else if (key == "arch") {
             const std::string_view arch = value.text();
+            const auto capability = whole_number_in(arch, 0, INT32_MAX);
             kernel.arch =
-                arch.starts_with("gfx") ? arch.substr(0, arch.find(':')) : fmt::format("sm_{}", arch);
+                capability ? fmt::format("sm_{}", *capability) : std::string(arch.substr(0, arch.find(':')));
         } else if (key == "warp_size") {
             warp_size = triton_count(value, key, 1, 64);
         }

@@ -83,7 +83,7 @@ bool CsvTable::next() {
     while (records_.next()) {
         const bool repeats_header =
             has_every_cell() && std::equal(header_.begin(), header_.end(), records_.cells().begin());
-        if (!records_.is_comment() && !repeats_header) {
+        if (!records_.is_comment() && !repeats_header && !text(0).starts_with("```")) {
             return true;
         }
     }
@@ -131,11 +131,15 @@ std::int64_t CsvTable::scaled(int column, int power) const {
         fail_here(fmt::format("{} is {}, but must be a number from 0 up.", title,
                               cell.empty() ? "empty" : excerpt(cell)));
     }
-    if (cell.find_first_of("eE") != std::string_view::npos && number->padding > 3) {
-        fail_here(fmt::format("{} is {}, which a spreadsheet has rounded. Use the file as it was written.",
-                              title, excerpt(cell)));
-    }
     return number->value;
+}
+
+void CsvTable::require_unrounded(int column) const {
+    const std::string_view cell = text(column);
+    if (const auto number = parse_scaled(plain_number(cell, '.'), 0); number && number->padding > 0) {
+        fail_here(fmt::format("{} is {}, which a spreadsheet has rounded. Use the file as it was written.",
+                              titles_.at(static_cast<size_t>(column)), excerpt(cell)));
+    }
 }
 
 void CsvTable::fail_here(std::string_view message) const {

@@ -23,7 +23,7 @@ public:
     /// "ns" for "Start (ns)".
     [[nodiscard]] std::string_view unit(int column) const;
 
-    /// Passes over comments and repeats of the header.
+    /// Passes over comments, code fences and repeats of the header.
     bool next();
     /// Whether the row has no more than one cell, and so is a tool's message or the title of another table.
     [[nodiscard]] bool is_remark() const;
@@ -38,6 +38,8 @@ public:
     [[nodiscard]] std::int64_t count(int column, std::int64_t most) const;
     /// A number that is not negative, times 10^power, and rounded.
     [[nodiscard]] std::int64_t scaled(int column, int power) const;
+    /// Fails on a timestamp such as "5.2E+13", whose last digits are lost.
+    void require_unrounded(int column) const;
     [[nodiscard]] size_t line() const { return records_.line(); }
     [[noreturn]] void fail_here(std::string_view message) const;
 

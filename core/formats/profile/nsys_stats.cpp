@@ -49,6 +49,7 @@ public:
         unit_ = found->second;
     }
 
+    [[nodiscard]] int column() const { return column_; }
     /// Sizes are printed with three decimals.
     [[nodiscard]] std::int64_t step() const { return unit_ / 1000; }
 
@@ -93,9 +94,10 @@ public:
                 progress.step(table_.fraction_read(), "Reading rows");
             }
             table_.require_every_cell();
+            table_.require_unrounded(start_.column());
             const Ticks start = start_.read(max_imported_number / 2);
             const TimeRange time{start, start + duration_.read(max_imported_number / 2)};
-            if (table_.text(name_).starts_with("[CUDA ")) {
+            if (!table_.text(bytes_.column()).empty() || table_.text(name_).starts_with("[CUDA ")) {
                 read_copy(time);
             } else {
                 read_kernel(time);

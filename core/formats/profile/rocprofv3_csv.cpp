@@ -3,6 +3,7 @@
 #include "core/formats/csv/csv_table.h"
 #include "core/formats/input/errors.h"
 #include "core/formats/input/limits.h"
+#include "core/formats/input/names.h"
 #include "core/formats/input/numbers.h"
 #include "core/formats/input/reading.h"
 #include "core/formats/profile/rocprofv3.h"
@@ -24,7 +25,11 @@ struct RocprofColumns {
         : table(of), start(of.column({"starttimestamp"})), end(of.column({"endtimestamp"})),
           correlation_id(of.column({"correlationid"})) {}
 
-    [[nodiscard]] TimeRange written_time() const { return {table.scaled(start, 0), table.scaled(end, 0)}; }
+    [[nodiscard]] TimeRange written_time() const {
+        table.require_unrounded(start);
+        table.require_unrounded(end);
+        return {table.scaled(start, 0), table.scaled(end, 0)};
+    }
     [[nodiscard]] TimeRange time() const {
         const TimeRange time = written_time();
         if (time.end < time.start) {
@@ -136,6 +141,7 @@ private:
         };
 
         const RocprofColumns record(table);
+        const int kind = table.column({"kind"});
         const int name = table.column({"kernelname"});
         const int agent = table.column({"agentid"});
         const int queue = table.column({"queueid"});
@@ -153,6 +159,10 @@ private:
             records_.profile.notes.push_back({NoteCode::profile_has_static_lds_only});
         }
         each_row(table, [&] {
+            if (kind >= 0 && !is_named(table.text(kind), "kerneldispatch")) {
+                table.fail_here(
+                    fmt::format("Kind is {}, but must be KERNEL_DISPATCH.", excerpt(table.text(kind))));
+            }
             if (records_.profile.count_if_unfinished(record.written_time())) {
                 return;
             }

@@ -111,7 +111,7 @@ TEST(NsysStats, OtherUnitsAndASpreadsheetsWaysGiveTheSame) {
     const std::string text =
         "\xef\xbb\xbfStart (us);Duration (us);GrdX;GrdY;GrdZ;BlkX;BlkY;BlkZ;Reg/Trd;StcSMem (KiB);"
         "DymSMem (KiB);Device;Strm;Name\r\n"
-        "1.200.400,128;90,5;40;30;1;256;1;1;64;1;32;NVIDIA L4 (1);7;void tiles<2, 4>(float*)\r\n";
+        "1.200.400,128;90,5;40;30;1;256;1;1;64;1;3,2E+01;NVIDIA L4 (1);7;void tiles<2, 4>(float*)\r\n";
     EXPECT_TRUE(open_trace_bytes(text, "input").launches.at(0).shape ==
                 imported_sample("nsys_stats.csv").launches[0].shape);
     EXPECT_EQ(open_trace_bytes(text, "input").launches.at(0).time.length(), 90'500);

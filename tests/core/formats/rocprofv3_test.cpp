@@ -91,6 +91,10 @@ TEST(Rocprofv3, CountsAreTakenAsEachTargetMeansThem) {
 }
 
 TEST(Rocprofv3, AWrongFileNamesThePlace) {
+    EXPECT_THAT(import_error(sample_with(rocprof_csv_sample, "52000000175001", "5.2E+13")),
+                mentions("line 2", "rounded"));
+    EXPECT_THAT(import_error(sample_with(rocprof_csv_sample, "KERNEL_DISPATCH", "Total")),
+                mentions("line 2", "'Total'"));
     EXPECT_THAT(import_error(sample_with(rocprof_csv_sample, "52000000175001", "7")),
                 mentions("line 2", "ends before"));
     EXPECT_THAT(import_error(sample_with(rocprof_json_sample, "\"x\": 1000", "\"x\": -1")),

@@ -10,6 +10,7 @@ TEST(KernelName, KeepsWhatTellsKernelsApart) {
              {"triton_add_0d1d", "triton_add_0d1d"},
              {"Memset (Device)", "Memset (Device)"},
              {"void (anonymous namespace)::scan<float, 256>(float*) [clone .kd]", "scan<float, 256>"},
+             {"void at::<unnamed>::scan<at::<unnamed>::Sum>(float*)", "scan<Sum>"},
              {"void at::native::vectorized_elementwise_kernel<4, at::native::CUDAFunctor_add<float>, "
               "std::array<char*, 3ul> >(int, std::array<char*, 3ul>)",
               "vectorized_elementwise_kernel<CUDAFunctor_add>"},
