@@ -42,6 +42,7 @@ enum class NoteCode : std::uint16_t {
     // Opening a file of ranges inside blocks.
     blocks_span_their_ranges,
     cycles_drawn_as_ns,
+    block_starts_not_recorded,
     times_read_as_ns,
     ranges_in_some_blocks,
 

@@ -76,6 +76,9 @@ constexpr NoteKind all_note_kinds[] = {
     {CODE(cycles_drawn_as_ns), warning,
      "Proton writes a cycle as 1 ns, so blocks start at their true times but are too long: twice, at 2 GHz.",
      give_clock},
+    {CODE(block_starts_not_recorded), warning,
+     "This version of Proton does not record when a block starts, so all of a launch's are drawn from one "
+     "moment. Their lengths and phases are measured; their order, and how many ran at once, are not."},
     {CODE(times_read_as_ns), warning,
      "Times were read as nanoseconds, not as Chrome's microseconds, since all are whole steps of the GPU's "
      "timer.", give_time_unit},

@@ -17,6 +17,8 @@
 // core is an SM, and the thread is "warp 2 (line 0)". Launches follow one another with nothing to mark them,
 // but each is written SM by SM, and each block warp by warp. A block's first scope is placed by
 // %globaltimer, and the rest of it by counting cycles at a frequency that Proton only pretends to know.
+// Older versions add a remark in brackets to the process, and the oldest has no %globaltimer: it begins every
+// block of a launch at once, and puts a fixed "Kernel Gap" between launches.
 
 namespace smscope {
 namespace {
@@ -38,7 +40,8 @@ std::optional<ProtonBlock> parse_proton_process(std::string_view name) {
         return {};
     }
     const auto sm = whole_number_in(name.substr(0, cta).substr(core + before_sm.size()), 0, INT32_MAX);
-    const auto index = whole_number_in(name.substr(cta + before_index.size()), 0, UINT32_MAX);
+    const std::string_view rest = name.substr(cta + before_index.size());
+    const auto index = whole_number_in(rest.substr(0, rest.find(" [")), 0, UINT32_MAX);
     if (!sm || !index) {
         return {};
     }
@@ -131,12 +134,16 @@ void rescale_within_blocks(LaunchTrace& launch, double factor) {
     launch.time = time_of(launch.blocks);
 }
 
+void call_estimated(Trace& trace, NoteCode why) {
+    for (LaunchTrace& launch : trace.launches) {
+        launch.source = Source::estimated;
+    }
+    trace.notes.push_back({why});
+}
+
 void replace_pretended_clock(Trace& trace, std::optional<double> clock_mhz) {
     if (!clock_mhz) {
-        for (LaunchTrace& launch : trace.launches) {
-            launch.source = Source::estimated;
-        }
-        trace.notes.push_back({NoteCode::cycles_drawn_as_ns});
+        call_estimated(trace, NoteCode::cycles_drawn_as_ns);
         return;
     }
     check_clock_mhz(*clock_mhz);
@@ -163,8 +170,10 @@ public:
         }
         BlockTable table(json_.origin());
         add_proton_launches(table, slices_);
-        Imported file = table.finish(TimeUnit::nanoseconds);
-        if (clock_is_pretended_) {
+        Imported file = table.finish(has_only_cycles_ ? TimeUnit::cycles : TimeUnit::nanoseconds);
+        if (has_only_cycles_) {
+            call_estimated(file.trace, NoteCode::block_starts_not_recorded);
+        } else if (clock_is_pretended_) {
             replace_pretended_clock(file.trace, options.clock_mhz);
         }
         if (left_out_ > 0) {
@@ -188,6 +197,7 @@ private:
         const auto mhz = parse_number(event_.text({"frequencymhz"}));
         clock_is_pretended_ =
             clock_is_pretended_ || mhz.value_or(pretended_proton_mhz) == pretended_proton_mhz;
+        has_only_cycles_ = has_only_cycles_ || !event_.text({"kernelgap"}).empty();
 
         slices_.push_back({.block = *block,
                            .warp = static_cast<std::uint16_t>(*warp),
@@ -202,6 +212,7 @@ private:
     ChromeEvent event_;
     std::vector<ProtonSlice> slices_;
     bool clock_is_pretended_ = false;
+    bool has_only_cycles_ = false;
     size_t events_ = 0;
     std::int64_t left_out_ = 0;
 };

@@ -64,6 +64,18 @@ TEST(ProtonImport, TheTrueClockShortensBlocksAndLeavesTheirStarts) {
     EXPECT_FALSE(carries_note(trace.notes, NoteCode::cycles_drawn_as_ns));
 }
 
+TEST(ProtonImport, TheOldestVersionKnowsNoStartsAndSaysSo) {
+    const Trace trace = test::imported_sample("inside/proton_old.chrome_trace");
+    EXPECT_EQ(trace.unit, TimeUnit::cycles);
+    ASSERT_EQ(trace.launches.size(), 2);
+    EXPECT_THAT(trace.launches[0].blocks, ElementsAre(Block{0, 900, 0, 0}, Block{0, 700, 1, 1}));
+    EXPECT_TRUE(carries_note(trace.notes, NoteCode::block_starts_not_recorded));
+
+    const Trace timed = test::imported_sample("inside/proton_old.chrome_trace", {.clock_mhz = 2000});
+    EXPECT_EQ(timed.launches.at(0).time.length(), 450);
+    EXPECT_EQ(timed.launches[0].source, Source::estimated);
+}
+
 TEST(ProtonImport, RepeatedLaunchesAreToldApart) {
     const auto block_counts = [](const std::vector<std::string>& events) {
         std::vector<size_t> counts;
