@@ -33,7 +33,7 @@ std::string range_label_text(const RangeLabel& label) {
     case RangeLabel::Kind::turn:
         return label.name.empty() ? "turns" : "turns of " + printable(label.name);
     case RangeLabel::Kind::dependency_wait:
-        return "wait for the launch before";
+        return "waiting for the launch before";
     case RangeLabel::Kind::phase:
         break;
     }

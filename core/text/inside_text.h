@@ -9,7 +9,7 @@
 
 namespace smscope {
 
-/// What a table calls the ranges of a label: "load", "turns of k.cu:12" or "wait for the launch before".
+/// What a table calls the ranges of a label: "load", "turns of k.cu:12" or "waiting for the launch before".
 std::string range_label_text(const RangeLabel& label);
 
 // Each of these two is empty if none were recorded.

@@ -38,6 +38,10 @@ std::string block_shape_text(const std::optional<BlockShape>& shape, const Words
     if (!shape) {
         return {};
     }
+    if (shape->regs == 0 && shape->smem_bytes == 0) {
+        // Its file tells only the threads.
+        return fmt::format("{} {}s", to_string(shape->threads), words.thread);
+    }
     const std::string registers = shape->regs > 0 ? fmt::format("{} {}, ", shape->regs, words.registers) : "";
     return fmt::format("{} {}s, {}{} of {}", to_string(shape->threads), words.thread, registers,
                        format_bytes(shape->smem_bytes), words.smem);

@@ -2,6 +2,7 @@
 
 #include "app/support/text.h"
 #include "core/base/units.h"
+#include "core/text/inside_text.h"
 
 #include <QRegularExpression>
 #include <QStringList>
@@ -123,15 +124,7 @@ QString warpsLabel(const Timeline& timeline, const std::vector<int>& warps) {
 }
 
 QString rangeLabelText(const RangeLabel& label) {
-    switch (label.kind) {
-    case RangeLabel::Kind::turn:
-        return label.name.empty() ? "turns" : "turns of " + plainText(label.name);
-    case RangeLabel::Kind::dependency_wait:
-        return QStringLiteral("waiting for the launch before");
-    case RangeLabel::Kind::phase:
-        break;
-    }
-    return plainText(label.name);
+    return plainText(range_label_text(label));
 }
 
 QString metricName(const Timeline& timeline) {
@@ -170,7 +163,10 @@ QString launchParameters(const Trace& trace, const LaunchTrace& launch) {
             parts << countText(shape->regs) + ' ' + toQt(words.registers) + plural;
         }
         const QString smem = shape->smem_bytes > 0 ? toQt(format_bytes(shape->smem_bytes)) : "no";
-        parts << smem + ' ' + toQt(words.smem);
+        // A file with neither tells only the threads.
+        if (shape->regs > 0 || shape->smem_bytes > 0) {
+            parts << smem + ' ' + toQt(words.smem);
+        }
         if (shape->carveout) {
             parts << QStringLiteral("carveout %1%").arg(*shape->carveout);
         }
