@@ -17,6 +17,7 @@ struct ExportArguments {
     std::vector<std::string> files;
     std::string output;
     bool prediction = false;
+    bool noEstimates = false;
     KnobOptions knobs;
     FigureOptions figure;
 };
@@ -25,6 +26,9 @@ void checkExportArguments(const ExportArguments& arguments) {
     checkOutputPath(arguments.output);
     arguments.figure.check();
     const Format* data = format_to_write(arguments.output);
+    if (arguments.noEstimates && (data == nullptr || !data->takes_filter)) {
+        fail(ErrorKind::usage, "--no-estimates leaves blocks out of a .json or a .csv, so it needs one.");
+    }
     if (data != nullptr && !data->takes_filter && arguments.figure.filters()) {
         fail(ErrorKind::usage,
              "A {} always holds the whole trace: leave out --range and --sms, or write .csv or .json.",
@@ -53,7 +57,7 @@ int runExport(const ExportArguments& arguments) {
     const Progress progress = terminalProgress();
     const bool draws = format_to_write(arguments.output) == nullptr;
     if (!draws && !arguments.figure.filters()) {
-        save_as(arguments.output, trace, {}, progress);
+        save_as(arguments.output, trace, {.estimated_blocks = !arguments.noEstimates}, progress);
         return 0;
     }
 
@@ -66,6 +70,7 @@ int runExport(const ExportArguments& arguments) {
         overlayPrediction(figure.scene, progress);
     }
     arguments.figure.applyTo(figure);
+    figure.exportsEstimates = !arguments.noEstimates;
     if (draws) {
         ensureGui();
     }
@@ -84,6 +89,8 @@ Command addExportCommand(CLI::App& app) {
         ->type_name("")
         ->required();
     addOutputOption(*parser, arguments->output);
+    parser->add_flag("--no-estimates", arguments->noEstimates,
+                     "Leave a profile's estimated blocks out of a .json or .csv");
     arguments->figure.addTo(*parser);
     parser
         ->add_flag("--prediction", arguments->prediction,

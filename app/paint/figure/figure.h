@@ -23,6 +23,7 @@ struct Figure {
     std::optional<size_t> findingsToPick;
     InsetKeys insets; ///< Drawn under the timeline, or in its place if all its panels are hidden.
     Voice voice = Voice::command_line; ///< Of its notes. One made from the window's view names no flag.
+    bool exportsEstimates = true;      ///< As BlockFilter::estimated_blocks, if it is saved as data.
 };
 
 /// How many findings a figure shows unless the user chooses.

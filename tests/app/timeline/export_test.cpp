@@ -246,6 +246,15 @@ TEST_F(ExportDialogTest, PreviewsSavesAndRemembersAFixedAxis) {
     EXPECT_EQ(ExportDialog(view.scene()).figure().scene.window, (TimeWindow{0, 300'000}));
 }
 
+TEST_F(ExportDialogTest, OffersToLeaveOutEstimatedBlocksOnlyWhereThereAreSome) {
+    EXPECT_EQ(ExportDialog(view.scene()).findChild<QCheckBox*>("estimates"), nullptr);
+    view.setTimeline(make_timeline(open_trace({"tests/data/imports/kineto.json"})));
+    const ExportDialog dialog(view.scene());
+    EXPECT_TRUE(dialog.figure().exportsEstimates);
+    dialog.findChild<QCheckBox*>("estimates")->click();
+    EXPECT_FALSE(dialog.figure().exportsEstimates);
+}
+
 TEST_F(ExportDialogTest, ShowsItsErrorsAndStaysOpen) {
     ExportDialog dialog(view.scene());
     dialog.show();
@@ -310,6 +319,15 @@ TEST_F(ExportCommandTest, ARangeHasNoFindingsFromOutsideIt) {
     ASSERT_EQ(exportWith("-o a.svg --range 0:40us --bars equal"), 0) << errors;
     EXPECT_THAT(textOf("a.svg"), mentions("first wave"));
     EXPECT_THAT(textOf("a.svg"), testing::Not(mentions("Tail: ")));
+}
+
+TEST_F(ExportCommandTest, AProfilesEstimatedBlocksAreLeftOutWhenAsked) {
+    save_trace(open_trace({"tests/data/imports/kineto.json"}), scratch / "t.smtrace");
+    for (const char* arguments : {"--no-estimates", "--no-estimates --range 0:1s"}) {
+        ASSERT_EQ(exportWith(QString(arguments) + " -o kernels.json"), 0) << errors;
+        EXPECT_EQ(stored_block_count(open_trace({scratch / "kernels.json"})), 0);
+    }
+    EXPECT_EQ(exportWith("--no-estimates -o a.png"), 2);
 }
 
 TEST_F(ExportCommandTest, DataKeepsTheBlocksOfTheRangeAndSms) {

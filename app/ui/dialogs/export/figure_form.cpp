@@ -53,6 +53,7 @@ FigureForm::FigureForm(const Scene& view, QList<QStringList> table, QWidget* par
     m_preset->setPlaceholderText(tr("Custom"));
     addPanels();
     addFindings();
+    addEstimates();
     restore();
 
     connect(m_extent, &QComboBox::currentIndexChanged, this, &FigureForm::showExtent);
@@ -132,6 +133,14 @@ void FigureForm::addFindings() {
     connect(m_findings, &QListWidget::itemChanged, this, &FigureForm::changed);
 }
 
+void FigureForm::addEstimates() {
+    if (std::ranges::count(m_view.timeline->launches(), BlockDetail::on_demand, &LaunchSummary::detail) > 0) {
+        m_estimates = makeSwitch(tr("With estimated blocks"), "estimates", true);
+        m_estimates->setToolTip(tr("Without them, a Chrome trace has only the kernels, and is far smaller."));
+        m_form->addRow(tr("CSV, JSON"), m_estimates);
+    }
+}
+
 void FigureForm::restore() {
     const QVariantMap settings = readSettings(SettingsSection::exportDialog);
     for (QLineEdit* field : {m_range, m_width, m_fontSize}) {
@@ -189,6 +198,7 @@ Figure FigureForm::figure() const {
     figure.table = m_table;
     figure.title = m_title->text();
     figure.showTitle = m_showTitle->isChecked();
+    figure.exportsEstimates = m_estimates == nullptr || m_estimates->isChecked();
     for (const QCheckBox* panel : m_panels) {
         scene.options.setShown(panel->objectName().toStdString(), panel->isChecked());
     }

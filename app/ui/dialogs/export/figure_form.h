@@ -32,6 +32,7 @@ private:
     QCheckBox* makeSwitch(const QString& label, const char* name, bool checked);
     void addPanels();
     void addFindings();
+    void addEstimates();
     void restore();
     void showExtent();
     void showPreset();
@@ -51,6 +52,7 @@ private:
     QLineEdit* m_fontSize;
     QComboBox* m_theme;
     QCheckBox* m_showTitle = nullptr;
+    QCheckBox* m_estimates = nullptr; ///< Null if the trace has no blocks to estimate.
     std::vector<QCheckBox*> m_panels; ///< Each named by its key.
     std::vector<QCheckBox*> m_insets; ///< So are these.
     QLineEdit* m_at = nullptr;

@@ -37,7 +37,9 @@ void checkExportPath(const QString& path) {
 void saveExport(const Figure& figure, const QString& path, const Progress& progress) {
     checkExportPath(path);
     if (isDataPath(path)) {
-        save_as(path.toStdU16String(), figure.scene.timeline->trace(), blockFilterOf(figure.scene), progress);
+        BlockFilter filter = blockFilterOf(figure.scene);
+        filter.estimated_blocks = figure.exportsEstimates;
+        save_as(path.toStdU16String(), figure.scene.timeline->trace(), filter, progress);
     } else if (isPagePath(path)) {
         const TimelinePtr& timeline = figure.scene.timeline;
         const Report report(timeline->trace(), {.filter = {.scope = figure.scene.scope}}, progress);
