@@ -152,6 +152,7 @@ private:
 
     void addInside() {
         const InsideStats inside = inside_stats(m_launch, m_stats);
+        m_summary.hasRanges = !m_launch.inside->ranges.empty();
         const QString warps = toQt(m_words.warp) + 's';
         if (inside.live_occupancy) {
             add({"Occupancy of live " + warps, toQt(format_percent(*inside.live_occupancy)), Tone::plain,

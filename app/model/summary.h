@@ -17,6 +17,7 @@ struct Summary {
     QStringList notes;
     QList<Fix> fixes;          ///< What the window can do about the notes.
     bool canTimeProbe = false; ///< The launch was measured here, but never timed without its probe.
+    bool hasRanges = false;    ///< The launch has turns or phases.
 };
 
 /// Only the trace's notes if it has no such launch. Slow for a launch of many blocks.

@@ -98,6 +98,9 @@ void Inspector::followPanels() {
     connect(m_findings, &FindingsPanel::changeAsked, &m_workspace.runNotices, &RunNotices::tryChange);
     connect(m_summary, &SummaryPanel::probeTimingAsked, this,
             [this] { m_workspace.session.runAgain(probeTimingRepeats); });
+    connect(m_summary, &SummaryPanel::phaseTableAsked, this, [this] {
+        m_workspace.preferences.change([](WindowSettings& settings) { settings.view = "phases"; });
+    });
     connect(m_summary, &SummaryPanel::fixAsked, &m_workspace.notices, &Notices::fixAsked);
     connect(m_comparison, &ComparisonPanel::unpinAsked, this,
             [this] { m_workspace.counterpart.setBaseline(nullptr); });

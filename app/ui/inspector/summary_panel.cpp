@@ -16,7 +16,8 @@ constexpr qsizetype notesAtOnce = 12;
 SummaryPanel::SummaryPanel()
     : m_whole(new FactList), m_launchName(new ElidedLabel(Tone::strong)), m_launch(new FactList),
       m_details(new FactList), m_timeProbe(makeLink("Measure the probe's cost")),
-      m_notes(makeParagraph({}, Tone::footnote)), m_moreNotes(makeLink({})), m_fixes(new QVBoxLayout) {
+      m_showPhases(makeLink("List its turns and phases")), m_notes(makeParagraph({}, Tone::footnote)),
+      m_moreNotes(makeLink({})), m_fixes(new QVBoxLayout) {
     m_notes->setObjectName("notes");
     m_launchName->setMinimumHeight(24);
     m_launchName->setAlignment(Qt::AlignBottom);
@@ -26,8 +27,8 @@ SummaryPanel::SummaryPanel()
     top->addWidget(makeLabel("Summary", Tone::heading), 1);
     top->addWidget(unfold);
     column->addLayout(top);
-    for (QWidget* part :
-         QWidgetList{m_whole, m_launchName, m_launch, m_details, m_timeProbe, m_notes, m_moreNotes}) {
+    for (QWidget* part : QWidgetList{m_whole, m_launchName, m_launch, m_details, m_timeProbe, m_showPhases,
+                                     m_notes, m_moreNotes}) {
         column->addWidget(part);
     }
     column->addLayout(m_fixes);
@@ -37,6 +38,7 @@ SummaryPanel::SummaryPanel()
         unfold->setText(m_details->isHidden() ? "Details" : "Less");
     });
     connect(m_timeProbe, &QPushButton::clicked, this, &SummaryPanel::probeTimingAsked);
+    connect(m_showPhases, &QPushButton::clicked, this, &SummaryPanel::phaseTableAsked);
     connect(m_moreNotes, &QPushButton::clicked, this, [this] {
         m_mostNotesShown += notesAtOnce;
         showNotes();
@@ -52,6 +54,7 @@ void SummaryPanel::setSummary(const Summary& summary) {
     m_launch->setFacts(summary.launch);
     m_details->setFacts(summary.details);
     m_timeProbe->setVisible(summary.canTimeProbe);
+    m_showPhases->setVisible(summary.hasRanges);
     m_allNotes = summary.notes;
     m_mostNotesShown = notesAtOnce;
     showNotes();

@@ -22,6 +22,7 @@ public:
 
 Q_SIGNALS:
     void probeTimingAsked();
+    void phaseTableAsked();
     void fixAsked(smscope::Fix fix);
 
 private:
@@ -37,6 +38,7 @@ private:
     FactList* m_launch;
     FactList* m_details;
     QPushButton* m_timeProbe;
+    QPushButton* m_showPhases;
     QLabel* m_notes;
     QPushButton* m_moreNotes;
     QVBoxLayout* m_fixes;

@@ -1,5 +1,6 @@
 #include "app/ui/views/phase_table.h"
 
+#include "app/paint/scene/coloring.h"
 #include "app/paint/scene/labels.h"
 #include "app/paint/scene/time_format.h"
 #include "app/support/text.h"
@@ -30,8 +31,11 @@ std::string_view nounOfRanges(const RangeLabel& label, const RangeGroup& group) 
 }
 
 /// As when the picture is coloured by phase.
-QColor colorOfRanges(const Scene& scene, const RangeLabel& /*label*/) {
-    return scene.theme.accent;
+QColor colorOfRanges(const Coloring& coloring, const Timeline& timeline, const RangeLabel& label) {
+    const std::vector<RangeLabel>& labels = timeline.range_labels();
+    const auto place = std::ranges::find(labels, label);
+    return place == labels.end() ? coloring.unknown()
+                                 : coloring.labelColor(static_cast<size_t>(place - labels.begin()));
 }
 
 } // namespace
@@ -47,7 +51,7 @@ PhaseTable::PhaseTable(TimelineView* view, QWidget* parent)
     halves->setChildrenCollapsible(false);
     halves->addWidget(m_table);
     halves->addWidget(m_chart);
-    halves->setSizes({560, 440});
+    halves->setSizes({600, 400});
     fillWithFollower(this, halves, view, [this] { refresh(); });
     setFocusProxy(m_table);
 
@@ -88,7 +92,7 @@ void PhaseTable::setUpTable() {
     m_table->header()->setStretchLastSection(false);
     m_table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     m_table->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-    m_table->header()->setMinimumSectionSize(60);
+    m_table->header()->setMinimumSectionSize(70);
 }
 
 /// The selected launch, or else the longest that has ranges.
@@ -98,7 +102,7 @@ PhaseTable::Subject PhaseTable::subjectOf(const Scene& scene) {
     }
     const std::vector<LaunchTrace>& launches = scene.timeline->trace().launches;
     std::optional<LaunchIndex> best;
-    for (LaunchIndex index = 0; index < launches.size(); ++index) {
+    for (const LaunchIndex index : scene.timeline->launches_with_inside()) {
         const bool fits =
             index == scene.selection.launch.value_or(index) && !launches[index].inside->ranges.empty();
         if (fits && (!best || launches[index].time.length() > launches[*best].time.length())) {
@@ -165,6 +169,8 @@ void PhaseTable::fillRows() {
     if (entries.empty()) {
         return;
     }
+    const Timeline& timeline = *m_view.scene().timeline;
+    const Coloring coloring(m_view.scene(), timeline, {});
     const TimeFormat format(m_view.scene());
     const auto lengthText = [&](double ticks) { return format.length(ticks).toStdString(); };
     int current = 0;
@@ -173,9 +179,9 @@ void PhaseTable::fillRows() {
             row < m_table->topLevelItemCount() ? m_table->topLevelItem(row) : new QTreeWidgetItem(m_table);
         const RangeGroup& group = entries[row].group;
         const RangeLabel& label = m_tally->subject.inside().labels[group.label];
-        item->setText(0, plainText(range_label_text(label)));
+        item->setText(0, rangeLabelText(label));
         item->setToolTip(0, plainToolTip(item->text(0)));
-        item->setData(0, Qt::DecorationRole, colorOfRanges(m_view.scene(), label));
+        item->setData(0, Qt::DecorationRole, colorOfRanges(coloring, timeline, label));
         item->setSizeHint(0, {0, 20});
         int column = 0;
         for (const std::string& cell : range_cells(group, lengthText)) {
@@ -207,7 +213,7 @@ void PhaseTable::showHistogram() {
                         .durations = entry->durations,
                         .caption = caption(*entry),
                         .noun = nounOfRanges(label, entry->group),
-                        .color = colorOfRanges(m_view.scene(), label)};
+                        .color = m_table->currentItem()->data(0, Qt::DecorationRole).value<QColor>()};
     if (const WarpRange* selected = selectedRange();
         selected != nullptr && selected->label == entry->group.label) {
         histogram.selected = selected->end - selected->start;
@@ -228,7 +234,7 @@ QString PhaseTable::caption(const Entry& entry) const {
     const Subject& subject = m_tally->subject;
     const Inside& inside = subject.inside();
     QString text = tr("%1, in %2")
-                       .arg(plainText(range_label_text(inside.labels[entry.group.label])),
+                       .arg(rangeLabelText(inside.labels[entry.group.label]),
                             launchCaption(*subject.trace, subject.launch));
     if (inside.dropped_ranges > 0) {
         text += tr("; %1 not kept").arg(countText(inside.dropped_ranges, "range"));

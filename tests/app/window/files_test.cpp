@@ -24,6 +24,13 @@ TEST_F(Window, RemembersRecentFilesAndItsLookBetweenStarts) {
     EXPECT_FALSE(currentTheme().dark);
 }
 
+TEST_F(Window, TheSummaryOfALaunchWithTurnsLeadsToTheirTable) {
+    const std::string summary =
+        play("open tests/data/imports/inside/turns.csv\nprint summary\npress List its turns");
+    EXPECT_THAT(summary, mentions("Turns: 3, or 1.5 a block", "Waited for the launch before: 1.5 µs"));
+    EXPECT_TRUE(find<QWidget>("phaseChart").isVisible());
+}
+
 TEST_F(Window, OpensADroppedFile) {
     write_file(scratch / "s.json", R"({"device": "toy", "launches": [{"grid": 9}]})");
     QMimeData data;
