@@ -211,9 +211,8 @@ std::optional<Finding> find_hidden_turns(const ExaminedLaunch& examined) {
     // What a scenario runs is known to its author, and turns can be recorded only on NVIDIA's GPUs.
     const bool is_recorded = launch.source == Source::measured && !launch.blocks.empty() && launch.shape &&
                              !examined.trace.scenario && examined.device.arch.vendor == Vendor::nvidia;
-    const bool shows_its_inside = has_label_of(*launch.inside, RangeLabel::Kind::turn) ||
-                                  has_label_of(*launch.inside, RangeLabel::Kind::phase);
-    if (!is_recorded || shows_its_inside || !use.known() || launch.time.length() < least_ns) {
+    const bool has_phases = has_label_of(*launch.inside, RangeLabel::Kind::phase);
+    if (!is_recorded || has_phases || !use.known() || launch.time.length() < least_ns) {
         return {};
     }
     // Its grid is cut to the GPU: to every SM, or to nearly all where clusters cannot reach some.
@@ -227,6 +226,12 @@ std::optional<Finding> find_hidden_turns(const ExaminedLaunch& examined) {
     const std::optional<Occupancy> theory = theory_of(examined.trace, launch);
     const bool fills_sms = theory && use.blocks >= std::int64_t{theory->blocks_per_sm} * use.sms;
     if (launch.recorder == Recorder::none && !fills_sms) {
+        return {};
+    }
+    // Turns in any launch show that they were asked for already.
+    if (std::ranges::any_of(examined.trace.launches, [](const LaunchTrace& other) {
+            return has_label_of(*other.inside, RangeLabel::Kind::turn);
+        })) {
         return {};
     }
     return examined.finding(FindingKind::persistent_kernel,

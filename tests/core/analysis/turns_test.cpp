@@ -188,6 +188,10 @@ TEST(TurnFindings, APersistentKernelWithoutTurnsSaysHowToGetThem) {
     EXPECT_EQ(findings[0].kind, FindingKind::persistent_kernel);
     EXPECT_THAT(worded(findings[0], trace, Voice::command_line).text, test::mentions("--detail loops"));
 
+    Trace with_loops = trace;
+    with_loops.launches.push_back(trace_of_turns({{10, 10}}).launches[0]);
+    EXPECT_THAT(findings_inside(with_loops), testing::IsEmpty());
+
     trace.launches[0].blocks.pop_back();
     EXPECT_THAT(findings_inside(trace), testing::IsEmpty());
 }
