@@ -123,11 +123,14 @@ void HistogramChart::paintEvent(QPaintEvent* event) {
     const auto length = [&](Ticks ticks) { return format.length(static_cast<double>(ticks)); };
     const QRectF line(10, 4, width() - 20, 18);
     ink.text(line, Qt::AlignLeft, m_shown.caption, theme.text, Ink::strong, Qt::ElideMiddle);
-    ink.text(line.translated(0, 16), Qt::AlignLeft,
-             tr("%1: least %2, median %3, most %4")
-                 .arg(countText(durations.count, m_shown.noun), length(durations.shortest),
-                      length(durations.median), length(durations.longest)),
-             theme.mutedText, Ink::small);
+    const QString count = countText(durations.count, m_shown.noun);
+    QString spread =
+        tr("%1: least %2, median %3, most %4")
+            .arg(count, length(durations.shortest), length(durations.median), length(durations.longest));
+    if (ink.widthOf(spread, Ink::small) > line.width()) {
+        spread = tr("%1: %2 to %3").arg(count, length(durations.shortest), length(durations.longest));
+    }
+    ink.text(line.translated(0, 16), Qt::AlignLeft, spread, theme.mutedText, Ink::small);
     if (const auto bin = m_hover ? binAt(*m_hover) : std::nullopt) {
         paintHoverCard(
             painter, theme,
@@ -185,7 +188,9 @@ void HistogramChart::plotDurationAxis(double pixels) {
     const auto binWidth = static_cast<double>(m_shown.durations.bin_width);
     const TimeWindow durations{std::max(0.0, first - marginBins * binWidth),
                                first + (binCount + marginBins) * binWidth};
-    const double spacing = durations.length() * 76 / std::max(pixels, 80.0);
+    // A narrow chart sets its labels closer, so as to have more than one.
+    const double labelPixels = std::clamp(pixels / 4, 52.0, 76.0);
+    const double spacing = durations.length() * labelPixels / std::max(pixels, 80.0);
     std::vector<Tick> ticks = TimeFormat(shownScene()).ticks(durations, spacing);
     for (Tick& tick : ticks) {
         tick.time = (tick.time - first) / binWidth;

@@ -9,7 +9,11 @@
 #include "core/text/inside_text.h"
 #include "core/timeline/queries.h"
 
+#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QHeaderView>
+#include <QPainter>
 #include <QSplitter>
 #include <QTreeWidget>
 
@@ -38,6 +42,16 @@ QColor colorOfRanges(const Coloring& coloring, const Timeline& timeline, const R
                                  : coloring.labelColor(static_cast<size_t>(place - labels.begin()));
 }
 
+/// Its rim keeps it in sight on a selected row.
+QIcon rimmedSwatch(const QColor& color) {
+    QPixmap pixels(11, 11);
+    pixels.fill(currentTheme().background);
+    QPainter(&pixels).fillRect(1, 1, 9, 9, color);
+    QIcon icon(pixels);
+    icon.addPixmap(pixels, QIcon::Selected);
+    return icon;
+}
+
 } // namespace
 
 PhaseTable::PhaseTable(TimelineView* view, QWidget* parent)
@@ -51,7 +65,7 @@ PhaseTable::PhaseTable(TimelineView* view, QWidget* parent)
     halves->setChildrenCollapsible(false);
     halves->addWidget(m_table);
     halves->addWidget(m_chart);
-    halves->setSizes({600, 400});
+    halves->setSizes({660, 340});
     fillWithFollower(this, halves, view, [this] { refresh(); });
     setFocusProxy(m_table);
 
@@ -75,7 +89,7 @@ void PhaseTable::setUpTable() {
     m_table->setFrameShape(QFrame::NoFrame);
     m_table->setRootIsDecorated(false);
     m_table->setUniformRowHeights(true);
-    m_table->setIconSize({9, 9});
+    m_table->setIconSize({11, 11});
     m_table->setTextElideMode(Qt::ElideMiddle);
     // In the order of range_columns.
     const std::array tips{tr("Turns count once for each block; phases count in every warp."),
@@ -92,7 +106,26 @@ void PhaseTable::setUpTable() {
     m_table->header()->setStretchLastSection(false);
     m_table->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     m_table->header()->setSectionResizeMode(0, QHeaderView::Stretch);
-    m_table->header()->setMinimumSectionSize(70);
+    m_table->header()->setMinimumSectionSize(44);
+
+    auto* copy = new QAction(tr("Copy table"), m_table);
+    copy->setShortcut(QKeySequence::Copy);
+    copy->setShortcutContext(Qt::WidgetShortcut);
+    connect(copy, &QAction::triggered, this, &PhaseTable::copyTable);
+    m_table->addAction(copy);
+    m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
+}
+
+void PhaseTable::copyTable() const {
+    TextRows rows;
+    for (int row = -1; row < m_table->topLevelItemCount(); ++row) {
+        const QTreeWidgetItem* item = row < 0 ? m_table->headerItem() : m_table->topLevelItem(row);
+        rows.emplace_back();
+        for (int column = 0; column < m_table->columnCount(); ++column) {
+            rows.back().push_back(item->text(column).toStdString());
+        }
+    }
+    QGuiApplication::clipboard()->setText(toQt(tab_separated(rows)));
 }
 
 /// The selected launch, or else the longest that has ranges.
@@ -181,11 +214,15 @@ void PhaseTable::fillRows() {
         const RangeLabel& label = m_tally->subject.inside().labels[group.label];
         item->setText(0, rangeLabelText(label));
         item->setToolTip(0, plainToolTip(item->text(0)));
-        item->setData(0, Qt::DecorationRole, colorOfRanges(coloring, timeline, label));
+        const QColor color = colorOfRanges(coloring, timeline, label);
+        item->setIcon(0, rimmedSwatch(color));
+        item->setData(0, Qt::UserRole, color);
         item->setSizeHint(0, {0, 20});
         int column = 0;
         for (const std::string& cell : range_cells(group, lengthText)) {
             item->setText(++column, toQt(cell));
+            item->setSizeHint(column,
+                              {m_table->fontMetrics().horizontalAdvance(item->text(column)) + 14, 20});
             item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
         }
         current = label == m_chosen ? row : current;
@@ -213,7 +250,7 @@ void PhaseTable::showHistogram() {
                         .durations = entry->durations,
                         .caption = caption(*entry),
                         .noun = nounOfRanges(label, entry->group),
-                        .color = m_table->currentItem()->data(0, Qt::DecorationRole).value<QColor>()};
+                        .color = m_table->currentItem()->data(0, Qt::UserRole).value<QColor>()};
     if (const WarpRange* selected = selectedRange();
         selected != nullptr && selected->label == entry->group.label) {
         histogram.selected = selected->end - selected->start;

@@ -2,6 +2,9 @@
 #include "tests/app/timeline/view_fixture.h"
 #include "tests/support/recordings.h"
 
+#include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QTreeWidget>
 #include <QtTest/qtest_widgets.h>
 
@@ -36,6 +39,10 @@ TEST_F(PhaseTableTest, EachLoopAndPhaseHasARowWithItsFigures) {
     showSample("inside/turns.csv", 4);
     EXPECT_EQ(rowText(table.topLevelItem(0)), "turns of tiles.cu:12|3|13.1 µs|100%|4.1 µs|5 µs");
     EXPECT_EQ(rowText(table.topLevelItem(3)), "half|1|-|-|-|-");
+
+    table.actions().at(0)->trigger();
+    EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(),
+                testing::HasSubstr("Worst\nturns of tiles.cu:12\t3\t"));
 
     showSample("blocks.csv", 0);
     EXPECT_TRUE(table.isHidden());
