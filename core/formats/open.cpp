@@ -41,6 +41,11 @@ Imported import_file(InputFile& file, const OpenOptions& options) {
          file.origin(), join(kinds, ", "), excerpt(trim(file.text())));
 }
 
+std::string start_of_file(const std::filesystem::path& path) {
+    constexpr size_t bytes = 4096;
+    return unpack_start(read_head(path, bytes), bytes);
+}
+
 bool may_hold_a_trace(const std::filesystem::directory_entry& entry) {
     std::string name = to_lower(origin_of(entry.path().filename()));
     if (name.ends_with(".gz")) {
@@ -53,14 +58,23 @@ bool may_hold_a_trace(const std::filesystem::directory_entry& entry) {
     if (!has_known_suffix || name.starts_with('.') || !entry.is_regular_file(ignored)) {
         return false;
     }
+    if (name.ends_with(".db")) {
+        return start_of_file(entry.path()).starts_with("SQLite"); // Not Windows' Thumbs.db.
+    }
     return !name.ends_with(".json") || !is_examiner_config(read_head(entry.path(), 4096));
 }
 
 /// rocprofv3 writes one run in several forms, and its CSV as several tables. Keeps each process's fullest.
 void keep_one_rocprof_form(std::vector<std::filesystem::path>& files) {
-    for (const std::string_view form : {"_results.db", "_results.json", "_kernel_trace.csv"}) {
+    // Each is a part of the file's name, and a word near its start.
+    constexpr std::pair<std::string_view, std::string_view> forms[] = {
+        {"_results.db", "SQLite"},
+        {"_results.json", "rocprofiler-sdk-tool"},
+        {"_kernel_trace.csv", "Kernel_Name"}};
+    for (const auto& form : forms) {
         const auto is_other = [&](const std::filesystem::path& file) {
-            return origin_of(file.filename()).find(form) == std::string::npos;
+            return origin_of(file.filename()).find(form.first) == std::string::npos ||
+                   start_of_file(file).find(form.second) == std::string::npos;
         };
         if (!std::ranges::all_of(files, is_other)) {
             std::erase_if(files, is_other);

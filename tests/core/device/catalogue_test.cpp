@@ -74,6 +74,11 @@ TEST_F(Catalogue, TakesTheNamesThatDriversPrint) {
     }
 }
 
+TEST_F(Catalogue, HasTheLimitsOfArchitecturesThatOlderToolkitsLack) {
+    EXPECT_EQ(find_device("sm_103").arch.barriers, 32);
+    EXPECT_EQ(find_device("sm_107").arch.max_blocks, 16);
+}
+
 TEST_F(Catalogue, NeverTakesOrSuggestsADifferentGpu) {
     for (const char* name :
          {"a16", "p40", "h10", "mi300", "mi308x", "b100", "rtx4070tisuper", "rtx3090ti", "rtx4090d",

@@ -70,6 +70,14 @@ TEST(Rocprofv3, AFolderWithSeveralFormsOpensOnce) {
     EXPECT_EQ(open_trace({scratch.path()}).launches.size(), 2);
 }
 
+TEST(Rocprofv3, AnotherToolsFolderIsNotTakenForOneOfItsOwn) {
+    const ScratchDirectory scratch;
+    std::filesystem::copy("tests/data/imports/examiner", scratch.path());
+    std::filesystem::rename(scratch / "pair_1.json", scratch / "first_results.json");
+    write_file(scratch / "Thumbs.db", "\xd0\xcf\x11\xe0");
+    EXPECT_EQ(open_trace({scratch.path()}).launches.size(), 2);
+}
+
 TEST(Rocprofv3, CountsAreTakenAsEachTargetMeansThem) {
     const auto on = [](const std::string& change) {
         return open_trace_bytes(sample_database("rocpd.sql", change), "input");
