@@ -41,7 +41,7 @@ std::string trace_headline(const Trace& trace) {
 }
 
 std::string scope_text(const Trace& trace, const Scope& scope) {
-    const std::string gpu = scope.device ? fmt::format("GPU {}", gpu_number(trace, *scope.device)) : "";
+    std::string gpu = scope.device ? fmt::format("GPU {}", gpu_number(trace, *scope.device)) : "";
     if (!scope.time) {
         return gpu;
     }

@@ -12,8 +12,8 @@ namespace {
 /// The model knows nothing of a block's inside, so each warp lives as long as its block. In a block that
 /// exits early, all but the first leave at once.
 void add_simulated_warps(const Launch& asked, const Architecture& arch, LaunchTrace& launch) {
-    const std::int64_t warps =
-        ceil_div<std::int64_t>(launch.shape.value_or(BlockShape{}).threads.count(), arch.warp_size);
+    const std::int64_t threads = launch.shape.value_or(BlockShape{}).threads.count();
+    const auto warps = static_cast<std::uint16_t>(ceil_div<std::int64_t>(threads, arch.warp_size));
     for (const Block& block : launch.blocks) {
         for (std::uint16_t index = 0; index < warps; ++index) {
             const bool leaves_at_once = asked.early_exit && index > 0;

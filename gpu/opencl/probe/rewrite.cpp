@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace smscope::opencl {
 namespace {
@@ -140,8 +141,8 @@ std::optional<std::string> rewrite_kernel(std::string_view source, std::string_v
     if (!is_defined) {
         return std::nullopt;
     }
-    for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
-        rewritten.replace(edit->first, edit->second.length, edit->second.text);
+    for (const auto& [position, edit] : std::views::reverse(edits)) {
+        rewritten.replace(position, edit.length, edit.text);
     }
     return rewritten;
 }

@@ -76,8 +76,8 @@ TEST(Messages, AnErrorKeepsItsKindAndItsWords) {
 }
 
 TEST(Messages, AnInventoryCrossesTheLinkIntact) {
-    const AgentInventory read =
-        inventory_from_json(inventory_to_json({{find_device("h200")}, {{"CUPTI", false, "Install it."}}}));
+    const AgentInventory read = inventory_from_json(
+        inventory_to_json({.gpus = {find_device("h200")}, .components = {{"CUPTI", false, "Install it."}}}));
     EXPECT_TRUE(read.gpus.at(0) == find_device("h200"));
     EXPECT_EQ(read.components.at(0).detail, "Install it.");
 }

@@ -49,7 +49,8 @@ Trace random_trace_with_inside(Random& random) {
         for (const Block& block : launch.blocks) {
             inside.warps.push_back({block.start, block.end, block.index, 0});
             add_random_ranges(random, inside.warps.back(), inside);
-            for (std::uint16_t warp = 1; warp < launch.shape->threads.x / 32; ++warp) {
+            const auto warps = static_cast<std::uint16_t>(launch.shape->threads.x / 32);
+            for (std::uint16_t warp = 1; warp < warps; ++warp) {
                 inside.warps.push_back(
                     {block.start, uniform(random, block.start, block.end), block.index, warp});
             }

@@ -46,8 +46,9 @@ protected:
     std::string output() { return read_file(folder / "output"); }
 
     bool compiles_spin(const Architecture& arch, int regs, const std::string& options) {
+        const Dialect dialect = dialect_for(arch).value();
         const std::string source =
-            std::string(work_item_functions) + prelude_for(dialect_for(arch).value()) + spin_source(regs);
+            std::string(work_item_functions) + prelude_for(dialect) + spin_source(regs);
         write_file(folder / "spin.cl",
                    rewrite_kernel(source, "spin", {.padding = true, .probe = true}).value());
         return succeeds(fmt::format("{} -cl-std=CL1.2 -O2 -nogpulib {} spin.cl", SMSCOPE_CLANG, options));
