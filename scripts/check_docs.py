@@ -101,11 +101,20 @@ def check_command(line: str, folder: Path) -> str:
     return run_command(line, folder) if can_run_here(words, arguments, folder) else "checked"
 
 
+def leads_somewhere(link: str, page: Path) -> bool:
+    file, _, anchor = link.partition("#")
+    target = page.parent / file if file else page
+    if not anchor or not target.exists():
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), flags=re.M)
+    return anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 def check_page(page: Path) -> list[tuple[str, str]]:
     text = page.read_text(encoding="utf-8")
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", text, flags=re.S)
-    links = re.findall(r"\]\((?!\w+:|#)([^)#]+)", prose)
-    results = [(link, "the link leads nowhere") for link in links if not (page.parent / link).exists()]
+    links = re.findall(r"\]\((?!\w+:)([^)]+)", prose)
+    results = [(link, "the link leads nowhere") for link in links if not leads_somewhere(link, page)]
     with tempfile.TemporaryDirectory() as folder:
         for name in COPIED:
             shutil.copytree(ROOT / name, Path(folder) / name)
