@@ -127,7 +127,7 @@ constexpr RemedyWording remedy_wordings[] = {
      "Shorten them, or raise --timeout."},
     {ACTION(run_elsewhere),
      "Or use a GPU elsewhere, or the simulator.",
-     "Or reach a GPU elsewhere with --via 'ssh host', or use `smscope simulate`."},
+     "Or reach a GPU elsewhere with --via 'ssh host', use an OpenCL device with --opencl N, or use `smscope simulate`."},
     {ACTION(install_agent),
      "Install this version's agent there.",
      "Run `smscope agent install --via {0}`."},

@@ -41,7 +41,11 @@ class OnPocl(CommandTest):
         vendors = self.folder.parent / "vendors"
         vendors.mkdir()
         (vendors / POCL.name).write_bytes(POCL.read_bytes())
-        self.cores = min(2, os.cpu_count())
+        # Two cores, whatever the machine has. The programs inherit this.
+        allowed = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, allowed)
+        os.sched_setaffinity(0, sorted(allowed)[:2])
+        self.cores = min(2, len(allowed))
         self.environment |= {
             "OCL_ICD_VENDORS": str(vendors),
             "CUDA_VISIBLE_DEVICES": "",
@@ -112,11 +116,11 @@ class OnPocl(CommandTest):
 
     def test_a_failed_self_check_gives_kernel_times_and_says_why(self):
         # With more threads than cores, the probe sees fewer units than PoCL reports.
-        self.environment["POCL_MAX_PTHREAD_COUNT"] = str(os.cpu_count() + 1)
+        self.environment["POCL_MAX_PTHREAD_COUNT"] = str(self.cores + 1)
         report = self.measured("--grid", 10)
         self.assertEqual((report["source"], report["launches"][0]["blocks"]), ("estimated", 10))
         (note,) = [each["text"] for each in report["diagnostics"] if each["code"] == "self_check_failed"]
-        self.assertIn(f"the device has {os.cpu_count() + 1}", note)
+        self.assertIn(f"the device has {self.cores + 1}", note)
 
     def test_a_kernel_that_a_macro_makes_gives_kernel_times_and_says_why(self):
         self.write("k.cl", "#define MAKE(name) kernel void name() {}\nMAKE(k)\n")
