@@ -107,6 +107,11 @@ class OnPocl(CommandTest):
         rows = csv.DictReader((self.folder / "sweep.csv").read_text().splitlines())
         self.assertEqual([row["status"] for row in rows], ["ok", "wrong"])
 
+    def test_a_struct_of_another_size_is_refused(self):
+        self.write("k.cl", "typedef struct { int a; float b; } Pair;\nkernel void k(Pair pair) {}")
+        arguments = ["run", *PROCESSOR, "--workload", "k.cl", "--arg", "{int=1}", "-o", "t.png"]
+        self.assertFails(1, arguments, "Argument 1 of k takes 8 bytes")
+
     def test_the_worked_examples_run(self):
         for name, knob in [("scratch", "CLAIM=0"), ("gather", "STAGED=1")]:
             scenario = json.loads((ROOT / f"resources/kernels/{name}.json").read_text())

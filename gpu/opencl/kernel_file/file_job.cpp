@@ -94,7 +94,9 @@ public:
 
 private:
     std::vector<Argument> bind_arguments() {
-        check_arguments(name_, Kernel(file_.program, name_).parameters(), file_.launch.args);
+        const std::vector<Parameter> parameters =
+            sized_parameters(opened_.context, file_.program, file_.source, name_);
+        check_arguments(name_, parameters, file_.launch.args);
         const auto place = [this](const BufferArgument& role, const BufferFill& fill) {
             const auto upload = [&](const Buffer& fresh) { fresh.upload(fill.make_elements()); };
             const std::string own_name = fmt::format("launch {} buffer {}", index_, buffers_.size());
@@ -105,6 +107,12 @@ private:
         };
         std::vector<Argument> bound;
         for (ArgumentValue& value : lay_out_arguments(file_.launch.args, file_.variables, place)) {
+            // Not every driver checks a struct's size.
+            if (const size_t wanted = parameters[bound.size()].bytes;
+                wanted > 0 && wanted != value.bytes.size()) {
+                fail(ErrorKind::bad_input, "Argument {} of {} takes {} bytes, but '{}' gives {}.",
+                     bound.size() + 1, name_, wanted, file_.launch.args[bound.size()], value.bytes.size());
+            }
             bound.push_back({std::move(value.bytes), value.local_bytes});
         }
         return bound;
@@ -153,8 +161,9 @@ std::vector<KernelSignature> list_kernels(OpenedDevice& opened, const Scenario& 
     const CompiledFile file(opened, scenario, launch);
     std::vector<KernelSignature> kernels;
     for (const std::string& name : file.program.kernel_names()) {
-        kernels.push_back(
-            {name, suggest_arguments(Kernel(file.program, name).parameters(), suggested_length(scenario))});
+        const std::vector<Parameter> parameters =
+            sized_parameters(opened.context, file.program, file.source, name);
+        kernels.push_back({name, suggest_arguments(parameters, suggested_length(scenario))});
     }
     return kernels;
 }

@@ -33,6 +33,11 @@ std::optional<SpecType> spec_type_of(const Parameter& parameter) {
 }
 
 std::string suggest_spec(const Parameter& parameter, std::string_view length) {
+    if (parameter.bytes > 0) {
+        // A struct's fields are unknown, so it gets zeros of its size.
+        const bool in_words = parameter.bytes % 4 == 0;
+        return "{" + join({parameter.bytes / (in_words ? 4 : 1), in_words ? "int=0" : "uint8=0"}, ", ") + "}";
+    }
     const SpecType type = spec_type_of(parameter).value_or(SpecType{"float"});
     const std::string times = type.count > 1 ? fmt::format(" * {}", type.count) : "";
     if (parameter.kind == Parameter::Kind::local) {
@@ -78,6 +83,24 @@ bool suits(const Parameter& parameter, const KernelArg& arg) {
 }
 
 } // namespace
+
+std::vector<Parameter> sized_parameters(Context& context, const Program& program, const std::string& source,
+                                        const std::string& kernel) {
+    std::vector<Parameter> parameters = Kernel(program, kernel).parameters();
+    for (Parameter& parameter : parameters) {
+        if (parameter.kind != Parameter::Kind::value || spec_type_of(parameter)) {
+            continue;
+        }
+        // OpenCL tells no type's size, but it does tell the work-group size that a kernel asks for.
+        const std::string asking = fmt::format("\n__kernel __attribute__((reqd_work_group_size(sizeof({}), "
+                                               "1, 1))) void smscope_size(void) {{}}\n",
+                                               parameter.type);
+        if (const Program& sized = context.program(source + asking, 0); sized.is_built()) {
+            parameter.bytes = Kernel(sized, "smscope_size").required_block().value_or(Dim3{0}).x;
+        }
+    }
+    return parameters;
+}
 
 std::vector<std::string> suggest_arguments(const std::vector<Parameter>& parameters,
                                            std::string_view length) {

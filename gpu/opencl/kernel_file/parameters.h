@@ -1,8 +1,12 @@
 #pragma once
 
-#include "gpu/opencl/runtime/program.h"
+#include "gpu/opencl/runtime/context.h"
 
 namespace smscope::opencl {
+
+/// Those of a kernel of `program`, which was built from `source`, with the sizes of the user's own types.
+std::vector<Parameter> sized_parameters(Context& context, const Program& program, const std::string& source,
+                                        const std::string& kernel);
 
 /// A spec for each parameter, guessed from its type. `length` is the expression for counts and lengths.
 std::vector<std::string> suggest_arguments(const std::vector<Parameter>& parameters, std::string_view length);

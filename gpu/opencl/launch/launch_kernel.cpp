@@ -9,10 +9,12 @@
 namespace smscope::opencl {
 namespace {
 
+/// Without its place, since the additions have moved the lines.
 std::string_view first_error_in(std::string_view log) {
     const size_t error = log.find("error: ");
     const std::string_view rest = error == std::string_view::npos ? log : log.substr(error);
-    return rest.substr(0, rest.find('\n'));
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    return trim(line.substr(line.rfind(':') + 1));
 }
 
 } // namespace

@@ -33,6 +33,7 @@ struct Parameter {
     Kind kind = Kind::value;
     std::string type; ///< As OpenCL writes it: "float4*".
     bool is_read_only = false;
+    size_t bytes = 0; ///< Of a struct or a typedef that is passed by value; 0 if not known.
 };
 
 /// What a kernel is called with for one parameter. Local memory has a size and no bytes.
