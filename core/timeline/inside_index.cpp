@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <tuple>
 
 namespace smscope {
@@ -94,6 +95,7 @@ InsideIndex::InsideIndex(const Inside& inside, std::span<const Block> blocks,
         entries_.push_back(entry);
     });
     summarize_leading_lanes();
+    sketch_blocks(blocks);
     summarize_warps(blocks);
 }
 
@@ -153,6 +155,36 @@ void InsideIndex::summarize_leading_lanes() {
     }
     has_waits_ = !waits.empty();
     waiting_blocks_ = LaunchProfile(std::span<const TimeRange>(waits));
+}
+
+void InsideIndex::sketch_blocks(std::span<const Block> blocks) {
+    constexpr size_t least_blocks = 2000;
+    const bool is_worthwhile =
+        mean_phase_ > 0 && entries_.size() >= std::max(least_blocks, blocks.size() / 2);
+    if (!is_worthwhile || inside_.labels.size() > BlockSketch::no_label) {
+        return;
+    }
+    sketches_.reserve(blocks.size());
+    for (const Block& block : blocks) {
+        auto& cells = sketches_.emplace_back().cells;
+        cells.fill(BlockSketch::no_label);
+        const double cells_a_tick =
+            BlockSketch::cell_count / std::max(static_cast<double>(block.end - block.start), 1.0);
+        const auto first_cell_from = [&](Ticks time) {
+            const double cell = std::ceil(static_cast<double>(time - block.start) * cells_a_tick - 0.5);
+            return cells.begin() + static_cast<int>(std::clamp<double>(cell, 0, BlockSketch::cell_count));
+        };
+        const BlockLanes lanes = lanes_of(block.index);
+        for (const auto layer : {lanes.splitting(/*prefers_phases=*/true), lanes.waits}) {
+            for (const RangeLane& lane : layer) {
+                for (const std::uint32_t at : positions(lane)) {
+                    const WarpRange& each = inside_.ranges[at];
+                    std::fill(first_cell_from(each.start), first_cell_from(std::max(each.start, each.end)),
+                              static_cast<std::uint8_t>(each.label));
+                }
+            }
+        }
+    }
 }
 
 void InsideIndex::summarize_warps(std::span<const Block> blocks) {

@@ -2,6 +2,8 @@
 
 #include "core/timeline/launch_profile.h"
 
+#include <array>
+
 namespace smscope {
 
 /// Ranges of one warp that are of one kind and never overlap, in order of time. A range that lies within
@@ -35,8 +37,18 @@ struct BlockLanes {
     }
 };
 
+/// A block at a glance: its time in equal cells, each with the WarpRange::label that its bar, coloured by
+/// phase, has at the cell's middle. A narrow bar is drawn from this, since finding its ranges would cost
+/// several waits for memory.
+struct BlockSketch {
+    static constexpr int cell_count = 32;
+    static constexpr std::uint8_t no_label = UINT8_MAX;
+
+    std::array<std::uint8_t, cell_count> cells;
+};
+
 /// What is inside one launch's blocks, indexed for drawing. Building is linear, and takes 4 bytes a range,
-/// 16 a lane and 10 a warp.
+/// 16 a lane, 10 a warp and 32 a sketch.
 class InsideIndex {
 public:
     /// Ranges that nest deeper than this within their kind are in no lane.
@@ -60,6 +72,9 @@ public:
     [[nodiscard]] size_t label_number(const WarpRange& range) const { return label_numbers_[range.label]; }
     /// Those of all the launch's labels.
     [[nodiscard]] const std::vector<size_t>& label_numbers() const { return label_numbers_; }
+
+    /// By the blocks' positions. Empty unless thousands of blocks, and most of them, have phases.
+    [[nodiscard]] const std::vector<BlockSketch>& sketches() const { return sketches_; }
 
     /// Over the outermost lanes that stand for blocks; 0 where there are none.
     [[nodiscard]] double mean_turn() const { return mean_turn_; }
@@ -90,6 +105,7 @@ private:
 
     void choose_leading_lanes(Entry& entry, std::span<const WarpRange> of_block) const;
     void summarize_leading_lanes();
+    void sketch_blocks(std::span<const Block> blocks);
     void summarize_warps(std::span<const Block> blocks);
 
     const Inside& inside_;
@@ -97,6 +113,7 @@ private:
     std::vector<std::uint32_t> positions_; ///< Lane after lane.
     std::vector<RangeLane> lanes_;
     std::vector<Entry> entries_; ///< Of the blocks that have ranges, in order.
+    std::vector<BlockSketch> sketches_;
     double mean_turn_ = 0;
     double mean_phase_ = 0;
     bool has_waits_ = false;

@@ -125,6 +125,37 @@ void BarLine::addPieces(const InsideIndex& index, std::span<const RangePiece> pi
     }
 }
 
+const std::vector<BarLine::Tones>& BarLine::labelTones(const InsideIndex& index) {
+    if (m_tonedIndex != &index) {
+        m_tonedIndex = &index;
+        m_labelTones.clear();
+        for (size_t label = 0; label < index.label_numbers().size(); ++label) {
+            const QRgb color = m_coloring.labelColor(index.label_numbers()[label]);
+            const bool isWait = index.inside().labels[label].kind == RangeLabel::Kind::dependency_wait;
+            m_labelTones.push_back({color, isWait ? color : m_coloring.claimed(color)});
+        }
+    }
+    return m_labelTones;
+}
+
+void BarLine::addSketch(const InsideIndex& index, const BlockSketch& sketch, TimeRange time,
+                        ColumnRange bar) {
+    const std::vector<Tones>& tones = labelTones(index);
+    const double cellsPerTick = BlockSketch::cell_count / std::max(static_cast<double>(time.length()), 1.0);
+    const double cellsPerColumn = cellsPerTick * m_columns.width;
+    double cell =
+        (m_columns.edge(bar.from) - static_cast<double>(time.start)) * cellsPerTick + cellsPerColumn / 2;
+    for (int x = bar.from; x < bar.to; ++x) {
+        const std::uint8_t label =
+            sketch.cells[static_cast<int>(std::clamp<double>(cell, 0, BlockSketch::cell_count - 1))];
+        if (label != BlockSketch::no_label) {
+            m_solid[x] = tones[label].solid;
+            m_pale[x] = tones[label].pale;
+        }
+        cell += cellsPerColumn;
+    }
+}
+
 double BarLine::widthOf(const Label& label) const {
     if (!label.name.isEmpty()) {
         return m_painting.ink.widthOf(label.name, Ink::small);

@@ -38,6 +38,8 @@ public:
     /// Over bars already added. Each has its phase's colour, or else a tone of `blockColor`.
     void addPieces(const InsideIndex& index, std::span<const RangePiece> pieces,
                    std::optional<QRgb> blockColor);
+    /// Likewise, for a bar that is no wider than a sketch. It gets the phases' colours and no labels.
+    void addSketch(const InsideIndex& index, const BlockSketch& sketch, TimeRange time, ColumnRange bar);
     void draw();
 
 private:
@@ -48,6 +50,13 @@ private:
         QString name;
     };
 
+    struct Tones {
+        QRgb solid = 0;
+        QRgb pale = 0;
+    };
+
+    /// By WarpRange::label.
+    const std::vector<Tones>& labelTones(const InsideIndex& index);
     void fill(ColumnRange range, QRgb solid, QRgb pale);
     void placeLabels();
     [[nodiscard]] bool hasRoomForLabel(ColumnRange bar) const;
@@ -71,6 +80,9 @@ private:
     int m_labelPixels = 0; ///< 0 where labels would not be legible.
     bool m_labelsAreOnPale = false;
     bool m_labelsNeedPlates = false; ///< Neither part is tall enough, so one lends its colour to the other.
+
+    const InsideIndex* m_tonedIndex = nullptr;
+    std::vector<Tones> m_labelTones;
 
     std::vector<QRgb> m_solid;
     std::vector<QRgb> m_pale;

@@ -81,9 +81,22 @@ std::span<const LanePainter::LaunchBlock> LanePainter::fetch(const Slot& slot, S
     for (std::ptrdiff_t i = 0; i < count; ++i) {
         const BlockRef ref = m_timeline.ref_of(next[i], m_lastLaunch);
         m_lastLaunch = ref.launch;
-        batch[i] = {m_timeline.block(ref), ref.launch};
+        batch[i].block = m_timeline.block(ref);
+        batch[i].launch = ref.launch;
+        if (m_coloring.byPhase()) {
+            batch[i].sketch = sketchOf(ref);
+        }
     }
     return std::span(batch).first(count);
+}
+
+std::optional<BlockSketch> LanePainter::sketchOf(BlockRef ref) const {
+    const BlockSummary& summary = m_timeline.block_summary(ref.launch);
+    const bool barsAreNarrow = summary.mean_duration <= BlockSketch::cell_count * m_columns.width;
+    if (!barsAreNarrow || !summary.inside || summary.inside->sketches().empty()) {
+        return std::nullopt;
+    }
+    return summary.inside->sketches()[ref.position];
 }
 
 void LanePainter::addBars(const Slot& slot, ColumnRange range) {
@@ -98,14 +111,15 @@ void LanePainter::addBars(const Slot& slot, ColumnRange range) {
     int to = range.from;
     for (auto next = firstAfter(slot, slot.begin(), to); next != slot.end();
          next = firstAfter(slot, next, to)) {
-        for (const auto& [block, launch] : fetch(slot, next, batch)) {
+        for (const LaunchBlock& fetched : fetch(slot, next, batch)) {
+            const Block& block = fetched.block;
             if (static_cast<double>(block.start) >= end) {
                 return;
             }
             const int from = std::min(nearestEdge(block.start), range.to - 1);
             to = std::max(nearestEdge(block.end), from + 1);
             const bool endsInView = static_cast<double>(block.end) <= end;
-            addBlock(launch, block, {from, endsInView && to - from >= 3 * gap ? to - gap : to});
+            addBlock(fetched, {from, endsInView && to - from >= 3 * gap ? to - gap : to});
             if (!endsInView) {
                 return;
             }
@@ -114,12 +128,19 @@ void LanePainter::addBars(const Slot& slot, ColumnRange range) {
     }
 }
 
-void LanePainter::addBlock(LaunchIndex launch, const Block& block, ColumnRange bar) {
+void LanePainter::addBlock(const LaunchBlock& fetched, ColumnRange bar) {
+    const auto& [block, launch, sketch] = fetched;
     const QRgb own = m_coloring.blockColor(launch, block);
     const QRgb color = m_isToned ? blendPixel(m_background, own, 190) : own;
     m_line.addBar(bar, color);
+    const InsideIndex* inside = m_timeline.block_summary(launch).inside.get();
+    const TimeRange time{block.start, block.end};
+    if (sketch && static_cast<double>(time.length()) <= BlockSketch::cell_count * m_columns.width) {
+        m_line.addSketch(*inside, *sketch, time, bar);
+        return;
+    }
     std::span<const RangePiece> pieces;
-    if (const InsideIndex* inside = m_timeline.block_summary(launch).inside.get()) {
+    if (inside != nullptr) {
         // A phase's colour says something even where the phases cannot be told apart.
         const bool byPhase = m_coloring.byPhase();
         const Splitting splitting{.prefers_phases = byPhase,

@@ -26,6 +26,7 @@ private:
     struct LaunchBlock {
         Block block;
         LaunchIndex launch = 0;
+        std::optional<BlockSketch> sketch; ///< If its bar is drawn from that.
     };
     using Batch = std::array<LaunchBlock, 16>;
 
@@ -35,7 +36,8 @@ private:
                                                   int column) const;
     std::span<const LaunchBlock> fetch(const Slot& slot, Slot::const_iterator next, Batch& batch);
     void addBars(const Slot& slot, ColumnRange range);
-    void addBlock(LaunchIndex launch, const Block& block, ColumnRange bar);
+    [[nodiscard]] std::optional<BlockSketch> sketchOf(BlockRef ref) const;
+    void addBlock(const LaunchBlock& fetched, ColumnRange bar);
 
     const RowLayout& m_layout;
     const RowPane& m_pane;

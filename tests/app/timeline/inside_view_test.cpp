@@ -60,6 +60,32 @@ TEST(InsidePaint, EachPhaseHasItsColourInBarsAndInTheStrip) {
     }
 }
 
+TEST(InsidePaint, NarrowBarsOfManyBlocksKeepTheirPhasesColours) {
+    Trace trace = tilesOnFourSms(1);
+    LaunchTrace& launch = trace.launches[0];
+    launch.blocks.clear();
+    launch.grid = Dim3{2000};
+    launch.time = {0, 500'000};
+    std::vector<WarpRange>& ranges = launch.inside.edit().ranges;
+    ranges.clear();
+    for (std::uint32_t block = 0; block < 2000; ++block) {
+        const Ticks start = Ticks{1000} * (block / 4);
+        launch.blocks.push_back({start, start + 1000, block, static_cast<std::uint16_t>(block % 4)});
+        ranges.push_back({start, start + 400, block, 0, 1});
+        ranges.push_back({start + 400, start + 1000, block, 0, 2});
+    }
+    Scene scene = wholeSceneOf(std::move(trace));
+    ASSERT_EQ(scene.timeline->block_summary(0).inside->sketches().size(), 2000U);
+    scene.options.colorBy = ColorBy::phase;
+    scene.window = {0, 60'000};
+    const Painted painted(scene);
+    ASSERT_LT(1000 / painted.rows.scale.ticksPerPixel(), BlockSketch::cell_count);
+    for (const double start : {0, 7000, 59'000}) {
+        EXPECT_EQ(barColorAt(painted, start + 250), scene.theme.series[1].rgb());
+        EXPECT_EQ(barColorAt(painted, start + 550), scene.theme.series[2].rgb());
+    }
+}
+
 TEST(InsidePaint, AFigureOpensTheLastBlockAndShowsItsSm) {
     Scene scene = wholeSceneOf(turn_recording("attention"));
     scene.minimap = false;
