@@ -40,6 +40,10 @@ Scenario loadScenarioArgument(const std::string& file) {
     if (file == stdinWord) {
         return parse_scenario(decode_text(readStandardInput()), stdinName);
     }
+    if (as_kernel_file(file)) {
+        fail(ErrorKind::bad_input, "{0} is not a scenario. A kernel file goes to --workload: --workload {0}",
+             file);
+    }
     try {
         return load_scenario(file);
     } catch (const Error& error) {
@@ -49,7 +53,7 @@ Scenario loadScenarioArgument(const std::string& file) {
         // A file of another kind is met with the option that takes it.
         fail(error.kind(),
              "{} To draw a trace use `smscope export`, and to reschedule one `smscope simulate --replay`. "
-             "A kernel file goes to --workload, and a build log to `smscope occupancy --from`.",
+             "A build log goes to `smscope occupancy --from`.",
              to_lower(file).ends_with(".json") ? error.what() : file + " is not a scenario.");
     }
 }

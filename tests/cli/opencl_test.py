@@ -74,6 +74,7 @@ class OnPocl(CommandTest):
     def test_a_processor_is_used_only_when_asked_for_what_it_can_run(self):
         self.write("k.cl", TROUBLE)
         self.assertFails(1, ["run", "--workload", "k.cl", "-o", "t.png"], "--opencl N")
+        self.assertFails(1, ["run", "k.cl", "-o", "t.png"], "--workload k.cl")
         self.assertFails(2, ["run", *PROCESSOR, "--workload", "reduction", "-o", "t.png"], "OpenCL cannot run", "gemm")
 
     def test_the_built_ins_are_measured_and_right(self):

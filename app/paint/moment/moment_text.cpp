@@ -38,6 +38,9 @@ public:
             return fmt::format("{} waits for {} to end, which is before it in its stream.",
                                nameOf(m_moment.next->launch), nameOf(*before));
         }
+        if (m_arch.vendor == Vendor::processor) {
+            return nextBlock() + " waits: a core runs one work-group at a time.";
+        }
         if (!m_moment.knows_shapes) {
             return fmt::format("The trace does not tell what a {} takes up.", m_words.block);
         }

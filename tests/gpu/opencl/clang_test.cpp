@@ -74,7 +74,7 @@ TEST_P(AmdProbe, CompilesAndHoldsItsRegisters) {
     const std::string target = "-target amdgcn-amd-amdhsa -mcpu=" + arch.name;
     if (!compiles_spin(arch, 48, target + " -S -o spin.s")) {
         ASSERT_THAT(output(), test::mentions("invalid target ID"));
-        GTEST_SKIP() << "This clang is older than " << arch.name;
+        GTEST_SKIP() << "This clang does not know " << arch.name;
     }
     ASSERT_TRUE(succeeds(fmt::format("{} {} -c spin.s", SMSCOPE_CLANG, target))) << output();
     EXPECT_THAT(read_file(folder / "spin.s"),
