@@ -89,12 +89,16 @@ QList<QRgb> paletteOf(const QImage& image) {
 }
 
 PagePicture pictureForPage(Scene scene, int width, int pixelsPerUnit, const Progress& progress) {
-    const QSize size(width, heightForPage(scene));
     scene = refined(std::move(scene), width, progress);
+    QSize size(width, heightForPage(scene));
+    const Picture picture(scene, QRect({}, size - QSize(4, 4)), bandKinds());
+    // With no SMs to draw, no band stretches to fill the height.
+    if (const std::vector<TimePlot> plots = picture.timePlots();
+        scene.timeline->rows().empty() && !plots.empty()) {
+        size.setHeight(plots.back().rect.bottom() + 4);
+    }
     const auto paint = [&](QPainter& painter) {
-        const QRect bounds({}, size);
-        painter.fillRect(bounds, scene.theme.background);
-        const Picture picture(scene, bounds.adjusted(0, 0, -4, -4), bandKinds());
+        painter.fillRect(QRect({}, size), scene.theme.background);
         picture.paint(painter, nullptr, progress);
         picture.paintSelection(painter);
     };
