@@ -144,6 +144,10 @@ std::optional<Finding> find_slow_starts(const ExaminedLaunch& examined) {
 std::optional<Finding> find_unreached_sms(const ExaminedLaunch& examined) {
     constexpr double least_share = 0.05;
     const LaunchUse& use = examined.use;
+    // Such a file's blocks may be a sample, and its number of SMs is a guess from their ids.
+    if (!examined.launch.grid && !examined.device.arch.known()) {
+        return {};
+    }
     // With clusters, fewer SMs may be reached than there are blocks, and more blocks would not help.
     const bool has_gaps = examined.launch.cluster.count() > 1 && use.sms < use.blocks;
     const bool is_small = use.blocks < use.allowed_sms && !has_gaps;

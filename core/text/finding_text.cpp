@@ -327,6 +327,10 @@ std::string offer_sentences(const WordedFinding& finding, const Trace& trace) {
 WordedFinding worded(const Finding& finding, const Trace& trace, Voice voice) {
     WordedFinding result{finding};
     std::visit(FindingWriter(result, trace, voice), finding.evidence);
+    const bool rests_on_layout = finding.kind == FindingKind::tail || finding.kind == FindingKind::squeezed;
+    if (rests_on_layout && trace.launches.at(finding.launch.value()).detail == BlockDetail::on_demand) {
+        result.title += " (estimated)";
+    }
     if (trace.launches.size() > 1 && !is_of_whole_gpu(finding.kind)) {
         result.text = fmt::format("{}: {}", subject_of(finding, trace), result.text);
     }

@@ -103,6 +103,22 @@ TEST(SmallGrid, CountsOnlyTheSmsThatTheLaunchMayUse) {
     EXPECT_THAT(with_grid(8).at(0).text, mentions("8 of 32 SMs that it may use", "75%"));
 }
 
+TEST(SmallGrid, IsNotGuessedFromAFewBlocksOnAnUnknownGpu) {
+    Trace trace = run_of(R"({"launches": [{"grid": 4}]})");
+    trace.scenario.reset();
+    trace.launches[0].grid.reset();
+    EXPECT_THAT(all_of_kind(FindingKind::small_grid, trace), testing::SizeIs(1));
+    trace.devices[0].arch = {};
+    EXPECT_THAT(all_of_kind(FindingKind::small_grid, trace), testing::IsEmpty());
+}
+
+TEST(Tail, SaysInItsTitleWhenItRestsOnEstimatedBlocks) {
+    MadeProfile profile;
+    profile.kernel({.name = "spill", .length = 100, .grid = 1057});
+    EXPECT_THAT(all_of_kind(FindingKind::tail, profile.finish()).at(0).title,
+                testing::EndsWith("(estimated)"));
+}
+
 TEST(SmallGrid, IsNotBlamedForWhatClustersCannotReach) {
     const Trace trace = run_of(R"({"device": "h100", "launches": [
         {"grid": 128, "cluster": 8, "block": 384, "regs": 168, "smem": "200K"}]})");
