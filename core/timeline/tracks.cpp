@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <set>
 #include <tuple>
 
 namespace smscope {
@@ -49,8 +50,18 @@ std::vector<Track> tracks_of(const Trace& trace) {
         by_stream[{launch.device, launch.process, launch.stream}].push_back(
             {.time = launch.time, .index = i});
     }
+    // Their waits are drawn among those calls.
+    std::set<int> processes_with_calls;
+    for (const HostThread& thread : trace.host) {
+        if (!thread.calls.empty()) {
+            processes_with_calls.insert(thread.process);
+        }
+    }
     for (std::uint32_t i = 0; i < trace.spans.size(); ++i) {
         const Span& span = trace.spans[i];
+        if (span.kind == Span::Kind::host_wait && processes_with_calls.contains(span.process)) {
+            continue;
+        }
         const int device = span.kind == Span::Kind::copy ? span.device.value_or(0) : host;
         by_stream[{device, span.process, span.track}].push_back(
             {.time = span.time, .index = i, .is_launch = false});

@@ -21,9 +21,9 @@ HostBand::HostBand(const Picture& picture) : Band(picture) {
     if (m_timeline.trace().host.empty()) {
         return;
     }
-    constexpr double mostOfHeight = 0.24;
-    const auto mostLines =
-        static_cast<size_t>(std::max(2.0, mostOfHeight * picture.bounds().height() / lineHeight()));
+    // In a low picture, the GPU's own bands come first.
+    const double spare = picture.bounds().height() - 14.0 * picture.lineHeight();
+    const auto mostLines = static_cast<size_t>(std::max(3.0, 0.35 * spare / lineHeight()));
     // The band keeps its height while the view moves.
     m_room = std::min(linesIn(m_scene.overviewWindow()).size(), mostLines);
     m_lines = linesIn(m_scene.window);
