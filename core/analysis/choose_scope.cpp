@@ -4,6 +4,7 @@
 #include "core/analysis/steps.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/trace/covering.h"
 #include "core/trace/gpu_name.h"
 
 #include <algorithm>
@@ -61,7 +62,7 @@ double ticks_of_range_end(RangeEnd end, const Trace& trace) {
 TimeRange time_on_record(const Trace& trace) {
     TimeRange time = time_of(trace);
     for (const Span& span : trace.spans) {
-        time = {std::min(time.start, span.time.start), std::max(time.end, span.time.end)};
+        time = covering(time, span.time);
     }
     return time;
 }

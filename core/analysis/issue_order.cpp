@@ -1,5 +1,7 @@
 #include "core/analysis/issue_order.h"
 
+#include "core/trace/covering.h"
+
 #include <algorithm>
 
 namespace smscope {
@@ -38,8 +40,7 @@ IssueOrder::Part IssueOrder::issued_in(TimeRange host) const {
 TimeRange IssueOrder::gpu_time_of(Part part) const {
     TimeRange time = trace_.launches[launches_[part.first]].time;
     for (const LaunchIndex index : launches().subspan(part.first, part.size())) {
-        const TimeRange launch = trace_.launches[index].time;
-        time = {std::min(time.start, launch.start), std::max(time.end, launch.end)};
+        time = covering(time, trace_.launches[index].time);
     }
     if (part.first > 0) {
         time.start = std::min(time.start, latest_end_[part.first - 1]);

@@ -1,5 +1,7 @@
 #include "core/analysis/scope.h"
 
+#include "core/trace/covering.h"
+
 #include <algorithm>
 
 namespace smscope {
@@ -21,8 +23,7 @@ TimeRange time_of(const Trace& trace, const Scope& scope) {
     std::optional<TimeRange> time;
     for (const LaunchTrace& launch : trace.launches) {
         if (scope.has(launch)) {
-            const TimeRange so_far = time.value_or(launch.time);
-            time = {std::min(so_far.start, launch.time.start), std::max(so_far.end, launch.time.end)};
+            time = covering(time.value_or(launch.time), launch.time);
         }
     }
     return time.value_or(TimeRange{});

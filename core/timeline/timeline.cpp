@@ -4,16 +4,13 @@
 #include "core/timeline/timeline.h"
 
 #include "core/timeline/text_numbers.h"
+#include "core/trace/covering.h"
 
 #include <algorithm>
 #include <tuple>
 
 namespace smscope {
 namespace {
-
-TimeRange covering(TimeRange a, TimeRange b) {
-    return {std::min(a.start, b.start), std::max(a.end, b.end)};
-}
 
 TimeRange time_of_launches_and_copies(const Trace& trace) {
     TimeRange time = time_of(trace);

@@ -1,5 +1,7 @@
 #include "core/timeline/warp_groups.h"
 
+#include "core/trace/covering.h"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -92,7 +94,7 @@ std::vector<WarpGroup> group_alike(const std::vector<WarpGroup>& warps, const Wa
         }
         WarpGroup& group = groups[founder - founders.begin()];
         group.warps.push_back(warp.warps.front());
-        group.life = {std::min(group.life.start, warp.life.start), std::max(group.life.end, warp.life.end)};
+        group.life = covering(group.life, warp.life);
         if (warp.warps.front() == leading_warp) {
             group.lanes = warp.lanes;
         }

@@ -2,6 +2,7 @@
 
 #include "core/base/units.h"
 #include "core/trace/change_times.h"
+#include "core/trace/covering.h"
 
 #include <algorithm>
 #include <array>
@@ -29,7 +30,7 @@ Source source_of(const Trace& trace) {
 TimeRange time_of(const Trace& trace) {
     TimeRange time = trace.launches.empty() ? TimeRange{} : trace.launches.front().time;
     for (const LaunchTrace& launch : trace.launches) {
-        time = {std::min(time.start, launch.time.start), std::max(time.end, launch.time.end)};
+        time = covering(time, launch.time);
     }
     return time;
 }
@@ -37,7 +38,7 @@ TimeRange time_of(const Trace& trace) {
 TimeRange time_of(std::span<const Block> blocks) {
     TimeRange time{blocks.front().start, blocks.front().end};
     for (const Block& block : blocks) {
-        time = {std::min(time.start, block.start), std::max(time.end, block.end)};
+        time = covering(time, {block.start, block.end});
     }
     return time;
 }

@@ -4,6 +4,7 @@
 #include "core/analysis/choose_scope.h"
 #include "core/base/text.h"
 #include "core/base/units.h"
+#include "core/trace/covering.h"
 
 #include <cmath>
 
@@ -69,7 +70,7 @@ TimeWindow windowOfNamedRange(const std::string& name, const Scene& scene) {
     TimeRange time = choose_scope(scene.timeline->trace(), name).time.value();
     if (scene.hasBaseline()) {
         const TimeRange other = choose_scope(scene.reference.timeline->trace(), name).time.value();
-        time = {std::min(time.start, other.start), std::max(time.end, other.end)};
+        time = covering(time, other);
     }
     return {static_cast<double>(time.start), static_cast<double>(std::max(time.end, time.start + 1))};
 }

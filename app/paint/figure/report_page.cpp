@@ -6,6 +6,7 @@
 #include "app/support/text.h"
 #include "core/base/file.h"
 #include "core/text/report_html.h"
+#include "core/trace/covering.h"
 
 #include <QBuffer>
 #include <QPainter>
@@ -22,8 +23,7 @@ TimeWindow windowOfFinding(const Finding& finding, const Trace& trace) {
         return windowAround(finding.where, 0.2);
     }
     const TimeRange launch = trace.launches[finding.launch.value()].time;
-    return windowAround(
-        {std::min(launch.start, finding.where.start), std::max(launch.end, finding.where.end)}, 0.1);
+    return windowAround(covering(launch, finding.where), 0.1);
 }
 
 /// Null for the report's whole scope.

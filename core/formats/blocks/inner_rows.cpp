@@ -1,6 +1,7 @@
 #include "core/formats/blocks/inner_rows.h"
 
 #include "core/base/error.h"
+#include "core/trace/covering.h"
 
 #include <algorithm>
 
@@ -40,7 +41,7 @@ std::uint32_t InnerRows::owner_of(const Owner& row) {
         fail(ErrorKind::bad_input, "this block is on SM {} here, but on SM {} on line {}. {}", row.sm,
              owner.sm, owner.line, how_to_tell_launches_apart);
     }
-    owner.time = {std::min(owner.time.start, row.time.start), std::max(owner.time.end, row.time.end)};
+    owner.time = covering(owner.time, row.time);
     return last_owner_;
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/base/math.h"
 #include "core/base/units.h"
+#include "core/trace/covering.h"
 
 #include <fmt/core.h>
 
@@ -81,7 +82,7 @@ std::optional<TimeRange> span_in_ticks(const SpinSample& sample, const Calibrati
         if (ticks.end <= ticks.start) {
             return std::nullopt;
         }
-        span = {std::min(span.start, ticks.start), std::max(span.end, ticks.end)};
+        span = covering(span, ticks);
     }
     return span;
 }
