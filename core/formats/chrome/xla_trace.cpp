@@ -88,12 +88,7 @@ public:
                 read_gpu_event(gpu->second, stream->second);
             }
         });
-        const auto lacks_registers = [](const Profile::Kernel& kernel) {
-            return kernel.shape && kernel.shape->regs == 0;
-        };
-        if (std::ranges::any_of(profile_.kernels, lacks_registers)) {
-            profile_.notes.push_back({NoteCode::profile_has_no_registers});
-        }
+        profile_.note_missing_registers();
         profile_.process_name = "process";
         profile_.how_to_record =
             "Wait for the results inside jax.profiler.trace(), with block_until_ready().";

@@ -10,12 +10,7 @@ namespace smscope {
 namespace {
 
 std::uint32_t triton_count(JsonValue& value, std::string_view key, int least, int most) {
-    const std::string_view written = value.text();
-    const auto number = whole_number_in(written, least, most);
-    if (!number) {
-        value.fail_here(not_a_whole_number(key, written, least, most));
-    }
-    return static_cast<std::uint32_t>(*number);
+    return static_cast<std::uint32_t>(value.whole_number(key, least, most));
 }
 
 /// Returns the warp size. Before version 3, a target was a list in the order of the later keys.

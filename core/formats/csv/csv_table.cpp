@@ -72,6 +72,10 @@ int CsvTable::column(std::initializer_list<std::string_view> names) const {
     return -1;
 }
 
+CsvTable::ShapeColumns CsvTable::shape_columns(const std::string& stem) const {
+    return {column({stem + 'x'}), column({stem + 'y'}), column({stem + 'z'})};
+}
+
 std::string_view CsvTable::unit(int column) const {
     const std::string_view title =
         column < 0 ? "" : std::string_view(header_.at(static_cast<size_t>(column)));
@@ -116,6 +120,13 @@ std::int64_t CsvTable::count(int column, std::int64_t most) const {
         fail_here(not_a_whole_number(titles_.at(static_cast<size_t>(column)), cell, 0, most));
     }
     return *number;
+}
+
+Dim3 CsvTable::shape(const ShapeColumns& columns) const {
+    const auto extent = [&](int place) {
+        return place < 0 ? 1 : static_cast<std::uint32_t>(count(place, UINT32_MAX));
+    };
+    return {extent(columns[0]), extent(columns[1]), extent(columns[2])};
 }
 
 std::int64_t CsvTable::scaled(int column, int power) const {

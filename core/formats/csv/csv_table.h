@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/base/dim3.h"
 #include "core/formats/csv/csv_records.h"
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -18,6 +20,9 @@ public:
 
     /// The handle of the first of these that the table has; negative if none.
     [[nodiscard]] int column(std::initializer_list<std::string_view> names) const;
+    using ShapeColumns = std::array<int, 3>;
+    /// Those named `stem` and then x, y and z.
+    [[nodiscard]] ShapeColumns shape_columns(const std::string& stem) const;
     /// Each column's name as written, less its unit.
     [[nodiscard]] const std::vector<std::string>& titles() const { return titles_; }
     /// "ns" for "Start (ns)".
@@ -36,6 +41,8 @@ public:
     [[nodiscard]] std::string_view text(int column) const;
     /// A whole number from 0 to `most`; 0 for an empty cell.
     [[nodiscard]] std::int64_t count(int column, std::int64_t most) const;
+    /// A side whose column is not there is 1.
+    [[nodiscard]] Dim3 shape(const ShapeColumns& columns) const;
     /// A number that is not negative, times 10^power, and rounded.
     [[nodiscard]] std::int64_t scaled(int column, int power) const;
     /// Fails on a timestamp such as "5.2E+13", whose last digits are lost.

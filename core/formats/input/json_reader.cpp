@@ -59,6 +59,15 @@ std::int64_t JsonValue::number(std::string_view what, int power) {
     return parsed->value;
 }
 
+std::int64_t JsonValue::whole_number(std::string_view what, std::int64_t least, std::int64_t most) {
+    const std::string_view written = trim(text());
+    const auto parsed = whole_number_in(written, least, most);
+    if (!parsed) {
+        fail_here(not_a_whole_number(what, written, least, most));
+    }
+    return *parsed;
+}
+
 JsonReader::JsonReader(std::string text, std::string origin, const Progress& progress)
     : text_(std::move(text)), origin_(std::move(origin)) {
     tidy(progress);

@@ -55,6 +55,7 @@ public:
     std::string_view text();
     /// A number, quoted or not, times 10^power.
     std::int64_t number(std::string_view what, int power = 0);
+    std::int64_t whole_number(std::string_view what, std::int64_t least, std::int64_t most);
 
     [[noreturn]] void fail_here(std::string_view message) const;
 

@@ -36,18 +36,9 @@ struct IketEvent {
     std::int64_t number = WarpRange::no_number;
 };
 
-std::int64_t iket_number(JsonValue& value, std::string_view key, std::int64_t least, std::int64_t most) {
-    const std::string_view written = trim(value.text());
-    const auto number = whole_number_in(written, least, most);
-    if (!number) {
-        value.fail_here(not_a_whole_number(key, written, least, most));
-    }
-    return *number;
-}
-
 template <typename T>
 const T& iket_table_entry(const std::vector<T>& table, std::string_view table_name, JsonValue& index) {
-    const auto at = static_cast<size_t>(iket_number(index, "the index", 0, UINT32_MAX));
+    const auto at = static_cast<size_t>(index.whole_number("the index", 0, UINT32_MAX));
     if (at >= table.size()) {
         index.fail_here(
             fmt::format("there is no entry {} in {}, which has {}.", at, table_name, table.size()));
@@ -62,7 +53,7 @@ void read_iket_extent(std::string_view key, JsonValue& value, const std::string&
          {std::pair('x', &Dim3::x), std::pair('y', &Dim3::y), std::pair('z', &Dim3::z)}) {
         if (is_named(key, prefix + axis)) {
             shape = shape.value_or(Dim3{});
-            (*shape).*extent = static_cast<std::uint32_t>(iket_number(value, key, 1, INT32_MAX));
+            (*shape).*extent = static_cast<std::uint32_t>(value.whole_number(key, 1, INT32_MAX));
         }
     }
 }
@@ -112,11 +103,11 @@ private:
             if (is_named(key, "ctaid")) {
                 block = parse_extents(value.text(), 0);
             } else if (is_named(key, "smid")) {
-                sm = iket_number(value, key, 0, max_sm_count - 1);
+                sm = value.whole_number(key, 0, max_sm_count - 1);
             } else if (is_named(key, "warpid")) {
-                warp = iket_number(value, key, 0, WarpRange::whole_block - 1);
+                warp = value.whole_number(key, 0, WarpRange::whole_block - 1);
             } else if (is_named(key, "gpcid")) {
-                gpc = iket_number(value, key, 0, max_sm_count - 1);
+                gpc = value.whole_number(key, 0, max_sm_count - 1);
             }
         });
         if (!block || !sm || !warp) {

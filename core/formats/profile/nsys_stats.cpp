@@ -109,17 +109,8 @@ public:
     }
 
 private:
-    using ShapeColumns = std::array<int, 3>;
-
-    [[nodiscard]] ShapeColumns shape_columns(const std::string& stem) const {
-        return {table_.column({stem + 'x'}), table_.column({stem + 'y'}), table_.column({stem + 'z'})};
-    }
-
-    [[nodiscard]] std::optional<Dim3> shape_in(const ShapeColumns& columns) const {
-        const auto extent = [&](int column) {
-            return column < 0 ? 1 : static_cast<std::uint32_t>(table_.count(column, UINT32_MAX));
-        };
-        const Dim3 shape{extent(columns[0]), extent(columns[1]), extent(columns[2])};
+    [[nodiscard]] std::optional<Dim3> shape_in(const CsvTable::ShapeColumns& columns) const {
+        const Dim3 shape = table_.shape(columns);
         return shape.count() > 0 ? std::optional(shape) : std::nullopt;
     }
 
@@ -180,8 +171,8 @@ private:
     NsysQuantity static_smem_{table_, "stcsmem"};
     NsysQuantity dynamic_smem_{table_, "dymsmem"};
     NsysQuantity bytes_{table_, "bytes"};
-    ShapeColumns grid_ = shape_columns("grd");
-    ShapeColumns block_ = shape_columns("blk");
+    CsvTable::ShapeColumns grid_ = table_.shape_columns("grd");
+    CsvTable::ShapeColumns block_ = table_.shape_columns("blk");
     int registers_ = table_.column({"regtrd"});
     int from_ = table_.column({"srcmemkd"});
     int to_ = table_.column({"dstmemkd"});

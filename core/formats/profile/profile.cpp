@@ -330,6 +330,13 @@ bool Profile::count_if_unfinished(TimeRange time) {
     return is_unfinished;
 }
 
+void Profile::note_missing_registers() {
+    const auto lacks_registers = [](const Kernel& kernel) { return kernel.shape && kernel.shape->regs == 0; };
+    if (std::ranges::any_of(kernels, lacks_registers)) {
+        notes.push_back({NoteCode::profile_has_no_registers});
+    }
+}
+
 void Profile::add_call(std::string_view name, Call call) {
     const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
     call.name = texts.id_of(stem.ends_with("_v") ? stem.substr(0, stem.size() - 2) : name);

@@ -102,6 +102,8 @@ struct Profile {
 
     /// Counts a kernel for which the profiler got no times, and left zeros. Says whether this is one.
     bool count_if_unfinished(TimeRange time);
+    /// Adds a note if a kernel has a shape without registers.
+    void note_missing_registers();
     /// Takes the version off the name, as in "cudaLaunchKernel_v7000".
     void add_call(std::string_view name, Call call);
 };

@@ -126,16 +126,6 @@ private:
     }
 
     void read_dispatches(CsvTable table) {
-        const auto shape_columns = [&](const std::string& stem) {
-            return std::array{table.column({stem + 'x'}), table.column({stem + 'y'}),
-                              table.column({stem + 'z'})};
-        };
-        const auto shape = [&](const std::array<int, 3>& columns) {
-            const auto extent = [&](int column) {
-                return column < 0 ? 1 : static_cast<std::uint32_t>(table.count(column, UINT32_MAX));
-            };
-            return Dim3{extent(columns[0]), extent(columns[1]), extent(columns[2])};
-        };
         const auto registers = [&](int column) {
             return static_cast<int>(table.count(column, max_imported_registers));
         };
@@ -150,8 +140,8 @@ private:
         const int vgprs = table.column({"vgprcount"});
         const int agprs = table.column({"accumvgprcount"});
         const int sgprs = table.column({"sgprcount"});
-        const auto work_group = shape_columns("workgroupsize");
-        const auto work_items = shape_columns("gridsize");
+        const auto work_group = table.shape_columns("workgroupsize");
+        const auto work_items = table.shape_columns("gridsize");
         if (work_group[0] < 0) {
             table.fail_here("the header has no column Workgroup_Size_X.");
         }
@@ -174,8 +164,8 @@ private:
                                    .symbol = records_.symbol_of(table.text(name), registers(vgprs),
                                                                 registers(agprs), registers(sgprs)),
                                    .lds_bytes = static_cast<int>(table.count(lds, max_imported_smem_bytes)),
-                                   .work_group = shape(work_group),
-                                   .work_items = shape(work_items)});
+                                   .work_group = table.shape(work_group),
+                                   .work_items = table.shape(work_items)});
         });
     }
 

@@ -89,12 +89,7 @@ Profile RocprofRecords::finish(const OpenOptions& options) {
     for (size_t i = 0; i < queues_.size() && !has_streams_; ++i) {
         profile.kernels[i].stream = queues_[i];
     }
-    const auto lacks_registers = [](const Profile::Kernel& kernel) {
-        return kernel.shape && kernel.shape->regs == 0;
-    };
-    if (std::ranges::any_of(profile.kernels, lacks_registers)) {
-        profile.notes.push_back({NoteCode::profile_has_no_registers});
-    }
+    profile.note_missing_registers();
     profile.run = "rocprofv3";
     profile.how_to_record = fmt::format("Record with: {}", rocprofv3_command);
     return std::move(profile);
