@@ -1,13 +1,12 @@
 #include "app/paint/figure/gif.h"
 
+#include "app/paint/figure/color_counts.h"
 #include "core/base/error.h"
 
 #include <cgif.h>
 
-#include <algorithm>
 #include <memory>
-#include <span>
-#include <unordered_map>
+#include <vector>
 
 namespace smscope {
 namespace {
@@ -18,20 +17,11 @@ QList<QRgb> paletteOfFilm(const Film& film) {
     // The encoder needs one entry for pixels that have not changed.
     constexpr qsizetype mostColors = 255;
     constexpr int samples = 5;
-    std::unordered_map<QRgb, std::int64_t> counts;
+    ColorCounts counts;
     for (int sample = 0; sample < samples; ++sample) {
-        const QImage image = film.frame(film.frameCount * (2 * sample + 1) / (2 * samples));
-        const auto* pixels = reinterpret_cast<const QRgb*>(image.constBits());
-        for (const QRgb pixel : std::span(pixels, static_cast<size_t>(image.sizeInBytes()) / sizeof(QRgb))) {
-            ++counts[pixel];
-        }
+        counts.add(film.frame(film.frameCount * (2 * sample + 1) / (2 * samples)));
     }
-    QList<QRgb> colors;
-    for (const auto& [color, count] : counts) {
-        colors << color;
-    }
-    std::ranges::sort(colors, std::greater(), [&](QRgb color) { return std::pair(counts.at(color), color); });
-    return colors.mid(0, mostColors);
+    return counts.commonestFirst().mid(0, mostColors);
 }
 
 /// An index into the palette for each pixel, with no padding between lines.

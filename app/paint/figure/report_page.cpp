@@ -1,6 +1,7 @@
 #include "app/paint/figure/report_page.h"
 
 #include "app/paint/bands/band_list.h"
+#include "app/paint/figure/color_counts.h"
 #include "app/paint/figure/figure.h"
 #include "app/paint/picture/picture.h"
 #include "app/support/text.h"
@@ -11,8 +12,7 @@
 #include <QBuffer>
 #include <QPainter>
 
-#include <ranges>
-#include <unordered_map>
+#include <algorithm>
 
 namespace smscope {
 namespace {
@@ -66,16 +66,10 @@ int heightForPage(const Scene& scene) {
 /// The commonest colours that can be told apart. A chart loses little by keeping only these, and takes a
 /// third of the bytes. Qt's own choice is a fixed cube of colours, which it dithers.
 QList<QRgb> paletteOf(const QImage& image) {
-    std::unordered_map<QRgb, int> counts;
-    for (const QRgb pixel :
-         std::span(reinterpret_cast<const QRgb*>(image.constBits()), image.sizeInBytes() / 4)) {
-        ++counts[pixel];
-    }
-    std::vector<std::pair<QRgb, int>> colors(counts.begin(), counts.end());
-    std::ranges::sort(colors, std::greater{},
-                      [](const auto& each) { return std::pair(each.second, each.first); });
+    ColorCounts counts;
+    counts.add(image);
     QList<QRgb> palette;
-    for (const QRgb color : std::views::keys(colors)) {
+    for (const QRgb color : counts.commonestFirst()) {
         const auto isAlike = [&](QRgb other) {
             return std::abs(qRed(color) - qRed(other)) + std::abs(qGreen(color) - qGreen(other)) +
                        std::abs(qBlue(color) - qBlue(other)) <
