@@ -52,19 +52,24 @@ void DataTable::resizeEvent(QResizeEvent* event) {
 }
 
 void DataTable::copyToClipboard() const {
-    TextRows rows(1 + static_cast<size_t>(std::min(model()->rowCount(), mostRowsCopied)));
-    for (int column = 0; column < model()->columnCount(); ++column) {
-        if (isColumnHidden(column)) {
+    copyColumnsToClipboard(*horizontalHeader());
+}
+
+void copyColumnsToClipboard(const QHeaderView& header) {
+    const QAbstractItemModel& model = *header.model();
+    TextRows rows(1 + static_cast<size_t>(std::min(model.rowCount(), mostRowsCopied)));
+    for (int column = 0; column < model.columnCount(); ++column) {
+        if (header.isSectionHidden(column)) {
             continue;
         }
-        rows.front().push_back(model()->headerData(column, Qt::Horizontal).toString().toStdString());
+        rows.front().push_back(model.headerData(column, Qt::Horizontal).toString().toStdString());
         for (size_t row = 1; row < rows.size(); ++row) {
             rows[row].push_back(
-                model()->index(static_cast<int>(row) - 1, column).data().toString().toStdString());
+                model.index(static_cast<int>(row) - 1, column).data().toString().toStdString());
         }
     }
-    if (model()->rowCount() > mostRowsCopied) {
-        rows.push_back({fmt::format("and {} more", model()->rowCount() - mostRowsCopied)});
+    if (model.rowCount() > mostRowsCopied) {
+        rows.push_back({fmt::format("and {} more", model.rowCount() - mostRowsCopied)});
     }
     QGuiApplication::clipboard()->setText(toQt(tab_separated(rows)));
 }

@@ -15,7 +15,6 @@ public:
 
     /// Call it when columns were hidden or shown.
     void fitNameColumn();
-    /// Puts the visible columns on the clipboard, for a spreadsheet.
     void copyToClipboard() const;
 
 protected:
@@ -24,6 +23,9 @@ protected:
 private:
     int m_nameColumn;
 };
+
+/// Puts the visible columns of a table or a flat tree on the clipboard, for a spreadsheet.
+void copyColumnsToClipboard(const QHeaderView& header);
 
 /// Fills `page` with the table, under a bar of the search field, `choices`, the summary and a link that
 /// copies.

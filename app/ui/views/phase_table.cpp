@@ -4,14 +4,13 @@
 #include "app/paint/scene/labels.h"
 #include "app/paint/scene/time_format.h"
 #include "app/support/text.h"
+#include "app/ui/views/data_table.h"
 #include "app/ui/views/follower.h"
 #include "app/ui/views/timeline/timeline_view.h"
 #include "core/text/inside_text.h"
 #include "core/timeline/queries.h"
 
 #include <QAction>
-#include <QClipboard>
-#include <QGuiApplication>
 #include <QHeaderView>
 #include <QPainter>
 #include <QSplitter>
@@ -111,21 +110,9 @@ void PhaseTable::setUpTable() {
     auto* copy = new QAction(tr("Copy table"), m_table);
     copy->setShortcut(QKeySequence::Copy);
     copy->setShortcutContext(Qt::WidgetShortcut);
-    connect(copy, &QAction::triggered, this, &PhaseTable::copyTable);
+    connect(copy, &QAction::triggered, this, [this] { copyColumnsToClipboard(*m_table->header()); });
     m_table->addAction(copy);
     m_table->setContextMenuPolicy(Qt::ActionsContextMenu);
-}
-
-void PhaseTable::copyTable() const {
-    TextRows rows;
-    for (int row = -1; row < m_table->topLevelItemCount(); ++row) {
-        const QTreeWidgetItem* item = row < 0 ? m_table->headerItem() : m_table->topLevelItem(row);
-        rows.emplace_back();
-        for (int column = 0; column < m_table->columnCount(); ++column) {
-            rows.back().push_back(item->text(column).toStdString());
-        }
-    }
-    QGuiApplication::clipboard()->setText(toQt(tab_separated(rows)));
 }
 
 /// The selected launch, or else the longest that has ranges.

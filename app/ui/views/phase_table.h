@@ -45,7 +45,6 @@ private:
     static Tally tallyOf(const Subject& subject, const Progress& progress);
 
     void setUpTable();
-    void copyTable() const;
     void refresh();
     void showTally();
     void fillRows();
