@@ -50,8 +50,7 @@ std::string_view idle_advice(const IdleEvidence& idle) {
         return "Fewer, larger kernels or a CUDA graph take load off the host.";
     case IdleEvidence::Cause::host_work:
         return "Most of it went in long stretches of the host's own work: do that ahead, or in another "
-               "thread or "
-               "process.";
+               "thread or process.";
     case IdleEvidence::Cause::copy:
         return copy_advice(idle.copies);
     case IdleEvidence::Cause::unknown:

@@ -8,19 +8,15 @@
 namespace smscope {
 
 QWidget* makeGuideCard(Preferences& preferences) {
-    QLabel* text = makeParagraph("<p style='margin-bottom:5px'>A <b style='font-weight:600'>row</b> is an "
-                                 "SM, one of the GPU's processors. Its "
-                                 "height is all the room "
-                                 "that the SM has.</p>"
-                                 "<p style='margin:0 0 5px 0'>A <b style='font-weight:600'>bar</b> is a "
-                                 "block of threads, from its start to its "
-                                 "end. It is as tall "
-                                 "as the room that it takes.</p>"
-                                 "<p style='margin:0 0 5px 0'><b style='font-weight:600'>spin</b> is a "
-                                 "kernel that only waits, and holds just "
-                                 "what the knobs say.</p>"
-                                 "<p style='margin:0'>Turn a knob, drag the red cursor, or press <b "
-                                 "style='font-weight:600'>K</b> to play.</p>");
+    const QString guide =
+        "<p style='margin-bottom:5px'>A <b>row</b> is an SM, one of the GPU's processors. "
+        "Its height is all the room that the SM has.</p>"
+        "<p style='margin:0 0 5px 0'>A <b>bar</b> is a block of threads, from its start to its end. "
+        "It is as tall as the room that it takes.</p>"
+        "<p style='margin:0 0 5px 0'><b>spin</b> is a kernel that only waits, "
+        "and holds just what the knobs say.</p>"
+        "<p style='margin:0'>Turn a knob, drag the red cursor, or press <b>K</b> to play.</p>";
+    QLabel* text = makeParagraph(QString(guide).replace("<b>", "<b style='font-weight:600'>"));
     text->setTextFormat(Qt::RichText);
     QPushButton* dismiss = makeLink("Got it");
     dismiss->setObjectName("dismissGuide");

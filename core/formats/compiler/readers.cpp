@@ -87,9 +87,8 @@ std::vector<CompiledKernel> parse_compiler_output(std::string_view text, std::st
     if (kernels.empty()) {
         fail(ErrorKind::bad_input,
              "{} has no kernel's resources in it. Use the output of 'nvcc -Xptxas -v', 'cuobjdump "
-             "-res-usage', "
-             "'hipcc -Rpass-analysis=kernel-resource-usage' or Nsight Compute, AMD assembly, or Triton's "
-             "metadata.",
+             "-res-usage', 'hipcc -Rpass-analysis=kernel-resource-usage' or Nsight Compute, AMD assembly, "
+             "or Triton's metadata.",
              origin);
     }
     return kernels;

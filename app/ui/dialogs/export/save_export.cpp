@@ -28,8 +28,7 @@ void checkExportPath(const QString& path) {
     if (!isDataPath(path) && !isFigurePath(path) && !isGifPath(path) && !isPagePath(path)) {
         fail(ErrorKind::usage,
              "Cannot tell the format of '{}': end its name in .smtrace, .png, .svg, .pdf, .gif, .html, .csv "
-             "or "
-             ".json.",
+             "or .json.",
              path.toStdString());
     }
 }
