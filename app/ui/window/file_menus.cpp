@@ -19,7 +19,8 @@ namespace smscope {
 namespace {
 
 QString openableFiles() {
-    QString patterns = "*.smtrace *.json *.chrome_trace *.gz *.csv *.tsv *.sqlite *.txt *.log";
+    QString patterns =
+        "*.smtrace *.json *.chrome_trace *.gz *.csv *.tsv *.sqlite *.db *.txt *.log *.s *.amdgcn";
     for (const std::string& suffix : kernel_file_suffixes()) {
         patterns += " *" + toQt(suffix);
     }
