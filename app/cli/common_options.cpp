@@ -29,7 +29,7 @@ void addScenarioArgument(CLI::App& parser, std::string& path) {
 void addOutputOption(CLI::App& parser, std::string& path) {
     parser
         .add_option("-o,--output", path,
-                    ".smtrace, .png, .svg, .pdf, .html (a report), .csv or .json (for Perfetto)")
+                    ".smtrace, .png, .svg, .pdf, .gif, .html (a report), .csv or .json (for Perfetto)")
         ->type_name("OUT")
         ->required();
 }
