@@ -30,7 +30,8 @@ TEST(RecordOptions, NameWhatIsWrong) {
         return error_message([&] { parse_record_arguments(split_command(line)); });
     };
     EXPECT_THAT(message("--detial=auto -- a"), mentions("Did you mean '--detail'"));
-    EXPECT_THAT(message("--detail all a"), mentions("auto, blocks, starts or kernels", "'all'"));
+    EXPECT_THAT(message("--detail all a"),
+                mentions("auto, blocks, starts, kernels, warps or loops", "'all'"));
     EXPECT_THAT(message("--recorder twins a"), mentions("twin or hooks", "'twins'"));
     EXPECT_THAT(message("--count 0 a"), mentions("--count", "from 1"));
     EXPECT_THAT(message("--buffer 4K a"), mentions("at least 1M"));
