@@ -126,6 +126,9 @@ void Session::edit(const std::function<void(Scenario&)>& change, bool continuesD
         }
         Scenario changed = scenario();
         change(changed);
+        if (m_answersExamples && m_way.method() == RunMethod::simulate) {
+            takeMeasuredBlockTimes(changed, scenario(), suggestions());
+        }
         if (changed != scenario()) {
             commit(withScenario(setup(), std::move(changed)), continuesDrag);
         }

@@ -3,6 +3,7 @@
 #include "app/model/examples.h"
 #include "app/support/text.h"
 #include "core/base/note_codes.h"
+#include "core/run/simulate/simulate.h"
 #include "core/scenario/knobs.h"
 #include "core/scenario/resolve_launch.h"
 
@@ -12,6 +13,7 @@
 #include <QJsonObject>
 
 #include <algorithm>
+#include <cmath>
 
 namespace smscope {
 namespace {
@@ -46,21 +48,41 @@ std::vector<Launch> launchesAsTheyRun(const Scenario& scenario) {
     return launches;
 }
 
-Trace stretchedSimulation(const Suggestion& suggestion, Runner& simulator, const Progress& progress) {
-    Scenario scenario = suggestion.scenario;
-    Trace trace = simulator.run(scenario, {}, progress);
+bool runTheSame(const Scenario& a, const Scenario& b) {
+    try {
+        return a.device == b.device && a.sm_count == b.sm_count &&
+               launchesAsTheyRun(a) == launchesAsTheyRun(b);
+    } catch (const Error&) {
+        // Running it fails in the same way, and says why.
+        return false;
+    }
+}
+
+bool isOfTimedKernel(const Suggestion& suggestion) {
+    return suggestion.measuredUs && !is_spin(suggestion.scenario.launches.at(suggestion.launch));
+}
+
+/// Sets the block times at which the simulated launch lasts as long as the measured one did.
+void stretchBlockTimes(Suggestion& suggestion) {
+    Launch& launch = suggestion.scenario.launches.at(suggestion.launch);
     // The gaps between blocks do not stretch, so it takes a few rounds to get there.
     for (int round = 0; round < 3; ++round) {
-        const auto length = static_cast<double>(trace.launches.at(suggestion.launch).time.length());
-        const double factor = 1000 * *suggestion.measuredUs / length;
-        scenario.launches[suggestion.launch].duration_us *= factor;
-        scenario.launches[suggestion.launch].jitter_us *= factor;
-        trace = simulator.run(scenario, {}, progress);
+        const Ticks length = simulate(suggestion.scenario).launches[suggestion.launch].time.length();
+        const double factor = 1000 * *suggestion.measuredUs / static_cast<double>(length);
+        launch.duration_us = std::round(10 * factor * launch.duration_us) / 10;
+        launch.jitter_us = std::round(10 * factor * launch.jitter_us) / 10;
     }
-    trace.notes.push_back({NoteCode::stretched_to_measurement,
-                           {scenario.launches[suggestion.launch].name, 1000 * *suggestion.measuredUs,
-                            trace.devices.at(0).name}});
-    return trace;
+}
+
+/// `scenario` with the block times of the real kernels in `other`, which has as many launches.
+Scenario withBlockTimesOf(Scenario scenario, const Scenario& other) {
+    for (size_t i = 0; i < scenario.launches.size(); ++i) {
+        if (!is_spin(other.launches[i])) {
+            scenario.launches[i].duration_us = other.launches[i].duration_us;
+            scenario.launches[i].jitter_us = other.launches[i].jitter_us;
+        }
+    }
+    return scenario;
 }
 
 } // namespace
@@ -75,23 +97,34 @@ std::vector<Suggestion> suggestionsFor(const QString& path) {
     const QJsonArray entries = all[QFileInfo(path).completeBaseName()].toArray();
     std::vector<Suggestion> suggestions;
     for (const auto& entry : entries) {
-        suggestions.push_back(suggestionFrom(entry.toObject(), example));
+        Suggestion& suggestion = suggestions.emplace_back(suggestionFrom(entry.toObject(), example));
+        if (suggestions.size() > 1 && isOfTimedKernel(suggestion)) {
+            stretchBlockTimes(suggestion);
+        }
     }
     return suggestions;
 }
 
 const Suggestion* suggestionAt(const std::vector<Suggestion>& suggestions, const Scenario& scenario) {
-    const auto runsTheSame = [&](const Suggestion& suggestion) {
-        const Scenario& suggested = suggestion.scenario;
-        return suggested.device == scenario.device && suggested.sm_count == scenario.sm_count &&
-               launchesAsTheyRun(suggested) == launchesAsTheyRun(scenario);
-    };
-    try {
-        const auto found = std::ranges::find_if(suggestions, runsTheSame);
-        return found != suggestions.end() ? &*found : nullptr;
-    } catch (const Error&) {
-        // Running it fails in the same way, and says why.
-        return nullptr;
+    const auto found = std::ranges::find_if(
+        suggestions, [&](const Suggestion& suggestion) { return runTheSame(suggestion.scenario, scenario); });
+    return found != suggestions.end() ? &*found : nullptr;
+}
+
+void takeMeasuredBlockTimes(Scenario& changed, const Scenario& before,
+                            const std::vector<Suggestion>& suggestions) {
+    const size_t count = changed.launches.size();
+    if (suggestions.empty() || count != before.launches.size() ||
+        count != suggestions.front().scenario.launches.size() ||
+        withBlockTimesOf(changed, before) != changed) {
+        return;
+    }
+    for (const Suggestion& suggestion : suggestions) {
+        if (Scenario timed = withBlockTimesOf(changed, suggestion.scenario);
+            runTheSame(timed, suggestion.scenario)) {
+            changed = std::move(timed);
+            return;
+        }
     }
 }
 
@@ -105,10 +138,13 @@ Trace traceOfSuggestion(const Suggestion& suggestion, Runner& simulator, const P
         trace.notes.push_back({NoteCode::shipped_recording, {trace.devices.at(0).name}});
         return trace;
     }
-    if (suggestion.measuredUs && !is_spin(suggestion.scenario.launches.at(suggestion.launch))) {
-        return stretchedSimulation(suggestion, simulator, progress);
+    Trace trace = simulator.run(suggestion.scenario, {}, progress);
+    if (isOfTimedKernel(suggestion)) {
+        const std::string& name = suggestion.scenario.launches[suggestion.launch].name;
+        trace.notes.push_back({NoteCode::stretched_to_measurement,
+                               {name, 1000 * *suggestion.measuredUs, trace.devices.at(0).name}});
     }
-    return simulator.run(suggestion.scenario, {}, progress);
+    return trace;
 }
 
 } // namespace smscope

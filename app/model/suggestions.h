@@ -24,8 +24,13 @@ std::vector<Suggestion> suggestionsFor(const QString& path);
 /// The one that runs just what `scenario` does; null if there is none.
 const Suggestion* suggestionAt(const std::vector<Suggestion>& suggestions, const Scenario& scenario);
 
-/// The suggestion's recording. Failing that, it is simulated; a real kernel's blocks, whose speed the model
-/// cannot know, are then stretched until their launch takes the measured time. A note says which it is.
+/// The model cannot know how fast a real kernel's blocks are. So where a change lands on a suggestion, the
+/// knobs of block time take the values that give its measured time, and keep them for the settings nearby. A
+/// change of those very knobs is left as it is.
+void takeMeasuredBlockTimes(Scenario& changed, const Scenario& before,
+                            const std::vector<Suggestion>& suggestions);
+
+/// The suggestion's recording, or else its simulation. A note says what of it was measured.
 Trace traceOfSuggestion(const Suggestion& suggestion, Runner& simulator, const Progress& progress);
 
 } // namespace smscope

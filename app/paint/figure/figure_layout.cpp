@@ -99,6 +99,8 @@ FigureLayout layOutFigure(Figure figure, const Progress& progress) {
     }
     figure.scene = refined(std::move(figure.scene), static_cast<int>(size.width()), progress);
     figure.scene.cursor = cursorOfFigure(figure);
+    // The rows stay on the first SMs, among which is the one that an inset shows.
+    figure.scene.findsTail = figure.scene.findsTail && !figure.insets.contains("sm");
     return {std::move(figure), size, mm};
 }
 

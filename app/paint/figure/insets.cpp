@@ -3,6 +3,7 @@
 #include "app/paint/moment/chip_picture.h"
 #include "app/paint/moment/fit_pictures.h"
 #include "app/paint/moment/sm_picture.h"
+#include "core/base/error.h"
 
 #include <algorithm>
 #include <array>
@@ -91,6 +92,10 @@ void paintInsets(QPainter& painter, const Scene& scene, const InsetKeys& keys, c
     const QSizeF gap(2 * em, em);
     const std::vector<InsetLine> lines = brokenIntoLines(insets, area.width() / em);
     const double pitch = (area.height() + gap.height()) / static_cast<double>(lines.size());
+    if (pitch < (baseline.timeline ? 11.5 : 10) * em) {
+        fail(ErrorKind::usage,
+             "The panels do not fit this figure. Choose fewer, a larger figure or smaller text.");
+    }
     QPointF corner = area.topLeft();
     for (const InsetLine& line : lines) {
         for (const PlacedInset& inset : line) {

@@ -18,7 +18,7 @@ QString unplacedRemark(const Timeline& timeline, int device, Ticks time) {
     if (unplaced.empty()) {
         return {};
     }
-    return QStringLiteral("The %1s of %2 run too, but their places are not known.")
+    return QStringLiteral("The places of the %1s of %2 are not known.")
         .arg(toQt(words_of(timeline.trace(), device).block),
              plainText(timeline.trace().launches[unplaced.front()].name));
 }
@@ -27,10 +27,11 @@ QString unplacedRemark(const Timeline& timeline, int device, Ticks time) {
 class WaitExplainer {
 public:
     WaitExplainer(const Timeline& timeline, int device, const SmMoment& moment)
-        : m_trace(timeline.trace()), m_arch(m_trace.devices[static_cast<size_t>(device)].arch),
-          m_words(words_of(m_trace, device)), m_moment(moment) {}
+        : m_timeline(timeline), m_device(static_cast<size_t>(device)), m_trace(timeline.trace()),
+          m_arch(m_trace.devices[static_cast<size_t>(device)].arch), m_words(words_of(m_trace, device)),
+          m_moment(moment) {}
 
-    [[nodiscard]] std::string sentence() const {
+    [[nodiscard]] std::string sentence(Ticks time) const {
         if (!m_moment.next) {
             return fmt::format("No {} is waiting.", m_words.block);
         }
@@ -45,7 +46,10 @@ public:
             return fmt::format("The trace does not tell what a {} takes up.", m_words.block);
         }
         if (!m_moment.lacking().empty()) {
-            return shortage();
+            const std::optional<LaunchIndex> held = launchHeldUp(time);
+            return held ? fmt::format("{} lacks {}, and {} waits behind it.", nameOf(m_moment.next->launch),
+                                      lackingText(), nameOf(*held))
+                        : shortage();
         }
         if (const std::int64_t size = m_trace.launches[m_moment.next->launch].cluster.count(); size > 1) {
             return fmt::format("{} would fit, but its whole cluster of {} needs room in one group of {}s.",
@@ -69,13 +73,27 @@ private:
                                                                   : "The next";
     }
 
-    [[nodiscard]] std::string shortage() const {
-        const std::vector<Resource> lacking = m_moment.lacking();
+    /// A launch of another stream, of which nothing has started, and which is behind the next block in line.
+    [[nodiscard]] std::optional<LaunchIndex> launchHeldUp(Ticks time) const {
+        for (const Queued& queued : queue_at(m_timeline, m_device, time)) {
+            if (queued.launch != m_moment.next->launch && !queued.behind && queued.waiting == queued.blocks) {
+                return queued.launch;
+            }
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] std::string lackingText() const {
         std::vector<std::string> labels;
-        for (const Resource resource : lacking) {
+        for (const Resource resource : m_moment.lacking()) {
             labels.push_back(label_of(resource, m_arch));
         }
-        const std::string what = fmt::format("{} lacks {}", nextBlock(), join(labels, " and "));
+        return join(labels, " and ");
+    }
+
+    [[nodiscard]] std::string shortage() const {
+        const std::vector<Resource> lacking = m_moment.lacking();
+        const std::string what = fmt::format("{} lacks {}", nextBlock(), lackingText());
         const ResourceRoom& room =
             *std::ranges::find(m_moment.resources, lacking.front(), &ResourceRoom::resource);
         if (lacking.size() > 1 || room.resource == Resource::scalar_registers) {
@@ -97,6 +115,8 @@ private:
                            m_arch.partitions);
     }
 
+    const Timeline& m_timeline;
+    size_t m_device;
     const Trace& m_trace;
     const Architecture& m_arch;
     Words m_words;
@@ -114,10 +134,11 @@ MomentCaption smCaption(const Scene& scene, Vantage vantage, const SmMoment& mom
     const QString fact =
         QStringLiteral("At %1, %2 %3.").arg(momentText(scene, vantage.time), rowLabel(timeline, row), state);
     if (const QString remark = unplacedRemark(timeline, row.device, vantage.time); !remark.isEmpty()) {
-        return {.fact = fact, .reason = remark};
+        const QString unknown = QStringLiteral("At %1, a kernel runs.").arg(momentText(scene, vantage.time));
+        return {.fact = moment.residents.empty() ? unknown : fact, .reason = remark};
     }
     return {.fact = fact,
-            .reason = toQt(WaitExplainer(timeline, row.device, moment).sentence()),
+            .reason = toQt(WaitExplainer(timeline, row.device, moment).sentence(vantage.time)),
             .isShortage = !moment.lacking().empty()};
 }
 
@@ -131,7 +152,11 @@ MomentCaption chipCaption(const Scene& scene, Vantage vantage, const ChipCount& 
     if (timeline.devices().size() > 1) {
         fact += " of " + deviceLabel(timeline.trace(), static_cast<size_t>(device));
     }
-    return {.fact = fact + '.', .reason = unplacedRemark(timeline, device, vantage.time)};
+    const QString remark = unplacedRemark(timeline, device, vantage.time);
+    if (count.blocks == 0 && !remark.isEmpty()) {
+        fact = QStringLiteral("At %1, a kernel runs").arg(momentText(scene, vantage.time));
+    }
+    return {.fact = fact + '.', .reason = remark};
 }
 
 } // namespace smscope

@@ -14,15 +14,20 @@ std::optional<LaunchIndex> launchToLookAt(const Scene& scene) {
     if (scene.selection.launch) {
         return scene.selection.launch;
     }
-    if (timeline.launches().size() > few_kernels) {
-        return timeline.longest_launch();
+    const auto timeInView = [&](LaunchIndex launch) {
+        return scene.window.overlapWith(timeline.launches()[launch].time);
+    };
+    const std::optional<LaunchIndex> longest = timeline.longest_launch();
+    const bool areMany = timeline.launches().size() > few_kernels;
+    if (areMany && timeInView(*longest) > 0) {
+        return longest;
     }
-    for (const LaunchIndex launch : timeline.launches_in(scene.window.start, scene.window.end)) {
-        if (static_cast<double>(timeline.launches()[launch].time.end) > scene.window.start) {
-            return launch;
-        }
+    std::vector<size_t> inView = timeline.launches_in(scene.window.start, scene.window.end);
+    std::erase_if(inView, [&](LaunchIndex launch) { return timeInView(launch) <= 0; });
+    if (inView.empty()) {
+        return longest;
     }
-    return timeline.longest_launch();
+    return areMany ? std::ranges::max(inView, {}, timeInView) : inView.front();
 }
 
 } // namespace

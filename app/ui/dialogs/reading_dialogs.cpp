@@ -2,6 +2,7 @@
 
 #include "app/model/examples.h"
 #include "app/support/text.h"
+#include "app/support/theme/theme.h"
 #include "app/support/widgets/layouts.h"
 
 #include <QDialog>
@@ -11,9 +12,36 @@
 #include <QPushButton>
 #include <QRegularExpression>
 #include <QTextBrowser>
+#include <QTextTable>
 
 namespace smscope {
 namespace {
+
+/// Qt sets Markdown with no space between paragraphs, and with heavy frames in tables.
+void spaceOutPage(QTextDocument& page) {
+    QTextCursor edits(&page);
+    edits.beginEditBlock();
+    for (QTextBlock block = page.begin(); block.isValid(); block = block.next()) {
+        QTextCursor cursor(block);
+        QTextBlockFormat format = block.blockFormat();
+        if (cursor.currentTable() == nullptr && !format.hasProperty(QTextFormat::BlockCodeLanguage)) {
+            format.setTopMargin(format.headingLevel() > 0 ? 18 : 8);
+            format.setBottomMargin(8);
+            cursor.setBlockFormat(format);
+        }
+    }
+    const QList<QTextFrame*> frames = page.rootFrame()->childFrames();
+    for (QTextFrame* frame : frames) {
+        if (auto* table = qobject_cast<QTextTable*>(frame)) {
+            QTextTableFormat format = table->format();
+            format.setBorderCollapse(true);
+            format.setBorderBrush(currentTheme().border);
+            format.setCellPadding(5);
+            table->setFormat(format);
+        }
+    }
+    edits.endEditBlock();
+}
 
 class ManualBrowser : public QTextBrowser {
 protected:
@@ -48,6 +76,8 @@ void showManual(QWidget* parent) {
     browser->setObjectName("manual");
     browser->setOpenExternalLinks(true);
     browser->document()->setDocumentMargin(16);
+    QObject::connect(browser, &QTextBrowser::sourceChanged, browser,
+                     [browser] { spaceOutPage(*browser->document()); });
     browser->setSource(QUrl("qrc:/manual/docs/window.md"));
     QDialogButtonBox* buttons = showReadingDialog("Manual", browser, parent);
     QObject::connect(buttons->addButton("Back", QDialogButtonBox::ResetRole), &QPushButton::clicked, browser,

@@ -23,7 +23,7 @@ public:
 protected:
     void paintEvent(QPaintEvent* /*event*/) override {
         QPainter(this).fillRect(QRectF(0, 0, std::max(1.0, m_share * width()), height()),
-                                currentTheme().good);
+                                currentTheme().neutral);
     }
 
 private:

@@ -28,8 +28,10 @@ QWidget* makeGuideCard(Preferences& preferences) {
     QObject::connect(dismiss, &QPushButton::clicked, &preferences, [&preferences] {
         preferences.change([](WindowSettings& settings) { settings.showGuide = false; });
     });
-    QObject::connect(&preferences, &Preferences::changed, card,
-                     [card, &preferences] { card->setVisible(preferences.settings().showGuide); });
+    QObject::connect(&preferences, &Preferences::changed, card, [card, &preferences] {
+        // It speaks of knobs, which a profile opens without.
+        card->setVisible(preferences.settings().showGuide && !preferences.settings().arrangedForProfile);
+    });
     if (!preferences.settings().showGuide) {
         card->hide();
     }

@@ -60,7 +60,6 @@ KnobRow::KnobRow(const Knob& knob) : m_knob(knob) {
 
 void KnobRow::addBesideLabel(QWidget* widget) {
     m_line->insertWidget(1, widget);
-    m_line->insertSpacing(2, 6);
 }
 
 void KnobRow::addSlider() {

@@ -50,6 +50,16 @@ std::optional<double> blocksForEachSm(const Scenario& scenario, size_t launch, c
     }
 }
 
+/// For a real kernel the registers' knob is a cap, which needs saying once the kernel is seen to use fewer.
+std::vector<Knob> withCapNamed(std::vector<Knob> knobs, const BlockShape& ran) {
+    for (Knob& knob : knobs) {
+        if (knob.key == knob_key::regs && ran.regs > 0 && knob.value > ran.regs) {
+            knob.label = fmt::format("Register cap, {} used", ran.regs);
+        }
+    }
+    return knobs;
+}
+
 } // namespace
 
 KnobSide::KnobSide(Session& session)
@@ -222,7 +232,7 @@ void KnobSide::refresh() {
     }
     BlockShape asked = ran;
     asked.smem_config = scenario.launches[launch].block.smem_config;
-    m_knobs->setKnobs(knobs, device, asked);
+    m_knobs->setKnobs(withCapNamed(knobs, ran), device, asked);
     m_knobs->showKeepsWork(can_keep_work(scenario.launches[launch]) ? std::optional(m_session.keepsWork())
                                                                     : std::nullopt);
     if (device.arch.known()) {

@@ -13,7 +13,7 @@ namespace smscope {
 namespace {
 
 int limiterRowHeight(const QFont& font) {
-    return 7 * font.pixelSize() / 5;
+    return 7 * QFontInfo(font).pixelSize() / 5;
 }
 
 QString resourceAmount(Resource resource, int amount, const Architecture& arch) {
@@ -88,7 +88,7 @@ bool LimiterBars::event(QEvent* event) {
 
 void LimiterBars::paintEvent(QPaintEvent* /*event*/) {
     QPainter painter(this);
-    paintLimitBars(Ink(painter, font().pixelSize()), currentTheme(), rect(), m_bars);
+    paintLimitBars(Ink(painter, fontInfo().pixelSize()), currentTheme(), rect(), m_bars);
 }
 
 } // namespace smscope

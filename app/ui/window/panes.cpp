@@ -28,7 +28,8 @@ Panes::Panes(Workspace& workspace)
     m_centre->addWidget(m_views);
     m_centre->setStretchFactor(0, 1);
     // So that all three panes fit a screen of 1920 pixels at a scale of 2.
-    m_centre->setMinimumWidth(430);
+    m_centre->setMinimumWidth(418);
+    m_knobSide->setMinimumWidth(270);
     addWidget(m_knobSide);
     addWidget(m_centre);
     addWidget(m_inspector);

@@ -1,5 +1,7 @@
 #include "app/ui/window/view_tabs.h"
 
+#include "app/paint/scene/labels.h"
+#include "app/support/text.h"
 #include "app/support/widgets/link_button.h"
 #include "app/ui/views/copy_list.h"
 #include "app/ui/views/duration_histogram.h"
@@ -27,7 +29,7 @@ ViewTabs::ViewTabs(TimelineView& view, Preferences& preferences)
         {"launches", "Launches", "List of launches", Qt::CTRL | Qt::Key_3, m_launches},
         {"durations", "Durations", "Block durations", Qt::CTRL | Qt::Key_4, new DurationHistogram(&view)},
         {"grid", "Grid map", "Grid map", Qt::CTRL | Qt::Key_5, new GridMap(&view)},
-        {"phases", "Turns and phases", "Turns and phases", Qt::CTRL | Qt::Key_6, new PhaseTable(&view),
+        {"phases", "Turns", "Turns and phases", Qt::CTRL | Qt::Key_6, new PhaseTable(&view),
          [](const Timeline& timeline) { return !timeline.launches_with_inside().empty(); }},
         {"copies",
          "Copies",
@@ -79,6 +81,9 @@ void ViewTabs::showChosen() {
     for (auto each = m_views.begin(); each != m_views.end(); ++each) {
         const bool suits = each->suits == nullptr || (timeline && each->suits(*timeline));
         setTabVisible(indexOf(each->widget), suits || each == chosen);
+    }
+    if (timeline) {
+        setTabText(0, "One " + toQt(wordsOf(*timeline).sm));
     }
     if (isShown) {
         setCurrentWidget(chosen->widget);

@@ -69,6 +69,18 @@ TEST_F(Models, AnswersAnExampleWithWhatWasMeasuredWhereTheKnobsLand) {
     EXPECT_FALSE(hasNoteCode(shown(), NoteCode::stretched_to_measurement));
 }
 
+TEST_F(Models, KeepsAMeasuredBlockTimeOneNotchAwayFromItsSetting) {
+    open(":/examples/09-register-cap.json");
+    turn("regs", "32");
+    turn("block", "288");
+    EXPECT_GT(time_of(shown()).length(), 1'000'000);
+    turn("block", "256");
+    turn("regs", "64");
+    EXPECT_EQ(source_of(shown()), Source::measured);
+    turn("duration_us", "5");
+    EXPECT_EQ(session().scenario().launches.at(0).duration_us, 5);
+}
+
 TEST_F(Models, GivesTheModelsOwnAnswerToAnExampleOnceTheSimulatorIsPicked) {
     open(":/examples/13-clusters.json");
     session().setTarget(Target::simulator());

@@ -84,6 +84,18 @@ TEST(Insets, ExportAsTextAtTheGivenMomentAndSm) {
                 mentions("outside the trace"));
 }
 
+TEST(Insets, NameTheLaunchThatIsHeldUpAndRefuseToOverlap) {
+    Figure figure = insetFigure(R"({"launches": [
+        {"name": "large", "grid": 400, "smem": 100000, "duration_us": 150, "carveout": 100},
+        {"name": "small", "grid": 132, "stream": 1, "at_us": 60, "carveout": 100}]})",
+                                {"sm"});
+    EXPECT_THAT(figureSvg(figure).toStdString(),
+                mentions("large lacks shared memory, and small waits behind it"));
+    figure.insets = {"sm", "chip", "limits", "curve"};
+    figure.size = {480, 360};
+    EXPECT_THAT(error_message([&] { figureSvg(figure); }), mentions("do not fit"));
+}
+
 TEST(Insets, PlayAsAGifThatQtReads) {
     Figure figure = insetFigure(R"({"device": "toy", "launches": [{"grid": 22, "block": 512}]})", {});
     figure.size = {240, 180};

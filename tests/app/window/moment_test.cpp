@@ -144,6 +144,12 @@ TEST_F(MomentWindow, HandsTheKeyboardBackAfterAKnobsField) {
     }
 }
 
+TEST_F(MomentWindow, CallsTheRegistersACapWhereTheKernelUsedFewer) {
+    open(":/examples/09-register-cap.json");
+    EXPECT_EQ(label("source"), "Recorded");
+    EXPECT_EQ(driver().knob("regs").findChild<QLabel*>()->text(), "Register cap, 56 used");
+}
+
 TEST_F(MomentWindow, DoesNotCallRoomThatTheGridLeavesEmptyOccupancy) {
     play("set smem 0\nset block 256\nset grid 40");
     EXPECT_THAT(label("limiter"), mentions("grid is small", "4%"));

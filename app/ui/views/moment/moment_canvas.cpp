@@ -30,10 +30,10 @@ MomentCanvas::Areas MomentCanvas::areas() const {
     if (m_subject == Subject::sm) {
         return {.sm = whole};
     }
-    if (whole.width() < 84 * em) {
+    if (whole.width() < 78 * em) {
         return {.chip = whole};
     }
-    const double smWidth = std::min(42 * em, 0.42 * whole.width());
+    const double smWidth = std::min(46 * em, 0.4 * whole.width());
     return {.chip = whole.adjusted(0, 0, -smWidth - 1.5 * em, 0),
             .sm = whole.adjusted(whole.width() - smWidth, 0, 0, 0)};
 }
