@@ -148,6 +148,17 @@ TEST_F(InsideViewTest, TheSelectedBlockOpensAndItsPhasesCanBeSelected) {
     EXPECT_EQ(view.scene().selectedTime(), (TimeRange{1400, 2000}));
 }
 
+TEST_F(InsideViewTest, BlocksThatAreAllOnTheLastSmsStartInView) {
+    Trace trace = tilesOnFourSms(3);
+    trace.devices = {find_device("h100")};
+    for (Block& block : trace.launches[0].blocks) {
+        block.sm = static_cast<std::uint16_t>(128 + block.index);
+    }
+    view.setTimeline(make_timeline(std::move(trace)));
+    EXPECT_LE(rows().firstRow, 128);
+    EXPECT_GE(rows().firstRow + rows().visibleRows, 129);
+}
+
 TEST_F(InsideViewTest, ALoneKernelStartsColouredByItsPhasesAndOtherTracesDoNotOfferThat) {
     EXPECT_EQ(view.options().colorBy, ColorBy::phase);
     view.setTimeline(make_timeline(nineOnFive()));

@@ -38,6 +38,16 @@ std::optional<std::int64_t> blockIndexIn(const LaunchTrace& launch, const QStrin
         {static_cast<std::uint32_t>(x), static_cast<std::uint32_t>(y), static_cast<std::uint32_t>(z)});
 }
 
+/// Just above the first SM that has blocks: a few blocks may all be on the last SMs.
+double firstRowToStartWith(const Scene& scene) {
+    if (!scene.timeline || scene.options.rowOrder != RowOrder::sm) {
+        return 0;
+    }
+    const std::vector<Row>& rows = scene.timeline->rows();
+    const auto used = std::ranges::find_if(rows, [](const Row& row) { return !row.slots.empty(); });
+    return used == rows.end() || used == rows.begin() ? 0 : static_cast<double>(used - rows.begin() - 1);
+}
+
 } // namespace
 
 TimelineView::TimelineView(QWidget* parent)
@@ -136,7 +146,7 @@ void TimelineView::setTimeline(TimelinePtr timeline, Keep keep) {
             scene.scope = {};
             scene.cursor.reset();
             scene.visited.reset();
-            scene.firstRow = 0;
+            scene.firstRow = firstRowToStartWith(scene);
             ColorBy& colorBy = scene.options.colorBy;
             if (scene.timeline && (colorBy == ColorBy::launch || colorBy == ColorBy::phase)) {
                 colorBy = colorByToStartWith(*scene.timeline);
