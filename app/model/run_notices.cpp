@@ -69,7 +69,12 @@ void RunNotices::tryChange(const std::vector<KnobChange>& change) {
 void RunNotices::reportFailure(const Error& error) {
     Notice failure = m_notices.noticeOf(error, fixForRun(error, m_session.target()));
     if (m_session.picture()) {
-        const qsizetype endOfFirstLine = failure.text.section('\n', 0, 0).size();
+        const QString firstLine = failure.text.section('\n', 0, 0);
+        const qsizetype endOfFirstLine = firstLine.size();
+        // Its colon led to a compiler's log, which the sentence now stands before.
+        if (firstLine.endsWith(':')) {
+            failure.text[endOfFirstLine - 1] = u'.';
+        }
         failure.text.insert(endOfFirstLine, " The picture is the last one that worked.");
     }
     m_notices.post(failure, Notices::Until::nextPicture);

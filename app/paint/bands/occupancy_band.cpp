@@ -287,7 +287,7 @@ void OccupancyBand::paintHeading(const Painting& painting, const Drawn& drawn) c
     }
     const std::vector<Device>& devices = m_timeline.trace().devices;
     const bool isProcessor = !devices.empty() && devices.front().arch.vendor == Vendor::processor;
-    const char* title = isProcessor ? "Busy cores over time" : "Occupancy over time";
+    const char* title = isProcessor ? "Share of the cores that are busy" : "Occupancy over time";
     paintLegend(ink, theme, ink.lead(m_heading, title, theme.text, Ink::strong), items);
 }
 

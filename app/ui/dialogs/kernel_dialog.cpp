@@ -8,6 +8,7 @@
 #include "core/base/error.h"
 #include "core/base/text.h"
 #include "core/scenario/custom_knobs.h"
+#include "core/scenario/gpu_api.h"
 #include "core/scenario/knobs.h"
 
 #include <QComboBox>
@@ -129,8 +130,9 @@ KernelDialog::KernelDialog(Scenario scenario, size_t launch, QWidget* parent,
     rows->addRow("Kernel", kernelLine);
     rows->addRow(m_errors);
     rows->addRow("&Grid", m_grid);
-    rows->addRow("&Block", m_block);
-    rows->addRow("&Shared memory", m_smem);
+    const bool isOpenCl = is_opencl_file(m_scenario.launches[m_launch]);
+    rows->addRow(isOpenCl ? "&Work-group" : "&Block", m_block);
+    rows->addRow(isOpenCl ? "&Local memory" : "&Shared memory", m_smem);
     rows->addRow("Arguments", m_arguments);
     rows->addRow("Knobs", m_knobs);
     rows->addRow("Defines", m_defines);
