@@ -153,17 +153,26 @@ PhaseTable::Tally PhaseTable::tallyOf(const Subject& subject, const Progress& pr
 
 void PhaseTable::refresh() {
     const Subject wanted = subjectOf(m_view.scene());
-    if (wanted != m_wanted) {
-        m_wanted = wanted;
-        const auto count = [wanted](const Progress& progress) { return tallyOf(wanted, progress); };
-        const auto done = [this](Tally tally) {
-            // The old one may be the last to hold a large trace.
-            m_worker.discard(std::exchange(m_tally, std::make_shared<const Tally>(std::move(tally))));
-            showTally();
-        };
-        m_worker.supersede({{}, count, done});
+    if (wanted == m_wanted) {
+        showTally();
+        return;
     }
-    showTally();
+    m_wanted = wanted;
+    const auto done = [this](Tally tally) {
+        // The old one may be the last to hold a large trace.
+        m_worker.discard(std::exchange(m_tally, std::make_shared<const Tally>(std::move(tally))));
+        showTally();
+    };
+    // So few take less than a frame, and the table then changes together with the picture.
+    constexpr size_t fewRecords = 50'000;
+    if (!wanted.trace ||
+        wanted.inside().ranges.size() + wanted.trace->launches[wanted.launch].blocks.size() <= fewRecords) {
+        m_worker.dropSupersedable();
+        done(tallyOf(wanted, {}));
+        return;
+    }
+    const auto count = [wanted](const Progress& progress) { return tallyOf(wanted, progress); };
+    m_worker.supersede({{}, count, done});
 }
 
 void PhaseTable::showTally() {

@@ -17,6 +17,9 @@ protected:
         view.setTimeline(make_timeline(imported_sample(name)));
         panel.resize(1000, 200);
         panel.show();
+        panel.activateWindow();
+        ASSERT_TRUE(QTest::qWaitForWindowActive(&panel));
+        panel.setFocus();
         ASSERT_TRUE(eventually([&] { return table.topLevelItemCount() == rowCount; }));
     }
 
