@@ -339,7 +339,7 @@ TEST_F(ExportCommandTest, DataKeepsTheBlocksOfTheRangeAndSms) {
 
 TEST_F(ExportCommandTest, WrongUsageWritesNothing) {
     for (const char* arguments :
-         {"-o a.gif", "-o a.png --size big", "-o a.smtrace --sms 1", "-o a.png --findings tails",
+         {"-o a.doc", "-o a.png --size big", "-o a.smtrace --sms 1", "-o a.png --findings tails",
           "-o a.png --order gpc", "-o a.png --color-by phase"}) {
         EXPECT_EQ(exportWith(arguments), 2) << arguments;
         EXPECT_FALSE(errors.empty());
