@@ -55,13 +55,18 @@ TEST_F(SweepWindow, AClickOrEnterChoosesAPoint) {
 }
 
 TEST_F(SweepWindow, EveryKnobsSuggestedValuesRun) {
+    const QStringList changeTheWork{"grid", "total_threads", "duration_us", "jitter_us"};
+    dialog.keepWork();
     for (const Knob& knob :
          sweepable_knobs(default_scenario(), 0, device_of(default_scenario()), RunMethod::simulate)) {
         start(QString::fromStdString(knob.key), {});
         ASSERT_TRUE(ends());
         EXPECT_EQ(view->sweep()->axes[0].knob, knob.key)
             << dialog.findChild<QLabel*>("status")->text().toStdString();
-        EXPECT_EQ(std::ranges::count(view->sweep()->points, true, &SweepPoint::best), 1) << knob.key;
+        EXPECT_GT(std::ranges::count(view->sweep()->points, PointStatus::ok, &SweepPoint::status), 0)
+            << knob.key;
+        const int bests = changeTheWork.contains(QString::fromStdString(knob.key)) ? 0 : 1;
+        EXPECT_EQ(std::ranges::count(view->sweep()->points, true, &SweepPoint::best), bests) << knob.key;
     }
 }
 
