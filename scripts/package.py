@@ -124,7 +124,9 @@ def stage_python_package(build: Path, top: Path) -> None:
     for soname, path in libraries.items():
         copy = top / "lib" / f"smscope-{soname}"
         copy_library(path, copy)
-        run("patchelf", "--set-soname", copy.name, *renames, copy)
+        # patchelf 0.14 spoils a file if it is given both changes at once.
+        run("patchelf", "--set-soname", copy.name, copy)
+        run("patchelf", *renames, copy)
     run("patchelf", *renames, extension)
     run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/lib", extension)
 

@@ -25,7 +25,7 @@ class Usage(CommandTest):
         self.assertFails(2, ["simulat"], "Did you mean 'simulate'?")
         self.assertFails(2, ["occupancy", "--blok", 64], "Did you mean '--block'?")
         self.assertFails(2, ["occupancy", "--block", "many"], "block")
-        self.assertFails(2, ["occupancy", "--device", "h2000"], "Did you mean 'h200'?")
+        self.assertFails(2, ["occupancy", "--device", "rtx409"], "Did you mean 'rtx4090'?")
         self.assertFails(2, ["simulate"], "--output")
         self.assertFails(2, ["simulate", "-o", "out.bmp"], ".png")
 

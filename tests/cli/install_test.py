@@ -41,6 +41,6 @@ class Installed(CommandTest):
         self.assertEqual(self.completions("re"), ["record", "report"])
         self.assertEqual(self.completions("agent", "ins"), ["install"])
         self.assertEqual(self.completions("simulate", "s.json", "--smem"), ["--smem", "--smem-config"])
-        self.assertEqual(self.completions("occupancy", "--device", "mi3"), ["mi300x", "mi350x"])
+        self.assertEqual(self.completions("occupancy", "--device", "mi35"), ["mi350x", "mi355x"])
         self.assertEqual(self.completions("export", "--theme", "d"), ["dark"])
         self.assertEqual(self.completions("record", "--", "python", "--ou"), [])

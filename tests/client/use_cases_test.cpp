@@ -26,7 +26,7 @@ protected:
 
     GpuRunner runner{via_simulated_agent};
     AgentLink link{via_simulated_agent};
-    Sweep sweep = plan_sweep({parse_sweep_axis("duration_us=30,10,20")});
+    Sweep sweep = plan_sweep({parse_sweep_axis("smem=100K,1K,60K")});
     ScratchDirectory folder;
 };
 
@@ -73,16 +73,16 @@ TEST_F(ThroughTheAgent, ASweepFindsTheBestPointAndKeepsEachTrace) {
         sweep_scenario(sweep, {.base = default_scenario(), .keep_folder = folder / "new/kept"}, runner);
     EXPECT_FALSE(trouble.stopped_by || trouble.not_kept);
     EXPECT_TRUE(sweep.points.at(1).best);
-    EXPECT_EQ(stored_block_count(load_trace(folder / "new/kept/duration_us=20.smtrace")), 1024);
+    EXPECT_EQ(stored_block_count(load_trace(folder / "new/kept/smem=60K.smtrace")), 1024);
 }
 
 TEST_F(ThroughTheAgent, ATraceThatCannotBeKeptCostsNoPoint) {
-    std::filesystem::create_directory(folder / "duration_us=10.smtrace");
+    std::filesystem::create_directory(folder / "smem=1K.smtrace");
     const SweepTrouble trouble =
         sweep_scenario(sweep, {.base = default_scenario(), .keep_folder = folder.path()}, runner);
     EXPECT_THAT(statuses(), testing::Each(PointStatus::ok));
-    EXPECT_THAT(trouble.not_kept.value().what(), mentions("lacks 1 trace", "duration_us=10.smtrace"));
-    EXPECT_TRUE(std::filesystem::exists(folder / "duration_us=20.smtrace"));
+    EXPECT_THAT(trouble.not_kept.value().what(), mentions("lacks 1 trace", "smem=1K.smtrace"));
+    EXPECT_TRUE(std::filesystem::exists(folder / "smem=60K.smtrace"));
 }
 
 TEST_F(ThroughTheAgent, ACancelledSweepReturnsThePointsThatRan) {
