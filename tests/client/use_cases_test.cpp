@@ -105,12 +105,12 @@ TEST_F(ThroughTheAgent, AProgramIsRecordedWithItsOutputAndStatus) {
 TEST_F(ThroughTheAgent, AProgramIsSweptOnTheGpuAskedForEvenIfThatIsTheFirst) {
     std::string output;
     const ProgramSweep request{
-        .command = launch_then("echo {duration_us} on $CUDA_VISIBLE_DEVICES"),
+        .command = launch_then("echo {smem} on $CUDA_VISIBLE_DEVICES"),
         .gpu = 0,
         .repeats = 1,
         .io = {.on_output = [&](int /*stream*/, std::string_view bytes) { output += bytes; }}};
     EXPECT_FALSE(sweep_program(sweep, request, link).stopped_by);
-    EXPECT_EQ(output, "30 on 0\n10 on 0\n20 on 0\n");
+    EXPECT_EQ(output, "100K on 0\n1K on 0\n60K on 0\n");
     EXPECT_THAT(statuses(), testing::Each(PointStatus::ok));
 }
 

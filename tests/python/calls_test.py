@@ -122,6 +122,8 @@ class Errors(PackageTest):
             self.assertFails(OSError, "absent", smscope.simulate().export, f"absent/{name}")
 
     def test_ctrl_c_from_another_thread_stops_a_long_call(self):
+        # A background job starts with the signal ignored.
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
         threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
         finished = []
         with self.assertRaises(KeyboardInterrupt):
