@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 #include <tuple>
 
 namespace smscope {
@@ -17,19 +18,28 @@ std::vector<HostLane> host_lanes_of(std::vector<HostEvent> events) {
     if (!std::ranges::is_sorted(events, host_event_comes_first)) {
         std::ranges::stable_sort(events, host_event_comes_first);
     }
-    std::vector<HostLane> lanes;
-    for (const HostEvent& event : events) {
-        const auto free = std::ranges::find_if(
-            lanes, [&](const HostLane& lane) { return lane.back().time.end <= event.time.start; });
+    if (events.empty()) {
+        return {};
+    }
+    // Most events land in the first lane, so it is gathered where they lie, which saves a copy of them all.
+    std::vector<HostLane> lanes(1);
+    size_t in_first_lane = 1;
+    for (const HostEvent& event : std::span(events).subspan(1)) {
+        const auto is_free = [&](const HostEvent& last) { return last.time.end <= event.time.start; };
+        if (is_free(events[in_first_lane - 1])) {
+            events[in_first_lane++] = event;
+            continue;
+        }
+        const auto free = std::find_if(lanes.begin() + 1, lanes.end(),
+                                       [&](const HostLane& lane) { return is_free(lane.back()); });
         if (free != lanes.end()) {
             free->push_back(event);
         } else if (lanes.size() < HostBuilder::max_lanes) {
             lanes.push_back({event});
         }
     }
-    for (HostLane& lane : lanes) {
-        lane.shrink_to_fit();
-    }
+    events.resize(in_first_lane);
+    lanes.front() = std::move(events);
     return lanes;
 }
 
