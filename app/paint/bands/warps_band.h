@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/paint/picture/band.h"
+#include "app/paint/scene/coloring.h"
 #include "core/timeline/warp_groups.h"
 
 namespace smscope {

@@ -1,5 +1,6 @@
 #include "gpu/cuda/backend/survey.h"
 
+#include "core/base/error.h"
 #include "gpu/cuda/launch/probed_run.h"
 #include "gpu/cuda/probe/topology.h"
 #include "gpu/cuda/workloads/built_in.h"

@@ -1,4 +1,5 @@
 #include "core/base/note_codes.h"
+#include "core/base/text.h"
 #include "tests/support/error_message.h"
 #include "tests/support/recordings.h"
 
